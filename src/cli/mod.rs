@@ -1,0 +1,74 @@
+//! The command line: arguments and output, one file a command, and the pieces that they share.
+
+mod completions;
+mod goal;
+mod input;
+mod memory;
+mod output;
+mod perft;
+mod progress;
+mod record;
+mod report;
+mod resources;
+mod signals;
+mod solve;
+mod status;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use status::Status;
+
+/// An exact Othello solver and position database.
+#[derive(Parser)]
+#[command(
+    name = "outflank",
+    version,
+    max_term_width = 100,
+    after_help = "\
+A score is the final disc difference for the side to move; empty squares go to the winner.
+
+Example:
+  outflank solve start --size 4 --line
+
+Exit status: 0 done, 1 failed, 2 bad usage or input, 130 stopped by a signal."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Solve(solve::Args),
+    Perft(perft::Args),
+    Completions(completions::Args),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<Status> {
+        match self {
+            Self::Solve(args) => solve::run(&args),
+            Self::Perft(args) => perft::run(&args),
+            Self::Completions(args) => completions::run(&args, Cli::command()),
+        }
+    }
+}
+
+/// Runs the `outflank` command with this process's arguments, streams and signals.
+pub fn run_command_line() -> ExitCode {
+    let cli = Cli::parse_from(std::env::args_os().map(input::shield_board));
+    progress::start_logging();
+    cli.command.run().unwrap_or_else(|error| Status::of_error(&error)).into()
+}
+
+#[test]
+fn every_command_is_well_formed_and_has_an_example() {
+    let cli = Cli::command();
+    for command in cli.get_subcommands() {
+        let help = command.clone().render_long_help().to_string();
+        assert!(help.contains("  outflank "), "{} has no example", command.get_name());
+    }
+    cli.debug_assert();
+}

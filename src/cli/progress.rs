@@ -1,0 +1,72 @@
+//! Standard error: logs, notes and a progress line, which keep out of each other's way.
+
+use std::{
+    fmt::Display,
+    io::{self, IsTerminal, Write},
+    sync::LazyLock,
+    time::Duration,
+};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use tracing_subscriber::{EnvFilter, filter::LevelFilter};
+
+/// Draws on standard error if that is a terminal, and otherwise nowhere.
+static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Sends `tracing` events to standard error, as `RUST_LOG` selects.
+pub(super) fn start_logging() {
+    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into());
+    let has_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    // A program that embeds the command line may have a subscriber already; it keeps it.
+    let _ = tracing_subscriber::fmt()
+        .with_env_filter(filter.from_env_lossy())
+        .with_target(false)
+        .with_ansi(has_colour)
+        .log_internal_errors(false)
+        .with_writer(|| Log)
+        .try_init();
+}
+
+struct Log;
+
+impl Write for Log {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        suspend(|| io::stderr().write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Tells the user something on standard error. If that fails, there is nobody left to tell.
+pub(super) fn note(text: impl Display) {
+    let _ = Log.write_all(format!("{text}\n").as_bytes());
+}
+
+/// Runs `print` with the progress line out of the way.
+pub(super) fn suspend<T>(print: impl FnOnce() -> T) -> T {
+    SCREEN.suspend(print)
+}
+
+/// Erases the progress line before the process exits without unwinding.
+pub(super) fn erase() {
+    let _ = SCREEN.clear();
+}
+
+/// A progress line that lasts until it is dropped: the time so far, the message last set, and
+/// what `live` makes of the seconds so far at each redraw.
+pub(super) fn spinner(live: impl Fn(f64) -> String + Clone + Send + Sync + 'static) -> ProgressBar {
+    let live = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+        let _ = out.write_str(&live(state.elapsed().as_secs_f64()));
+    };
+    let style = ProgressStyle::with_template("{spinner} {elapsed_precise} {msg} {live}")
+        .expect("the template is valid")
+        .with_key("live", live);
+    let bar = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = SCREEN.add(bar);
+    if !SCREEN.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}

@@ -1,0 +1,145 @@
+//! Prints a command's results and bad entries, applies `--check`, and works out the exit status.
+
+use std::fmt::Display;
+
+use anyhow::Result;
+
+use super::{
+    input::InputArgs,
+    output::{self, OutputArgs},
+    progress,
+    record::Record,
+    status::Status,
+};
+use crate::{
+    analysis::Analysis,
+    formats::{BadEntry, Entry},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Layout {
+    Json,
+    /// A diagram, for one position.
+    Page,
+    Table,
+}
+
+/// Takes results in input order, wherever they were proven.
+pub(super) struct Report {
+    layout: Layout,
+    check: Option<Check>,
+    status: Status,
+    records: u64,
+    nodes: u64,
+    seconds: f64,
+}
+
+/// The tally of `--check`.
+#[derive(Default)]
+struct Check {
+    right: u64,
+    wrong: u64,
+    unanswered: u64,
+}
+
+impl Report {
+    /// A report on the entries of `input`.
+    pub fn new(input: &InputArgs, output: OutputArgs) -> Self {
+        let mut report = Self::without_input(output);
+        if !output.json && input.is_one_position() {
+            report.layout = Layout::Page;
+        }
+        report.check = input.check.then(Check::default);
+        report
+    }
+
+    /// A report on records whose entries are not at hand.
+    pub fn without_input(output: OutputArgs) -> Self {
+        let layout = if output.json { Layout::Json } else { Layout::Table };
+        Self { layout, check: None, status: Status::Done, records: 0, nodes: 0, seconds: 0.0 }
+    }
+
+    /// Prints the result for `entry`, and checks it if asked to.
+    pub fn result(&mut self, entry: &Entry, analysis: &Analysis, seconds: f64) -> Result<()> {
+        self.record(Record { id: entry.id, position: entry.position, analysis, seconds })?;
+        self.check(entry, analysis);
+        Ok(())
+    }
+
+    /// Prints a record.
+    pub fn record(&mut self, record: Record<'_>) -> Result<()> {
+        self.records += 1;
+        self.nodes = self.nodes.saturating_add(record.analysis.nodes);
+        self.seconds += record.seconds;
+        match self.layout {
+            Layout::Json => output::json(&record),
+            Layout::Page => output::line(record.page()),
+            Layout::Table if self.records == 1 => {
+                output::line(format_args!("{}\n{}", Record::heading(), record.row()))
+            }
+            Layout::Table => output::line(record.row()),
+        }
+    }
+
+    /// Under `--check`, compares `analysis` with the answer that `entry` holds.
+    pub fn check(&mut self, entry: &Entry, analysis: &Analysis) {
+        let Some(check) = &mut self.check else { return };
+        let Some(answer) = &entry.answer else {
+            check.unanswered += 1;
+            if check.unanswered == 1 {
+                progress::note(format_args!("warning: {}: no answer to check", entry.origin));
+            }
+            return;
+        };
+        let moves = analysis.moves.as_deref().unwrap_or_default();
+        match answer.contradiction(&entry.position, analysis.bounds, analysis.best, moves) {
+            None => check.right += 1,
+            Some(how) => {
+                check.wrong += 1;
+                progress::note(format_args!("mismatch: {}: {how}", entry.origin));
+                self.status = self.status.max(Status::Failed);
+            }
+        }
+    }
+
+    /// Reports an entry that could not be read.
+    pub fn bad(&mut self, bad: &BadEntry) -> Result<()> {
+        self.error(bad.id, bad, if bad.is_io() { Status::Failed } else { Status::BadInput })
+    }
+
+    /// Reports that entry `id` has no result, and makes the exit status at least `status`.
+    pub fn error(&mut self, id: u64, cause: impl Display, status: Status) -> Result<()> {
+        #[derive(serde::Serialize)]
+        struct Json {
+            id: u64,
+            error: String,
+        }
+        self.status = self.status.max(status);
+        progress::note(format_args!("error: {cause}"));
+        match self.layout {
+            Layout::Json => output::json(&Json { id, error: cause.to_string() }),
+            Layout::Page | Layout::Table => Ok(()),
+        }
+    }
+
+    /// Prints the totals, and gives the exit status.
+    pub fn finish(self) -> Result<Status> {
+        if self.layout == Layout::Table && self.records > 1 {
+            let (records, nodes) = (output::count(self.records), output::count(self.nodes));
+            let (seconds, rate) = (self.seconds, output::rate(self.nodes, self.seconds));
+            output::line(format!(
+                "{records} positions, {nodes} nodes in {seconds:.3} s ({rate}/s)"
+            ))?;
+        }
+        let Some(Check { right, wrong, unanswered }) = self.check else { return Ok(self.status) };
+        if right + wrong == 0 && unanswered > 0 {
+            progress::note(
+                "error: --check found no answer in the input (a WTHOR file has them at one \
+                 number of empties, usually --empties 24)",
+            );
+            return Ok(self.status.max(Status::BadInput));
+        }
+        progress::note(format!("check: {right} right, {wrong} wrong, {unanswered} with no answer"));
+        Ok(self.status)
+    }
+}

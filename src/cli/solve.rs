@@ -1,0 +1,88 @@
+//! `outflank solve`
+
+use std::{num::NonZeroUsize, time::Instant};
+
+use anyhow::Result;
+
+use super::{
+    goal::GoalArgs,
+    input::InputArgs,
+    output::{self, OutputArgs},
+    progress,
+    report::Report,
+    resources::{self, SolverArgs},
+    signals::Interrupt,
+    status::Status,
+};
+use crate::{analysis::analyse, game::Position, search::Control};
+
+/// Solve positions in this process
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  outflank solve \"--XXXXX--OOOXX-O-OOOXXOX-OXOXOXXOXXXOXXX--XOXOXX-XXXOOO--OOOOO-- X\" --line
+  outflank solve problems.obf --check --json
+  outflank solve games.pgn --empties 20 --wld --all-moves")]
+pub(super) struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+
+    /// Also prove a line of perfect play to the end of the game, and so the exact value
+    #[arg(long)]
+    line: bool,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    #[command(flatten)]
+    goal: GoalArgs,
+
+    #[command(flatten)]
+    solver: SolverArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Status> {
+    let interrupt = Interrupt::install()?;
+    let control = interrupt.control();
+    let mut solver = resources::solver(&args.solver.options(NonZeroUsize::MIN)?)?;
+    let mut report = Report::new(&args.input, args.output);
+    let spinner = spinner(control.clone());
+    for entry in args.input.entries() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(bad) => {
+                report.bad(&bad)?;
+                continue;
+            }
+        };
+        spinner.set_message(format!(
+            "position {}, {} empties:",
+            entry.id,
+            entry.position.empties()
+        ));
+        let question = args.goal.question(&entry, args.line);
+        let started = Instant::now();
+        let prove = |position: &Position, goal| anyhow::Ok(solver.solve(position, goal, control));
+        let analysis = interrupt.defer(|| analyse(&entry.position, question, prove))?;
+        if analysis.answers(question) {
+            report.result(&entry, &analysis, started.elapsed().as_secs_f64())?;
+        } else {
+            anyhow::ensure!(control.is_cancelled(), "{}: the search gave no answer", entry.origin);
+            let (bounds, nodes) = (analysis.bounds, output::count(analysis.nodes));
+            progress::note(format!("stopped: {}: {bounds} after {nodes} nodes", entry.origin));
+        }
+        if control.is_cancelled() {
+            return Ok(Status::Interrupted);
+        }
+    }
+    drop(spinner);
+    report.finish()
+}
+
+/// A progress line with the nodes that `control` has counted, and their speed.
+pub(super) fn spinner(control: Control) -> indicatif::ProgressBar {
+    progress::spinner(move |seconds| {
+        let nodes = control.nodes();
+        format!("{} nodes, {}/s", output::count(nodes), output::rate(nodes, seconds))
+    })
+}

@@ -1,0 +1,48 @@
+//! How a command ends.
+
+use std::process::ExitCode;
+
+use super::{output::ClosedPipe, progress};
+
+/// An exit status. Of two, the greater is the one to report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Status {
+    Done,
+    /// Bad usage or input.
+    BadInput,
+    /// I/O failed, or an answer is wrong.
+    Failed,
+    /// Stopped by a signal.
+    Interrupted,
+}
+
+/// An error that is the user's to fix. It ends a command with [`Status::BadInput`].
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct UsageError(pub String);
+
+impl Status {
+    /// Reports the error that ended a command, unless the reader of its output merely left.
+    pub fn of_error(error: &anyhow::Error) -> Self {
+        if let Some(ClosedPipe) = error.downcast_ref() {
+            return Self::Done;
+        }
+        progress::note(format_args!("error: {error:#}"));
+        if error.is::<UsageError>() { Self::BadInput } else { Self::Failed }
+    }
+
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::Failed => 1,
+            Self::BadInput => 2,
+            Self::Interrupted => 130,
+        }
+    }
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        status.code().into()
+    }
+}

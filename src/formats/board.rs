@@ -1,0 +1,216 @@
+//! Boards on one line: the cells in any of the usual alphabets, then the side to move.
+
+use super::fault::{Fault, fault, quote};
+use crate::game::{Color, Position, Size};
+
+const SIZES: [Size; 3] = [Size::Four, Size::Six, Size::Eight];
+
+/// The words that may surround the side to move, as in `Black to move` and `turn: O`.
+const FILLERS: [&str; 11] =
+    ["to", "move", "moves", "play", "plays", "turn", "side", "next", "is", "on", "s"];
+
+const AMBIGUOUS_ZERO: &str = "`0` as a colour is ambiguous (Black in Egaroucid, White in Zebra); \
+                              write X for Black and O for White";
+
+/// What `symbol` means as a cell. The digits hold only where [`assemble`] allows them.
+pub(super) fn cell(symbol: char) -> Option<Option<Color>> {
+    match symbol {
+        'X' | 'x' | '*' | 'B' | 'b' | '●' | '0' => Some(Some(Color::Black)),
+        'O' | 'o' | 'W' | 'w' | '○' | '1' => Some(Some(Color::White)),
+        '-' | '.' | '_' => Some(None),
+        _ => None,
+    }
+}
+
+fn is_gap(c: char) -> bool {
+    c.is_whitespace() || matches!(c, ',' | '/')
+}
+
+/// Whether `text` starts with something meant as a board, however mistyped.
+pub(crate) fn resembles_board(text: &str) -> bool {
+    const FEWEST: usize = 12;
+    let head = text.chars().take_while(|c| !matches!(c, ';' | '='));
+    let (cells, all) = (head.filter(|&c| !is_gap(c)).take(16))
+        .fold((0, 0), |(cells, all), c| (cells + usize::from(cell(c).is_some()), all + 1));
+    all >= FEWEST && cells * 5 >= all * 4
+}
+
+/// The side to move as it was written.
+#[derive(Clone, Copy)]
+pub(super) enum Side {
+    Named(Color),
+    Symbol(char),
+}
+
+impl Side {
+    fn from_word(word: &str) -> Option<Self> {
+        let mut chars = word.chars();
+        match (chars.next()?, chars.next()) {
+            (symbol, None) => cell(symbol).flatten().map(|_| Self::Symbol(symbol)),
+            _ if word.eq_ignore_ascii_case("black") => Some(Self::Named(Color::Black)),
+            _ if word.eq_ignore_ascii_case("white") => Some(Self::Named(Color::White)),
+            _ => None,
+        }
+    }
+}
+
+/// Reads the side to move with the words around it, and returns what follows.
+pub(super) fn side(mut text: &str) -> Option<(Side, &str)> {
+    let is_break = |c: char| is_gap(c) || matches!(c, ':' | '(' | ')' | '\'' | '’' | '.' | '=');
+    let mut found = None;
+    loop {
+        let rest = text.trim_start_matches(is_break);
+        let end = rest.find(|c| is_break(c) || c == ';').unwrap_or(rest.len());
+        let word = &rest[..end];
+        match Side::from_word(word) {
+            Some(side) if found.is_none() => found = Some(side),
+            _ if FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(word)) => {}
+            _ => return found.map(|side| (side, rest)),
+        }
+        text = &rest[end..];
+    }
+}
+
+/// The symbols of the cells that start `text`, and what follows. They may be joined, or split
+/// evenly into rows or single cells. Also returns the length of those parts.
+pub(super) fn symbols(text: &str) -> Result<(Vec<char>, usize, &str), Fault> {
+    let (mut symbols, mut part, mut text) = (Vec::with_capacity(65), 0, text);
+    loop {
+        let rest = text.trim_start_matches(is_gap);
+        let end = rest.find(|c| is_gap(c) || c == ';').unwrap_or(rest.len());
+        let word = &rest[..end];
+        let stray = word.chars().enumerate().find(|&(_, c)| cell(c).is_none());
+        let length = word.chars().count();
+        if symbols.is_empty() {
+            part = length;
+        }
+        if let Some((index, c)) = stray.filter(|_| symbols.is_empty() || part > 5 && length == part)
+        {
+            let (number, c) = (symbols.len() + index + 1, quote(&c.to_string()));
+            return Err(fault!("cell {number} of the board is {c}; write X, O or - for each cell"));
+        }
+        if length == 0 || length != part || stray.is_some() {
+            return Ok((symbols, part, rest));
+        }
+        symbols.extend(word.chars());
+        text = &rest[end..];
+    }
+}
+
+/// Reads a board and its side to move, and returns what follows. `expected` is the size that
+/// the user asked for; a board of another size is read all the same.
+pub(super) fn parse(text: &str, expected: Size) -> Result<(Position, &str), Fault> {
+    let (mut symbols, part, rest) = symbols(text)?;
+    let count = symbols.len();
+    let size_of =
+        |count: usize| SIZES.into_iter().find(|size| count == usize::from(size.squares()));
+    if let Some(size) = size_of(count) {
+        if ![1, size.width().into(), count].contains(&part) {
+            return Err(fault!("the board has {} rows of {part} cells", count / part));
+        }
+        let (side, rest) = side(rest).ok_or_else(|| no_side(rest))?;
+        return Ok((assemble(&symbols, side)?, rest));
+    }
+    // The side may be glued on. But a full board that is cut off must not pass for a small one.
+    let is_whole = |size| size == Size::Eight || size == expected || rest.starts_with(';');
+    if size_of(count.saturating_sub(1)).is_some_and(is_whole)
+        && side(rest).is_none()
+        && let Some(symbol) = symbols.pop().filter(|&symbol| cell(symbol) != Some(None))
+    {
+        let rest = rest.trim_start_matches("to move").trim_start_matches("to play");
+        return Ok((assemble(&symbols, Side::Symbol(symbol))?, rest));
+    }
+    Err(wrong_count(count))
+}
+
+pub(super) fn no_side(found: &str) -> Fault {
+    let advice = "add X (Black) or O (White) after the board";
+    match found.trim_matches([';', ' ']) {
+        "" => fault!("no side to move: {advice}"),
+        found => fault!("{} is not a side to move: {advice}", quote(found)),
+    }
+}
+
+fn wrong_count(count: usize) -> Fault {
+    match count {
+        100 | 101 => unsupported_size("10"),
+        _ => {
+            fault!("the board has {count} cells; it needs 64 (or 36 or 16), then the side to move")
+        }
+    }
+}
+
+pub(super) fn unsupported_size(width: &str) -> Fault {
+    fault!("a {width}x{width} board is another game: only 8x8, 6x6 and 4x4 are supported")
+}
+
+/// The position that `symbols` spell, unless they could be read in two ways.
+pub(super) fn assemble(symbols: &[char], side: Side) -> Result<Position, Fault> {
+    let (side, side_symbol) = match side {
+        Side::Named(color) => (color, None),
+        Side::Symbol(symbol) => (cell(symbol).flatten().ok_or_else(|| no_side(""))?, Some(symbol)),
+    };
+    let discs = || symbols.iter().copied().chain(side_symbol).filter(|&c| cell(c) != Some(None));
+    if discs().any(|c| c.is_ascii_digit())
+        && !(discs().all(|c| c.is_ascii_digit()) && discs().any(|c| c == '1'))
+    {
+        return Err(match discs().any(|c| c == '0') {
+            true => fault!("{AMBIGUOUS_ZERO}"),
+            false => fault!("`1` is a colour only beside `0`; write X for Black and O for White"),
+        });
+    }
+    // Two symbols for one colour mean that one of them is something else, such as a legal move.
+    let mut spellings = [None; 2];
+    let mut cells = Vec::with_capacity(symbols.len());
+    for symbol in symbols.iter().map(char::to_ascii_uppercase) {
+        let color = cell(symbol).flatten();
+        if let Some(color) = color {
+            let first = *spellings[usize::from(color == Color::White)].get_or_insert(symbol);
+            if first != symbol {
+                return Err(fault!(
+                    "the board has both `{first}` and `{symbol}`, which is ambiguous: \
+                     either could be a {color:?} disc"
+                ));
+            }
+        }
+        cells.push(color);
+    }
+    Position::from_cells(&cells, side).ok_or_else(|| wrong_count(cells.len()))
+}
+
+/// Whether `text` starts like Edax's FEN: eight rows of `p`, `P` and digits between slashes.
+pub(super) fn resembles_fen(text: &str) -> bool {
+    let rows = text.split_whitespace().next().unwrap_or_default();
+    rows.matches('/').count() >= 5
+        && rows.contains(['p', 'P'])
+        && rows.chars().all(|c| c.is_ascii_digit() || matches!(c, 'p' | 'P' | '/'))
+}
+
+/// Reads Edax's FEN, which starts with row 8, and returns what follows.
+pub(super) fn parse_fen(text: &str) -> Result<(Position, &str), Fault> {
+    let (rows, rest) = text.trim().split_once(char::is_whitespace).ok_or_else(|| no_side(""))?;
+    let mut symbols = Vec::new();
+    for (index, row) in rows.rsplit('/').enumerate() {
+        for c in row.chars() {
+            match c.to_digit(10) {
+                Some(gap) => symbols.extend((0..gap).map(|_| '-')),
+                None => symbols.push(if c == 'p' { 'X' } else { 'O' }),
+            }
+        }
+        if symbols.len() != 8 * (index + 1) {
+            return Err(fault!("row {} of the FEN does not have 8 cells", index + 1));
+        }
+    }
+    let (side, rest) = side(rest).ok_or_else(|| no_side(rest))?;
+    let is_counter = |c: char| c.is_ascii_digit() || c.is_whitespace();
+    let rest = rest.strip_prefix("- -").map_or(rest, |rest| rest.trim_start_matches(is_counter));
+    Ok((assemble(&symbols, side)?, rest))
+}
+
+/// Whether `text` is the cells of a board and nothing more.
+pub(super) fn lacks_side(text: &str) -> bool {
+    symbols(text).is_ok_and(|(symbols, _, rest)| {
+        matches!(rest, "" | ";")
+            && SIZES.iter().any(|size| symbols.len() == usize::from(size.squares()))
+    })
+}

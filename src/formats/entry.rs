@@ -1,0 +1,99 @@
+//! What reading yields, and where it came from.
+
+use std::{fmt, sync::Arc};
+
+use super::{Answer, fault::Fault, game::Game};
+use crate::game::{Goal, Position};
+
+/// A position to work on.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    /// Its place among all the entries of a command, bad ones included, from 1.
+    pub id: u64,
+    pub origin: Origin,
+    pub position: Position,
+    /// The entry's own question, which goes before the command's.
+    pub goal: Option<Goal>,
+    /// What the input says the result is.
+    pub answer: Option<Answer>,
+}
+
+/// An entry that cannot be read. It is displayed as its origin and the cause.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{origin}: {fault}")]
+pub(crate) struct BadEntry {
+    /// As [`Entry::id`].
+    pub id: u64,
+    pub(super) origin: Origin,
+    pub(super) fault: Fault,
+}
+
+impl BadEntry {
+    /// Whether the system failed, rather than the input being wrong.
+    pub fn is_io(&self) -> bool {
+        matches!(self.fault, Fault::Io(_))
+    }
+}
+
+/// The file or argument of an entry, and its place there.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub(super) source: Arc<str>,
+    pub(super) place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    Whole,
+    Line(u64),
+    /// A record of a binary file, from 1.
+    Game(u64),
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.place {
+            Place::Whole => write!(f, "{}", self.source),
+            Place::Line(line) => write!(f, "{}, line {line}", self.source),
+            Place::Game(game) => write!(f, "{}, game {game}", self.source),
+        }
+    }
+}
+
+/// What a format's parser finds.
+#[derive(Clone, Debug)]
+pub(super) struct Item {
+    pub content: Content,
+    pub goal: Option<Goal>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Content {
+    Board(Position, Option<Answer>),
+    Game(Game),
+}
+
+impl Content {
+    /// The position that it stands for, and its answer. Only a game heeds `empties`.
+    pub fn at(self, empties: Option<u32>) -> Result<(Position, Option<Answer>), Fault> {
+        match self {
+            Self::Board(position, answer) => Ok((position, answer)),
+            Self::Game(game) => game.at(empties),
+        }
+    }
+}
+
+impl Item {
+    pub fn board(position: Position, answer: Option<Answer>) -> Self {
+        Self { content: Content::Board(position, answer), goal: None }
+    }
+}
+
+impl From<Game> for Item {
+    fn from(game: Game) -> Self {
+        Self { content: Content::Game(game), goal: None }
+    }
+}
+
+/// An item or the reason why there is none, with its place.
+pub(super) type Found = (Place, Result<Item, Fault>);

@@ -1,0 +1,59 @@
+//! Why something cannot be read, in words that are safe to show.
+
+use std::io;
+
+/// The cause of a bad entry.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Fault {
+    /// The input is wrong, ambiguous or beyond a limit.
+    #[error("{0}")]
+    Invalid(String),
+    /// The system could not deliver the input.
+    #[error("cannot read it: {0}")]
+    Io(String),
+}
+
+/// A [`Fault::Invalid`] from a format string.
+macro_rules! fault {
+    ($($message:tt)*) => { $crate::formats::fault::Fault::Invalid(format!($($message)*)) };
+}
+pub(super) use fault;
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => fault!("no such file"),
+            io::ErrorKind::IsADirectory => fault!("this is a folder; name the files in it"),
+            io::ErrorKind::InvalidData => fault!("{error}"),
+            _ => Self::Io(error.to_string()),
+        }
+    }
+}
+
+/// Why a text is neither a board nor a move list.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ParsePositionError(pub(super) Fault);
+
+/// `text` with everything escaped that could command a terminal or reorder a line.
+pub(super) fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}
+
+/// The start of `text` in backticks, for a message.
+pub(super) fn quote(text: &str) -> String {
+    const SHOWN: usize = 40;
+    let text = text.trim();
+    match text.char_indices().nth(SHOWN) {
+        Some((end, _)) => format!("`{}…`", printable(&text[..end])),
+        None => format!("`{}`", printable(text)),
+    }
+}

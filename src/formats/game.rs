@@ -1,0 +1,99 @@
+//! A game, replayed move by move as it is read.
+
+use super::{
+    Answer,
+    fault::{Fault, fault},
+};
+use crate::game::{Color, Move, Position};
+
+/// A start and the positions that legal moves lead to from it.
+#[derive(Clone, Debug)]
+pub(crate) struct Game {
+    /// Never empty.
+    positions: Vec<Position>,
+    written: u32,
+    /// What the record says that Black scores with perfect play, by the number of empties.
+    claims: Vec<(u32, i32)>,
+}
+
+impl Game {
+    pub(super) fn new(start: Position) -> Self {
+        Self { positions: vec![start], written: 0, claims: Vec::new() }
+    }
+
+    /// The start, then the position after each move. A pass is a move, written or not.
+    pub fn positions(&self) -> &[Position] {
+        &self.positions
+    }
+
+    /// Where the record ends.
+    pub fn last(&self) -> Position {
+        *self.positions.last().expect("a game has a start")
+    }
+
+    /// The number of moves that the record has written so far.
+    pub(super) fn written(&self) -> u32 {
+        self.written
+    }
+
+    /// Plays `turn`, after the forced pass that a record may have left out.
+    pub(super) fn play(&mut self, turn: Move) -> Result<(), Fault> {
+        self.play_as(None, turn)
+    }
+
+    /// As [`play`](Self::play), for a record that may say whose move it is.
+    pub(super) fn play_as(&mut self, side: Option<Color>, turn: Move) -> Result<(), Fault> {
+        let mut position = self.last();
+        self.written += 1;
+        // Some programs close a finished game with a pass by one side or both.
+        if turn == Move::Pass && position.is_over() {
+            return Ok(());
+        }
+        let (number, size) = (self.written, position.size());
+        let illegal = |why: &dyn std::fmt::Display| {
+            fault!("move {number}, {}, is illegal: {why}", turn.name(size))
+        };
+        let mut next = position.play(turn);
+        if next.is_err()
+            && let Ok(passed) = position.play(Move::Pass)
+        {
+            position = passed;
+            self.positions.push(passed);
+            next = passed.play(turn);
+        }
+        if side.is_some_and(|side| side != position.side()) && !position.is_over() {
+            return Err(illegal(&format_args!("it is {:?}'s turn", position.side())));
+        }
+        self.positions.push(next.map_err(|why| illegal(&why))?);
+        Ok(())
+    }
+
+    /// Notes that the record gives Black `discs` with perfect play from `empties` empty squares.
+    pub(super) fn claim(&mut self, empties: u32, discs: i32) {
+        self.claims.push((empties, discs));
+    }
+
+    /// Notes the recorded result for Black. Only that of a game played out is a position's value.
+    pub(super) fn claim_result(&mut self, discs: i32) {
+        if self.last().is_over() {
+            self.claim(self.last().empties(), discs);
+        }
+    }
+
+    /// The first position with `empties` empty squares, or else the last of all, and what the
+    /// record says of it.
+    pub(super) fn at(&self, empties: Option<u32>) -> Result<(Position, Option<Answer>), Fault> {
+        let position = match empties {
+            None => self.last(),
+            Some(empties) => {
+                *self.positions.iter().find(|p| p.empties() == empties).ok_or_else(|| {
+                    let (first, last) = (self.positions[0].empties(), self.last().empties());
+                    fault!("the game never has {empties} empties: it goes from {first} to {last}")
+                })?
+            }
+        };
+        let sign = if position.side() == Color::Black { 1 } else { -1 };
+        let claim = self.claims.iter().find(|(empties, _)| *empties == position.empties());
+        Ok((position, claim.map(|(_, discs)| Answer::exact(sign * discs))))
+    }
+}

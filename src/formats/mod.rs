@@ -1,0 +1,25 @@
+//! Text and files to positions and games.
+//!
+//! Input streams: time is linear in its length and memory is flat. Formats are recognised by
+//! content. Nothing is guessed and nothing is dropped in silence: what cannot be read becomes a
+//! [`BadEntry`] with its place and cause, and the entries after it are still read.
+
+mod answer;
+mod board;
+mod entry;
+mod fault;
+mod game;
+mod lines;
+mod obf;
+mod reader;
+mod source;
+mod text;
+mod transcript;
+mod wthor;
+
+pub(crate) use answer::Answer;
+pub(crate) use board::resembles_board;
+pub(crate) use entry::{BadEntry, Entry};
+pub use fault::ParsePositionError;
+pub(crate) use reader::{ReadOptions, entries, games};
+pub(crate) use source::Source;

@@ -1,0 +1,70 @@
+//! A line that starts with a board: bare, with OBF scores, or with moves played from it.
+
+use super::{
+    Answer, board,
+    entry::Item,
+    fault::{Fault, fault, quote},
+    game::Game,
+    transcript::Transcript,
+};
+use crate::game::{Move, Size};
+
+/// Edax's score for "not known".
+const UNKNOWN: i32 = -127;
+
+/// Whether `text` is meant to start with a board.
+pub(super) fn resembles(text: &str) -> bool {
+    board::resembles_board(text) || board::resembles_fen(text)
+}
+
+/// Reads a line without its comment.
+pub(super) fn parse(text: &str, size: Size) -> Result<Item, Fault> {
+    let (position, rest) = match board::resembles_fen(text) {
+        true => board::parse_fen(text)?,
+        false => board::parse(text, size)?,
+    };
+    let rest = rest.trim_matches(|c: char| c.is_whitespace() || matches!(c, ';' | ','));
+    if rest.is_empty() || rest.contains(':') || score(rest).is_some() {
+        return Ok(Item::board(position, answer(rest, position.size())?));
+    }
+    let moves =
+        Transcript::parse(rest).ok().filter(Transcript::has_placement).ok_or_else(|| {
+            fault!(
+                "{} follows the side to move, where only scores (`a2:+38;`), moves or a comment \
+             after `%` can",
+                quote(rest)
+            )
+        })?;
+    let mut game = Game::new(position);
+    moves.play(&mut game).map(|()| game.into())
+}
+
+/// A whole number with or without a sign, also as a spreadsheet writes it (`4.0`, `−4`).
+pub(super) fn score(text: &str) -> Option<i32> {
+    let text = text.trim().replace('−', "-");
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((&text, ""));
+    let is_whole = fraction.len() < 3 && fraction.bytes().all(|digit| digit == b'0');
+    whole.parse::<i16>().ok().filter(|_| is_whole).map(i32::from)
+}
+
+fn answer(text: &str, size: Size) -> Result<Option<Answer>, Fault> {
+    let (mut moves, mut best, mut is_complete) = (Vec::new(), None, true);
+    for field in text.split(';').map(str::trim).filter(|field| !field.is_empty()) {
+        let malformed = || fault!("{} is not a move and its score, like `a2:+38;`", quote(field));
+        let (name, discs) = field.split_once(':').unwrap_or(("--", field));
+        let discs = score(discs).ok_or_else(malformed)?;
+        let turn = match name.trim().to_ascii_lowercase().as_str() {
+            "--" => None,
+            "pa" | "ps" => Some(Move::Pass),
+            name => Some(Move::from_name(name, size).ok_or_else(malformed)?),
+        };
+        if discs == UNKNOWN {
+            is_complete &= turn.is_none();
+        } else {
+            best = best.max(Some(discs));
+            moves.extend(turn.map(|turn| (turn, discs)));
+        }
+    }
+    let highest = |best: i32| if is_complete { best } else { best.max(size.squares().into()) };
+    Ok(best.map(|best| Answer { value: best..=highest(best), moves }))
+}

@@ -1,0 +1,89 @@
+//! The ways in: entries for commands, whole games for training, and one position from a string.
+
+use std::{iter, str::FromStr};
+
+use super::{
+    BadEntry, Entry, ParsePositionError, Source,
+    entry::{Content, Item, Origin, Place},
+    fault::{Fault, fault},
+    game::Game,
+    source::Items,
+    text,
+};
+use crate::game::{Position, Size};
+
+/// How games and move lists become positions.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ReadOptions {
+    /// The board of `start` and of move lists.
+    pub size: Size,
+    /// Takes each game where it has this many empty squares, rather than at its end.
+    pub empties: Option<u32>,
+}
+
+/// The entries of `sources` in order, read as they are asked for.
+pub(crate) fn entries(
+    sources: Vec<Source>,
+    options: ReadOptions,
+) -> impl Iterator<Item = Result<Entry, BadEntry>> + Send + use<> {
+    items(sources, options.size).map(move |(id, origin, item)| {
+        match item.and_then(|item| Ok((item.content.at(options.empties)?, item.goal))) {
+            Ok(((position, answer), goal)) => Ok(Entry { id, origin, position, goal, answer }),
+            Err(fault) => Err(BadEntry { id, origin, fault }),
+        }
+    })
+}
+
+/// The whole games of `sources` in order. A board is a game with no moves.
+pub(crate) fn games(
+    sources: Vec<Source>,
+    size: Size,
+) -> impl Iterator<Item = Result<Game, BadEntry>> + Send + use<> {
+    items(sources, size).map(|(id, origin, item)| match item.map(|item| item.content) {
+        Ok(Content::Game(game)) => Ok(game),
+        Ok(Content::Board(position, _)) => Ok(Game::new(position)),
+        Err(fault) => Err(BadEntry { id, origin, fault }),
+    })
+}
+
+/// Every item with its id and origin. A source without any is a fault, so none goes unnoticed.
+fn items(
+    sources: Vec<Source>,
+    size: Size,
+) -> impl Iterator<Item = (u64, Origin, Result<Item, Fault>)> + Send {
+    let located = sources.into_iter().flat_map(move |source| {
+        let mut items: Items = source
+            .open(size)
+            .unwrap_or_else(|fault| Box::new(iter::once((Place::Whole, Err(fault)))));
+        let first = items
+            .next()
+            .unwrap_or_else(|| (Place::Whole, Err(fault!("it holds no position or game"))));
+        let name = source.name();
+        let is_one_line = matches!(&source, Source::Text(text) if !text.contains('\n'));
+        iter::once(first).chain(items).map(move |(place, item)| {
+            let place = if is_one_line { Place::Whole } else { place };
+            (Origin { source: name.clone(), place }, item)
+        })
+    });
+    (1..).zip(located).map(|(id, (origin, item))| (id, origin, item))
+}
+
+/// Reads `start`, a board with its side to move, or a move list on 8x8. It never opens a file.
+///
+/// ```
+/// use outflank::{Color, Position};
+///
+/// let position: Position = "f5 d6 c3".parse()?;
+/// assert_eq!((position.empties(), position.side()), (57, Color::White));
+/// assert_eq!(position.to_string().parse::<Position>()?, position);
+/// assert!("f5f5".parse::<Position>().is_err());
+/// # Ok::<(), outflank::ParsePositionError>(())
+/// ```
+impl FromStr for Position {
+    type Err = ParsePositionError;
+
+    fn from_str(text: &str) -> Result<Self, ParsePositionError> {
+        let found = text::single(text.trim(), Size::Eight).and_then(|item| item.content.at(None));
+        found.map(|(position, _)| position).map_err(ParsePositionError)
+    }
+}

@@ -1,0 +1,128 @@
+//! Where input comes from: telling an argument from a file, opening it and finding its format.
+
+use std::{
+    ffi::{OsStr, OsString},
+    fs::File,
+    io::{self, Cursor, Read},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{
+    board,
+    entry::Found,
+    fault::{Fault, fault, printable, quote},
+    lines::Lines,
+    obf, text, wthor,
+};
+use crate::game::Size;
+
+/// One INPUT of a command.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    /// The text itself: `start`, a board, a move list or a game record.
+    Text(String),
+    File(PathBuf),
+    StandardInput,
+}
+
+type Stream = Box<dyn Read + Send>;
+pub(super) type Items = Box<dyn Iterator<Item = Found> + Send>;
+
+impl Source {
+    /// What each of a command's `arguments` means. A board whose side to move became the next
+    /// argument, for want of quotes, is put together again.
+    pub fn from_arguments(arguments: &[OsString], size: Size) -> Vec<Self> {
+        let mut sources = Vec::with_capacity(arguments.len());
+        for argument in arguments {
+            let side = argument
+                .to_str()
+                .filter(|word| board::side(word).is_some_and(|(_, rest)| matches!(rest, "" | ";")));
+            match (sources.last_mut(), side) {
+                (Some(Self::Text(text)), Some(side)) if board::lacks_side(text) => {
+                    *text = format!("{text} {side}");
+                }
+                _ => sources.push(Self::from_argument(argument, size)),
+            }
+        }
+        sources
+    }
+
+    fn from_argument(argument: &OsStr, size: Size) -> Self {
+        let path = Path::new(argument);
+        let Some(text) = argument.to_str() else { return Self::File(path.into()) };
+        if text == "-" {
+            return Self::StandardInput;
+        }
+        let is_position = text::single(text, size).is_ok();
+        if is_position && path.is_file() {
+            tracing::warn!("reading `{text}` as a position; write `./{text}` for the file");
+        }
+        let is_record = obf::resembles(text) || text.contains(['\n', '[']);
+        let has_extension = path.extension().and_then(OsStr::to_str).is_some_and(|extension| {
+            extension.len() > 2
+                && extension.chars().take(2).all(|c| c.is_ascii_alphabetic())
+                && !extension.contains(' ')
+        });
+        let looks_like_path = has_extension || text.contains(['/', '\\']);
+        if !is_position && (path.exists() || looks_like_path && !is_record) {
+            Self::File(path.into())
+        } else {
+            Self::Text(text.trim().to_owned())
+        }
+    }
+
+    /// Its name in messages.
+    pub(super) fn name(&self) -> Arc<str> {
+        match self {
+            Self::Text(text) => quote(text).into(),
+            Self::File(path) => printable(&path.to_string_lossy()).into(),
+            Self::StandardInput => "standard input".into(),
+        }
+    }
+
+    /// Starts reading. `size` is the board of `start` and of move lists.
+    pub(super) fn open(&self, size: Size) -> Result<Items, Fault> {
+        match self {
+            Self::Text(text) => recognise(Box::new(Cursor::new(text.clone())), size, None),
+            Self::File(path) => recognise(Box::new(File::open(path)?), size, Some(self.name())),
+            Self::StandardInput => recognise(Box::new(io::stdin()), size, Some(self.name())),
+        }
+    }
+}
+
+/// The items of `input`, by the format that its first bytes show. `file` names it, if it is one.
+pub(super) fn recognise(input: Stream, size: Size, file: Option<Arc<str>>) -> Result<Items, Fault> {
+    let (start, input) = peek(input)?;
+    if let Some(what) = foreign(&start) {
+        return Err(fault!("this is {what}"));
+    }
+    if wthor::resembles(&start) {
+        return Ok(Box::new(wthor::Games::new(input)?));
+    }
+    Ok(Box::new(text::Records::new(Lines::new(input, &start), size, file)))
+}
+
+/// The first bytes of `input`, and all of it again.
+fn peek(mut input: Stream) -> io::Result<(Vec<u8>, Stream)> {
+    let mut start = Vec::new();
+    input.by_ref().take(8).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
+}
+
+/// What a file is that people may bring and that cannot be read, and what to do about it.
+fn foreign(start: &[u8]) -> Option<&'static str> {
+    const KINDS: [(&[u8], &str); 10] = [
+        (b"\x1f\x8b", "a gzip file; pipe it in with `gzip -dc FILE | outflank … -`"),
+        (b"\xfd7zXZ", "an xz file; pipe it in with `xz -dc FILE | outflank … -`"),
+        (b"\x28\xb5\x2f\xfd", "a zstd file; pipe it in with `zstd -dc FILE | outflank … -`"),
+        (b"BZh", "a bzip2 file; pipe it in with `bzip2 -dc FILE | outflank … -`"),
+        (b"PK\x03\x04", "a zip archive or a workbook; unpack it, or save the sheet as CSV"),
+        (b"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"),
+        (b"\xff\xfe\0\0", "UTF-32 text; save it as UTF-8"),
+        (b"\0\0\xfe\xff", "UTF-32 text; save it as UTF-8"),
+        (b"XADEKOOB", "an Edax opening book, not a list of positions or games"),
+        (b"DICUORAG", "an Egaroucid opening book, not a list of positions or games"),
+    ];
+    KINDS.into_iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, what)| what)
+}

@@ -1,0 +1,143 @@
+//! Move lists in any case, spacing and numbering, with passes written or not.
+
+use super::{
+    fault::{Fault, fault, quote},
+    game::Game,
+};
+use crate::game::{Move, Square};
+
+/// The longer spellings come first.
+const PASSES: [&str; 5] = ["pass", "@@@@", "pa", "ps", "--"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Token {
+    /// A column and a row from 0, which the board may not have.
+    Place(u8, u8),
+    Pass,
+    /// The closing result, with Black's and White's discs if it gives them.
+    Result(Option<(i32, i32)>),
+}
+
+/// A stretch of a move list, not yet checked against the rules.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Transcript {
+    tokens: Vec<Token>,
+    /// The move number that it starts with. Writers count in several ways, so the rest are ignored.
+    pub first_number: Option<u32>,
+    /// What stopped the reading, if it did not reach the end.
+    fault: Option<Fault>,
+}
+
+impl Transcript {
+    /// Reads all of `text`.
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        let mut transcript = Self::scan(text);
+        transcript.fault.take().map_or(Ok(transcript), Err)
+    }
+
+    /// Reads as much of `text` as it can. [`play`](Self::play) reports what it could not.
+    pub fn scan(text: &str) -> Self {
+        let is_gap = |c: char| c.is_whitespace() || ",;.:()|/>→–".contains(c);
+        let mut this = Self::default();
+        let mut rest = text.trim_start_matches(is_gap);
+        while !rest.is_empty() {
+            let starts_word = !text[..text.len() - rest.len()].ends_with(char::is_alphanumeric);
+            let Some(length) = this.token(rest, starts_word) else {
+                let word = rest.split(is_gap).next().unwrap_or(rest);
+                this.fault = Some(fault!("{} is not a move", quote(word)));
+                break;
+            };
+            rest = rest[length..].trim_start_matches(is_gap);
+        }
+        this
+    }
+
+    /// Takes the token that starts `text`, and returns its length.
+    fn token(&mut self, text: &str, starts_word: bool) -> Option<usize> {
+        let bytes = text.as_bytes();
+        let digits = |from: usize| bytes[from..].iter().take_while(|b| b.is_ascii_digit()).count();
+        let starts = |word: &&str| {
+            text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+        };
+        let (token, length) = match *bytes {
+            _ if self.is_closed() => return None,
+            [b'P' | b'p', b'@', b'a'..=b'h' | b'A'..=b'H', ..] => return Some(2),
+            [column, row @ b'1'..=b'9', ..] if column.is_ascii_alphabetic() => {
+                // In `f5d62.c3` the 2 numbers a move; in `a10` the digits are one row.
+                let after = 1 + digits(1);
+                if after > 2 && !(text[after..].starts_with('.') && after + 1 < text.len()) {
+                    return None;
+                }
+                (Token::Place(column.to_ascii_lowercase() - b'a', row - b'1'), 2)
+            }
+            _ if text.starts_with("1/2-1/2") => (Token::Result(None), 7),
+            [b'*', ..] => (Token::Result(None), 1),
+            [b'0'..=b'9', ..] => {
+                let end = digits(0);
+                let number: u16 = text[..end].parse().ok().filter(|&number| number <= 128)?;
+                if bytes.get(end) == Some(&b'-') && digits(end + 1) > 0 {
+                    let length = end + 1 + digits(end + 1);
+                    let white: u16 = text[end + 1..length].parse().ok()?;
+                    (Token::Result(Some((number.into(), white.into()))), length)
+                } else {
+                    return self.number(number, &text[end..], starts_word).then_some(end);
+                }
+            }
+            _ => match PASSES.into_iter().find(starts) {
+                Some(pass) => (Token::Pass, pass.len()),
+                None => return (bytes[0] == b'-').then_some(1),
+            },
+        };
+        self.tokens.push(token);
+        Some(length)
+    }
+
+    /// Takes a move number, unless it may be a mangled move: a bare one must be followed by more.
+    fn number(&mut self, number: u16, after: &str, starts_word: bool) -> bool {
+        if self.tokens.is_empty() {
+            self.first_number.get_or_insert(number.into());
+        }
+        after.starts_with(['.', ')', ':'])
+            || starts_word && after.starts_with(char::is_whitespace) && !after.trim().is_empty()
+    }
+
+    /// Whether it names a square.
+    pub fn has_placement(&self) -> bool {
+        self.tokens.iter().any(|token| matches!(token, Token::Place(..)))
+    }
+
+    /// Whether it ends with a result, after which no move can come.
+    pub fn is_closed(&self) -> bool {
+        matches!(self.tokens.last(), Some(Token::Result(_)))
+    }
+
+    /// Plays it on in `game`, up to the first fault.
+    pub fn play(&self, game: &mut Game) -> Result<(), Fault> {
+        let size = game.last().size();
+        for &token in &self.tokens {
+            match token {
+                Token::Pass => game.play(Move::Pass)?,
+                Token::Place(column, row) => {
+                    let square = Square::new(size, column, row).ok_or_else(|| {
+                        let (column, row) = (char::from(b'a' + column), row + 1);
+                        fault!(
+                            "move {}, {column}{row}, is off the {size} board",
+                            game.written() + 1
+                        )
+                    })?;
+                    game.play(Move::Place(square))?;
+                }
+                Token::Result(Some((black, white)))
+                    if black + white == i32::from(size.squares()) =>
+                {
+                    game.claim_result(black - white);
+                }
+                Token::Result(_) => {}
+            }
+        }
+        match &self.fault {
+            Some(fault) => Err(fault!("at move {}, {fault}", game.written() + 1)),
+            None => Ok(()),
+        }
+    }
+}
