@@ -2,6 +2,7 @@
 
 mod analysis;
 mod cli;
+mod eval;
 mod formats;
 mod game;
 mod kernel;

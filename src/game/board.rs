@@ -77,6 +77,18 @@ impl Board {
         Self { mover: self.opponent, opponent: self.mover }
     }
 
+    /// The squares of the quadrants that have an odd number of empty squares.
+    ///
+    /// Whoever moves first in such a region tends to move last there too.
+    #[inline(always)]
+    pub fn odd_quadrants(self, size: Size) -> u64 {
+        let mut parity = self.empty(size);
+        for shift in [1, 2, 8, 16] {
+            parity ^= parity >> shift;
+        }
+        (parity & 0x0000_0011_0000_0011) * 0x0f0f_0f0f
+    }
+
     /// The mover's score if the game ends here: empty squares go to the winner.
     #[inline(always)]
     pub fn final_score(self, size: Size) -> i32 {

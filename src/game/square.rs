@@ -47,6 +47,11 @@ pub enum Move {
 }
 
 impl Move {
+    /// The move to the square at bit `index`, if there is one.
+    pub(crate) fn placing(index: Option<u32>) -> Option<Self> {
+        Square::from_index(index?.try_into().ok()?).map(Self::Place)
+    }
+
     /// Reads `f5` or `pass`, in either case. `None` if the board has no such square.
     pub fn from_name(name: &str, size: Size) -> Option<Self> {
         match *name.to_ascii_lowercase().as_bytes() {

@@ -1,5 +1,85 @@
-//! The search's inner operations, once for each kind of CPU.
+//! The search's inner operations, once for each kind of CPU, and the memory that they run on.
+//!
+//! One binary serves every CPU of an architecture. A kernel is a zero-sized token that exists only
+//! if the CPU has its instructions, and the search is generic over it. All of the crate's `unsafe`
+//! is in this module, and every kernel is tested against the plain rules in `game`.
+#![allow(unsafe_code)]
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod children;
 mod choice;
+mod dispatch;
+mod lanes;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod pages;
+mod portable;
+mod rays;
+mod stability;
+#[cfg(test)]
+mod tests;
 
+pub(crate) use children::Children;
 pub use choice::{KernelChoice, UnknownKernel};
+pub(crate) use dispatch::{AnyKernel, with_kernel};
+pub(crate) use pages::Pages;
+pub(crate) use rays::last_flip_count;
+pub(crate) use stability::stable_discs;
+
+use crate::game::{Board, Size, bits};
+
+/// One weight for each 16-bit index, so that no look-up needs a bounds check.
+pub(crate) type WeightTable = [i8; 1 << 16];
+
+/// Operations whose speed depends on the instruction set. The defaults are portable.
+pub(crate) trait Kernel: Copy + Send + Sync + 'static {
+    /// Calls `body` in a stack frame of its own that is compiled with this kernel's instructions.
+    ///
+    /// Target features do not pass down through calls, so every function of the search that is not
+    /// inlined must go through here, with a closure marked `#[inline(always)]`. The arguments are
+    /// passed, not captured, to keep them in registers.
+    fn frame<A, B, C, D, R>(self, a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) -> R) -> R;
+
+    /// As [`Board::moves`].
+    #[inline(always)]
+    fn moves(self, board: Board, size: Size) -> u64 {
+        board.moves(size)
+    }
+
+    /// As [`Board::flips`].
+    #[inline(always)]
+    fn flips(self, board: Board, square: u32) -> u64 {
+        rays::flips(board, square)
+    }
+
+    /// Plays each of `moves`, of which there are from 1 to `N`, and finds the replies to each.
+    #[inline(always)]
+    fn expand<const N: usize>(self, board: Board, moves: u64, size: Size, out: &mut Children<N>) {
+        out.reset(moves);
+        for (i, square) in bits(moves).enumerate() {
+            let child = board.after(square, self.flips(board, square));
+            out.set(i, square, child);
+            out.replies[i % N] = self.moves(child, size);
+        }
+    }
+
+    /// For each axis in [`rays::AXES`], the squares whose line holds one of `empty`.
+    #[inline(always)]
+    fn open_lines(self, empty: u64) -> [u64; 4] {
+        stability::open_lines(empty)
+    }
+
+    /// The sum of 16 weights: each of the four tables is read at four of `indices`, in order.
+    /// Indices are below 65,533.
+    #[inline(always)]
+    fn sum_weights(self, tables: &[WeightTable; 4], indices: &[u16; 16]) -> i32 {
+        (0..16).map(|i| i32::from(tables[i / 4][usize::from(indices[i])])).sum()
+    }
+
+    /// Starts to load the cache line of `target`.
+    #[inline(always)]
+    fn prefetch<T>(self, _target: &T) {}
+}

@@ -1,8 +1,44 @@
 //! Proving bounds on one position. No I/O and no async.
+//!
+//! # The contract
+//!
+//! Scores are even. An exact search takes an odd *pivot* and says on which side of it the value
+//! lies: a result above the pivot is a lower bound, and one below it is an upper bound. That is
+//! fail-soft alpha-beta with a null window, and a child's pivot is simply the negation.
+//!
+//! Exact searches return discs as `i32`, and they alone write to the proof table. Searches that
+//! may be wrong return [`Eval`](crate::eval::Eval) and write to the hint table, whose moves only
+//! order the exact search. A search that is stopped returns `Err(Stopped)`, so it has no value to
+//! store.
+//!
+//! # Layers
+//!
+//! From the root down: `root` chooses pivots, `selective` guesses, and `deep`, `near` and `last`
+//! prove, each with cheaper ordering than the one before. `limits` says where they meet.
 
 mod control;
+mod deep;
+mod glance;
+mod last;
+mod limits;
+mod lookahead;
+mod near;
+mod principal;
+mod queue;
+mod ranking;
+mod root;
+mod searcher;
+mod selective;
 mod solver;
+mod split;
+mod tables;
+mod team;
+#[cfg(test)]
+mod tests;
+pub(crate) mod tune;
 
 pub use control::Control;
-pub(crate) use solver::Estimate;
-pub use solver::{Solution, Solver, SolverError, SolverOptions};
+pub(crate) use glance::{Glance, ranked_children};
+pub(crate) use root::Estimate;
+pub use root::Solution;
+pub use solver::{Solver, SolverError, SolverOptions};

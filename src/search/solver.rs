@@ -1,11 +1,18 @@
-//! The solver that users hold.
+//! The solver that users hold: it owns the tables, and starts the threads for each search.
 
-use std::num::NonZeroUsize;
+use std::{io, num::NonZeroUsize, sync::Arc, thread};
 
-use super::Control;
+use super::{
+    Control, Estimate, Solution,
+    limits::SPLIT_MIN,
+    searcher::Searcher,
+    tables::{Cache, Key, Tables},
+    team::Team,
+};
 use crate::{
-    game::{Bounds, Goal, Move, Position, Score},
-    kernel::KernelChoice,
+    eval::Weights,
+    game::{Board, Bounds, Goal, Move, Position, Size},
+    kernel::{AnyKernel, Kernel, KernelChoice, Pages, with_kernel},
 };
 
 /// The resources of a [`Solver`]. They change how long an answer takes, never the answer.
@@ -22,7 +29,7 @@ pub struct SolverOptions {
 
 impl Default for SolverOptions {
     fn default() -> Self {
-        let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        let threads = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         Self { threads, hash_bytes: 512 << 20, kernel: KernelChoice::Auto }
     }
 }
@@ -34,33 +41,35 @@ pub enum SolverError {
     /// The CPU lacks the kernel's instructions.
     #[error("this CPU cannot run the {0} kernel; leave the choice to `auto`")]
     UnsupportedKernel(KernelChoice),
-}
-
-/// What a search proved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Solution {
-    /// Proven bounds. They settle the goal unless the search was stopped.
-    pub bounds: Bounds,
-    /// A move proven to reach the lower bound. It is there whenever the game is not over and the
-    /// lower bound is above the lowest score or is the exact value.
-    pub best: Option<Move>,
-    /// The nodes that this search spent.
-    pub nodes: u64,
-}
-
-/// An opinion of a position. It proves nothing, and nothing turns it into [`Bounds`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Estimate {
-    /// The likely score in discs.
-    pub discs: i32,
-    /// The move that looks best, unless the game is over.
-    pub best: Option<Move>,
+    /// The system refused the memory for the tables.
+    #[error("cannot allocate the tables; ask for a smaller hash size or fewer threads")]
+    OutOfMemory(#[from] io::Error),
 }
 
 /// Proves bounds on positions, and keeps its tables from one to the next.
+///
+/// ```
+/// use outflank::{Control, Goal, Position, Size, Solver, SolverOptions};
+///
+/// let mut solver = Solver::new(&SolverOptions::default())?;
+/// let solution = solver.solve(&Position::start(Size::Four), Goal::EXACT, &Control::default());
+/// assert_eq!(solution.bounds.value().map(|score| score.discs()), Some(-10));
+/// # Ok::<(), outflank::SolverError>(())
+/// ```
 pub struct Solver {
-    kernel: KernelChoice,
+    kernel: AnyKernel,
+    tables: Tables,
+    /// One for each thread.
+    caches: Vec<Cache>,
+    /// In place of the built-in ones.
+    weights: Option<Arc<Pages<Weights>>>,
+    nodes_this_generation: u64,
+}
+
+/// What the first thread of a team does while the others help.
+enum Job<'a> {
+    Solve(Goal, &'a mut Solution),
+    Estimate(u64, &'a mut Estimate),
 }
 
 impl Solver {
@@ -69,62 +78,160 @@ impl Solver {
     /// # Errors
     /// If the CPU cannot run the kernel, or the tables cannot be allocated.
     pub fn new(options: &SolverOptions) -> Result<Self, SolverError> {
-        match options.kernel {
-            KernelChoice::Auto | KernelChoice::Portable => {
-                Ok(Self { kernel: KernelChoice::Portable })
-            }
-            other => Err(SolverError::UnsupportedKernel(other)),
-        }
+        Ok(Self {
+            kernel: AnyKernel::new(options.kernel)
+                .ok_or(SolverError::UnsupportedKernel(options.kernel))?,
+            tables: Tables::new(options.hash_bytes)?,
+            caches: (0..options.threads.get()).map(|_| Cache::new()).collect::<io::Result<_>>()?,
+            weights: None,
+            nodes_this_generation: 0,
+        })
+    }
+
+    /// The same solver with other `weights`, for boards of every size.
+    pub(crate) fn with_weights(self, weights: Arc<Pages<Weights>>) -> Self {
+        Self { weights: Some(weights), ..self }
     }
 
     /// The kernel in use; never [`KernelChoice::Auto`].
     pub fn kernel(&self) -> KernelChoice {
-        self.kernel
+        self.kernel.choice()
+    }
+
+    /// Forgets every earlier search.
+    pub fn clear(&mut self) {
+        self.tables.clear();
+        self.caches.iter_mut().for_each(Cache::clear);
+        self.nodes_this_generation = 0;
     }
 
     /// Searches until `goal` is settled or `control` says to stop.
     pub fn solve(&mut self, position: &Position, goal: Goal, control: &Control) -> Solution {
-        let before = control.nodes();
-        let mut bounds =
-            position.final_score().map_or(Bounds::unknown(position.size()), Bounds::exact);
-        let mut best = None;
-        while !goal.is_settled_by(bounds) {
-            let open = goal.open_thresholds(bounds);
-            let threshold = 0.clamp(*open.start(), *open.end());
-            let Some((value, turn)) = probe(position, threshold, control) else { break };
-            let value = Score::new(value).expect("a search returns a score");
-            let narrowed = if value.discs() >= threshold {
-                best = turn;
-                Bounds::new(value, bounds.upper())
-            } else {
-                Bounds::new(bounds.lower(), value)
+        if position.must_pass() {
+            return across_pass(position, |passed| self.solve(passed, -goal, control));
+        }
+        let mut solution = self.known(position);
+        if !goal.is_settled_by(solution.bounds) {
+            solution.nodes = self.run(position, control, u64::MAX, Job::Solve(goal, &mut solution));
+        }
+        with_any_move_if_all_are_equal(position, solution)
+    }
+
+    /// What the table holds about `position`, without a search.
+    pub(crate) fn known(&self, position: &Position) -> Solution {
+        if position.must_pass() {
+            return across_pass(position, |passed| self.known(passed));
+        }
+        let bounds = position.final_score().map_or(Bounds::unknown(position.size()), Bounds::exact);
+        let mut solution = Solution { bounds, best: None, nodes: 0 };
+        if let Some(proof) = self.tables.proofs.get(&Key::new(position.board(), position.size())) {
+            solution.raise(proof.lower, Move::placing(proof.square));
+            solution.cap(proof.upper);
+        }
+        with_any_move_if_all_are_equal(position, solution)
+    }
+
+    /// An opinion of `position` after about `nodes` nodes of search.
+    pub(crate) fn estimate(
+        &mut self,
+        position: &Position,
+        nodes: u64,
+        control: &Control,
+    ) -> Estimate {
+        if let Some(score) = position.final_score() {
+            return Estimate { discs: score.discs(), best: None };
+        }
+        if let Ok(passed) = position.play(Move::Pass) {
+            return Estimate {
+                discs: -self.estimate(&passed, nodes, control).discs,
+                best: Some(Move::Pass),
             };
-            bounds = narrowed.expect("proofs agree");
         }
-        if best.is_none() && bounds.value().is_some() {
-            best = position.children().next().map(|child| child.0);
+        let first = position.children().next().map(|(turn, _)| turn);
+        let mut estimate = Estimate { discs: 0, best: first };
+        // The first iteration must end, or there would be no opinion at all.
+        let limit = nodes.saturating_mul(2).max(100_000);
+        self.run(position, control, limit, Job::Estimate(nodes, &mut estimate));
+        estimate
+    }
+
+    /// What the last selective search of `position` left in the table: a likely bound, which may
+    /// be far from the value, and the move that looked good.
+    pub(crate) fn hint(&self, position: &Position) -> Option<Estimate> {
+        if let Ok(passed) = position.play(Move::Pass) {
+            return Some(Estimate { discs: -self.hint(&passed)?.discs, best: Some(Move::Pass) });
         }
-        Solution { bounds, best, nodes: control.nodes() - before }
+        let hint = self
+            .tables
+            .hints
+            .get(&Key::new(position.board(), position.size()))
+            .filter(|_| !position.is_over())?;
+        Some(Estimate { discs: hint.value.even_discs(), best: Move::placing(hint.square) })
+    }
+
+    /// Does `job` with at most about `limit` nodes, and returns those that it took.
+    fn run(&mut self, position: &Position, control: &Control, limit: u64, job: Job) -> u64 {
+        // A generation lasts until the search has stored about a table's worth of positions.
+        if self.nodes_this_generation / 128 > self.tables.proofs.capacity() {
+            self.tables.grow_older();
+            self.nodes_this_generation = 0;
+        }
+        // Starting threads costs more than a small position does.
+        let useful = 1 << position.empties().saturating_sub(SPLIT_MIN - 1).min(16);
+        let team = Team::new(control, limit, self.caches.len().min(useful));
+        let board = position.board();
+        with_kernel!(self.kernel, kernel => match position.size() {
+            Size::Four => self.lead::<_, 4>(kernel, &team, board, job),
+            Size::Six => self.lead::<_, 6>(kernel, &team, board, job),
+            Size::Eight => self.lead::<_, 8>(kernel, &team, board, job),
+        });
+        self.nodes_this_generation += team.nodes();
+        team.nodes()
+    }
+
+    fn lead<K: Kernel, const WIDTH: u8>(&mut self, kernel: K, team: &Team, board: Board, job: Job) {
+        let weights = match &self.weights {
+            Some(weights) => &weights[0],
+            None => Weights::built_in(Searcher::<K, WIDTH>::SIZE),
+        };
+        let mut searchers = (0..team.size()).zip(&mut self.caches).map(|(seat, cache)| {
+            Searcher::<K, WIDTH>::new(kernel, weights, &self.tables, cache, team, seat)
+        });
+        let mut leader = searchers.next().expect("a solver has a thread");
+        thread::scope(|scope| {
+            let _dismissal = team.stop_on_drop();
+            for mut helper in searchers {
+                let started =
+                    thread::Builder::new().name("search".into()).spawn_scoped(scope, move || {
+                        let _dismissal = team.stop_on_drop();
+                        helper.help_while(None, || !team.is_stopped());
+                        helper.report_nodes();
+                    });
+                if let Err(error) = started {
+                    tracing::warn!(%error, "searching with fewer threads");
+                    break;
+                }
+            }
+            // A stop is no error: the job's result holds what was found before it.
+            let _ = match job {
+                Job::Solve(goal, solution) => leader.solve(board, goal, solution),
+                Job::Estimate(nodes, estimate) => leader.estimate(board, nodes, estimate),
+            };
+            leader.report_nodes();
+        });
     }
 }
 
-/// Fail-soft: a lower bound if it reaches `threshold`, and otherwise an upper bound.
-fn probe(position: &Position, threshold: i32, control: &Control) -> Option<(i32, Option<Move>)> {
-    control.add_nodes(1);
-    if control.is_stopped() {
-        return None;
+/// The solution of a position that must pass, from that of the position after the pass.
+fn across_pass(position: &Position, solve: impl FnOnce(&Position) -> Solution) -> Solution {
+    let passed = solve(&position.play(Move::Pass).expect("the pass is forced"));
+    Solution { bounds: -passed.bounds, best: Some(Move::Pass), nodes: passed.nodes }
+}
+
+/// Where the value is the lowest score no move is proven on its own, but every move reaches it.
+fn with_any_move_if_all_are_equal(position: &Position, mut solution: Solution) -> Solution {
+    if solution.best.is_none() && solution.bounds.value().is_some() {
+        solution.best = position.children().next().map(|(turn, _)| turn);
     }
-    if let Some(score) = position.final_score() {
-        return Some((score.discs(), None));
-    }
-    let mut children: Vec<_> = position.children().collect();
-    children.sort_by_cached_key(|(_, child)| child.board().moves(child.size()).count_ones());
-    let mut best = -64;
-    for (turn, child) in children {
-        best = best.max(-probe(&child, 2 - threshold, control)?.0);
-        if best >= threshold {
-            return Some((best, Some(turn)));
-        }
-    }
-    Some((best, None))
+    solution
 }

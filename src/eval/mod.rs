@@ -1,0 +1,18 @@
+//! Learned estimates: of a position's value, of a move's cost to prove, and of their own errors.
+//!
+//! Nothing here is ever a fact. Any weights at all give the same proofs, sooner or later.
+
+mod errors;
+mod features;
+mod file;
+mod ordering;
+mod patterns;
+mod value;
+mod weights;
+
+pub(crate) use errors::ErrorModel;
+pub(crate) use features::{FeatureMap, Features, Group};
+pub(crate) use ordering::{OrderingTerms, PATTERN_ORDERING_MIN};
+pub(crate) use patterns::{GROUPS, Shape, shapes};
+pub(crate) use value::Eval;
+pub(crate) use weights::{PHASE_SPAN, PHASES, ValueTerms, Weights, phase_of};

@@ -1,0 +1,100 @@
+//! The lines through each square, and the flips that integer code finds along them.
+
+use crate::game::Board;
+
+/// The bit distance between neighbours in a row, a column and the two diagonals.
+pub(super) const AXES: [u64; 4] = [1, 8, 7, 9];
+
+/// For each axis, the discs that can be flipped along it. Leaving out the outer columns stops a
+/// run from wrapping around the board.
+pub(super) const FLIPPABLE: [u64; 4] = [INNER_COLUMNS, u64::MAX, INNER_COLUMNS, INNER_COLUMNS];
+const INNER_COLUMNS: u64 = 0x7e7e_7e7e_7e7e_7e7e;
+
+/// The squares beyond one square on each axis, towards higher and towards lower bits.
+#[repr(C, align(64))]
+pub(super) struct Rays {
+    pub up: [u64; 4],
+    pub down: [u64; 4],
+}
+
+/// The squares from `square`, exclusive, to the edge, in steps of `down` rows and `right` columns.
+const fn ray(square: usize, down: i32, right: i32) -> u64 {
+    let (mut row, mut column) = (square as i32 / 8 + down, square as i32 % 8 + right);
+    let mut ray = 0;
+    while 0 <= row && row < 8 && 0 <= column && column < 8 {
+        ray |= 1 << (row * 8 + column);
+        row += down;
+        column += right;
+    }
+    ray
+}
+
+pub(super) static RAYS: [Rays; 64] = {
+    let mut all = [const { Rays { up: [0; 4], down: [0; 4] } }; 64];
+    let mut at = 0;
+    while at < 64 {
+        all[at].up = [ray(at, 0, 1), ray(at, 1, 0), ray(at, 1, -1), ray(at, 1, 1)];
+        all[at].down = [ray(at, 0, -1), ray(at, -1, 0), ray(at, -1, 1), ray(at, -1, -1)];
+        at += 1;
+    }
+    all
+};
+
+/// As [`Board::flips`]: on each ray, the discs before the first square that is not the opponent's,
+/// if that square is the mover's.
+#[inline(always)]
+pub(super) fn flips(board: Board, square: u32) -> u64 {
+    let rays = &RAYS[square as usize % 64];
+    let mut flips = 0;
+    for axis in 0..4 {
+        let stops = rays.up[axis] & !board.opponent;
+        let outflank = stops & stops.wrapping_neg() & board.mover;
+        flips |= outflank.saturating_sub(1) & rays.up[axis];
+
+        let stops = rays.down[axis] & !board.opponent;
+        let outflank = (1 << (stops | 1).ilog2()) & stops & board.mover;
+        flips |= (outflank << 1).wrapping_neg() & rays.down[axis];
+    }
+    flips
+}
+
+/// Twice the discs flipped in a full line, by the place of the move and the player's own discs.
+static LINE_FLIPS: [[u8; 256]; 8] = {
+    let mut table = [[0; 256]; 8];
+    let mut entry = 0;
+    while entry < 8 * 256 {
+        let (place, own) = (entry / 256, (entry % 256) as u32);
+        let (above, below) = (own >> (place + 1), own & ((1 << place) - 1));
+        let up = if above == 0 { 0 } else { above.trailing_zeros() };
+        let down = if below == 0 { 0 } else { place as u32 - 1 - below.ilog2() };
+        table[place][own as usize] = 2 * (up + down) as u8;
+        entry += 1;
+    }
+    table
+};
+
+/// The two diagonals through each square.
+static DIAGONALS: [[u64; 2]; 64] = {
+    let mut all = [[0; 2]; 64];
+    let mut at = 0;
+    while at < 64 {
+        all[at] = [ray(at, 1, -1) | ray(at, -1, 1), ray(at, 1, 1) | ray(at, -1, -1)];
+        at += 1;
+    }
+    all
+};
+
+/// Twice the discs that the owner of `own` flips by playing `square`, the last empty one.
+#[inline(always)]
+pub(crate) fn last_flip_count(own: u64, square: u32) -> i32 {
+    const COLUMN_A: u64 = 0x0101_0101_0101_0101;
+    let square = square as usize % 64;
+    let (by_column, by_row) = (&LINE_FLIPS[square % 8], &LINE_FLIPS[square / 8]);
+    // Each multiplication gathers a line into the top byte.
+    let top_byte = |line: u64, gather: u64| (line.wrapping_mul(gather) >> 56) as usize;
+    let count = by_column[usize::from((own >> (square & 56)) as u8)]
+        + by_row[top_byte((own >> (square % 8)) & COLUMN_A, 0x0102_0408_1020_4080)]
+        + by_column[top_byte(own & DIAGONALS[square][0], COLUMN_A)]
+        + by_column[top_byte(own & DIAGONALS[square][1], COLUMN_A)];
+    count.into()
+}

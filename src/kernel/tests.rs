@@ -1,0 +1,109 @@
+//! Every kernel that this CPU can run, against the plain rules.
+
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::*;
+use crate::game::{Position, naive};
+
+fn check_moves(kernel: impl Kernel, position: &Position) {
+    let (board, size) = (position.board(), position.size());
+    let moves = board.moves(size);
+    assert_eq!(kernel.moves(board, size), moves, "{position}");
+    for square in bits(board.empty(size)) {
+        assert_eq!(kernel.flips(board, square), board.flips(square), "{position} at {square}");
+    }
+    if moves != 0 {
+        let mut children = Children::<64>::new();
+        kernel.expand(board, moves, size, &mut children);
+        assert_eq!(children.len(), moves.count_ones() as usize);
+        for (i, square) in bits(moves).enumerate() {
+            let child = board.after(square, board.flips(square));
+            let found = (children.square(i), children.board(i), children.replies(i));
+            assert_eq!(found, (square, child, child.moves(size)), "{position}");
+        }
+    }
+}
+
+#[test]
+fn moves_flips_and_children_match_the_rules() {
+    for position in naive::positions(10, 0..=62).take(20_000) {
+        for any in AnyKernel::supported() {
+            with_kernel!(any, kernel => check_moves(kernel, &position));
+        }
+    }
+}
+
+#[test]
+fn the_last_flip_count_matches_the_rules() {
+    for position in naive::positions(11, 1..=1).take(5000) {
+        let board = position.board();
+        let square = board.empty(position.size()).trailing_zeros();
+        let expected = 2 * board.flips(square).count_ones() as i32;
+        assert_eq!(last_flip_count(board.mover, square), expected, "{position}");
+    }
+}
+
+#[test]
+fn open_lines_are_those_through_an_empty_square() {
+    for position in naive::positions(12, 0..=20).take(3000) {
+        let empty = position.board().empty(position.size());
+        let expected: [u64; 4] = std::array::from_fn(|axis| {
+            let rays = bits(empty).map(|square| &rays::RAYS[square as usize]);
+            rays.fold(empty, |open, rays| open | rays.up[axis] | rays.down[axis])
+        });
+        for any in AnyKernel::supported() {
+            assert_eq!(with_kernel!(any, kernel => kernel.open_lines(empty)), expected);
+        }
+    }
+}
+
+/// The discs that some order of placements flips, whichever side makes each.
+fn ever_flipped(board: Board, size: Size) -> u64 {
+    let placements = [board, board.passed()].into_iter().flat_map(|board| {
+        bits(board.moves(size)).map(move |square| {
+            let flips = board.flips(square);
+            flips | ever_flipped(board.after(square, flips), size)
+        })
+    });
+    placements.fold(0, |all, flips| all | flips)
+}
+
+#[test]
+fn no_play_flips_a_stable_disc() {
+    let mut found = 0;
+    for position in naive::positions(13, 0..=6).take(1500) {
+        let (board, size) = (position.board(), position.size());
+        let safe = board.opponent & !ever_flipped(board, size);
+        for any in AnyKernel::supported() {
+            let stable = with_kernel!(any, kernel => stable_discs(kernel, board, size));
+            assert_eq!(stable & !safe, 0, "{position}");
+            assert_eq!(stable & size.corners(), board.opponent & size.corners(), "{position}");
+            found += (stable & !size.corners()).count_ones();
+        }
+    }
+    assert!(found > 5000);
+}
+
+#[test]
+fn weights_are_summed_alike() {
+    let mut rng = Pcg64::seed_from_u64(14);
+    let mut tables = Pages::<[WeightTable; 4]>::new(1).unwrap();
+    rng.fill(tables[0].as_flattened_mut());
+    for _ in 0..1000 {
+        let indices: [u16; 16] = std::array::from_fn(|_| rng.random_range(0..59049));
+        let expected: i32 = (0..16).map(|i| tables[0][i / 4][indices[i] as usize] as i32).sum();
+        for any in AnyKernel::supported() {
+            assert_eq!(
+                with_kernel!(any, kernel => kernel.sum_weights(&tables[0], &indices)),
+                expected
+            );
+        }
+    }
+}
+
+#[test]
+fn an_impossible_allocation_is_an_error() {
+    assert!(Pages::<u64>::new(usize::MAX / 4).is_err());
+    assert!(Pages::<u64>::new(usize::MAX / 32).is_err());
+}

@@ -1,0 +1,140 @@
+//! The exact search far from the end: ordered with care, shared between threads, and stoppable.
+
+use super::{
+    limits::{DEEP_MIN, TABLE_MIN},
+    searcher::{NO_SCORE, Searcher, Stopped},
+    split::{Outcome, Proving},
+    tables::{Hint, Proof},
+    tune::p,
+};
+use crate::{
+    eval::Eval,
+    game::Board,
+    kernel::{Children, Kernel},
+};
+
+impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
+    /// The exact search of any board with these legal `moves`: a lower bound above `pivot`, or an
+    /// upper bound below it.
+    pub fn prove(&mut self, board: Board, pivot: i32, moves: u64) -> Result<i32, Stopped> {
+        self.kernel.frame(
+            self,
+            board,
+            pivot,
+            moves,
+            #[inline(always)]
+            |this, board, pivot, moves| {
+                let empties = Self::empties(board);
+                if empties < DEEP_MIN {
+                    return Ok(this.prove_small(board, pivot, moves, empties));
+                }
+                this.check_stop()?;
+                this.nodes += 1;
+                if moves == 0 {
+                    return match this.moves(board.passed()) {
+                        0 => Ok(board.final_score(Self::SIZE)),
+                        moves => Ok(-this.prove(board.passed(), -pivot, moves)?),
+                    };
+                }
+                let key = Self::key(board);
+                this.tables.hints.prefetch(this.kernel, &key);
+                if let Some(upper) = this.stability_cutoff(board, pivot, empties) {
+                    return Ok(upper);
+                }
+                let known = this.tables.proofs.get(&key).unwrap_or(Proof::NOTHING);
+                match known.answer(pivot) {
+                    Some(bound) => Ok(bound),
+                    None => Ok(this.prove_moves(board, pivot, moves, known.square)?.best),
+                }
+            },
+        )
+    }
+
+    /// Searches the legal `moves`, of which there is at least one, and stores the result.
+    /// `proven` is the move behind a lower bound that is already known.
+    pub fn prove_moves(
+        &mut self,
+        board: Board,
+        pivot: i32,
+        moves: u64,
+        proven: Option<u32>,
+    ) -> Result<Outcome<i32>, Stopped> {
+        self.kernel.frame(
+            self,
+            board,
+            (pivot, moves),
+            proven,
+            #[inline(always)]
+            |this, board, (pivot, moves), proven| {
+                let nodes_before = this.nodes;
+                let mut children = Children::<64>::new();
+                this.kernel.expand(board, moves, Self::SIZE, &mut children);
+                let (mut outcome, open) = this.recall_children(board, &children, pivot);
+                if outcome.cutoff.is_none() {
+                    let key = Self::key(board);
+                    let hint = this.tables.hints.get(&key);
+                    let rough_pivot = Eval::pivot_at(pivot);
+                    let trusted = |hint: &Hint| {
+                        hint.draft.depth + p(16, 10) as u32 >= Self::empties(board)
+                            || hint.draft.depth >= p(17, 4) as u32
+                    };
+                    let favourite = hint.filter(trusted).and_then(|hint| hint.square).or(proven);
+                    let hopeless = hint
+                        .filter(trusted)
+                        .and_then(|hint| hint.answer(rough_pivot))
+                        .is_some_and(|value| value < rough_pivot);
+                    let node = this.lookahead.node(board, moves);
+                    outcome = this.search_children(
+                        Proving { pivot },
+                        &node,
+                        &children,
+                        (open, favourite, hopeless),
+                        outcome,
+                    )?;
+                }
+                let proof = Proof::new(outcome.best, outcome.cutoff, this.nodes - nodes_before);
+                this.tables.proofs.put(&Self::key(board), proof);
+                Ok(outcome)
+            },
+        )
+    }
+
+    /// What the table says of `children`, and the places of those that it does not settle.
+    #[inline(always)]
+    fn recall_children(
+        &mut self,
+        board: Board,
+        children: &Children<64>,
+        pivot: i32,
+    ) -> (Outcome<i32>, u64) {
+        let mut outcome = Outcome { best: NO_SCORE, cutoff: None };
+        let mut open = children.places();
+        let empties = Self::empties(board);
+        if empties <= TABLE_MIN {
+            return (outcome, open);
+        }
+        for i in 0..children.len() {
+            self.tables.proofs.prefetch(self.kernel, &Self::key(children.board(i)));
+        }
+        if empties < p(18, 14) as u32 {
+            return (outcome, open);
+        }
+        for i in 0..children.len() {
+            self.nodes += 1;
+            let child = children.board(i);
+            let known =
+                self.tables.proofs.get(&Self::key(child)).and_then(|proof| proof.answer(-pivot));
+            let Some(bound) = known.or_else(
+                #[inline(always)]
+                || self.stability_cutoff(child, -pivot, empties - 1),
+            ) else {
+                continue;
+            };
+            open ^= 1 << i;
+            if outcome.add(-bound, children.square(i), pivot) {
+                break;
+            }
+        }
+        (outcome, open)
+    }
+}

@@ -1,0 +1,23 @@
+//! Where the layers of the search meet, in empty squares. Each affects speed alone.
+
+/// The most empties that are searched without sorting moves.
+pub const UNSORTED_MAX: u32 = 6;
+
+/// The fewest empties whose bounds go to the shared table, not to a thread's own cache.
+pub const TABLE_MIN: u32 = 11;
+
+/// The fewest empties at which moves are ordered by the full evaluation, and at which a search
+/// can be stopped. Below it a subtree takes microseconds.
+pub const DEEP_MIN: u32 = 14;
+
+/// The fewest empties at which a selective search is selective. Below it, it asks for a proof.
+pub const SELECTIVE_MIN: u32 = 12;
+
+/// The fewest empties at which other threads may take some of a node's moves.
+pub const SPLIT_MIN: u32 = 16;
+
+/// The most empties that the root solves by one principal-variation search, with no guess first.
+pub const PRINCIPAL_MAX: u32 = 12;
+
+// The `near` layer lists at most 16 moves, and its ordering terms go no further.
+const _: () = assert!(DEEP_MIN <= 16 && PRINCIPAL_MAX < DEEP_MIN && SELECTIVE_MIN <= DEEP_MIN);

@@ -1,0 +1,139 @@
+//! The exact search near the end: ordered by the small tier, remembered, and never interrupted.
+
+use super::{
+    limits::{DEEP_MIN, TABLE_MIN, UNSORTED_MAX},
+    queue::Queue,
+    searcher::{NO_SCORE, Searcher},
+    tables::Proof,
+};
+use crate::{
+    eval::PATTERN_ORDERING_MIN,
+    game::Board,
+    kernel::{Children, Kernel},
+};
+
+impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
+    /// The exact search of a board with fewer than [`DEEP_MIN`] `empties` and these legal `moves`.
+    #[inline(always)]
+    pub fn prove_small(&mut self, board: Board, pivot: i32, moves: u64, empties: u32) -> i32 {
+        debug_assert!(empties < DEEP_MIN && pivot % 2 != 0);
+        if empties >= TABLE_MIN {
+            self.near::<16, true>(board, pivot, moves)
+        } else if empties > 8 {
+            self.near::<16, false>(board, pivot, moves)
+        } else if empties > UNSORTED_MAX {
+            self.near::<8, false>(board, pivot, moves)
+        } else {
+            self.prove_last(board, pivot)
+        }
+    }
+
+    /// A node with at most `N` empties, remembered in the `SHARED` table or the thread's cache.
+    fn near<const N: usize, const SHARED: bool>(
+        &mut self,
+        board: Board,
+        pivot: i32,
+        moves: u64,
+    ) -> i32 {
+        self.kernel.frame(
+            self,
+            board,
+            pivot,
+            moves,
+            #[inline(always)]
+            |this, board, pivot, moves| {
+                this.nodes += 1;
+                if moves == 0 {
+                    return match this.moves(board.passed()) {
+                        0 => board.final_score(Self::SIZE),
+                        moves => -this.near::<N, SHARED>(board.passed(), -pivot, moves),
+                    };
+                }
+                let empties = Self::empties(board);
+                if let Some(upper) = this.stability_cutoff(board, pivot, empties) {
+                    return upper;
+                }
+                let key = Self::key(board);
+                let known =
+                    if SHARED { this.tables.proofs.get(&key) } else { this.cache.get(&key) };
+                if let Some(bound) = known.and_then(|known| known.answer(pivot)) {
+                    return bound;
+                }
+
+                let nodes_before = this.nodes;
+                let mut children = Children::<N>::new();
+                this.kernel.expand(board, moves, Self::SIZE, &mut children);
+                let mut queue = Queue::<N>::new();
+                this.order_near::<N, SHARED>(
+                    board,
+                    &children,
+                    known.and_then(|known| known.square),
+                    &mut queue,
+                );
+                let (mut best, mut cutoff) = (NO_SCORE, None);
+                for i in queue {
+                    let (child, replies) = (children.board(i), children.replies(i));
+                    let value = if N > 8 {
+                        -this.prove_small(child, -pivot, replies, empties - 1)
+                    } else if empties - 1 > UNSORTED_MAX {
+                        -this.near::<8, false>(child, -pivot, replies)
+                    } else {
+                        -this.unsorted(child, -pivot, replies)
+                    };
+                    best = best.max(value);
+                    if value > pivot {
+                        cutoff = Some(children.square(i));
+                        break;
+                    }
+                }
+
+                if SHARED {
+                    this.tables
+                        .proofs
+                        .put(&key, Proof::new(best, cutoff, this.nodes - nodes_before));
+                } else {
+                    this.cache.put(&key, best, cutoff);
+                }
+                best
+            },
+        )
+    }
+
+    /// Queues `children` by their learned cost, but `favourite` first.
+    #[inline(always)]
+    pub fn order_near<const N: usize, const SHARED: bool>(
+        &mut self,
+        board: Board,
+        children: &Children<N>,
+        favourite: Option<u32>,
+        queue: &mut Queue<N>,
+    ) {
+        let empties = Self::empties(board);
+        if SHARED && empties > TABLE_MIN {
+            for i in 0..children.len() {
+                self.tables.proofs.prefetch(self.kernel, &Self::key(children.board(i)));
+            }
+        }
+        if children.len() == 1 {
+            return queue.push(0, 0);
+        }
+        self.nodes += children.len() as u64;
+        let (weights, corners) = (self.lookahead.weights, self.lookahead.map.corners());
+        let terms = &weights.ordering[empties as usize % 16];
+        let odd = board.odd_quadrants(Self::SIZE);
+        let patterns = (N > 8 && empties >= PATTERN_ORDERING_MIN).then(
+            #[inline(always)]
+            || corners.of(board),
+        );
+        for i in 0..children.len() {
+            let square = children.square(i);
+            let mut cost = terms.cost(Self::SIZE, square, odd, children.replies(i));
+            if let Some(patterns) = &patterns {
+                let after =
+                    corners.after(patterns, square, board.opponent ^ children.board(i).mover);
+                cost += self.kernel.sum_weights(&weights.ordering_patterns, &after.0);
+            }
+            queue.push(i, if Some(square) == favourite { Queue::<N>::FIRST } else { cost });
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Ordering moves far from the end, by how cheaply each is likely to pass the pivot.
+//!
+//! The best move is not always the one to try. Near the pivot its value decides, since a move that
+//! fails is wasted; far above it any move will do, and the one that leaves fewest replies is cheapest.
+
+use super::{
+    lookahead::{Lookahead, Node},
+    queue::Queue,
+    tune::p,
+};
+use crate::{
+    eval::Eval,
+    game::{Board, Size, bits},
+    kernel::{Children, Kernel},
+};
+
+/// 256 times the natural logarithm of `n + 2`: a subtree grows as a power of its replies.
+const LOG_REPLIES: [i32; 40] = [
+    177, 281, 355, 412, 459, 498, 532, 562, 589, 614, 636, 657, 676, 693, 710, 725, 740, 754, 767,
+    779, 791, 803, 814, 824, 834, 844, 853, 862, 871, 879, 887, 895, 903, 910, 917, 924, 931, 938,
+    944, 951,
+];
+
+/// The empty squares next to the opponent's discs: where the mover may come to have moves.
+#[inline(always)]
+fn frontier(board: Board, size: Size) -> u64 {
+    let inner = board.opponent & 0x7e7e_7e7e_7e7e_7e7e;
+    let sideways = inner << 1 | inner >> 1;
+    let widened = sideways | board.opponent;
+    (sideways | widened << 8 | widened >> 8) & board.empty(size)
+}
+
+/// What the replies of `child` add to the cost of the move that leads to it.
+#[inline(always)]
+fn reply_cost(child: &Node, size: Size) -> i32 {
+    let replies = child.moves.count_ones() + (child.moves & size.corners()).count_ones();
+    LOG_REPLIES[replies.min(39) as usize] * p(2, 16) / 16
+        + p(3, 8) * frontier(child.board, size).count_ones() as i32
+}
+
+/// What an estimate `margin` above the pivot takes off a move's cost.
+#[inline(always)]
+fn margin_gain(margin: Eval, depth: u32) -> i32 {
+    let ample = p(4, 10) * Eval::DISC;
+    let slope = if depth == 0 { p(5, 16) } else { p(6, 22) };
+    (margin.0.min(ample) * slope + (margin.0 - ample).max(0) * p(7, 8)) / Eval::DISC
+}
+
+/// Plies to search below each child, for a node that is itself searched `reach` plies deep.
+#[inline(always)]
+fn lookahead_depth(reach: u32, best_margin: Eval) -> u32 {
+    let discs = best_margin.0 / Eval::DISC;
+    let ease = if discs < 0 { -discs * p(8, 8) } else { discs * p(9, 3) };
+    ((reach as i32 * 16 - ease - p(10, 14) * 16) / p(11, 56)).clamp(0, p(12, 5)) as u32
+}
+
+impl<K: Kernel> Lookahead<'_, K> {
+    /// Queues the children of `node` whose places are in `wanted`, the most promising first.
+    pub fn rank(
+        &mut self,
+        node: &Node,
+        children: &Children<64>,
+        wanted: u64,
+        pivot: Eval,
+        reach: u32,
+    ) -> Queue<64> {
+        self.kernel.frame(
+            self,
+            (node, children),
+            wanted,
+            (pivot, reach),
+            #[inline(always)]
+            |this, (node, children), wanted, (pivot, reach)| {
+                let mut queue = Queue::new();
+                if wanted.count_ones() < 2 {
+                    bits(wanted).for_each(|i| queue.push(i as usize, 0));
+                    return queue;
+                }
+                let mut scores = [(0, Eval(0)); 64];
+                let (mut best_margin, mut lowest_cost) = (-Eval::INFINITY - pivot, i32::MAX);
+                for i in bits(wanted).map(|i| i as usize % 64) {
+                    let child = this.child(node, children, i);
+                    let (replies, margin) =
+                        (reply_cost(&child, this.size), -this.evaluate(&child) - pivot);
+                    scores[i] = (replies, margin);
+                    best_margin = best_margin.max(margin);
+                    lowest_cost = lowest_cost.min(replies - margin_gain(margin, 0));
+                }
+
+                // Only the moves that could come first are worth a closer look.
+                let depth = lookahead_depth(reach, best_margin);
+                let window = Eval::from_discs(p(13, 12));
+                let (alpha, beta) = (
+                    pivot + best_margin.min(Eval(1)) - Eval(1) - window,
+                    pivot + best_margin.max(Eval(1)) - Eval(1) + window,
+                );
+                for i in bits(wanted).map(|i| i as usize % 64) {
+                    let (replies, mut margin) = scores[i];
+                    if depth > 0 && replies - margin_gain(margin, 0) < lowest_cost + p(14, 250) {
+                        let seen =
+                            -this.search(&this.child(node, children, i), depth, -beta, -alpha)
+                                - pivot;
+                        margin = Eval((seen.0 * p(15, 12) + margin.0 * (16 - p(15, 12))) / 16);
+                    }
+                    queue.push(i, replies - margin_gain(margin, depth));
+                }
+                queue
+            },
+        )
+    }
+}

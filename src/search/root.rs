@@ -1,0 +1,235 @@
+//! Driving a search from the root: guess the value as cheaply as is worthwhile, then prove it.
+//!
+//! The guess comes from iterative deepening and then a ladder of selective searches to the end of
+//! the game. The proof is null-window probes on either side of it: two, if the guess is right.
+
+use super::{
+    limits::PRINCIPAL_MAX,
+    searcher::{Searcher, Stopped},
+    tables::{Draft, Proof},
+    tune::p,
+};
+use crate::{
+    eval::Eval,
+    game::{Board, Bounds, Goal, Move, Score},
+    kernel::Kernel,
+};
+
+/// What a search proved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Solution {
+    /// Proven bounds. They settle the goal unless the search was stopped.
+    pub bounds: Bounds,
+    /// A move proven to reach the lower bound. It is there whenever the game is not over and the
+    /// lower bound is above the lowest score or is the exact value.
+    pub best: Option<Move>,
+    /// The nodes that this search spent.
+    pub nodes: u64,
+}
+
+impl Solution {
+    /// Adds that the value is at least `discs`, by `turn`.
+    pub(super) fn raise(&mut self, discs: i32, turn: Option<Move>) {
+        if discs > self.bounds.lower().discs() {
+            self.bounds = proven(discs, self.bounds.upper().discs());
+            self.best = turn;
+        }
+    }
+
+    /// Adds that the value is at most `discs`.
+    pub(super) fn cap(&mut self, discs: i32) {
+        self.bounds = proven(self.bounds.lower().discs(), discs.min(self.bounds.upper().discs()));
+    }
+}
+
+/// # Panics
+/// If two proofs contradict each other. That is a fault of the solver or of the machine, and no
+/// answer is better than a wrong one.
+fn proven(lower: i32, upper: i32) -> Bounds {
+    let bounds = Score::new(lower).zip(Score::new(upper)).and_then(|(l, u)| Bounds::new(l, u));
+    bounds.unwrap_or_else(|| panic!("the search proved both at least {lower} and at most {upper}"))
+}
+
+/// An opinion of a position. It proves nothing, and nothing turns it into [`Bounds`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Estimate {
+    /// The likely score in discs.
+    pub discs: i32,
+    /// The move that looks best, unless the game is over.
+    pub best: Option<Move>,
+}
+
+/// The next threshold to test when closing in on a value: near the guess, in steps that grow while
+/// the answers keep pointing one way, and by halves once the value is bracketed.
+struct Aim {
+    guess: i32,
+    /// Answers in a row that pointed up, or down if negative.
+    run: i32,
+}
+
+impl Aim {
+    fn at(guess: i32) -> Self {
+        Self { guess, run: 0 }
+    }
+
+    /// An even threshold within `lowest..=highest`, which are even.
+    fn threshold(&self, lowest: i32, highest: i32) -> i32 {
+        ((self.guess + 1) & !1).clamp(lowest, highest)
+    }
+
+    /// Takes in a `bound`, a lower one if `is_lower`, after which `lowest..=highest` are open.
+    fn update(&mut self, bound: i32, is_lower: bool, lowest: i32, highest: i32) {
+        let direction = if is_lower { 1 } else { -1 };
+        self.run = direction + if self.run * direction > 0 { self.run } else { 0 };
+        let stride =
+            ((1 << self.run.abs().min(6)) / 4 * 2 - 2).clamp(0, (highest - lowest).max(0) / 2);
+        self.guess = if is_lower { bound + 2 + stride } else { bound - stride };
+    }
+}
+
+impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
+    /// Narrows `solution` until it settles `goal`. The mover has at least one legal move.
+    pub fn solve(
+        &mut self,
+        board: Board,
+        goal: Goal,
+        solution: &mut Solution,
+    ) -> Result<(), Stopped> {
+        self.check_stop()?;
+        if Self::empties(board) <= PRINCIPAL_MAX {
+            let open = goal.open_thresholds(solution.bounds);
+            let (alpha, beta) = (open.start() - 1, open.end() - 1);
+            let (value, turn) = self.principal(board, alpha, beta);
+            if value > alpha {
+                solution.raise(value, turn);
+            }
+            if value < beta {
+                solution.cap(value);
+            }
+            return Ok(());
+        }
+
+        let mut aim = Aim::at(self.prepare(board, goal, solution.bounds)?);
+        let mut open = goal.open_thresholds(solution.bounds);
+        while !open.is_empty() {
+            let pivot = aim.threshold(*open.start(), *open.end()) - 1;
+            let known = self.tables.proofs.get(&Self::key(board)).unwrap_or(Proof::NOTHING);
+            let outcome = self.prove_moves(board, pivot, self.moves(board), known.square)?;
+            match outcome.cutoff {
+                Some(_) => solution.raise(outcome.best, Move::placing(outcome.cutoff)),
+                None => solution.cap(outcome.best),
+            }
+            open = goal.open_thresholds(solution.bounds);
+            aim.update(outcome.best, outcome.best > pivot, *open.start(), *open.end());
+            tracing::trace!(pivot, bounds = %solution.bounds, nodes = self.nodes, "proved");
+        }
+        Ok(())
+    }
+
+    /// Guesses the value and fills the hint table, for a small share of what the proof will cost.
+    fn prepare(&mut self, board: Board, goal: Goal, bounds: Bounds) -> Result<i32, Stopped> {
+        let open = goal.open_thresholds(bounds);
+        let (lowest, highest) = (*open.start(), *open.end());
+        let empties = Self::empties(board);
+        let node = self.lookahead.node(board, self.moves(board));
+        let mut guess = self
+            .lookahead
+            .search(&node, 2, -Eval::INFINITY + Eval(1), Eval::INFINITY - Eval(1))
+            .discs();
+
+        // The logarithm of the proof's nodes: one for each empty, less where the answer is clear.
+        let cost = |guess: i32| {
+            empties as i32 + 2
+                - (lowest - 1 - guess).max(guess - highest + 1).max(0) * p(36, 4) / 16
+        };
+        let start = self.spent();
+        let mut depth = 4;
+        while depth + p(37, 12) as u32 <= empties
+            && guess.abs() < Self::SQUARES
+            && (self.spent() - start + 1).ilog2() as i32 + p(38, 10) < cost(guess)
+        {
+            guess = self
+                .close_in(
+                    board,
+                    guess,
+                    (2 - Self::SQUARES, Self::SQUARES),
+                    Draft { depth, rung: 0 },
+                )?
+                .0;
+            depth += 2;
+        }
+        if guess.abs() == Self::SQUARES {
+            return Ok(guess);
+        }
+        for (rung, worthwhile) in (0..).zip([p(40, 20), p(41, 26), p(42, 31), p(43, 36)]) {
+            if cost(guess) >= worthwhile && empties < 64 {
+                let clamped = self
+                    .close_in(board, guess, (lowest, highest), Draft { depth: empties, rung })?
+                    .0;
+                if (lowest..highest).contains(&clamped)
+                    || (clamped >= highest) != (guess >= highest)
+                {
+                    guess = clamped;
+                }
+            }
+        }
+        Ok(guess)
+    }
+
+    /// The team's nodes so far.
+    fn spent(&mut self) -> u64 {
+        self.report_nodes();
+        self.team.nodes()
+    }
+
+    /// The even value by selective searches of `draft`, or the bound that it crosses if it is
+    /// outside the thresholds `lowest..=highest`; and the last move that passed a threshold.
+    fn close_in(
+        &mut self,
+        board: Board,
+        guess: i32,
+        (mut lowest, mut highest): (i32, i32),
+        draft: Draft,
+    ) -> Result<(i32, Option<u32>), Stopped> {
+        let node = self.lookahead.node(board, self.moves(board));
+        let (mut aim, mut value, mut best) = (Aim::at(guess), guess, None);
+        while lowest <= highest {
+            let pivot = Eval::pivot_at(aim.threshold(lowest, highest) - 1);
+            let favourite = self.tables.hints.get(&Self::key(board)).and_then(|hint| hint.square);
+            let outcome = self.guess_moves(&node, pivot, draft, favourite)?;
+            value = outcome.best.even_discs().clamp(-Self::SQUARES, Self::SQUARES);
+            if outcome.cutoff.is_some() {
+                (lowest, best) = (value + 2, outcome.cutoff);
+            } else {
+                highest = value;
+            }
+            aim.update(value, outcome.cutoff.is_some(), lowest, highest);
+        }
+        tracing::trace!(draft.depth, draft.rung, value, nodes = self.nodes, "guessed");
+        Ok((value, best))
+    }
+
+    /// Improves `estimate` by ever deeper searches, until the next would go past `nodes` or the
+    /// search is stopped. The mover has at least one legal move.
+    pub fn estimate(
+        &mut self,
+        board: Board,
+        nodes: u64,
+        estimate: &mut Estimate,
+    ) -> Result<(), Stopped> {
+        let empties = Self::empties(board).min(63);
+        let midgame =
+            (2..empties.saturating_sub(9)).step_by(2).map(|depth| Draft { depth, rung: 0 });
+        let start = self.spent();
+        for draft in midgame.chain((0..4).map(|rung| Draft { depth: empties, rung })) {
+            let (discs, best) =
+                self.close_in(board, estimate.discs, (2 - Self::SQUARES, Self::SQUARES), draft)?;
+            *estimate = Estimate { discs, best: Move::placing(best).or(estimate.best) };
+            if self.spent() - start > nodes / 2 {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! One thread's state during a search.
+
+use std::sync::Arc;
+
+use super::{
+    lookahead::Lookahead,
+    tables::{Cache, Key, Tables},
+    team::{Split, Team},
+};
+use crate::{
+    eval::Weights,
+    game::{Board, Size},
+    kernel::{Kernel, stable_discs},
+};
+
+/// The search was told to stop, or a cutoff above made it pointless. It has no result.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stopped;
+
+/// Below every score.
+pub(super) const NO_SCORE: i32 = -66;
+
+/// Nodes between two looks at the caller's [`Control`](super::Control): about half a millisecond.
+const REPORT_INTERVAL: u64 = 1 << 14;
+
+/// A thread that searches boards `WIDTH` squares wide with kernel `K`. Its methods are spread over
+/// the modules of the layers.
+pub(super) struct Searcher<'a, K, const WIDTH: u8> {
+    pub kernel: K,
+    /// Positions searched, children scored for ordering and children probed in a table.
+    pub nodes: u64,
+    reported: u64,
+    pub cache: &'a mut Cache,
+    pub tables: &'a Tables,
+    pub lookahead: Lookahead<'a, K>,
+    pub team: &'a Team<'a>,
+    /// Its place in the team.
+    pub seat: usize,
+    /// The innermost shared node that it is working below.
+    pub split: Option<Arc<Split>>,
+}
+
+impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
+    pub const SIZE: Size = Size::from_width(WIDTH).expect("a width of 4, 6 or 8");
+    pub const SQUARES: i32 = Self::SIZE.squares() as i32;
+
+    pub fn new(
+        kernel: K,
+        weights: &'a Weights,
+        tables: &'a Tables,
+        cache: &'a mut Cache,
+        team: &'a Team<'a>,
+        seat: usize,
+    ) -> Self {
+        let lookahead = Lookahead::new(kernel, weights, Self::SIZE);
+        Self { kernel, nodes: 0, reported: 0, cache, tables, lookahead, team, seat, split: None }
+    }
+
+    #[inline(always)]
+    pub fn empties(board: Board) -> u32 {
+        board.empty(Self::SIZE).count_ones()
+    }
+
+    #[inline(always)]
+    pub fn key(board: Board) -> Key {
+        Key::new(board, Self::SIZE)
+    }
+
+    #[inline(always)]
+    pub fn moves(&self, board: Board) -> u64 {
+        self.kernel.moves(board, Self::SIZE)
+    }
+
+    /// An upper bound below `pivot`, if the opponent's stable discs give one.
+    #[inline(always)]
+    pub fn stability_cutoff(&self, board: Board, pivot: i32, empties: u32) -> Option<i32> {
+        // Counting is wasted unless the opponent has discs to spare, and more of them further out.
+        let if_all_stable = Self::SQUARES - 2 * board.opponent.count_ones() as i32;
+        if if_all_stable + super::tune::p(0, 4) + super::tune::p(1, 8) * empties as i32 / 4 > pivot
+        {
+            return None;
+        }
+        let stable = stable_discs(self.kernel, board, Self::SIZE);
+        let upper = Self::SQUARES - 2 * stable.count_ones() as i32;
+        (upper < pivot).then_some(upper)
+    }
+
+    /// Fails if there is no point in going on.
+    #[inline(always)]
+    pub fn check_stop(&mut self) -> Result<(), Stopped> {
+        if self.nodes - self.reported >= REPORT_INTERVAL {
+            self.report_nodes();
+        }
+        let pointless = self.split.as_deref().is_some_and(Split::is_pointless);
+        if pointless || self.team.is_stopped() { Err(Stopped) } else { Ok(()) }
+    }
+
+    /// Adds the nodes since the last report to the team's count.
+    pub fn report_nodes(&mut self) {
+        self.nodes += self.lookahead.take_nodes();
+        self.team.add_nodes(self.nodes - self.reported);
+        self.reported = self.nodes;
+    }
+}

@@ -1,0 +1,191 @@
+//! The search that may be wrong: Multi-ProbCut, to a fixed depth or to the end of the game.
+//!
+//! Where a shallow search is so far from the pivot that a deep one is unlikely to cross it, the
+//! deep one is skipped. Its purpose is to find the likely value and to leave good moves in the hint
+//! table. It reads proofs, and near the end asks for them, but nothing of its own becomes one.
+
+use super::{
+    limits::SELECTIVE_MIN,
+    lookahead::Node,
+    searcher::{Searcher, Stopped},
+    split::{Guessing, Outcome},
+    tables::{Draft, Hint, Proof},
+    tune::p,
+};
+use crate::{
+    eval::Eval,
+    game::Board,
+    kernel::{Children, Kernel},
+};
+
+/// The deepest search that is left to [`Lookahead`](super::lookahead::Lookahead).
+const LOOKAHEAD_MAX: u32 = 2;
+
+/// The standard deviations by which a shallow search must clear the pivot on each rung.
+fn confidence(rung: u32) -> f32 {
+    [p(20, 10), p(21, 16), p(22, 23), p(23, 30)][rung as usize % 4] as f32 / 10.0
+}
+
+/// The depth of the shallow search that stands in for one of `depth`.
+fn probe_depth(depth: u32, to_the_end: bool) -> u32 {
+    if to_the_end {
+        ((depth as i32 - p(24, 10)) * 16 / p(25, 56)).max(p(26, 1)) as u32
+    } else {
+        depth / 4 * 2 - 2 * u32::from(depth >= 4) + depth % 2
+    }
+}
+
+impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
+    /// A likely lower bound above `pivot`, or a likely upper bound below it.
+    pub fn guess(
+        &mut self,
+        board: Board,
+        pivot: Eval,
+        moves: u64,
+        draft: Draft,
+    ) -> Result<Eval, Stopped> {
+        self.kernel.frame(
+            self,
+            board,
+            (pivot, moves),
+            draft,
+            #[inline(always)]
+            |this, board, (pivot, moves), draft| {
+                let empties = Self::empties(board);
+                let to_the_end = draft.depth >= empties;
+                if to_the_end && empties < SELECTIVE_MIN {
+                    return Ok(Eval::from_discs(this.prove_small(
+                        board,
+                        pivot.disc_pivot(),
+                        moves,
+                        empties,
+                    )));
+                }
+                let node = this.lookahead.node(board, moves);
+                if draft.depth <= LOOKAHEAD_MAX {
+                    return Ok(this.lookahead.search(&node, draft.depth, pivot, pivot));
+                }
+                this.check_stop()?;
+                this.nodes += 1 + this.lookahead.take_nodes();
+                if moves == 0 {
+                    return match this.moves(board.passed()) {
+                        0 => Ok(Eval::from_discs(board.final_score(Self::SIZE))),
+                        moves => Ok(-this.guess(board.passed(), -pivot, moves, draft)?),
+                    };
+                }
+
+                let key = Self::key(board);
+                let hint = this.tables.hints.get(&key);
+                if let Some(value) =
+                    hint.filter(|hint| hint.draft.covers(draft)).and_then(|hint| hint.answer(pivot))
+                {
+                    return Ok(value);
+                }
+                let mut known = Proof::NOTHING;
+                if to_the_end {
+                    known = this.tables.proofs.get(&key).unwrap_or(known);
+                    let bound = known.answer(pivot.disc_pivot());
+                    if let Some(bound) = bound.or_else(
+                        #[inline(always)]
+                        || this.stability_cutoff(board, pivot.disc_pivot(), empties),
+                    ) {
+                        return Ok(Eval::from_discs(bound));
+                    }
+                }
+                if let Some(value) = this.probcut(&node, pivot, draft)? {
+                    return Ok(value);
+                }
+                Ok(this
+                    .guess_moves(
+                        &node,
+                        pivot,
+                        draft,
+                        hint.and_then(|hint| hint.square).or(known.square),
+                    )?
+                    .best)
+            },
+        )
+    }
+
+    /// Searches the moves of `node`, of which there is at least one, and stores the result.
+    pub fn guess_moves(
+        &mut self,
+        node: &Node,
+        pivot: Eval,
+        draft: Draft,
+        favourite: Option<u32>,
+    ) -> Result<Outcome<Eval>, Stopped> {
+        self.kernel.frame(
+            self,
+            node,
+            (pivot, draft),
+            favourite,
+            #[inline(always)]
+            |this, node, (pivot, draft), favourite| {
+                let mut children = Children::<64>::new();
+                this.kernel.expand(node.board, node.moves, Self::SIZE, &mut children);
+                if draft.depth > LOOKAHEAD_MAX + 1 {
+                    for i in 0..children.len() {
+                        let key = Self::key(children.board(i));
+                        this.tables.hints.prefetch(this.kernel, &key);
+                        if draft.depth >= Self::empties(node.board) {
+                            this.tables.proofs.prefetch(this.kernel, &key);
+                        }
+                    }
+                }
+                let all = children.places();
+                let nothing = Outcome { best: -Eval::INFINITY, cutoff: None };
+                let outcome = this.search_children(
+                    Guessing { pivot, draft },
+                    node,
+                    &children,
+                    (all, favourite, false),
+                    nothing,
+                )?;
+                let hint = Hint {
+                    value: outcome.best,
+                    is_lower: outcome.cutoff.is_some(),
+                    square: outcome.cutoff,
+                    draft,
+                };
+                this.tables.hints.put(&Self::key(node.board), hint);
+                Ok(outcome)
+            },
+        )
+    }
+
+    /// A value just past `pivot`, if a shallow search says that the deep one would very likely be.
+    #[inline(always)]
+    fn probcut(&mut self, node: &Node, pivot: Eval, draft: Draft) -> Result<Option<Eval>, Stopped> {
+        let empties = Self::empties(node.board);
+        let to_the_end = draft.depth >= empties;
+        let weights = self.lookahead.weights;
+        let errors = if to_the_end { &weights.endgame_errors } else { &weights.midgame_errors };
+        let depth = probe_depth(draft.depth, to_the_end);
+        let deviation = errors.deviation(empties, depth, draft.depth);
+        let margin = Eval((confidence(draft.rung) * deviation * Eval::DISC as f32) as i32 & !1);
+
+        // The static value says on which side a cut is possible, and whether it is worth a try.
+        let standing = self.lookahead.evaluate(node);
+        let above = standing > pivot;
+        let lead = if above { standing - pivot } else { pivot - standing };
+        let (target, verdict) = if above {
+            (pivot + margin, pivot + Eval(1))
+        } else {
+            (pivot - margin, pivot - Eval(1))
+        };
+        if lead.0 < margin.0 - p(27, 4) * Eval::DISC
+            || target.0.abs() > Eval::from_discs(Self::SQUARES).0
+        {
+            return Ok(None);
+        }
+        let seen = if depth == 0 || lead.0 > margin.0 * p(28, 32) / 16 + p(29, 2) * Eval::DISC {
+            standing
+        } else if depth <= LOOKAHEAD_MAX {
+            self.lookahead.search(node, depth, target, target)
+        } else {
+            self.guess(node.board, target, node.moves, Draft { depth, rung: draft.rung })?
+        };
+        Ok(((seen > target) == above).then_some(verdict))
+    }
+}

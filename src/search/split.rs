@@ -1,0 +1,247 @@
+//! The loop over a large node's moves, alone or with other threads, for proofs and guesses alike.
+//!
+//! Young brothers wait: once a node's first move has failed, the rest will probably all be needed,
+//! so the node is opened to the team. Idle threads join the largest open node, which keeps tasks
+//! long and hand-overs rare. An owner that runs out of moves helps its own helpers until they finish.
+
+use std::{ops::Neg, sync::Arc};
+
+use crossbeam_utils::Backoff;
+
+use super::{
+    limits::SPLIT_MIN,
+    lookahead::Node,
+    searcher::{Searcher, Stopped},
+    tables::Draft,
+    team::{Branch, Split, Task},
+    tune::p,
+};
+use crate::{
+    eval::Eval,
+    kernel::{Children, Kernel},
+};
+
+/// The result of searching some of a node's moves.
+#[derive(Clone, Copy)]
+pub(super) struct Outcome<V> {
+    pub best: V,
+    /// The move that passed the pivot, if one did.
+    pub cutoff: Option<u32>,
+}
+
+impl<V: Copy + Ord> Outcome<V> {
+    /// Takes in the `value` of the move to `square`, and says whether it passed the pivot.
+    #[inline(always)]
+    pub fn add(&mut self, value: V, square: u32, pivot: V) -> bool {
+        self.best = self.best.max(value);
+        if value > pivot {
+            self.cutoff = Some(square);
+        }
+        value > pivot
+    }
+}
+
+/// A question that a node asks of each of its moves. Each kind has its own type of answer.
+pub(super) trait Question: Copy {
+    type Value: Copy + Ord + Neg<Output = Self::Value>;
+
+    fn pivot(self) -> Self::Value;
+    /// The pivot for ordering, and about how many plies of full search the node is worth.
+    fn ordering(self, empties: u32) -> (Eval, u32);
+    /// The value of a move, for the side that makes it.
+    fn ask<K: Kernel, const WIDTH: u8>(
+        self,
+        searcher: &mut Searcher<K, WIDTH>,
+        branch: Branch,
+    ) -> Result<Self::Value, Stopped>;
+    fn task(self) -> Task;
+    fn to_tally(value: Self::Value) -> i32;
+    fn from_tally(value: i32) -> Self::Value;
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Proving {
+    pub pivot: i32,
+}
+
+impl Question for Proving {
+    type Value = i32;
+
+    fn pivot(self) -> i32 {
+        self.pivot
+    }
+
+    fn ordering(self, empties: u32) -> (Eval, u32) {
+        (Eval::pivot_at(self.pivot), empties)
+    }
+
+    fn ask<K: Kernel, const WIDTH: u8>(
+        self,
+        searcher: &mut Searcher<K, WIDTH>,
+        branch: Branch,
+    ) -> Result<i32, Stopped> {
+        Ok(-searcher.prove(branch.board, -self.pivot, branch.replies)?)
+    }
+
+    fn task(self) -> Task {
+        Task::Prove { pivot: self.pivot }
+    }
+
+    fn to_tally(value: i32) -> i32 {
+        value
+    }
+
+    fn from_tally(value: i32) -> i32 {
+        value
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Guessing {
+    pub pivot: Eval,
+    pub draft: Draft,
+}
+
+impl Question for Guessing {
+    type Value = Eval;
+
+    fn pivot(self) -> Eval {
+        self.pivot
+    }
+
+    fn ordering(self, empties: u32) -> (Eval, u32) {
+        let depth = self.draft.depth;
+        (
+            self.pivot,
+            if depth >= empties {
+                (empties as i32 - p(30, 0)).max(0) as u32
+            } else {
+                depth + p(31, 8) as u32
+            },
+        )
+    }
+
+    fn ask<K: Kernel, const WIDTH: u8>(
+        self,
+        searcher: &mut Searcher<K, WIDTH>,
+        branch: Branch,
+    ) -> Result<Eval, Stopped> {
+        let draft = Draft { depth: self.draft.depth - 1, ..self.draft };
+        Ok(-searcher.guess(branch.board, -self.pivot, branch.replies, draft)?)
+    }
+
+    fn task(self) -> Task {
+        Task::Guess { pivot: self.pivot, draft: self.draft }
+    }
+
+    fn to_tally(value: Eval) -> i32 {
+        value.0
+    }
+
+    fn from_tally(value: i32) -> Eval {
+        Eval(value)
+    }
+}
+
+impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
+    /// Asks `question` of the children whose places are in `open` until one passes the pivot, and
+    /// adds their values to `outcome`. `favourite` is tried before the others are even ranked.
+    #[inline(always)]
+    pub fn search_children<Q: Question>(
+        &mut self,
+        question: Q,
+        node: &Node,
+        children: &Children<64>,
+        (mut open, favourite, hopeless): (u64, Option<u32>, bool),
+        mut outcome: Outcome<Q::Value>,
+    ) -> Result<Outcome<Q::Value>, Stopped> {
+        let branch = |i: usize| Branch {
+            square: children.square(i),
+            board: children.board(i),
+            replies: children.replies(i),
+        };
+        let mut failed = 0;
+        // Children are listed by square, and a move that is not legal has no place among them.
+        let place = favourite
+            .filter(|square| node.moves >> square & 1 != 0)
+            .map(|square| (node.moves & ((1 << square) - 1)).count_ones());
+        if let Some(i) = place.filter(|i| open >> i & 1 != 0) {
+            let first = branch(i as usize);
+            if outcome.add(question.ask(self, first)?, first.square, question.pivot()) {
+                return Ok(outcome);
+            }
+            open ^= 1 << i;
+            failed += 1;
+        }
+
+        let (pivot, reach) = question.ordering(Self::empties(node.board));
+        let mut queue = self.lookahead.rank(
+            node,
+            children,
+            open,
+            pivot,
+            if hopeless { reach.saturating_sub(p(32, 6) as u32) } else { reach },
+        );
+        self.nodes += self.lookahead.take_nodes();
+        let shareable = reach >= p(33, SPLIT_MIN as i32) as u32 && !self.team.is_alone();
+        while let Some(i) = queue.next() {
+            if shareable && queue.len() > 0 && (failed > 0 || hopeless && p(34, 1) == 1) {
+                let branches = std::iter::once(i).chain(queue).map(branch).collect();
+                let appeal = reach as usize + if hopeless { p(35, 8) as usize } else { 0 };
+                let (value, square) = self.share(question, branches, appeal)?;
+                outcome.add(value, square, question.pivot());
+                break;
+            }
+            let next = branch(i);
+            if outcome.add(question.ask(self, next)?, next.square, question.pivot()) {
+                break;
+            }
+            failed += 1;
+        }
+        Ok(outcome)
+    }
+
+    /// Searches `branches` with whichever threads join, and returns the best value and its move.
+    fn share<Q: Question>(
+        &mut self,
+        question: Q,
+        branches: Vec<Branch>,
+        appeal: usize,
+    ) -> Result<(Q::Value, u32), Stopped> {
+        let split = Arc::new(Split::new(question.task(), self.split.clone(), branches, appeal));
+        self.team.publish(self.seat, Arc::clone(&split));
+        self.work_on(question, &split);
+        self.team.withdraw(self.seat);
+        // A helper that panics never leaves, but it stops the team.
+        let team = self.team;
+        self.help_while(Some(&split), || split.has_helpers() && !team.is_stopped());
+        let (value, square) = split.result().ok_or(Stopped)?;
+        Ok((Q::from_tally(value), square))
+    }
+
+    fn work_on<Q: Question>(&mut self, question: Q, split: &Arc<Split>) {
+        let outer = self.split.replace(Arc::clone(split));
+        while let Some(branch) = split.take().filter(|_| !split.is_pointless()) {
+            let Ok(value) = question.ask(self, branch) else { break };
+            split.record(Q::to_tally(value), branch.square, value > question.pivot());
+        }
+        self.split = outer;
+    }
+
+    /// Works on other threads' nodes, below `within` if that is given, for as long as `wanted`.
+    pub fn help_while(&mut self, within: Option<&Split>, wanted: impl Fn() -> bool) {
+        let backoff = Backoff::new();
+        while wanted() {
+            let Some(split) = self.team.join(within) else {
+                backoff.snooze();
+                continue;
+            };
+            match split.task {
+                Task::Prove { pivot } => self.work_on(Proving { pivot }, &split),
+                Task::Guess { pivot, draft } => self.work_on(Guessing { pivot, draft }, &split),
+            }
+            split.leave();
+            backoff.reset();
+        }
+    }
+}
