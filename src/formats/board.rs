@@ -36,14 +36,21 @@ pub(crate) fn resembles_board(text: &str) -> bool {
 }
 
 /// The side to move as it was written.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Side {
     Named(Color),
     Symbol(char),
 }
 
 impl Side {
-    fn from_word(word: &str) -> Option<Self> {
+    pub fn color(self) -> Option<Color> {
+        match self {
+            Self::Named(color) => Some(color),
+            Self::Symbol(symbol) => cell(symbol).flatten(),
+        }
+    }
+
+    pub fn from_word(word: &str) -> Option<Self> {
         let mut chars = word.chars();
         match (chars.next()?, chars.next()) {
             (symbol, None) => cell(symbol).flatten().map(|_| Self::Symbol(symbol)),
@@ -73,7 +80,7 @@ pub(super) fn side(mut text: &str) -> Option<(Side, &str)> {
 
 /// The symbols of the cells that start `text`, and what follows. They may be joined, or split
 /// evenly into rows or single cells. Also returns the length of those parts.
-pub(super) fn symbols(text: &str) -> Result<(Vec<char>, usize, &str), Fault> {
+fn symbols(text: &str) -> Result<(Vec<char>, usize, &str), Fault> {
     let (mut symbols, mut part, mut text) = (Vec::with_capacity(65), 0, text);
     loop {
         let rest = text.trim_start_matches(is_gap);
@@ -133,23 +140,29 @@ pub(super) fn no_side(found: &str) -> Fault {
 
 fn wrong_count(count: usize) -> Fault {
     match count {
-        100 | 101 => unsupported_size("10"),
+        100 | 101 => unsupported_size(10),
         _ => {
             fault!("the board has {count} cells; it needs 64 (or 36 or 16), then the side to move")
         }
     }
 }
 
-pub(super) fn unsupported_size(width: &str) -> Fault {
+/// The size whose side a record gives as `width`.
+pub(super) fn size(width: &str) -> Result<Size, Fault> {
+    let width = width.trim();
+    let side = width.split_once([':', 'x']).filter(|(a, b)| a == b).map_or(width, |(side, _)| side);
+    let side: u8 = side.parse().map_err(|_| fault!("{} is not a board size", quote(width)))?;
+    Size::from_width(side).ok_or_else(|| unsupported_size(side.into()))
+}
+
+pub(super) fn unsupported_size(width: usize) -> Fault {
     fault!("a {width}x{width} board is another game: only 8x8, 6x6 and 4x4 are supported")
 }
 
 /// The position that `symbols` spell, unless they could be read in two ways.
 pub(super) fn assemble(symbols: &[char], side: Side) -> Result<Position, Fault> {
-    let (side, side_symbol) = match side {
-        Side::Named(color) => (color, None),
-        Side::Symbol(symbol) => (cell(symbol).flatten().ok_or_else(|| no_side(""))?, Some(symbol)),
-    };
+    let side_symbol = if let Side::Symbol(symbol) = side { Some(symbol) } else { None };
+    let side = side.color().ok_or_else(|| no_side(""))?;
     let discs = || symbols.iter().copied().chain(side_symbol).filter(|&c| cell(c) != Some(None));
     if discs().any(|c| c.is_ascii_digit())
         && !(discs().all(|c| c.is_ascii_digit()) && discs().any(|c| c == '1'))

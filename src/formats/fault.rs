@@ -19,6 +19,15 @@ macro_rules! fault {
 }
 pub(super) use fault;
 
+/// The refusal of a game with other rules.
+pub(super) fn another_game(name: &str) -> Fault {
+    if name.to_ascii_lowercase().contains("anti") {
+        fault!("this is anti-Othello, another game, where the fewest discs win")
+    } else {
+        fault!("this is another game, {}, not Othello", quote(name))
+    }
+}
+
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
         match error.kind() {
@@ -36,7 +45,7 @@ impl From<io::Error> for Fault {
 pub struct ParsePositionError(pub(super) Fault);
 
 /// `text` with everything escaped that could command a terminal or reorder a line.
-pub(super) fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
         if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {

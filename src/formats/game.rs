@@ -73,6 +73,12 @@ impl Game {
         self.claims.push((empties, discs));
     }
 
+    /// Notes that the record gives the side to move `discs` in its last position.
+    pub(super) fn claim_last(&mut self, discs: i32) {
+        let last = self.last();
+        self.claim(last.empties(), for_black(&last) * discs);
+    }
+
     /// Notes the recorded result for Black. Only that of a game played out is a position's value.
     pub(super) fn claim_result(&mut self, discs: i32) {
         if self.last().is_over() {
@@ -92,8 +98,13 @@ impl Game {
                 })?
             }
         };
-        let sign = if position.side() == Color::Black { 1 } else { -1 };
+        let sign = for_black(&position);
         let claim = self.claims.iter().find(|(empties, _)| *empties == position.empties());
         Ok((position, claim.map(|(_, discs)| Answer::exact(sign * discs))))
     }
+}
+
+/// The factor between a score for Black and one for the side to move.
+fn for_black(position: &Position) -> i32 {
+    if position.side() == Color::Black { 1 } else { -1 }
 }

@@ -14,7 +14,48 @@ pub(super) const LONGEST: usize = 1 << 20;
 pub(super) struct Line {
     /// Counted from 1.
     pub number: u64,
-    pub text: String,
+    text: String,
+    /// The bytes of `text` that have been dealt with.
+    skipped: usize,
+}
+
+impl Line {
+    /// What is left of it, without its indentation.
+    pub fn text(&self) -> &str {
+        self.text[self.skipped..].trim_start()
+    }
+
+    /// Drops the first `bytes` of [`text`](Self::text).
+    pub fn skip(&mut self, bytes: usize) {
+        self.skipped = self.text.len() - self.text().len() + bytes;
+    }
+
+    /// What is left of it, without a comment and without the padding that a spreadsheet adds.
+    pub fn content(&self) -> &str {
+        let text = self.text();
+        let end = [text.find(['%', '#']), text.find("//")].into_iter().flatten().min();
+        let content =
+            if self.is_formula_error() { text } else { &text[..end.unwrap_or(text.len())] };
+        let content = content.trim_end_matches(|c: char| c.is_whitespace() || c == ',');
+        let content = content.trim_matches(['"', '\'', '“', '”']).trim();
+        if content.chars().all(|c| ";,\"\t ".contains(c)) { "" } else { content }
+    }
+
+    /// Whether it is what a spreadsheet leaves of a board that it took for a formula.
+    pub fn is_formula_error(&self) -> bool {
+        ["#NAME?", "#VALUE!", "#REF!", "#ERROR!"].iter().any(|error| self.text().starts_with(error))
+    }
+
+    /// Whether it is the mark that ends a Zebra script.
+    pub fn ends_script(&self) -> bool {
+        self.text().starts_with("% End of the endgame script")
+    }
+
+    /// Joins `next` on.
+    pub fn append(&mut self, next: &Self) {
+        self.text.truncate(self.text.trim_end().len().max(self.skipped));
+        self.text.push_str(next.text());
+    }
 }
 
 /// A stream of lines. It ends at the first fault, which [`take_fault`](Self::take_fault) gives.
@@ -46,15 +87,31 @@ impl Lines {
         self.returned.push(line);
     }
 
+    /// The next line with any content, and whether a blank line or a comment came before it. The
+    /// end mark of a Zebra script is not passed over.
+    pub fn next_content(&mut self) -> Option<(Line, bool)> {
+        let mut after_gap = false;
+        loop {
+            let line = self.next()?;
+            if !line.content().is_empty() || line.ends_script() {
+                return Some((line, after_gap));
+            }
+            after_gap = true;
+        }
+    }
+
+    /// Whether the next line with any content passes `test`. It stays the next one.
+    pub fn next_is(&mut self, test: impl FnOnce(&Line) -> bool) -> bool {
+        let Some((line, _)) = self.next_content() else { return false };
+        let passes = test(&line);
+        self.put_back(line);
+        passes
+    }
+
     /// Ends the stream here.
     pub fn stop(&mut self) {
         self.returned.clear();
         self.is_done = true;
-    }
-
-    /// Whether the stream has ended early, so that a record which reaches its end may be cut off.
-    pub fn is_broken(&self) -> bool {
-        self.fault.is_some() && self.returned.is_empty()
     }
 
     /// What ended the stream early, and on which line.
@@ -108,7 +165,7 @@ impl Iterator for Lines {
             None
         });
         self.is_done = bytes.is_none();
-        bytes.map(|bytes| Line { number: self.number, text: decode(bytes) })
+        bytes.map(|bytes| Line { number: self.number, text: decode(bytes), skipped: 0 })
     }
 }
 

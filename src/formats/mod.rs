@@ -6,20 +6,31 @@
 
 mod answer;
 mod board;
+mod diagram;
 mod entry;
 mod fault;
 mod game;
 mod lines;
 mod obf;
+mod pgn;
+mod preamble;
 mod reader;
+mod sgf;
+mod single;
 mod source;
+mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod transcript;
+mod tree;
+mod wrapped;
 mod wthor;
 
 pub(crate) use answer::Answer;
 pub(crate) use board::resembles_board;
 pub(crate) use entry::{BadEntry, Entry};
 pub use fault::ParsePositionError;
+pub(crate) use fault::printable;
 pub(crate) use reader::{ReadOptions, entries, games};
 pub(crate) use source::Source;

@@ -7,8 +7,8 @@ use super::{
     entry::{Content, Item, Origin, Place},
     fault::{Fault, fault},
     game::Game,
+    single,
     source::Items,
-    text,
 };
 use crate::game::{Position, Size};
 
@@ -83,7 +83,7 @@ impl FromStr for Position {
     type Err = ParsePositionError;
 
     fn from_str(text: &str) -> Result<Self, ParsePositionError> {
-        let found = text::single(text.trim(), Size::Eight).and_then(|item| item.content.at(None));
+        let found = single::parse(text.trim(), Size::Eight).and_then(|item| item.content.at(None));
         found.map(|(position, _)| position).map_err(ParsePositionError)
     }
 }

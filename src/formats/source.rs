@@ -13,7 +13,7 @@ use super::{
     entry::Found,
     fault::{Fault, fault, printable, quote},
     lines::Lines,
-    obf, text, wthor,
+    obf, single, text, wthor,
 };
 use crate::game::Size;
 
@@ -54,7 +54,7 @@ impl Source {
         if text == "-" {
             return Self::StandardInput;
         }
-        let is_position = text::single(text, size).is_ok();
+        let is_position = single::parse(text, size).is_ok();
         if is_position && path.is_file() {
             tracing::warn!("reading `{text}` as a position; write `./{text}` for the file");
         }

@@ -14,6 +14,8 @@ enum Token {
     /// A column and a row from 0, which the board may not have.
     Place(u8, u8),
     Pass,
+    /// A hyphen on its own: a pass where one is forced, and elsewhere a separator.
+    Hyphen,
     /// The closing result, with Black's and White's discs if it gives them.
     Result(Option<(i32, i32)>),
 }
@@ -37,7 +39,7 @@ impl Transcript {
 
     /// Reads as much of `text` as it can. [`play`](Self::play) reports what it could not.
     pub fn scan(text: &str) -> Self {
-        let is_gap = |c: char| c.is_whitespace() || ",;.:()|/>→–".contains(c);
+        let is_gap = |c: char| c.is_whitespace() || ",;.:()|/>→–…".contains(c);
         let mut this = Self::default();
         let mut rest = text.trim_start_matches(is_gap);
         while !rest.is_empty() {
@@ -85,7 +87,9 @@ impl Transcript {
             }
             _ => match PASSES.into_iter().find(starts) {
                 Some(pass) => (Token::Pass, pass.len()),
-                None => return (bytes[0] == b'-').then_some(1),
+                None if bytes[0] != b'-' => return None,
+                None if starts_word => (Token::Hyphen, 1),
+                None => return Some(1),
             },
         };
         self.tokens.push(token);
@@ -106,6 +110,16 @@ impl Transcript {
         self.tokens.iter().any(|token| matches!(token, Token::Place(..)))
     }
 
+    /// How many squares of the full board it names.
+    pub fn placements(&self) -> usize {
+        self.tokens.iter().filter(|token| matches!(token, Token::Place(..8, ..8))).count()
+    }
+
+    /// Whether all of the text was read.
+    pub fn is_whole(&self) -> bool {
+        self.fault.is_none()
+    }
+
     /// Whether it ends with a result, after which no move can come.
     pub fn is_closed(&self) -> bool {
         matches!(self.tokens.last(), Some(Token::Result(_)))
@@ -116,7 +130,8 @@ impl Transcript {
         let size = game.last().size();
         for &token in &self.tokens {
             match token {
-                Token::Pass => game.play(Move::Pass)?,
+                Token::Hyphen if !game.last().must_pass() => {}
+                Token::Pass | Token::Hyphen => game.play(Move::Pass)?,
                 Token::Place(column, row) => {
                     let square = Square::new(size, column, row).ok_or_else(|| {
                         let (column, row) = (char::from(b'a' + column), row + 1);

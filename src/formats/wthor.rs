@@ -48,7 +48,7 @@ impl<R: Read> Games<R> {
                 Ok(Self { input, promised, read: 0, depth, is_done: false })
             }
             (0 | 8, _) => Err(fault!("this WTHOR file holds puzzles, not games")),
-            _ => Err(unsupported_size(&width.to_string())),
+            _ => Err(unsupported_size(width.into())),
         }
     }
 

@@ -1,0 +1,173 @@
+//! Othello PGN: `[Tag "value"]` lines, then moves with comments and variations.
+
+use super::{
+    board,
+    entry::{Content, Found, Place},
+    fault::{Fault, another_game, fault, quote},
+    game::Game,
+    lines::{LONGEST, Line, Lines},
+    obf,
+    transcript::Transcript,
+    tree::DEEPEST,
+};
+use crate::game::{Position, Size};
+
+/// The values of `Variant` that keep the standard rules.
+const STANDARD: [&str; 9] =
+    ["", "?", "-", "othello", "reversi", "standard", "normal", "xot", "from position"];
+
+/// Whether `text` starts with a tag.
+pub(super) fn starts(text: &str) -> bool {
+    let Some(rest) = text.strip_prefix('[').map(str::trim_start) else { return false };
+    let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    after_name.len() < rest.len() && after_name.trim_start().starts_with(['"', '“'])
+}
+
+/// Reads the game whose first tag is on `first`. After a fault it still reads to the game's end.
+pub(super) fn read(first: Line, lines: &mut Lines, size: Size) -> Found {
+    let start = first.number;
+    lines.put_back(first);
+    let mut tags = Tags { size, start: None, result: Transcript::default(), fault: None };
+    tags.read(lines);
+    let mut game = Game::new(tags.start.unwrap_or(Position::start(tags.size)));
+    let (mut fault, mut asides, mut bytes) = (tags.fault, Asides::default(), 0);
+    while let Some(line) = lines.next() {
+        if starts(line.text()) {
+            lines.put_back(line);
+            break;
+        }
+        bytes += line.text().len();
+        let moves = Transcript::scan(&asides.strip(line.text()));
+        if fault.is_none() {
+            let played = match (bytes, asides.deepest) {
+                (LONGEST.., _) => Err(fault!("the game is longer than the limit of 1 MiB")),
+                (_, depth) if depth > DEEPEST => Err(super::tree::too_deep()),
+                _ => moves.play(&mut game),
+            };
+            fault = played.err().map(|fault| (line.number, fault));
+        }
+        if moves.is_closed() {
+            break;
+        }
+    }
+    let ending = if asides.in_comment || asides.depth > 0 {
+        Err(fault!("a comment or variation in this game is never closed"))
+    } else if game.written() == 0 && tags.start.is_none() {
+        Err(fault!("the game has tags but no moves"))
+    } else {
+        tags.result.play(&mut game)
+    };
+    match fault {
+        Some((line, fault)) => (Place::Line(line), Err(fault)),
+        None => (Place::Line(start), ending.map(|()| game.into())),
+    }
+}
+
+/// What the tags say about the game.
+struct Tags {
+    size: Size,
+    start: Option<Position>,
+    /// Empty, or only a result.
+    result: Transcript,
+    fault: Option<(u64, Fault)>,
+}
+
+impl Tags {
+    fn read(&mut self, lines: &mut Lines) {
+        // The tags of a game without moves end where one that no game has twice comes again.
+        let mut seen = [("event", false), ("fen", false), ("black", false)];
+        while let Some(mut line) = lines.next() {
+            let text = line.text();
+            if !starts(text) {
+                if line.content().is_empty() {
+                    continue;
+                }
+                return lines.put_back(line);
+            }
+            let (name, value, length) = split_tag(text);
+            if let Some((_, is_seen)) = seen.iter_mut().find(|(once, _)| *once == name)
+                && std::mem::replace(is_seen, true)
+            {
+                return lines.put_back(line);
+            }
+            let taken = match value {
+                Some(value) => self.take(&name, value.trim()),
+                None => Err(fault!("the tag {} is never closed", quote(text))),
+            };
+            if let Err(fault) = taken {
+                self.fault.get_or_insert((line.number, fault));
+            }
+            line.skip(length);
+            lines.put_back(line);
+        }
+    }
+
+    fn take(&mut self, name: &str, value: &str) -> Result<(), Fault> {
+        match name {
+            "fen" | "position" => match obf::parse(value, self.size)?.content {
+                Content::Board(position, _) => self.start = Some(position),
+                Content::Game(game) => self.start = Some(game.last()),
+            },
+            "size" | "boardsize" => self.size = board::size(value)?,
+            "variant" if value.starts_with(|c: char| c.is_ascii_digit()) => {
+                self.size = board::size(value)?;
+            }
+            "variant" if !STANDARD.iter().any(|known| known.eq_ignore_ascii_case(value)) => {
+                return Err(another_game(value));
+            }
+            "result" => {
+                let result = Transcript::parse(value).ok().filter(|result| {
+                    result.is_closed() && !result.has_placement() && !value.contains(['p', 'P'])
+                });
+                self.result = result.unwrap_or_default();
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// The lower-case name, the value and the length of the tag that starts `text`.
+fn split_tag(text: &str) -> (String, Option<&str>, usize) {
+    let (name, rest) = text[1..].split_once(['"', '“']).unwrap_or_default();
+    let name = name.trim().to_ascii_lowercase();
+    let end = rest.match_indices(['"', '”']).find_map(|(end, mark)| {
+        let after = rest[end + mark.len()..].trim_start().strip_prefix(']')?;
+        Some((&rest[..end], text.len() - after.len()))
+    });
+    (name, end.map(|(value, _)| value), end.map_or(text.len(), |(_, length)| length))
+}
+
+/// Removes comments, variations and annotations, which may span lines.
+#[derive(Default)]
+struct Asides {
+    in_comment: bool,
+    depth: usize,
+    deepest: usize,
+}
+
+impl Asides {
+    fn strip(&mut self, text: &str) -> String {
+        let (mut kept, mut in_glyph) = (String::new(), false);
+        for (index, c) in text.char_indices() {
+            in_glyph = c == '$' || in_glyph && c.is_ascii_digit();
+            match c {
+                _ if self.in_comment => self.in_comment = c != '}',
+                ';' | '%' | '#' => break,
+                '/' if text[index..].starts_with("//") => break,
+                '{' => self.in_comment = true,
+                '(' => self.depth += 1,
+                ')' if self.depth > 0 => self.depth -= 1,
+                '!' | '?' => {}
+                _ if self.depth == 0 && !in_glyph => {
+                    kept.push(c);
+                    continue;
+                }
+                _ => {}
+            }
+            self.deepest = self.deepest.max(self.depth);
+            kept.push(' ');
+        }
+        kept
+    }
+}

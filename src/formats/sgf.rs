@@ -1,0 +1,164 @@
+//! What the properties of an SGF or GGF record mean. The two do not clash, so one reader has both.
+
+use super::{
+    board,
+    entry::{Found, Place},
+    fault::{Fault, another_game, fault, quote},
+    game::Game,
+    tree::Property,
+};
+use crate::game::{Color, Move, Position, Size, Square};
+
+/// The game that `properties` describe. `place` is where their record starts.
+pub(super) fn game(properties: &[Property], place: Place) -> Found {
+    let mut place = place;
+    let game = replay(properties, &mut place);
+    (place, game.map(Into::into))
+}
+
+/// Moves `place` to the line of a move that is at fault.
+fn replay(properties: &[Property], place: &mut Place) -> Result<Game, Fault> {
+    let value = |name: &str| properties.iter().find(|p| p.name == name).map(|p| p.value.trim());
+    if properties.iter().filter(|property| property.name == "GM").count() > 1 {
+        return Err(fault!("the game is cut off: another starts inside it"));
+    }
+    let size = size(value("GM"), value("TY"), value("SZ"))?;
+    let first_move = properties.iter().position(|property| mover(property).is_some());
+    let (before, after) = properties.split_at(first_move.unwrap_or(properties.len()));
+    let mut game = Game::new(start(before, size, after.first().and_then(mover))?);
+    for property in after {
+        let played = match (mover(property), property.name.as_str()) {
+            (None, "AB" | "AW" | "AE" | "BO") => {
+                Err(fault!("discs are set up after the first move"))
+            }
+            (None, _) => Ok(()),
+            (side, _) => {
+                turn(&property.value, game.last().size()).and_then(|turn| game.play_as(side, turn))
+            }
+        };
+        played.inspect_err(|_| *place = Place::Line(property.line))?;
+    }
+    // SGF writers disagree about results, and GGF's include any komi.
+    let has_komi = value("KM").is_some() || value("TY").is_some_and(|kind| kind.contains('k'));
+    if let Some(result) = value("RE").filter(|_| value("BO").is_some() && !has_komi)
+        && let Ok(discs @ -64.0..=64.0) = result.parse::<f32>()
+        && discs.fract() == 0.0
+    {
+        game.claim_result(discs as i32);
+    }
+    Ok(game)
+}
+
+fn mover(property: &Property) -> Option<Color> {
+    match property.name.as_str() {
+        "B" | "BLACK" => Some(Color::Black),
+        "W" | "WHITE" => Some(Color::White),
+        _ => None,
+    }
+}
+
+/// The size that the record states, if its game and its kind are standard Othello.
+fn size(
+    game: Option<&str>,
+    kind: Option<&str>,
+    width: Option<&str>,
+) -> Result<Option<Size>, Fault> {
+    match game.map(str::to_ascii_lowercase).as_deref() {
+        None | Some("2" | "othello" | "reversi") => {}
+        Some("1") => return Err(another_game("Go")),
+        Some(other) => return Err(another_game(other)),
+    }
+    if kind.is_some_and(|kind| kind.contains(['a', 'A'])) {
+        return Err(another_game("anti"));
+    }
+    let of_kind =
+        kind.and_then(|kind| kind.split(|c: char| !c.is_ascii_digit()).find(|n| !n.is_empty()));
+    if of_kind == Some("88") {
+        return Err(another_game("the octagonal board"));
+    }
+    width.or(of_kind).map(board::size).transpose()
+}
+
+/// The position before the first move, which `first` plays.
+fn start(setup: &[Property], size: Option<Size>, first: Option<Color>) -> Result<Position, Fault> {
+    let value = |name: &str| setup.iter().rfind(|p| p.name == name).map(|p| p.value.trim());
+    if let Some(text) = value("BO") {
+        let (width, cells) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let stated = board::size(width)?;
+        return match board::parse(cells, stated)? {
+            (position, "") if position.size() == stated && size.is_none_or(|s| s == stated) => {
+                Ok(position)
+            }
+            _ => Err(fault!("the board in BO[…] is not of the size that the game states")),
+        };
+    }
+    let size = size.unwrap_or_default();
+    let side = match value("PL").map(str::to_ascii_uppercase).as_deref() {
+        None => first,
+        Some("B" | "1") => Some(Color::Black),
+        Some("W" | "2") => Some(Color::White),
+        Some(other) => return Err(fault!("{} in PL[…] is not a side to move", quote(other))),
+    };
+    let standard: Vec<_> = Position::start(size).cells().collect();
+    let (cells, side) = match (set_up(setup, size)?, side) {
+        (None, None) => return Err(fault!("the record has neither moves nor a board")),
+        (None, Some(_)) if value("PL").is_none() => return Ok(Position::start(size)),
+        (None, Some(side)) => (standard, side),
+        (Some(cells), None) if cells == standard => (cells, Color::Black),
+        (Some(_), None) => return Err(fault!("no side to move: add PL[B] or PL[W]")),
+        (Some(cells), _)
+            if standard.iter().zip(&cells).any(|(a, b)| a.is_some() && b.is_none()) =>
+        {
+            return Err(fault!(
+                "the set-up is ambiguous: it leaves a centre square empty, so it may be meant to \
+                 add to the four starting discs; list those too"
+            ));
+        }
+        (Some(cells), Some(side)) => (cells, side),
+    };
+    Ok(Position::from_cells(&cells, side).expect("there is a cell for each square"))
+}
+
+/// The cells that `AB`, `AW` and `AE` set on an empty board, if any of them occurs.
+fn set_up(setup: &[Property], size: Size) -> Result<Option<Vec<Option<Color>>>, Fault> {
+    let mut cells = None;
+    for Property { name, value, .. } in setup {
+        let color = match name.as_str() {
+            "AB" => Some(Color::Black),
+            "AW" => Some(Color::White),
+            "AE" => None,
+            _ => continue,
+        };
+        let cells = cells.get_or_insert_with(|| vec![None; size.squares().into()]);
+        let (from, to) = value.split_once(':').unwrap_or((value, value));
+        let (from, to) = (point(from, size)?, point(to, size)?);
+        for row in from.1.min(to.1)..=from.1.max(to.1) {
+            for column in from.0.min(to.0)..=from.0.max(to.0) {
+                cells[usize::from(row * size.width() + column)] = color;
+            }
+        }
+    }
+    Ok(cells)
+}
+
+/// The column and row of `f5`, or of `fe` as Go programs write it.
+fn point(text: &str, size: Size) -> Result<(u8, u8), Fault> {
+    let point = match *text.trim().to_ascii_lowercase().as_bytes() {
+        [column @ b'a'..=b'z', row @ b'1'..=b'9'] => Some((column - b'a', row - b'1')),
+        [column @ b'a'..=b'z', row @ b'a'..=b'z'] => Some((column - b'a', row - b'a')),
+        _ => None,
+    };
+    point
+        .filter(|&(column, row)| column.max(row) < size.width())
+        .ok_or_else(|| fault!("{} is not a square of the {size} board", quote(text)))
+}
+
+/// A move, which in GGF may have an evaluation and a time after slashes.
+fn turn(value: &str, size: Size) -> Result<Move, Fault> {
+    let name = value.split('/').next().unwrap_or_default().trim();
+    if ["", "pa", "ps", "pass", "tt", "--"].iter().any(|pass| pass.eq_ignore_ascii_case(name)) {
+        return Ok(Move::Pass);
+    }
+    let (column, row) = point(name, size)?;
+    Ok(Move::Place(Square::new(size, column, row).expect("the point is on the board")))
+}

@@ -1,0 +1,141 @@
+//! Move lists in a file, where a line may be a game of its own or carry on the one above.
+//!
+//! The rules decide: almost no line is legal both from the start and as a continuation.
+
+use super::{
+    diagram,
+    entry::{Found, Place},
+    fault::{Fault, fault},
+    game::Game,
+    lines::{Line, Lines},
+    preamble, single,
+    transcript::Transcript,
+};
+use crate::game::{Position, Size};
+
+/// A move may be broken across this many lines in a row: every move of a game.
+const MOST_BREAKS: usize = 64;
+
+/// Reads the move lists of one file.
+#[derive(Default)]
+pub(super) struct MoveLists {
+    /// Whether the file has shown that it holds a game to a line.
+    is_list: bool,
+}
+
+enum Relation {
+    Continues,
+    Separate,
+    Ambiguous,
+}
+
+/// A game as far as it has been read.
+struct Reading {
+    game: Game,
+    /// The first fault, and its line.
+    fault: Option<(u64, Fault)>,
+    is_wrapped: bool,
+}
+
+impl MoveLists {
+    /// Whether a move list starts at `line`.
+    pub fn starts(line: &Line) -> bool {
+        single::is_move_list(line.content())
+    }
+
+    /// Reads the game that starts at `first`.
+    pub fn read(&mut self, first: Line, lines: &mut Lines, size: Size) -> Found {
+        let place = Place::Line(first.number);
+        let game = Game::new(Position::start(size));
+        let mut reading = Reading { game, fault: None, is_wrapped: false };
+        let (mut number, mut moves) =
+            (first.number, Transcript::scan(mend(first, lines).content()));
+        loop {
+            if reading.fault.is_none() {
+                reading.fault = moves.play(&mut reading.game).err().map(|fault| (number, fault));
+            }
+            if moves.is_closed() {
+                break;
+            }
+            let Some((line, after_gap)) = lines.next_content() else { break };
+            let line = mend(line, lines);
+            (number, moves) = (line.number, Transcript::scan(line.content()));
+            match self.relation(&reading, line.content(), &moves, after_gap) {
+                Relation::Continues => reading.is_wrapped = true,
+                Relation::Separate => {
+                    self.is_list |= !reading.is_wrapped && !after_gap && moves.placements() > 0;
+                    lines.put_back(line);
+                    break;
+                }
+                Relation::Ambiguous => {
+                    let fault = fault!(
+                        "this line is ambiguous: it could start a game or carry on the one above; \
+                         join the two lines, or put a blank line between them"
+                    );
+                    reading.fault = Some((number, fault));
+                }
+            }
+        }
+        match reading.fault {
+            Some((number, fault)) => (Place::Line(number), Err(fault)),
+            None => (place, Ok(reading.game.into())),
+        }
+    }
+
+    fn relation(
+        &self,
+        above: &Reading,
+        text: &str,
+        moves: &Transcript,
+        after_gap: bool,
+    ) -> Relation {
+        if single::is_board(text) || diagram::starts(text) || preamble::is_rule(text) {
+            return Relation::Separate;
+        }
+        if !moves.has_placement() {
+            // A pass, a result or a move number on a line of its own.
+            return if moves.is_whole() { Relation::Continues } else { Relation::Separate };
+        }
+        let attempt = |mut game: Game| {
+            let before = game.last().empties();
+            (moves.play(&mut game).is_ok(), before - game.last().empties())
+        };
+        let (is_new, played_anew) = attempt(Game::new(Position::start(above.game.last().size())));
+        let (is_onward, played_on) = attempt(above.game.clone());
+        let is_numbered_on = moves.first_number.is_some_and(|number| number > 1);
+        let is_inside = !above.game.last().is_over()
+            && (above.is_wrapped && !after_gap || is_numbered_on && moves.placements() <= 2);
+        let continues = match (is_onward && above.fault.is_none(), is_new) {
+            _ if moves.first_number == Some(1) => false,
+            (true, false) => true,
+            (false, true) => above.fault.is_some() && is_inside && played_anew <= 2,
+            (false, false) => is_inside && played_anew < 2 || played_on > played_anew + 2,
+            (true, true) if is_inside || after_gap || self.is_list => is_inside,
+            (true, true) => return Relation::Ambiguous,
+        };
+        if continues { Relation::Continues } else { Relation::Separate }
+    }
+}
+
+/// `line` with those after it joined on, for as long as it breaks off in the middle of a move.
+fn mend(mut line: Line, lines: &mut Lines) -> Line {
+    for _ in 0..MOST_BREAKS {
+        let text = line.content();
+        let is_broken = text == line.text().trim_end()
+            && text.len() < 1000
+            && text.strip_suffix(|c: char| matches!(c, 'a'..='h' | 'A'..='H')).is_some_and(
+                |before| {
+                    !before.ends_with(char::is_alphabetic) && Transcript::scan(before).is_whole()
+                },
+            );
+        if !is_broken
+            || !lines.next_is(|next| next.text().starts_with(|c: char| c.is_ascii_digit()))
+        {
+            break;
+        }
+        if let Some(next) = lines.next() {
+            line.append(&next);
+        }
+    }
+    line
+}
