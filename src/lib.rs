@@ -1,6 +1,7 @@
 //! An exact Othello solver and position database.
 
 mod analysis;
+mod bench;
 mod cli;
 mod eval;
 mod formats;

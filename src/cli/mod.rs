@@ -1,5 +1,7 @@
 //! The command line: arguments and output, one file a command, and the pieces that they share.
 
+mod bench;
+mod bench_table;
 mod completions;
 mod goal;
 mod input;
@@ -42,6 +44,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Solve(solve::Args),
+    Bench(bench::Args),
     Perft(perft::Args),
     Completions(completions::Args),
 }
@@ -50,6 +53,7 @@ impl Command {
     fn run(self) -> anyhow::Result<Status> {
         match self {
             Self::Solve(args) => solve::run(&args),
+            Self::Bench(args) => bench::run(&args),
             Self::Perft(args) => perft::run(&args),
             Self::Completions(args) => completions::run(&args, Cli::command()),
         }

@@ -16,7 +16,6 @@ const MOST_THREADS: usize = 1024;
 
 /// The resources of one solver or worker.
 #[derive(Clone, Copy, Debug, clap::Args)]
-#[command(next_help_heading = "Solver")]
 pub(super) struct SolverArgs {
     /// Threads that cooperate on each position [default: all cores]
     #[arg(long, value_name = "N", env = "OUTFLANK_THREADS", value_parser = parse_threads)]
