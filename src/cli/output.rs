@@ -2,13 +2,16 @@
 
 use std::{
     fmt::Display,
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
+    sync::LazyLock,
 };
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::progress;
+
+static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
 
 /// The `--json` flag.
 #[derive(Clone, Copy, Debug, clap::Args)]
@@ -26,7 +29,8 @@ pub(super) struct ClosedPipe;
 /// Prints `text` and a line end, at once and in one piece.
 pub(super) fn line(text: impl Display) -> Result<()> {
     let text = format!("{text}\n");
-    match progress::suspend(|| io::stdout().write_all(text.as_bytes())) {
+    let write = || io::stdout().write_all(text.as_bytes());
+    match if *IS_TERMINAL { progress::suspend(write) } else { write() } {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ClosedPipe.into()),
         written => written.context("cannot write to standard output"),
     }

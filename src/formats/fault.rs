@@ -8,6 +8,9 @@ pub(crate) enum Fault {
     /// The input is wrong, ambiguous or beyond a limit.
     #[error("{0}")]
     Invalid(String),
+    /// The file comes with WTHOR's games, and holds none itself.
+    #[error("this WTHOR file holds names of players or tournaments; games are in .wtb files")]
+    Names,
     /// The system could not deliver the input.
     #[error("cannot read it: {0}")]
     Io(String),

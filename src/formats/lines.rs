@@ -138,9 +138,15 @@ impl Lines {
             line.extend_from_slice(&buffer[..length]);
             self.input.consume(length + usize::from(last.is_some()));
             match last {
-                Some(0) => return Err(fault!("this is binary data, and not a WTHOR game file")),
+                Some(0) => {
+                    return Err(fault!(
+                        "a zero byte shows binary data that is not WTHOR games; reading stops here"
+                    ));
+                }
                 _ if line.len() > LONGEST => {
-                    return Err(fault!("the line is longer than the limit of 1 MiB"));
+                    return Err(fault!(
+                        "the line is longer than the limit of 1 MiB; reading stops here"
+                    ));
                 }
                 Some(last) => {
                     self.after_return = last == b'\r';

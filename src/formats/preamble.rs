@@ -1,7 +1,7 @@
 //! What comes before a file's first entry: titles, and the header of a table.
 
 use super::{
-    board, diagram,
+    diagram,
     fault::quote,
     lines::{Line, Lines},
     pgn, single,
@@ -35,10 +35,10 @@ pub(super) fn read(lines: &mut Lines, size: Size, name: &str) -> Option<Table> {
             titles.push(line);
         } else if line.ends_script()
             || header.is_some_and(|header| table::is_row_of(header, &line))
-            || !is_rule(text) && holds_entry(&line)
+            || !single::is_rule(text) && holds_entry(&line)
         {
             break Some(line);
-        } else if !is_rule(text) && !text.starts_with("sep=") {
+        } else if !single::is_rule(text) && !text.starts_with("sep=") {
             titles.push(line);
         }
         if titles.len() > MOST_TITLES {
@@ -50,12 +50,12 @@ pub(super) fn read(lines: &mut Lines, size: Size, name: &str) -> Option<Table> {
         titles.into_iter().rev().for_each(|title| lines.put_back(title));
         return None;
     };
-    let titled = titles.last().and_then(|header| Table::with_header(header, &first));
+    let titled = titles.last().and_then(|header| Table::with_header(header, &first, size));
     if titled.is_some() {
         titles.pop();
     }
     let table = titled
-        .or_else(|| Table::with_header(comment.as_ref()?, &first))
+        .or_else(|| Table::with_header(comment.as_ref()?, &first, size))
         .or_else(|| Table::without_header(&first, size));
     warn(&titles, name);
     if let Some(warning) = table.as_ref().and_then(Table::warning) {
@@ -79,10 +79,4 @@ fn holds_entry(line: &Line) -> bool {
         || single::is_entry(text)
         || cells.any(single::is_unmistakable)
         || text.split_whitespace().any(single::is_unmistakable)
-}
-
-/// Whether `text` is empty, or only a line drawn across the page.
-pub(super) fn is_rule(text: &str) -> bool {
-    let is_drawn = |stroke: char| text.chars().all(|c| c == stroke || "+|: ".contains(c));
-    text.is_empty() || text.len() > 2 && "-=_~`*─".chars().any(is_drawn) && !board::lacks_side(text)
 }

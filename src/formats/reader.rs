@@ -51,16 +51,25 @@ fn items(
     sources: Vec<Source>,
     size: Size,
 ) -> impl Iterator<Item = (u64, Origin, Result<Item, Fault>)> + Send {
+    let is_alone = sources.len() == 1;
     let located = sources.into_iter().flat_map(move |source| {
-        let mut items: Items = source
-            .open(size)
-            .unwrap_or_else(|fault| Box::new(iter::once((Place::Whole, Err(fault)))));
-        let first = items
-            .next()
-            .unwrap_or_else(|| (Place::Whole, Err(fault!("it holds no position or game"))));
         let name = source.name();
+        let whole = |fault| (Place::Whole, Err(fault));
+        let items: Items = match source.open(size) {
+            Ok(mut items) => {
+                let first =
+                    items.next().unwrap_or_else(|| whole(fault!("it holds no position or game")));
+                Box::new(iter::once(first).chain(items))
+            }
+            // So that a whole WTHOR folder can be named with `*`.
+            Err(Fault::Names) if !is_alone => {
+                tracing::warn!("{name}: {}", Fault::Names);
+                Box::new(iter::empty())
+            }
+            Err(fault) => Box::new(iter::once(whole(fault))),
+        };
         let is_one_line = matches!(&source, Source::Text(text) if !text.contains('\n'));
-        iter::once(first).chain(items).map(move |(place, item)| {
+        items.map(move |(place, item)| {
             let place = if is_one_line { Place::Whole } else { place };
             (Origin { source: name.clone(), place }, item)
         })

@@ -76,3 +76,9 @@ pub(super) fn label(text: &str) -> Option<usize> {
         && board::side(name).is_none();
     (is_name && is_entry(rest.trim())).then_some(name.len() + 1)
 }
+
+/// Whether `text` is empty, or only a line drawn across the page.
+pub(super) fn is_rule(text: &str) -> bool {
+    let is_drawn = |stroke: char| text.chars().all(|c| c == stroke || "+|: ".contains(c));
+    text.is_empty() || text.len() > 2 && "-=_~`*─".chars().any(is_drawn) && !board::lacks_side(text)
+}

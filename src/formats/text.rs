@@ -109,5 +109,5 @@ fn is_decoration(text: &str) -> bool {
         let words = ["game", "position", "problem", "puzzle", "board"];
         words.iter().any(|known| known.eq_ignore_ascii_case(word)) && number.parse::<u32>().is_ok()
     });
-    is_heading || preamble::is_rule(text)
+    is_heading || single::is_rule(text)
 }

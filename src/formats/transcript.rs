@@ -102,7 +102,9 @@ impl Transcript {
             self.first_number.get_or_insert(number.into());
         }
         after.starts_with(['.', ')', ':'])
-            || starts_word && after.starts_with(char::is_whitespace) && !after.trim().is_empty()
+            || starts_word
+                && after.starts_with(char::is_whitespace)
+                && !after.trim_start().is_empty()
     }
 
     /// Whether it names a square.

@@ -8,7 +8,7 @@ use super::{
     fault::{Fault, fault},
     game::Game,
     lines::{Line, Lines},
-    preamble, single,
+    single,
     transcript::Transcript,
 };
 use crate::game::{Position, Size};
@@ -89,7 +89,7 @@ impl MoveLists {
         moves: &Transcript,
         after_gap: bool,
     ) -> Relation {
-        if single::is_board(text) || diagram::starts(text) || preamble::is_rule(text) {
+        if single::is_board(text) || diagram::starts(text) || single::is_rule(text) {
             return Relation::Separate;
         }
         if !moves.has_placement() {

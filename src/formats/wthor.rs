@@ -40,9 +40,7 @@ impl<R: Read> Games<R> {
         };
         let promised = u32::from_le_bytes([a, b, c, d]).into();
         match (width, kind) {
-            _ if promised == 0 && [names_low, names_high] != [0, 0] => Err(fault!(
-                "this WTHOR file holds names of players or tournaments; games are in .wtb files"
-            )),
+            _ if promised == 0 && [names_low, names_high] != [0, 0] => Err(Fault::Names),
             (0 | 8, 0) => {
                 let depth = if depth == 0 { OLD_DEPTH } else { depth };
                 Ok(Self { input, promised, read: 0, depth, is_done: false })
@@ -63,7 +61,10 @@ impl<R: Read> Games<R> {
                 .ok_or_else(|| fault!("move {number} has the code {code}, which is no square"))?;
             game.play(Move::Place(square))?;
         }
-        game.claim(self.depth.into(), black_lead(theoretical));
+        // A game that stops before a move is played from that position was never analysed.
+        if game.last().empties() < self.depth.into() {
+            game.claim(self.depth.into(), black_lead(theoretical));
+        }
         game.claim_result(black_lead(real));
         Ok(game.into())
     }

@@ -133,3 +133,15 @@ fn perft_counts_leaves_and_completions_name_the_flags() {
     assert_eq!(records(&["perft", "9"], ""), [json!({"depth": 9, "leaves": 3_005_288})]);
     assert!(run(&["completions", "bash"], "").output.contains("--all-moves"));
 }
+
+#[test]
+fn wthor_name_files_may_stand_among_other_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("WTH.JOU");
+    std::fs::write(&path, [&[20, 24, 1, 2, 0, 0, 0, 0, 1][..], &[0; 27]].concat()).unwrap();
+    let names = path.to_str().unwrap();
+    let among = run(&["solve", names, BOARD, "--json"], "");
+    assert!(among.status == Some(0) && among.messages.contains("names of players"));
+    assert_eq!(among.records()[0]["id"], 1);
+    assert_eq!(run(&["solve", names], "").status, Some(2));
+}

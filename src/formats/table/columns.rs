@@ -26,6 +26,9 @@ const POSITIONS: [&str; 12] = [
     "games",
 ];
 const SIDES: [&str; 4] = ["side", "sidetomove", "tomove", "turn"];
+/// These may mean something else, so they count only beside a board that has no side.
+const VAGUE_SIDES: [&str; 3] = ["player", "colour", "color"];
+const GOALS: [&str; 2] = ["alpha", "beta"];
 const LOWERS: [&str; 2] = ["lower", "lowerbound"];
 const UPPERS: [&str; 2] = ["upper", "upperbound"];
 
@@ -41,13 +44,15 @@ pub(in crate::formats) fn is_position_name(name: &str) -> bool {
 
 /// Whether a column among `names` is part of a goal.
 pub(super) fn has_goal(names: &[String]) -> bool {
-    names.iter().any(|name| matches!(key(name).as_str(), "alpha" | "beta"))
+    names.iter().any(|name| GOALS.contains(&key(name).as_str()))
 }
 
 pub(super) struct Columns {
     /// Each as its [`key`].
     names: Vec<String>,
     position: usize,
+    /// The cells that a row needs so as to reach its goal; 0 if the table has no goals.
+    goal_end: usize,
     warning: Option<String>,
 }
 
@@ -73,7 +78,9 @@ impl Columns {
             let is_in_doubt = found.iter().any(|&other| other != position);
             is_in_doubt.then(|| format!("several columns hold boards or moves; reading {name}"))
         };
-        Some(Self { names: keys, position, warning })
+        let goal_end =
+            keys.iter().rposition(|key| GOALS.contains(&key.as_str())).map_or(0, |last| last + 1);
+        Some(Self { names: keys, position, goal_end, warning })
     }
 
     pub fn len(&self) -> usize {
@@ -96,7 +103,7 @@ impl Columns {
 
     /// The entry of a row.
     pub fn item(&self, cells: &[String], size: Size) -> Result<Item, Fault> {
-        let is_short = cells.len() < self.len() && has_goal(&self.names[cells.len()..]);
+        let is_short = cells.len() < self.goal_end;
         if is_short || cells.iter().skip(self.len()).any(|cell| !cell.is_empty()) {
             return Err(fault!(
                 "the row has {} cells, and the table {} columns",
@@ -107,7 +114,7 @@ impl Columns {
         let row = Row { names: &self.names, cells };
         let text = cells.get(self.position).map_or("", String::as_str);
         let side = row.get(&SIDES)?;
-        let mut item = match side {
+        let mut item = match side.or(row.get(&VAGUE_SIDES).ok().flatten()) {
             Some(side) if board::lacks_side(text) => {
                 single::parse(&format!("{} {side}", text.trim_end_matches(';')), size)?
             }
@@ -120,7 +127,7 @@ impl Columns {
                 if stated.is_some_and(|(side, _)| side.color() != Some(position.side())) {
                     return Err(fault!("the board and its row give different sides to move"));
                 }
-                *answer = row.answer().or(answer.take());
+                *answer = row.answer(self.goal_end > 0).or(answer.take());
             }
             // A game's `result` or `score` could be for either side, so only `value` is its answer.
             Content::Game(game) => {
@@ -170,10 +177,10 @@ impl Row<'_> {
 
     /// The answer, if the row holds one. Cells that are no answer are not a fault, since these
     /// names are common and only `--check` reads them; it counts the rows that have none.
-    fn answer(&self) -> Option<Answer> {
+    fn answer(&self, has_window: bool) -> Option<Answer> {
         let number = |names: &[&str]| self.number(names).ok().flatten();
         // Beside a window, a score is the estimate that it was centred on.
-        let score = number(&["score"]).filter(|_| !has_goal(self.names));
+        let score = number(&["score"]).filter(|_| !has_window);
         let bounds = number(&LOWERS).zip(number(&UPPERS)).map(|(lower, upper)| lower..=upper);
         let outcome = match self.get(&["result"]).ok().flatten().map(key).as_deref() {
             Some("win") => Some(1..=64),

@@ -54,27 +54,26 @@ pub(super) fn is_row_of(header: &str, line: &Line) -> bool {
 
 impl Table {
     /// The table that `header` starts, if `first` can be a row of it.
-    pub fn with_header(header: &Line, first: &Line) -> Option<Self> {
+    pub fn with_header(header: &Line, first: &Line, size: Size) -> Option<Self> {
         let named = named_delimiter(header.text());
         let is_comment = header.content().is_empty();
         DELIMITERS.into_iter().filter(|&d| named.is_none_or(|named| named == d)).find_map(
             |delimiter| {
                 let mut splitter = Splitter::new(delimiter);
                 let (names, cells) = (splitter.split(header.text()), splitter.split(first.text()));
-                let fits = match named {
-                    // Unless it is plainly a header, a title or a comment that happens to have commas
-                    // must not turn a list into a table.
-                    Some(_) if !is_comment && cells.len() > 1 => true,
-                    Some(_) if !is_comment => columns::has_goal(&names),
-                    _ => {
-                        names.len() == cells.len()
-                            && cells.iter().skip(1).any(|cell| !cell.is_empty())
-                            && (columns::has_goal(&names)
-                                || single::parse(first.content(), Size::Eight).is_err())
-                    }
+                let columns = Columns::new(&names, &cells).filter(|_| names.len() > 1)?;
+                let parses = |text: &str| single::parse(text, size).is_ok();
+                let fits = if named.is_some() && !is_comment {
+                    cells.len() > 1 || columns::has_goal(&names)
+                } else {
+                    // A title or a comment that happens to have commas must not make a table of a list.
+                    names.len() == cells.len()
+                        && cells.iter().skip(1).any(|cell| !cell.is_empty())
+                        && (columns::has_goal(&names)
+                            || !parses(first.content())
+                            || !is_comment && parses(&cells[columns.position()]))
                 };
-                let columns = Columns::new(&names, &cells).filter(|_| fits && names.len() > 1)?;
-                Some(Self { splitter, columns })
+                fits.then_some(Self { splitter, columns })
             },
         )
     }
@@ -105,7 +104,7 @@ impl Table {
     /// Reads the row that starts at `line`, unless it is blank, a comment or the header again.
     pub fn row(&mut self, line: &Line, lines: &mut Lines, size: Size) -> Option<Found> {
         let place = Place::Line(line.number);
-        if self.is_comment(line) {
+        if self.is_comment(line) || !line.content().is_empty() && single::is_rule(line.content()) {
             return None;
         }
         let mut taken = Vec::new();
@@ -132,12 +131,14 @@ impl Table {
     /// A row may start with `#40` as its name, but a commented-out position is a comment.
     fn is_comment(&self, line: &Line) -> bool {
         let text = line.text();
-        let is_named_row = self.columns.position() > 0
-            && !text.chars().nth(1).is_some_and(char::is_whitespace)
-            && self.is_whole_row(line);
+        let is_named_row = || {
+            self.columns.position() > 0
+                && !text.chars().nth(1).is_some_and(char::is_whitespace)
+                && self.is_whole_row(line)
+        };
         ["#", "%", "//"].iter().any(|mark| text.starts_with(mark))
             && !line.is_formula_error()
-            && !is_named_row
+            && !is_named_row()
     }
 
     /// Whether `text` starts with the end of a quoted cell, before any position.

@@ -10,6 +10,8 @@ fn the_column_of_positions_is_found() {
         format!("Report, 2024\n,,\nsep=;\nid;obf;note\n1;\"{BOARD};\";a,b\n2;f5d6;"),
         format!("game\tposition\tmoves\nFinal\t1\t'{BOARD}\nSemi\t2\tf5 d6"),
         format!("nom,plateau\na,{BOARD}\nb,\"f5,d6\""),
+        format!("plateau,meilleur\n{BOARD},g8\nf5d6,c3"),
+        format!("```\n| board | player |\n|---|---|\n| {cells} | X |\n| f5d6 | Ann |\n```"),
         format!("1,{BOARD},7\n2,f5d6,8"),
         format!("board,side to move\n{cells},Black\nf5d6,"),
         format!("# board, then the side\n{BOARD}\nf5d6"),
