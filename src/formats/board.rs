@@ -141,6 +141,9 @@ pub(super) fn no_side(found: &str) -> Fault {
 fn wrong_count(count: usize) -> Fault {
     match count {
         100 | 101 => unsupported_size(10),
+        17 | 37 => fault!(
+            "the board has {count} cells; if the last is a small board's side to move, put a space before it"
+        ),
         _ => {
             fault!("the board has {count} cells; it needs 64 (or 36 or 16), then the side to move")
         }
@@ -226,4 +229,9 @@ pub(super) fn lacks_side(text: &str) -> bool {
         matches!(rest, "" | ";")
             && SIZES.iter().any(|size| symbols.len() == usize::from(size.squares()))
     })
+}
+
+/// Whether `text` gives a side to move and nothing else.
+pub(super) fn is_side(text: &str) -> bool {
+    side(text).is_some_and(|(_, rest)| matches!(rest, "" | ";"))
 }

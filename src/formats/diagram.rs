@@ -90,14 +90,9 @@ pub(super) fn starts(text: &str) -> bool {
     column_header(text).is_some() || row(text).is_some_and(is_plausible)
 }
 
-/// Whether `text` gives a side to move and nothing else.
-pub(super) fn is_side(text: &str) -> bool {
-    board::side(text).is_some_and(|(_, rest)| matches!(rest, "" | ";"))
-}
-
 /// The sides that `text` says are to move, as in `White (O) to move` or `turn: X`.
 fn sides(text: &str) -> Vec<Side> {
-    if is_side(text) {
+    if board::is_side(text) {
         return board::side(text).map(|(side, _)| side).into_iter().collect();
     }
     let words: Vec<_> = text.split(|c: char| is_gap(c) || ":(),'’.=;!".contains(c)).collect();
@@ -181,7 +176,8 @@ impl Drawing {
             let is_last = self.rows.len() + 1 == row.cells.len();
             let is_number = row.beside.trim_matches(is_gap).parse::<u8>().is_ok();
             let mut cells = row.cells;
-            if is_side(row.beside) && row.beside.trim().len() == 1 && !is_last && !is_number {
+            if board::is_side(row.beside) && row.beside.trim().len() == 1 && !is_last && !is_number
+            {
                 cells.extend(row.beside.trim().chars());
             } else if !is_number {
                 let beside = sides(row.beside);

@@ -35,7 +35,7 @@ pub(super) fn read(lines: &mut Lines, size: Size, name: &str) -> Option<Table> {
             titles.push(line);
         } else if line.ends_script()
             || header.is_some_and(|header| table::is_row_of(header, &line))
-            || !single::is_rule(text) && holds_entry(&line)
+            || !single::is_rule(text) && (line.is_formula_error() || single::holds_entry(text))
         {
             break Some(line);
         } else if !single::is_rule(text) && !text.starts_with("sep=") {
@@ -70,13 +70,4 @@ fn warn(titles: &[Line], name: &str) {
         let (number, text) = (title.number, quote(title.text()));
         tracing::warn!("{name}, line {number}: taking {text} for a title");
     }
-}
-
-fn holds_entry(line: &Line) -> bool {
-    let text = line.content();
-    let mut cells = text.split([',', ';', '\t', '|', '"', ':']).map(str::trim);
-    line.is_formula_error()
-        || single::is_entry(text)
-        || cells.any(single::is_unmistakable)
-        || text.split_whitespace().any(single::is_unmistakable)
 }

@@ -15,6 +15,12 @@ pub(super) fn parse(text: &str, size: Size) -> Result<Item, Fault> {
     if text.eq_ignore_ascii_case("start") {
         return Ok(Item::board(Position::start(size), None));
     }
+    if let Some((side, cells)) = text.rsplit_once(char::is_whitespace)
+        && board::lacks_side(cells)
+        && board::is_side(side)
+    {
+        return obf::parse(&format!("{} {side}", cells.trim_end_matches(';')), size);
+    }
     if is_board(text) {
         return obf::parse(text, size);
     }
@@ -56,6 +62,12 @@ pub(super) fn is_entry(text: &str) -> bool {
 pub(super) fn is_unmistakable(text: &str) -> bool {
     let is_number = text.chars().all(|c| c.is_ascii_digit() || c == '.');
     obf::resembles(text) && !is_number || Transcript::scan(text).placements() > 1
+}
+
+/// Whether `text` is or contains an entry, and so is no title or caption.
+pub(super) fn holds_entry(text: &str) -> bool {
+    let mut cells = text.split([',', ';', '\t', '|', '"', ':']).map(str::trim);
+    is_entry(text) || cells.any(is_unmistakable) || text.split_whitespace().any(is_unmistakable)
 }
 
 /// The length of the label that starts `text`, as in `Tiger: f5d6c3d3c4` or `12. <board>`.

@@ -35,9 +35,7 @@ impl Source {
     pub fn from_arguments(arguments: &[OsString], size: Size) -> Vec<Self> {
         let mut sources = Vec::with_capacity(arguments.len());
         for argument in arguments {
-            let side = argument
-                .to_str()
-                .filter(|word| board::side(word).is_some_and(|(_, rest)| matches!(rest, "" | ";")));
+            let side = argument.to_str().filter(|word| board::is_side(word));
             match (sources.last_mut(), side) {
                 (Some(Self::Text(text)), Some(side)) if board::lacks_side(text) => {
                     *text = format!("{text} {side}");

@@ -66,11 +66,11 @@ impl Records {
             return Some(self.move_lists.read(line, lines, size));
         }
         let text = line.content();
-        if !single::is_entry(text) && lines.next_is(|next| diagram::starts(next.content())) {
+        if !single::holds_entry(text) && lines.next_is(|next| diagram::starts(next.content())) {
             let first = lines.next()?;
             return Some(diagram::read(Some(text), first, lines));
         }
-        let is_side = |next: &Line| diagram::is_side(next.content());
+        let is_side = |next: &Line| board::is_side(next.content());
         let item = if board::lacks_side(text) && lines.next_is(is_side) {
             single::parse(&format!("{text} {}", lines.next()?.content()), size)
         } else {

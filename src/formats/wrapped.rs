@@ -93,8 +93,18 @@ impl MoveLists {
             return Relation::Separate;
         }
         if !moves.has_placement() {
-            // A pass, a result or a move number on a line of its own.
-            return if moves.is_whole() { Relation::Continues } else { Relation::Separate };
+            // A pass, a result or a move number on a line of its own; or a typing error inside a
+            // game, whose first part must not then be taken for the whole.
+            let is_damaged = above.is_wrapped
+                && !after_gap
+                && !above.game.last().is_over()
+                && single::label(text).is_none()
+                && text.split_whitespace().any(single::is_move_list);
+            return if moves.is_whole() || is_damaged {
+                Relation::Continues
+            } else {
+                Relation::Separate
+            };
         }
         let attempt = |mut game: Game| {
             let before = game.last().empties();

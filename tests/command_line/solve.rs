@@ -145,3 +145,10 @@ fn wthor_name_files_may_stand_among_other_input() {
     assert_eq!(among.records()[0]["id"], 1);
     assert_eq!(run(&["solve", names], "").status, Some(2));
 }
+
+#[test]
+fn a_board_may_have_more_than_32_moves() {
+    let board = "XO------OXO-OOO-----XXO--OX--XX-XO--OXO--XX-XX---OOOXOO--------- X";
+    let record = records(&["solve", board, "--all-moves", "--at-most", "64"], "").remove(0);
+    assert_eq!(record["moves"].as_array().unwrap().len(), 33);
+}

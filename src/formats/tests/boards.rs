@@ -30,6 +30,8 @@ fn every_spelling_of_a_board_is_the_same_position() {
         format!("\"{cells} X;\",,"),
         format!("{cells}\nBlack to move"),
         format!("Puzzle: {BOARD}"),
+        format!("X {cells}"),
+        format!("Black to move: {cells}"),
         format!("12. {BOARD}"),
         format!("1 {BOARD}"),
         BOARD.to_lowercase().replace('-', "."),
@@ -96,6 +98,7 @@ fn diagrams_are_read_with_whatever_surrounds_them() {
     assert_eq!(read(format!("{bare}X to move\n{bare}O to move")), both);
     assert_eq!(read(format!("X to move\n{bare}O to move\n{bare}")), both);
 
+    assert_eq!(read(format!("see {BOARD}\n{bare}X")).len(), 2, "a board is no caption");
     assert_refused(&bare, "no side to move");
     assert_refused(format!("{}X to move", &bare[16..]), "7 rows");
     assert_refused(format!("X to move\n{bare}{}", &bare[..16]), "9 rows");

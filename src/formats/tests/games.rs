@@ -51,6 +51,7 @@ fn passes_may_be_written_or_not_and_a_last_one_counts() {
 fn an_illegal_move_is_named_with_its_line_and_number() {
     assert_refused("f5d6a1", "Line(1): move 3, a1, is illegal: it flips no disc");
     assert_refused("1. f5 d6\n2. c3 a1\n3. c4 f4", "Line(2): move 4, a1");
+    assert_refused("f5 d6\nc3 d3\nc? f4\nf6 f3", "Line(3): at move 5");
     assert_refused("f5 pass", "move 2, pass, is illegal");
     assert_refused("f5 d9", "move 2, d9, is off the 8x8 board");
     assert_refused("f5 d6 c", "at move 3, `c` is not a move");
