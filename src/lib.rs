@@ -3,11 +3,21 @@
 mod analysis;
 mod bench;
 mod cli;
+#[cfg(feature = "cluster")]
+mod coordinator;
 mod eval;
 mod formats;
 mod game;
 mod kernel;
+#[cfg(feature = "cluster")]
+mod rpc;
+#[cfg(feature = "cluster")]
+mod schedule;
 mod search;
+#[cfg(feature = "cluster")]
+mod store;
+#[cfg(feature = "cluster")]
+mod worker;
 
 pub use cli::run_command_line;
 pub use formats::ParsePositionError;

@@ -2,6 +2,8 @@
 
 mod bench;
 mod bench_table;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod completions;
 mod goal;
 mod input;
@@ -45,6 +47,9 @@ struct Cli {
 enum Command {
     Solve(solve::Args),
     Bench(bench::Args),
+    #[cfg(feature = "cluster")]
+    #[command(flatten)]
+    Cluster(cluster::Command),
     Perft(perft::Args),
     Completions(completions::Args),
 }
@@ -54,6 +59,8 @@ impl Command {
         match self {
             Self::Solve(args) => solve::run(&args),
             Self::Bench(args) => bench::run(&args),
+            #[cfg(feature = "cluster")]
+            Self::Cluster(command) => command.run(),
             Self::Perft(args) => perft::run(&args),
             Self::Completions(args) => completions::run(&args, Cli::command()),
         }

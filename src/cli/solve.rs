@@ -31,6 +31,10 @@ pub(super) struct Args {
     #[arg(long)]
     line: bool,
 
+    #[cfg(feature = "cluster")]
+    #[command(flatten)]
+    database: super::cluster::SolveDatabaseArgs,
+
     #[command(flatten)]
     output: OutputArgs,
 
@@ -45,6 +49,10 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let control = interrupt.control();
     let mut solver = resources::solver(&args.solver.options(NonZeroUsize::MIN)?)?;
+    #[cfg(feature = "cluster")]
+    let store = args.database.open()?;
+    #[cfg(feature = "cluster")]
+    let mut archive = store.as_ref().map(crate::worker::Archive::new);
     let mut report = Report::new(&args.input, args.output);
     let spinner = spinner(control.clone());
     for entry in args.input.entries() {
@@ -62,7 +70,13 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         ));
         let question = args.goal.question(&entry, args.line);
         let started = Instant::now();
-        let prove = |position: &Position, goal| anyhow::Ok(solver.solve(position, goal, control));
+        let prove = |position: &Position, goal| {
+            #[cfg(feature = "cluster")]
+            if let Some(archive) = &mut archive {
+                return Ok(archive.solve(&mut solver, position, goal, control)?);
+            }
+            anyhow::Ok(solver.solve(position, goal, control))
+        };
         let analysis = interrupt.defer(|| analyse(&entry.position, question, prove))?;
         if analysis.answers(question) {
             report.result(&entry, &analysis, started.elapsed().as_secs_f64())?;

@@ -1,0 +1,49 @@
+//! `outflank coordinator`
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{database::DatabaseArgs, runtime};
+use crate::{
+    cli::{signals::Interrupt, status::Status},
+    coordinator::{Coordinator, Role},
+    rpc::Address,
+    store::Store,
+};
+
+/// Serve a database to workers and clients
+///
+/// It takes up the database's unfinished jobs, and runs until a signal stops it. There is no
+/// authentication: listen only where everyone who can connect is trusted.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  outflank coordinator --db proofs.db --listen 127.0.0.1:7464")]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    database: DatabaseArgs,
+
+    /// Where to listen; port 0 takes any free one
+    #[arg(long, value_name = "ADDR", env = "OUTFLANK_LISTEN", default_value = Address::DEFAULT)]
+    listen: Address,
+
+    /// How long a silent worker keeps its units
+    #[arg(long, value_name = "DURATION", env = "OUTFLANK_LEASE", value_parser = parse_lease)]
+    #[arg(default_value = "30s")]
+    lease: Duration,
+}
+
+fn parse_lease(text: &str) -> Result<Duration, &'static str> {
+    let lease = humantime::parse_duration(text).ok().filter(|lease| lease.as_secs() >= 1);
+    lease.ok_or("give at least a second, with its unit, such as 90s or 5m")
+}
+
+pub(super) fn run(args: &Args) -> Result<Status> {
+    let interrupt = Interrupt::install()?;
+    let coordinator = Coordinator::bind(&args.listen)?;
+    let store = Store::open(&args.database.db)?;
+    runtime::run_gracefully(&interrupt, async |stop| {
+        tracing::info!("listening on {}", coordinator.socket());
+        coordinator.serve(store, Role::Service, args.lease, stop).await?;
+        Ok(Status::Done)
+    })
+}

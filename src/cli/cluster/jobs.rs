@@ -1,0 +1,178 @@
+//! `outflank jobs`
+
+use anyhow::{Result, bail, ensure};
+use serde::Serialize;
+
+use super::{CoordinatorArgs, follow, runtime};
+use crate::{
+    cli::{
+        output::{self, OutputArgs},
+        progress,
+        record::Record,
+        report::Report,
+        status::{Status, UsageError},
+    },
+    rpc::{Client, JobResult},
+    schedule::JobStatus,
+    store::{JobId, JobState},
+};
+
+/// List, read, pause, resume or cancel a coordinator's jobs
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  outflank jobs list --coordinator 127.0.0.1:7464
+  outflank jobs results 3 --wait --json")]
+pub(in crate::cli) struct Args {
+    action: Action,
+
+    /// The job's number; optional for `list`
+    job: Option<JobId>,
+
+    #[command(flatten)]
+    remote: CoordinatorArgs,
+
+    /// With `results`: wait for each position to be answered
+    #[arg(long)]
+    wait: bool,
+
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Action {
+    /// Show every job, or one
+    List,
+    /// Print a job's result records, with the bounds so far where it is unfinished
+    Results,
+    /// Stop working on a job until it is resumed
+    Pause,
+    /// Go on with a paused job
+    Resume,
+    /// Stop a job for good; what it has proved stays in the database
+    Cancel,
+}
+
+pub(super) fn run(args: &Args) -> Result<Status> {
+    if args.wait && args.action != Action::Results {
+        bail!(UsageError("--wait goes only with `jobs results`".to_owned()));
+    }
+    runtime::run(async {
+        let client = args.remote.client();
+        let job =
+            || args.job.ok_or(UsageError("give the job's number; see `jobs list`".to_owned()));
+        let jobs = match args.action {
+            Action::Results => return results(&client, job()?, args).await,
+            Action::List => list(&client, args.job).await?,
+            Action::Pause => vec![client.set_state(job()?, JobState::Paused).await?],
+            Action::Resume => vec![client.set_state(job()?, JobState::Running).await?],
+            Action::Cancel => vec![client.set_state(job()?, JobState::Cancelled).await?],
+        };
+        if args.output.json {
+            jobs.iter().try_for_each(|job| output::json(&JobJson::from(job)))?;
+        } else {
+            output::line(table(&jobs))?;
+        }
+        Ok(Status::Done)
+    })
+}
+
+async fn list(client: &Client, only: Option<JobId>) -> Result<Vec<JobStatus>> {
+    if let Some(job) = only {
+        return Ok(vec![client.results(job, u64::MAX, false).await?.0]);
+    }
+    let mut jobs: Vec<JobStatus> = Vec::new();
+    loop {
+        let page = client.jobs(jobs.last().map_or(0, |job| job.id)).await?;
+        if page.is_empty() {
+            return Ok(jobs);
+        }
+        jobs.extend(page);
+    }
+}
+
+async fn results(client: &Client, job: JobId, args: &Args) -> Result<Status> {
+    let mut report = Report::without_input(args.output);
+    let mut print = |result: JobResult| {
+        let (JobResult { id, position, .. }, seconds) = (result.clone(), follow::seconds(&result));
+        report.record(Record { id, position, analysis: &result.analysis, seconds })
+    };
+    if args.wait {
+        follow::follow(client, job, print).await?;
+        return report.finish();
+    }
+    let (mut start, mut open) = (0, 0);
+    loop {
+        let (JobStatus { job: record, .. }, page) = client.results(job, start, false).await?;
+        if page.is_empty() {
+            let state = record.state();
+            ensure!(state != JobState::Failed, "job {job} failed: {}", record.failure);
+            if open > 0 {
+                progress::note(format_args!(
+                    "job {job} is {state}: {open} of {start} are not answered"
+                ));
+            }
+            return report.finish();
+        }
+        start += page.len() as u64;
+        open += page.iter().filter(|result| result.effort.is_none()).count();
+        page.into_iter().try_for_each(&mut print)?;
+    }
+}
+
+/// A job under `--json`.
+#[derive(Serialize)]
+pub(super) struct JobJson<'a> {
+    job: JobId,
+    state: String,
+    priority: i32,
+    positions: u64,
+    answered: u64,
+    units: u64,
+    nodes: u64,
+    lower: Option<i32>,
+    upper: Option<i32>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    error: &'a str,
+}
+
+impl<'a> From<&'a JobStatus> for JobJson<'a> {
+    fn from(JobStatus { id, job, bounds }: &'a JobStatus) -> Self {
+        Self {
+            job: *id,
+            state: job.state().to_string(),
+            priority: job.priority,
+            positions: job.entries,
+            answered: job.answered,
+            units: job.units,
+            nodes: job.nodes,
+            lower: bounds.map(|bounds| bounds.lower().discs()),
+            upper: bounds.map(|bounds| bounds.upper().discs()),
+            error: &job.failure,
+        }
+    }
+}
+
+/// Jobs for people.
+pub(super) fn table(jobs: &[JobStatus]) -> String {
+    let row = |[id, state, priority, answered, bounds, units, nodes]: [&str; 7]| {
+        format!(
+            "{id:>6} {state:<9} {priority:>8} {answered:>15} {bounds:>8} {units:>11} {nodes:>21}"
+        )
+    };
+    let mut lines = vec![row(["job", "state", "priority", "answered", "bounds", "units", "nodes"])];
+    for JobStatus { id, job, bounds } in jobs {
+        lines.push(row([
+            &id.to_string(),
+            &job.state().to_string(),
+            &job.priority.to_string(),
+            &format!("{}/{}", job.answered, job.entries),
+            &bounds.map_or("-".to_owned(), |bounds| bounds.to_string()),
+            &output::count(job.units),
+            &output::count(job.nodes),
+        ]));
+        lines.extend((!job.failure.is_empty()).then(|| format!("{:>6} {}", "", job.failure)));
+    }
+    if jobs.is_empty() { "no jobs".to_owned() } else { lines.join("\n") }
+}

@@ -1,0 +1,61 @@
+//! The commands that need the database or the network.
+
+mod coordinator;
+mod database;
+mod follow;
+mod jobs;
+mod prove;
+mod query;
+mod runtime;
+mod status;
+mod submit;
+mod worker;
+
+use anyhow::Result;
+
+use super::status::{Status, UsageError};
+use crate::rpc::{Address, Client, RpcError};
+pub(super) use database::SolveDatabaseArgs;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    Prove(prove::Args),
+    Query(query::Args),
+    Coordinator(coordinator::Args),
+    Worker(worker::Args),
+    Submit(submit::Args),
+    Jobs(jobs::Args),
+    Status(status::Args),
+}
+
+impl Command {
+    pub fn run(self) -> Result<Status> {
+        let result = match self {
+            Self::Prove(args) => prove::run(&args),
+            Self::Query(args) => query::run(&args),
+            Self::Coordinator(args) => coordinator::run(&args),
+            Self::Worker(args) => worker::run(&args),
+            Self::Submit(args) => submit::run(&args),
+            Self::Jobs(args) => jobs::run(&args),
+            Self::Status(args) => status::run(&args),
+        };
+        result.map_err(|error| match error.downcast_ref() {
+            Some(RpcError::BadJob(problem)) => UsageError(problem.clone()).into(),
+            _ => error,
+        })
+    }
+}
+
+/// The `--coordinator` flag.
+#[derive(clap::Args)]
+struct CoordinatorArgs {
+    /// The coordinator, as host:port or a URL
+    #[arg(long, value_name = "ADDR", env = "OUTFLANK_COORDINATOR", default_value = Address::DEFAULT)]
+    coordinator: Address,
+}
+
+impl CoordinatorArgs {
+    fn client(&self) -> Client {
+        Client::new(&self.coordinator)
+    }
+}

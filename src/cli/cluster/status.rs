@@ -1,0 +1,115 @@
+//! `outflank status`
+
+use std::{io::IsTerminal, time::Duration};
+
+use anyhow::Result;
+use indicatif::HumanDuration;
+use serde_json::json;
+
+use super::{
+    CoordinatorArgs,
+    jobs::{self, JobJson},
+    runtime,
+};
+use crate::{
+    cli::{
+        output::{self, OutputArgs},
+        status::Status as Exit,
+    },
+    schedule::{Status, WorkerStatus},
+};
+
+const REFRESH: Duration = Duration::from_secs(1);
+const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
+
+/// Show a coordinator's workers, units, speed and unfinished jobs
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  outflank status --coordinator 127.0.0.1:7464 --watch")]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    remote: CoordinatorArgs,
+
+    /// Show it again every second
+    #[arg(long)]
+    watch: bool,
+
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit> {
+    runtime::run(async {
+        let mut client = args.remote.client();
+        let clear = if args.watch && std::io::stdout().is_terminal() { CLEAR_SCREEN } else { "" };
+        loop {
+            let status = client.status().await?;
+            match args.output.json {
+                true => output::json(&as_json(&status))?,
+                false => output::line(format_args!("{clear}{}", as_text(&status)))?,
+            }
+            if !args.watch {
+                return Ok(Exit::Done);
+            }
+            client = client.patient();
+            tokio::time::sleep(REFRESH).await;
+        }
+    })
+}
+
+fn leased(status: &Status) -> u64 {
+    status.workers.iter().map(|worker| worker.held).sum()
+}
+
+fn as_json(status: &Status) -> serde_json::Value {
+    let worker = |status: &WorkerStatus| {
+        json!({
+            "name": status.worker.name,
+            "build": status.worker.build,
+            "threads": status.worker.threads,
+            "leased": status.held,
+            "units": status.units,
+            "nodes": status.nodes,
+            "nodes_per_second": status.nodes_per_second,
+        })
+    };
+    json!({
+        "workers": Vec::from_iter(status.workers.iter().map(worker)),
+        "jobs": Vec::from_iter(status.jobs.iter().map(JobJson::from)),
+        "units": { "ready": status.ready_units, "leased": leased(status) },
+        "nodes_per_second": status.nodes_per_second(),
+        "seconds_left": status.seconds_left().map(f64::ceil),
+    })
+}
+
+fn as_text(status: &Status) -> String {
+    let speed = |nodes_per_second| output::rate(nodes_per_second, 1.0);
+    let left = status.seconds_left().map_or("-".to_owned(), |seconds| {
+        Duration::try_from_secs_f64(seconds.ceil())
+            .map_or("ages".to_owned(), |left| format!("roughly {}", HumanDuration(left)))
+    });
+    let mut lines = vec![
+        format!("Workers    {}", status.workers.len()),
+        format!("Units      {} leased, {} ready", leased(status), status.ready_units),
+        format!("Speed      {} nodes/s", speed(status.nodes_per_second())),
+        format!("Time left  {left}"),
+    ];
+    if !status.jobs.is_empty() {
+        lines.extend([String::new(), jobs::table(&status.jobs)]);
+    }
+    let row = |[threads, leased, units, speed, name]: [&str; 5]| {
+        format!("{threads:>7} {leased:>6} {units:>11} {speed:>8}  {name}")
+    };
+    if !status.workers.is_empty() {
+        lines.extend([String::new(), row(["threads", "leased", "units", "nodes/s", "worker"])]);
+    }
+    lines.extend(status.workers.iter().map(|status| {
+        row([
+            &status.worker.threads.to_string(),
+            &status.held.to_string(),
+            &output::count(status.units),
+            &speed(status.nodes_per_second),
+            &format!("{} ({})", status.worker.name, status.worker.build),
+        ])
+    }));
+    lines.join("\n")
+}

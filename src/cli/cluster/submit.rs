@@ -1,0 +1,69 @@
+//! `outflank submit`
+
+use anyhow::{Result, bail};
+
+use super::{CoordinatorArgs, follow::Batch, runtime};
+use crate::{
+    cli::{
+        goal::GoalArgs,
+        input::InputArgs,
+        output::{self, OutputArgs},
+        report::Report,
+        status::{Status, UsageError},
+    },
+    store::Submission,
+};
+
+/// Queue a job on a coordinator, and print its number as {"job": N}
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  outflank submit games.pgn --empties 28 --coordinator 127.0.0.1:7464
+  outflank submit problems.obf --wait --check")]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+
+    /// Also prove a line of perfect play to the end of the game, and so the exact value
+    #[arg(long)]
+    line: bool,
+
+    #[command(flatten)]
+    remote: CoordinatorArgs,
+
+    /// Jobs of higher priority get workers first
+    #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
+    priority: i32,
+
+    /// Print the results instead, as they come; the job goes on if this command is stopped
+    #[arg(long)]
+    wait: bool,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    #[command(flatten)]
+    goal: GoalArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Status> {
+    if args.input.check && !args.wait {
+        bail!(UsageError("--check needs --wait, or there are no results to check".to_owned()));
+    }
+    runtime::run(async {
+        let mut report = Report::new(&args.input, args.output);
+        let (mut batch, job) = Batch::read(&args.input, &args.goal, args.line)?;
+        if let Some(job) = job {
+            let client = args.remote.client();
+            let job = client.submit(&Submission { priority: args.priority, ..job }).await?;
+            if args.wait {
+                tracing::info!("waiting for job {job}");
+                batch.follow(&client.patient(), job, &mut report).await?;
+            } else {
+                output::json(&serde_json::json!({ "job": job }))?;
+            }
+        }
+        batch.finish(&mut report)?;
+        report.finish()
+    })
+}

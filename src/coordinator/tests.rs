@@ -1,0 +1,84 @@
+//! A real coordinator over loopback, with the test in the part of a worker.
+
+use tonic::Code;
+
+use super::*;
+use crate::{
+    game::{Bounds, Position, Score, Size},
+    rpc::{Client, wire, wire::coordinator_client::CoordinatorClient},
+    schedule::{Call, Report, WorkerInfo},
+    store::{JobState, Problem, Proof, Submission},
+};
+
+/// Starts a coordinator that lasts until the guard is dropped.
+fn start(directory: &tempfile::TempDir) -> (Address, tokio_util::sync::DropGuard) {
+    let coordinator = Coordinator::bind(&"127.0.0.1:0".parse().unwrap()).unwrap();
+    let (address, stop) = (Address::of_listener(coordinator.socket()), CancellationToken::new());
+    let store = Store::open(directory.path()).unwrap();
+    tokio::spawn(coordinator.serve(store, Role::Service, Coordinator::LEASE, stop.clone()));
+    (address, stop.drop_guard())
+}
+
+fn call(name: &str, sequence: u64, reports: Vec<Report>) -> Call {
+    let session = name.len() as u64;
+    let worker =
+        WorkerInfo { session, name: name.to_owned(), build: "test".to_owned(), threads: 1 };
+    Call { worker, sequence, held: Vec::new(), reports, is_leaving: false }
+}
+
+#[tokio::test]
+async fn a_result_is_on_disk_when_it_is_acknowledged_and_a_lie_stops_its_job() {
+    let directory = tempfile::tempdir().unwrap();
+    let (address, _guard) = start(&directory);
+    let client = Client::new(&address);
+    let problems = vec![(1, Problem::lookup(Position::start(Size::Four), false))];
+    let submission = Submission { request: "once".to_owned(), priority: 0, problems };
+    let job = client.submit(&submission).await.unwrap();
+    assert_eq!(client.submit(&submission).await.unwrap(), job);
+
+    let unit = client.clone().exchange(call("alice", 1, Vec::new())).await.unwrap().units[0];
+    let position = unit.claim.position;
+    let between = |lower, upper| Bounds::new(Score::new(lower)?, Score::new(upper)?);
+    let report = |bounds: Option<Bounds>| {
+        let best = position.children().next().map(|(turn, _)| turn);
+        let proofs = vec![Proof::new(position, bounds.unwrap(), best).unwrap()];
+        vec![Report { unit, nodes: 1, time: Duration::ZERO, proofs, opinions: Vec::new() }]
+    };
+    client.clone().exchange(call("alice", 2, report(between(-16, 12)))).await.unwrap();
+    let on_disk = Store::open_to_read(directory.path()).unwrap();
+    assert_eq!(Some(on_disk.ledger().solution(&position).unwrap().bounds), between(-16, 12));
+
+    client.clone().exchange(call("bob", 1, report(between(14, 16)))).await.unwrap();
+    let failed = client.jobs(0).await.unwrap().remove(0).job;
+    assert_eq!(failed.state(), JobState::Failed);
+    let refusal = client.query(&[position], false).await.unwrap_err().to_string();
+    for message in [failed.failure, refusal] {
+        assert!(message.contains("alice") && message.contains("bob"), "{message}");
+    }
+}
+
+#[tokio::test]
+async fn malformed_requests_are_refused_and_change_nothing() {
+    let directory = tempfile::tempdir().unwrap();
+    let (address, _guard) = start(&directory);
+    let mut raw = CoordinatorClient::connect(format!("http://{address}")).await.unwrap();
+    let question = wire::Question::from((1, Problem::lookup(Position::start(Size::Four), false)));
+    let part = |question| wire::SubmitRequest { questions: vec![question], ..Default::default() };
+    let half_bad = vec![part(question), part(wire::Question { goal: None, ..question })];
+    let too_many = vec![Position::start(Size::Four).into(); rpc::MAX_QUERY + 1];
+    let set_state =
+        |state: wire::JobState| wire::SetJobStateRequest { job: 1, state: state.into() };
+    let codes = [
+        raw.exchange(wire::ExchangeRequest::default()).await.unwrap_err(),
+        raw.submit(tokio_stream::iter(Vec::new())).await.unwrap_err(),
+        raw.submit(tokio_stream::iter(half_bad)).await.unwrap_err(),
+        raw.query(wire::QueryRequest { positions: too_many, line: false }).await.unwrap_err(),
+        raw.set_job_state(set_state(wire::JobState::Done)).await.unwrap_err(),
+    ];
+    assert_eq!(codes.map(|status| status.code()), [Code::InvalidArgument; 5]);
+    let unknown = raw.set_job_state(set_state(wire::JobState::Paused)).await.unwrap_err();
+    assert_eq!(unknown.code(), Code::NotFound);
+    for after in [0, u64::MAX] {
+        assert_eq!(Client::new(&address).jobs(after).await.unwrap(), []);
+    }
+}

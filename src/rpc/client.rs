@@ -1,0 +1,189 @@
+//! Calls to a coordinator, in the project's own types, with retries.
+
+use std::{error::Error, time::Duration};
+
+use backon::{ExponentialBuilder, Retryable};
+use tonic::{
+    Code, Response,
+    transport::{Channel, Endpoint},
+};
+
+use super::{
+    Address, Invalid, JobResult, list, required, to_wire,
+    wire::{self, coordinator_client::CoordinatorClient},
+};
+use crate::{
+    analysis::Analysis,
+    game::Position,
+    schedule::{Call, JobStatus, Orders, Status},
+    store::{JobId, JobState, Submission},
+};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const CALL_TIMEOUT: Duration = Duration::from_secs(120);
+const KEEP_ALIVE: Duration = Duration::from_secs(10);
+/// Retries of a client that is not patient: a few seconds, for a coordinator that is starting.
+const FEW_RETRIES: usize = 5;
+const QUESTIONS_PER_MESSAGE: usize = 10_000;
+const MAX_REPLY_BYTES: usize = 64 << 20;
+
+/// The delays between attempts to reach a coordinator, without end.
+pub(crate) fn backoff() -> ExponentialBuilder {
+    ExponentialBuilder::new()
+        .with_min_delay(Duration::from_millis(50))
+        .with_max_delay(Duration::from_secs(5))
+        .with_jitter()
+        .without_max_times()
+}
+
+/// Why a call failed.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum RpcError {
+    /// Trying again may help.
+    #[error("cannot reach a coordinator at {address}: {cause}")]
+    Unreachable { address: Address, cause: String },
+    #[error("the server at {0} does not speak this version of Outflank's protocol (outflank.v1)")]
+    WrongProtocol(Address),
+    /// The request names a job that does not exist, or asks what its state forbids.
+    #[error("{0}")]
+    BadJob(String),
+    #[error("the coordinator refused: {0}")]
+    Refused(String),
+    #[error("the coordinator's reply is invalid: {0}")]
+    Invalid(#[from] Invalid),
+}
+
+impl RpcError {
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::Unreachable { .. })
+    }
+}
+
+/// A connection to a coordinator, made when it is first needed and again after a failure.
+#[derive(Clone)]
+pub(crate) struct Client {
+    address: Address,
+    stub: CoordinatorClient<Channel>,
+    is_patient: bool,
+}
+
+impl Client {
+    /// A client that gives up after a few seconds. It must be made inside a Tokio runtime.
+    pub fn new(address: &Address) -> Self {
+        let channel = Endpoint::from(address.uri())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(CALL_TIMEOUT)
+            .http2_keep_alive_interval(KEEP_ALIVE)
+            .keep_alive_timeout(KEEP_ALIVE)
+            .connect_lazy();
+        let stub = CoordinatorClient::new(channel).max_decoding_message_size(MAX_REPLY_BYTES);
+        Self { address: address.clone(), stub, is_patient: false }
+    }
+
+    /// The same connection, waiting for ever for a coordinator that has gone.
+    pub fn patient(&self) -> Self {
+        Self { is_patient: true, ..self.clone() }
+    }
+
+    /// One attempt, since a worker has something newer to say by the next.
+    pub async fn exchange(mut self, call: Call) -> Result<Orders, RpcError> {
+        let reply = self.stub.exchange(wire::ExchangeRequest::from(call)).await;
+        Ok(reply.map_err(|status| self.error(&status))?.into_inner().try_into()?)
+    }
+
+    /// Creates a job. Give it a request name, or a retry may create it twice.
+    pub async fn submit(&self, job: &Submission) -> Result<JobId, RpcError> {
+        let message = |problems: &[_]| wire::SubmitRequest {
+            request_id: job.request.clone(),
+            priority: job.priority,
+            questions: to_wire(problems.iter().copied()),
+        };
+        let messages: Vec<_> = job.problems.chunks(QUESTIONS_PER_MESSAGE).map(message).collect();
+        let submit = async |mut stub: Stub| stub.submit(tokio_stream::iter(messages.clone())).await;
+        Ok(self.call(submit).await?.job)
+    }
+
+    /// The next jobs whose ids are above `after`; none if there are no more.
+    pub async fn jobs(&self, after: JobId) -> Result<Vec<JobStatus>, RpcError> {
+        let request = wire::ListJobsRequest { after };
+        let reply = self.call(async |mut stub: Stub| stub.list_jobs(request).await).await?;
+        Ok(list(reply.jobs, usize::MAX, "jobs")?)
+    }
+
+    pub async fn set_state(&self, job: JobId, state: JobState) -> Result<JobStatus, RpcError> {
+        let request = wire::SetJobStateRequest { job, state: wire::JobState::from(state).into() };
+        let reply = self.call(async |mut stub: Stub| stub.set_job_state(request).await).await?;
+        Ok(required(reply.job, "job")?)
+    }
+
+    /// The job and its next results from `start`. With `wait`, only those that are answered,
+    /// and a second or so may pass if there are none.
+    pub async fn results(
+        &self,
+        job: JobId,
+        start: u64,
+        wait: bool,
+    ) -> Result<(JobStatus, Vec<JobResult>), RpcError> {
+        let request = wire::GetResultsRequest { job, start, wait };
+        let reply = self.call(async |mut stub: Stub| stub.get_results(request).await).await?;
+        Ok((required(reply.job, "job")?, list(reply.results, usize::MAX, "results")?))
+    }
+
+    pub async fn status(&self) -> Result<Status, RpcError> {
+        let request = wire::GetStatusRequest {};
+        Ok(self.call(async |mut stub: Stub| stub.get_status(request).await).await?.try_into()?)
+    }
+
+    /// What is proven about each of up to [`MAX_QUERY`](super::MAX_QUERY) positions.
+    pub async fn query(
+        &self,
+        positions: &[Position],
+        line: bool,
+    ) -> Result<Vec<Analysis>, RpcError> {
+        let request = wire::QueryRequest { positions: to_wire(positions.iter().copied()), line };
+        let reply = self.call(async |mut stub: Stub| stub.query(request.clone()).await).await?;
+        let answers: Vec<(Position, _)> = list(reply.answers, positions.len(), "answers")?;
+        let (answered, analyses): (Vec<_>, _) = answers.into_iter().unzip();
+        match answered == positions {
+            true => Ok(analyses),
+            false => Err(Invalid("the answers are about other positions".to_owned()).into()),
+        }
+    }
+
+    async fn call<T>(
+        &self,
+        attempt: impl AsyncFn(Stub) -> Result<Response<T>, tonic::Status>,
+    ) -> Result<T, RpcError> {
+        let delays =
+            if self.is_patient { backoff() } else { backoff().with_max_times(FEW_RETRIES) };
+        let attempt = || async { attempt(self.stub.clone()).await.map_err(|s| self.error(&s)) };
+        let mut should_warn = self.is_patient;
+        let warn = |error: &RpcError, _| {
+            if std::mem::take(&mut should_warn) {
+                tracing::warn!("{error}; waiting for it");
+            }
+        };
+        Ok(attempt.retry(delays).when(RpcError::is_transient).notify(warn).await?.into_inner())
+    }
+
+    fn error(&self, status: &tonic::Status) -> RpcError {
+        let message = status.message().replace(char::is_control, " ");
+        match status.code() {
+            // How tonic reports failed connections, broken ones, and its own timeout.
+            Code::Unavailable
+            | Code::Unknown
+            | Code::Internal
+            | Code::Cancelled
+            | Code::DeadlineExceeded => {
+                let causes = std::iter::successors(status.source(), |&cause| cause.source());
+                let cause = causes.last().map_or(message, ToString::to_string);
+                RpcError::Unreachable { address: self.address.clone(), cause }
+            }
+            Code::Unimplemented => RpcError::WrongProtocol(self.address.clone()),
+            Code::NotFound | Code::FailedPrecondition => RpcError::BadJob(message),
+            _ => RpcError::Refused(message),
+        }
+    }
+}
+
+type Stub = CoordinatorClient<Channel>;

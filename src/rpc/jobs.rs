@@ -1,0 +1,236 @@
+//! The clients' messages on the wire: jobs, answers and status.
+
+use std::time::Duration;
+
+use super::{
+    Invalid,
+    game::{bounds_of, move_name, optional_move, play},
+    list, required, to_wire, wire,
+    work::MAX_NAME_BYTES,
+};
+use crate::{
+    analysis::{Analysis, Question},
+    game::{Bounds, Move, Position},
+    schedule::{JobStatus, Status, WorkerStatus},
+    store::{Effort, Job, JobState, Problem, Submission},
+};
+
+/// The most questions in one job, which the coordinator holds in memory while it is submitted.
+pub(crate) const MAX_QUESTIONS: usize = 2_000_000;
+
+/// The most positions in one query.
+pub(crate) const MAX_QUERY: usize = 256;
+
+/// What a job has to say to one of its questions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct JobResult {
+    pub id: u64,
+    pub position: Position,
+    pub analysis: Analysis,
+    /// `None` if the job has not finished with the question.
+    pub effort: Option<Effort>,
+}
+
+impl From<(u64, Problem)> for wire::Question {
+    fn from((id, Problem { position, question }): (u64, Problem)) -> Self {
+        let Question { goal, all_moves, line } = question;
+        Self { id, position: Some(position.into()), goal: Some(goal.into()), all_moves, line }
+    }
+}
+
+impl TryFrom<wire::Question> for (u64, Problem) {
+    type Error = Invalid;
+
+    fn try_from(question: wire::Question) -> Result<Self, Invalid> {
+        let wire::Question { id, position, goal, all_moves, line } = question;
+        let question = Question { goal: required(goal, "goal")?, all_moves, line };
+        Ok((id, Problem { position: required(position, "position")?, question }))
+    }
+}
+
+impl TryFrom<wire::SubmitRequest> for Submission {
+    type Error = Invalid;
+
+    fn try_from(request: wire::SubmitRequest) -> Result<Self, Invalid> {
+        if request.request_id.len() > MAX_NAME_BYTES {
+            return Err(Invalid(format!("`request_id` has more than {MAX_NAME_BYTES} bytes")));
+        }
+        let problems = list(request.questions, MAX_QUESTIONS, "questions")?;
+        Ok(Self { request: request.request_id, priority: request.priority, problems })
+    }
+}
+
+impl From<JobState> for wire::JobState {
+    fn from(state: JobState) -> Self {
+        match state {
+            JobState::Running => Self::Running,
+            JobState::Paused => Self::Paused,
+            JobState::Done => Self::Done,
+            JobState::Cancelled => Self::Cancelled,
+            JobState::Failed => Self::Failed,
+        }
+    }
+}
+
+fn job_state(number: i32) -> Result<JobState, Invalid> {
+    match wire::JobState::try_from(number) {
+        Ok(wire::JobState::Running) => Ok(JobState::Running),
+        Ok(wire::JobState::Paused) => Ok(JobState::Paused),
+        Ok(wire::JobState::Done) => Ok(JobState::Done),
+        Ok(wire::JobState::Cancelled) => Ok(JobState::Cancelled),
+        Ok(wire::JobState::Failed) => Ok(JobState::Failed),
+        Ok(wire::JobState::Unspecified) | Err(_) => {
+            Err(Invalid(format!("{number} is not the state of a job")))
+        }
+    }
+}
+
+/// A state that a client may ask for.
+pub(crate) fn requested_state(number: i32) -> Result<JobState, Invalid> {
+    match job_state(number)? {
+        JobState::Done | JobState::Failed => {
+            Err(Invalid("a job can only be resumed, paused or cancelled".to_owned()))
+        }
+        state => Ok(state),
+    }
+}
+
+impl From<JobStatus> for wire::Job {
+    fn from(JobStatus { id, job, bounds }: JobStatus) -> Self {
+        Self {
+            id,
+            state: wire::JobState::from(job.state()).into(),
+            priority: job.priority,
+            questions: job.entries,
+            answered: job.answered,
+            units: job.units,
+            nodes: job.nodes,
+            bounds: bounds.map(Into::into),
+            failure: job.failure,
+        }
+    }
+}
+
+impl TryFrom<wire::Job> for JobStatus {
+    type Error = Invalid;
+
+    fn try_from(status: wire::Job) -> Result<Self, Invalid> {
+        let wire::Job { id, priority, questions, answered, units, nodes, failure, .. } = status;
+        let state = job_state(status.state)?.into();
+        let job = Job {
+            state,
+            priority,
+            entries: questions,
+            answered,
+            units,
+            nodes,
+            failure,
+            first_open: 0,
+        };
+        Ok(Self { id, job, bounds: status.bounds.map(Bounds::try_from).transpose()? })
+    }
+}
+
+pub(crate) fn answer_to_wire(position: Position, analysis: Analysis) -> wire::Answer {
+    let name = |turn| move_name(&position, Some(turn));
+    let scored = |(turn, bounds): (Move, Bounds)| wire::MoveBounds {
+        r#move: name(turn),
+        bounds: Some(bounds.into()),
+    };
+    wire::Answer {
+        position: Some(position.into()),
+        bounds: Some(analysis.bounds.into()),
+        r#move: move_name(&position, analysis.best),
+        moves: analysis
+            .moves
+            .map(|all| wire::MoveList { moves: all.into_iter().map(scored).collect() }),
+        line: analysis.line.map(|line| wire::Line { moves: line.into_iter().map(name).collect() }),
+    }
+}
+
+impl TryFrom<wire::Answer> for (Position, Analysis) {
+    type Error = Invalid;
+
+    fn try_from(answer: wire::Answer) -> Result<Self, Invalid> {
+        let position = required(answer.position, "position")?;
+        let scored = |item: wire::MoveBounds| {
+            Ok((play(&position, &item.r#move)?.0, bounds_of(&position, item.bounds)?))
+        };
+        let mut reached = position;
+        let step = |name: String| {
+            let turn;
+            (turn, reached) = play(&reached, &name)?;
+            Ok(turn)
+        };
+        let analysis = Analysis {
+            bounds: bounds_of(&position, answer.bounds)?,
+            best: optional_move(&position, &answer.r#move)?,
+            moves: answer
+                .moves
+                .map(|all| all.moves.into_iter().map(scored).collect())
+                .transpose()?,
+            line: answer.line.map(|line| line.moves.into_iter().map(step).collect()).transpose()?,
+            nodes: 0,
+        };
+        Ok((position, analysis))
+    }
+}
+
+impl From<JobResult> for wire::QuestionResult {
+    fn from(JobResult { id, position, analysis, effort }: JobResult) -> Self {
+        let Effort { nodes, time } = effort.unwrap_or_default();
+        let answer = Some(answer_to_wire(position, analysis));
+        Self {
+            id,
+            answer,
+            answered: effort.is_some(),
+            nodes,
+            microseconds: time.as_micros() as u64,
+        }
+    }
+}
+
+impl TryFrom<wire::QuestionResult> for JobResult {
+    type Error = Invalid;
+
+    fn try_from(result: wire::QuestionResult) -> Result<Self, Invalid> {
+        let wire::QuestionResult { id, answer, answered, nodes, microseconds } = result;
+        let (position, analysis) = required(answer, "answer")?;
+        let effort = answered.then(|| Effort { nodes, time: Duration::from_micros(microseconds) });
+        Ok(Self { id, position, analysis: Analysis { nodes, ..analysis }, effort })
+    }
+}
+
+impl From<WorkerStatus> for wire::WorkerStatus {
+    fn from(WorkerStatus { worker, held, units, nodes, nodes_per_second }: WorkerStatus) -> Self {
+        Self { worker: Some(worker.into()), held, units, nodes, nodes_per_second }
+    }
+}
+
+impl TryFrom<wire::WorkerStatus> for WorkerStatus {
+    type Error = Invalid;
+
+    fn try_from(status: wire::WorkerStatus) -> Result<Self, Invalid> {
+        let wire::WorkerStatus { worker, held, units, nodes, nodes_per_second } = status;
+        Ok(Self { worker: required(worker, "worker")?, held, units, nodes, nodes_per_second })
+    }
+}
+
+impl From<Status> for wire::GetStatusResponse {
+    fn from(Status { workers, jobs, ready_units, nodes_left }: Status) -> Self {
+        Self { workers: to_wire(workers), jobs: to_wire(jobs), ready_units, nodes_left }
+    }
+}
+
+impl TryFrom<wire::GetStatusResponse> for Status {
+    type Error = Invalid;
+
+    fn try_from(status: wire::GetStatusResponse) -> Result<Self, Invalid> {
+        Ok(Self {
+            workers: list(status.workers, usize::MAX, "workers")?,
+            jobs: list(status.jobs, usize::MAX, "jobs")?,
+            ready_units: status.ready_units,
+            nodes_left: status.nodes_left,
+        })
+    }
+}

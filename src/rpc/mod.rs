@@ -1,0 +1,65 @@
+//! The gRPC service of `proto/`: its generated types, checked conversions, and a client.
+//!
+//! Nothing from the wire reaches another module except through a `TryFrom` here.
+
+mod address;
+mod client;
+mod game;
+mod jobs;
+#[cfg(test)]
+mod tests;
+mod work;
+
+/// Generated from `proto/outflank/v1/coordinator.proto`.
+pub(crate) mod wire {
+    tonic::include_proto!("outflank.v1");
+}
+
+use std::hash::{BuildHasher, RandomState};
+
+pub(crate) use address::Address;
+pub(crate) use client::{Client, RpcError, backoff};
+pub(crate) use jobs::{JobResult, MAX_QUERY, MAX_QUESTIONS, answer_to_wire, requested_state};
+pub(crate) use work::check_name;
+
+/// A message that breaks the protocol.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(pub String);
+
+impl From<Invalid> for tonic::Status {
+    fn from(invalid: Invalid) -> Self {
+        Self::invalid_argument(invalid.0)
+    }
+}
+
+/// A number that no other process is likely to pick, for sessions, units and requests.
+pub(crate) fn unique_number() -> u64 {
+    // The standard library seeds these keys from the system's generator.
+    RandomState::new().hash_one(())
+}
+
+/// Converts a field that must be present.
+fn required<W, T: TryFrom<W, Error = Invalid>>(field: Option<W>, name: &str) -> Result<T, Invalid> {
+    present(field, name)?.try_into()
+}
+
+fn present<T>(field: Option<T>, name: &str) -> Result<T, Invalid> {
+    field.ok_or_else(|| Invalid(format!("`{name}` is missing")))
+}
+
+/// Converts a repeated field of at most `limit` items.
+pub(crate) fn list<W, T: TryFrom<W, Error = Invalid>>(
+    items: Vec<W>,
+    limit: usize,
+    name: &str,
+) -> Result<Vec<T>, Invalid> {
+    if items.len() > limit {
+        return Err(Invalid(format!("`{name}` has more than {limit} items")));
+    }
+    items.into_iter().map(T::try_from).collect()
+}
+
+fn to_wire<T: Into<W>, W>(items: impl IntoIterator<Item = T>) -> Vec<W> {
+    items.into_iter().map(Into::into).collect()
+}

@@ -1,0 +1,184 @@
+//! The workers' messages on the wire.
+
+use std::time::Duration;
+
+use super::{
+    Invalid,
+    game::{move_name, optional_move},
+    list, present, required, to_wire, wire,
+};
+use crate::{
+    schedule::{Call, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, Unit, WorkerInfo},
+    search::Estimate,
+    store::{Claim, Proof},
+};
+
+pub(super) const MAX_NAME_BYTES: usize = 128;
+
+/// Checks a worker's name or build, which is stored and printed on terminals.
+pub(crate) fn check_name(name: &str) -> Result<String, Invalid> {
+    match (1..=MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::is_control) {
+        true => Ok(name.to_owned()),
+        false => Err(Invalid(format!(
+            "a name has 1 to {MAX_NAME_BYTES} bytes and no control characters"
+        ))),
+    }
+}
+
+impl From<Unit> for wire::Unit {
+    fn from(Unit { id, claim, proof_nodes, scout_nodes }: Unit) -> Self {
+        let (position, goal) = (Some(claim.position.into()), Some(claim.goal.into()));
+        Self { id, position, goal, proof_nodes, scout_nodes }
+    }
+}
+
+impl TryFrom<wire::Unit> for Unit {
+    type Error = Invalid;
+
+    fn try_from(unit: wire::Unit) -> Result<Self, Invalid> {
+        let wire::Unit { id, position, goal, proof_nodes, scout_nodes } = unit;
+        let claim =
+            Claim { position: required(position, "position")?, goal: required(goal, "goal")? };
+        Ok(Self { id, claim, proof_nodes, scout_nodes })
+    }
+}
+
+impl From<Proof> for wire::Proof {
+    fn from(proof: Proof) -> Self {
+        Self {
+            position: Some((*proof.position()).into()),
+            bounds: Some(proof.bounds().into()),
+            r#move: move_name(proof.position(), proof.best()),
+        }
+    }
+}
+
+impl TryFrom<wire::Proof> for Proof {
+    type Error = Invalid;
+
+    fn try_from(proof: wire::Proof) -> Result<Self, Invalid> {
+        let position = required(proof.position, "position")?;
+        let best = optional_move(&position, &proof.r#move)?;
+        Self::new(position, required(proof.bounds, "bounds")?, best)
+            .map_err(|fault| Invalid(format!("the proof for {position} is wrong: {fault}")))
+    }
+}
+
+impl From<Opinion> for wire::Opinion {
+    fn from(Opinion { position, estimate }: Opinion) -> Self {
+        let r#move = move_name(&position, estimate.best);
+        Self { position: Some(position.into()), discs: Some(estimate.discs), r#move }
+    }
+}
+
+impl TryFrom<wire::Opinion> for Opinion {
+    type Error = Invalid;
+
+    fn try_from(opinion: wire::Opinion) -> Result<Self, Invalid> {
+        let position = required(opinion.position, "position")?;
+        let discs = present(opinion.discs, "discs")?.clamp(-64, 64);
+        let best = optional_move(&position, &opinion.r#move)?;
+        Ok(Self { position, estimate: Estimate { discs, best } })
+    }
+}
+
+impl From<Report> for wire::Report {
+    fn from(Report { unit, nodes, time, proofs, opinions }: Report) -> Self {
+        Self {
+            unit: Some(unit.into()),
+            nodes,
+            microseconds: time.as_micros() as u64,
+            proofs: to_wire(proofs),
+            opinions: to_wire(opinions),
+        }
+    }
+}
+
+impl TryFrom<wire::Report> for Report {
+    type Error = Invalid;
+
+    fn try_from(report: wire::Report) -> Result<Self, Invalid> {
+        Ok(Self {
+            unit: required(report.unit, "unit")?,
+            nodes: report.nodes,
+            time: Duration::from_micros(report.microseconds),
+            proofs: list(report.proofs, MAX_FINDINGS, "proofs")?,
+            opinions: list(report.opinions, MAX_FINDINGS, "opinions")?,
+        })
+    }
+}
+
+impl From<WorkerInfo> for wire::Worker {
+    fn from(WorkerInfo { session, name, build, threads }: WorkerInfo) -> Self {
+        Self { session, name, build, threads }
+    }
+}
+
+impl TryFrom<wire::Worker> for WorkerInfo {
+    type Error = Invalid;
+
+    fn try_from(worker: wire::Worker) -> Result<Self, Invalid> {
+        let wire::Worker { session, name, build, threads } = worker;
+        if session == 0 {
+            return Err(Invalid("`session` is missing".to_owned()));
+        }
+        Ok(Self { session, name: check_name(&name)?, build: check_name(&build)?, threads })
+    }
+}
+
+impl From<(Unit, u64)> for wire::HeldUnit {
+    fn from((unit, nodes): (Unit, u64)) -> Self {
+        Self { unit: Some(unit.into()), nodes }
+    }
+}
+
+impl TryFrom<wire::HeldUnit> for (Unit, u64) {
+    type Error = Invalid;
+
+    fn try_from(held: wire::HeldUnit) -> Result<Self, Invalid> {
+        Ok((required(held.unit, "unit")?, held.nodes))
+    }
+}
+
+impl From<Call> for wire::ExchangeRequest {
+    fn from(Call { worker, sequence, held, reports, is_leaving }: Call) -> Self {
+        let (held, reports) = (to_wire(held), to_wire(reports));
+        Self { worker: Some(worker.into()), sequence, held, reports, leaving: is_leaving }
+    }
+}
+
+impl TryFrom<wire::ExchangeRequest> for Call {
+    type Error = Invalid;
+
+    fn try_from(request: wire::ExchangeRequest) -> Result<Self, Invalid> {
+        let call = Self {
+            worker: required(request.worker, "worker")?,
+            sequence: request.sequence,
+            held: list(request.held, MAX_HELD, "held")?,
+            reports: list(request.reports, MAX_HELD, "reports")?,
+            is_leaving: request.leaving,
+        };
+        let held = call.held.iter().map(|(unit, _)| unit.id);
+        let mut ids: Vec<_> =
+            held.chain(call.reports.iter().map(|report| report.unit.id)).collect();
+        ids.sort_unstable();
+        match ids.windows(2).find(|pair| pair[0] == pair[1]) {
+            Some(pair) => Err(Invalid(format!("unit {} is listed twice", pair[0]))),
+            None => Ok(call),
+        }
+    }
+}
+
+impl From<Orders> for wire::ExchangeResponse {
+    fn from(Orders { units, cancel }: Orders) -> Self {
+        Self { units: to_wire(units), cancel }
+    }
+}
+
+impl TryFrom<wire::ExchangeResponse> for Orders {
+    type Error = Invalid;
+
+    fn try_from(response: wire::ExchangeResponse) -> Result<Self, Invalid> {
+        Ok(Self { units: list(response.units, MAX_HELD, "units")?, cancel: response.cancel })
+    }
+}

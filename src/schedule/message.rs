@@ -1,0 +1,118 @@
+//! What the scheduler hears and says.
+
+use std::time::Duration;
+
+use crate::{
+    game::{Bounds, Position},
+    search::Estimate,
+    store::{Claim, Job, JobId, Proof},
+};
+
+/// The most units that a worker holds at once.
+pub(crate) const MAX_HELD: usize = 64;
+
+/// The most proofs, and the most opinions, in one report.
+pub(crate) const MAX_FINDINGS: usize = 256;
+
+/// Names one run of one worker.
+pub(crate) type Session = u64;
+
+/// A claim with limits on the work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Unit {
+    pub id: u64,
+    pub claim: Claim,
+    /// Nodes to spend on deciding the claim.
+    pub proof_nodes: u64,
+    /// Nodes to spend on an estimate if that fails. 0 if it is not expected to fail.
+    pub scout_nodes: u64,
+}
+
+/// An estimate of a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Opinion {
+    pub position: Position,
+    pub estimate: Estimate,
+}
+
+/// What came of a unit. It is complete in itself, so it may arrive late or more than once.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Report {
+    pub unit: Unit,
+    pub nodes: u64,
+    pub time: Duration,
+    pub proofs: Vec<Proof>,
+    /// Includes one on the unit's own position exactly when the unit's limits ran out.
+    pub opinions: Vec<Opinion>,
+}
+
+/// A worker, as it describes itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct WorkerInfo {
+    pub session: Session,
+    pub name: String,
+    pub build: String,
+    pub threads: u32,
+}
+
+/// A worker's heartbeat, results and request for work.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Call {
+    pub worker: WorkerInfo,
+    pub sequence: u64,
+    /// Every unit that it has not finished, with the nodes spent on it so far.
+    pub held: Vec<(Unit, u64)>,
+    pub reports: Vec<Report>,
+    pub is_leaving: bool,
+}
+
+/// The reply to a [`Call`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Orders {
+    pub units: Vec<Unit>,
+    /// The ids of held units that are no longer needed.
+    pub cancel: Vec<u64>,
+}
+
+/// A job and how far it has come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct JobStatus {
+    pub id: JobId,
+    pub job: Job,
+    /// The bounds so far of its first open entry.
+    pub bounds: Option<Bounds>,
+}
+
+/// A worker and what it has done.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct WorkerStatus {
+    pub worker: WorkerInfo,
+    pub held: u64,
+    pub units: u64,
+    pub nodes: u64,
+    pub nodes_per_second: u64,
+}
+
+/// The state of the whole cluster.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Status {
+    pub workers: Vec<WorkerStatus>,
+    /// The jobs that are running or paused.
+    pub jobs: Vec<JobStatus>,
+    pub ready_units: u64,
+    /// A rough prediction of the search that the running jobs still need.
+    pub nodes_left: f64,
+}
+
+impl Status {
+    /// The speed of all workers together.
+    pub fn nodes_per_second(&self) -> u64 {
+        self.workers.iter().fold(0, |sum, worker| sum.saturating_add(worker.nodes_per_second))
+    }
+
+    /// The time that [`nodes_left`](Self::nodes_left) takes at that speed, if anything is moving.
+    pub fn seconds_left(&self) -> Option<f64> {
+        let speed = self.nodes_per_second();
+        (speed > 0 && self.nodes_left > 0.0).then(|| self.nodes_left / speed as f64)
+    }
+}

@@ -1,0 +1,254 @@
+use std::{collections::HashSet, time::Duration};
+
+use rand::{Rng, SeedableRng, seq::IndexedRandom};
+use rand_pcg::Pcg64;
+
+use super::{simulation::*, *};
+use crate::{
+    analysis::Question,
+    game::{Bounds, Goal, Position, Score, Size, naive},
+    store::{Claim, JobState, Ledger, Problem, Proof},
+};
+
+/// Units so large that nothing is split, and so small that all but the last moves are.
+const LARGE: f64 = 1e9;
+const TINY: f64 = 20.0;
+
+fn game(seed: u64, empties: u32) -> Position {
+    let mut rng = Pcg64::seed_from_u64(seed);
+    let games = std::iter::repeat_with(|| naive::random_game(&mut rng, Size::Eight, empties));
+    games.flatten().find(|position| position.children().count() > 2).unwrap()
+}
+
+fn random_problem(position: Position, rng: &mut Pcg64) -> Problem {
+    let near = value(&position) + rng.random_range(-5..=5);
+    let window = Goal::window(near - 4, near + 3).unwrap();
+    let goals =
+        [Goal::EXACT, Goal::WIN_DRAW_LOSS, Goal::at_least(near), Goal::at_most(near), window];
+    let (all_moves, line) = (rng.random_bool(0.3), rng.random_bool(0.3));
+    Problem { position, question: Question { goal: *goals.choose(rng).unwrap(), all_moves, line } }
+}
+
+#[derive(Default)]
+struct Hand {
+    session: Session,
+    held: Vec<Unit>,
+    reports: Vec<Report>,
+}
+
+/// Runs jobs to the end under every kind of fault. Returns the units in the order of their issue.
+fn run_with_faults(seed: u64) -> Vec<Unit> {
+    let mut rng = Pcg64::seed_from_u64(seed);
+    let mut rig = Rig::new(TINY);
+    let positions = naive::positions(seed, 0..=9).take(5).chain([game(seed, 9)]);
+    let problems: Vec<_> = positions.map(|position| random_problem(position, &mut rng)).collect();
+    // The jobs overlap, so each uses the other's results.
+    let jobs = [rig.submit(0, problems[..4].to_vec()), rig.submit(1, problems[2..].to_vec())];
+    let error = *[0, 4, 128].choose(&mut rng).unwrap();
+    let mut hands: Vec<_> = (1..=4).map(|session| Hand { session, ..Hand::default() }).collect();
+    let (mut in_flight, mut acknowledged, mut issued) =
+        (Vec::<Call>::new(), Vec::new(), Vec::new());
+
+    for step in 0.. {
+        if jobs.iter().all(|&job| rig.job(job).job.state() == JobState::Done) {
+            break;
+        }
+        assert!(step < 200_000, "seed {seed} does not finish");
+        rig.now += Duration::from_millis(if rng.random_bool(0.005) { 20_000 } else { 100 });
+        let hand = &mut hands[rng.random_range(0..4)];
+        while !hand.held.is_empty() && rng.random_bool(0.7) {
+            let unit = hand.held.remove(0);
+            let proofs = vec![true_proof(unit.claim, 2 * rng.random_range(0..4))];
+            hand.reports.push(
+                match rng.random_bool(if unit.scout_nodes > 0 { 0.9 } else { 0.1 }) {
+                    true => overrun(unit, error, &mut rng),
+                    false => Report { proofs, ..settled(unit) },
+                },
+            );
+        }
+        let call = rig.call(hand.session, &hand.held, hand.reports.clone());
+        match rng.random_range(0..100) {
+            // The worker dies, and another takes its place.
+            0..2 => *hand = Hand { session: 10 + step, ..Hand::default() },
+            // The coordinator dies before its commit.
+            2..4 => {
+                let mut unsynced = Ledger::new(&rig.tables);
+                rig.scheduler.hear(&mut unsynced, &call, rig.now).unwrap();
+                rig.restart();
+            }
+            // The call is delayed, and the worker gives it up.
+            4..12 => in_flight.push(call),
+            // An old call arrives, perhaps not for the first time.
+            12..20 => drop(in_flight.choose(&mut rng).map(|old| rig.deliver(old))),
+            // The reply is lost.
+            20..28 => drop(rig.deliver(&call)),
+            _ => {
+                let orders = rig.deliver(&call);
+                acknowledged.extend(hand.reports.drain(..).flat_map(|report| report.proofs));
+                for unit in &orders.units {
+                    let known = rig.ledger().fact(&unit.claim.position).unwrap().bounds;
+                    assert!(!unit.claim.goal.is_settled_by(known), "seed {seed} repeats work");
+                }
+                hand.held.retain(|unit| !orders.cancel.contains(&unit.id));
+                hand.held.extend(&orders.units);
+                issued.extend(orders.units);
+            }
+        }
+    }
+
+    problems.iter().for_each(|problem| rig.assert_answers(problem));
+    for proof in acknowledged {
+        let stored = rig.ledger().fact(proof.position()).unwrap().bounds;
+        assert_eq!(stored.intersect(proof.bounds()), Some(stored), "seed {seed} lost a result");
+    }
+    for Unit { claim: Claim { position, .. }, .. } in &issued {
+        let fact = rig.ledger().fact(position).unwrap();
+        let reached =
+            fact.best.map_or(value(position), |best| -value(&position.play(best).unwrap()));
+        assert!(contains(fact.bounds, value(position)) && reached >= fact.bounds.lower().discs());
+    }
+    let again = rig.submit(0, problems);
+    assert_eq!(rig.job(again).job.state(), JobState::Done, "seed {seed} would search again");
+    rig.submit(0, [exact(Position::start(Size::Four))]);
+    assert_eq!(rig.scheduler.nodes_in_memory(), 1, "seed {seed} keeps finished subtrees");
+    issued
+}
+
+#[test]
+fn answers_are_right_whatever_is_lost_repeated_reordered_or_misjudged() {
+    let units: usize = (0..150).map(|seed| run_with_faults(seed).len()).sum();
+    assert!(units > 150 * 50, "only {units} units: the positions are not being split");
+}
+
+#[test]
+fn the_same_events_give_the_same_orders() {
+    assert_eq!(run_with_faults(7), run_with_faults(7));
+}
+
+/// The units that one faultless worker is given for `position`, with a restart after each bundle
+/// if `restarts`.
+fn units_of(position: Position, restarts: bool) -> Vec<Unit> {
+    let (mut rig, mut rng) = (Rig::new(TINY), Pcg64::seed_from_u64(0));
+    rig.submit(0, [exact(position)]);
+    let (mut all, mut reports) = (Vec::new(), Vec::new());
+    loop {
+        if restarts {
+            rig.exchange(1, &[], std::mem::take(&mut reports));
+            rig.restart();
+        }
+        let units = rig.exchange(1, &[], reports).units;
+        if units.is_empty() {
+            rig.assert_answers(&exact(position));
+            return all;
+        }
+        let report = |&unit: &Unit| match unit.scout_nodes {
+            0 => settled(unit),
+            _ => overrun(unit, 0, &mut rng),
+        };
+        reports = units.iter().map(report).collect();
+        all.extend(units);
+    }
+}
+
+#[test]
+fn restarts_repeat_no_finished_unit_and_symmetric_positions_are_searched_once() {
+    for position in [Position::start(Size::Four), game(1, 10), game(2, 10)] {
+        let (steady, restarted) = (units_of(position, false), units_of(position, true));
+        let key =
+            |unit: &Unit| (unit.claim.position.canonical().0, unit.claim.goal, unit.scout_nodes);
+        for units in [&steady, &restarted] {
+            assert_eq!(units.iter().map(key).collect::<HashSet<_>>().len(), units.len());
+        }
+        assert!(steady.len() > 20 && restarted.len() <= steady.len() * 5 / 4);
+    }
+}
+
+#[test]
+fn a_silent_worker_loses_its_unit_and_its_late_result_still_counts() {
+    let mut rig = Rig::new(LARGE);
+    let job = rig.submit(0, [exact(game(3, 8))]);
+    let first = rig.exchange(1, &[], Vec::new()).units[0];
+    rig.now += LEASE;
+    assert_eq!(rig.exchange(1, &[first], Vec::new()), Orders::default());
+    rig.now += LEASE;
+    assert_eq!(rig.exchange(2, &[], Vec::new()), Orders::default(), "the heartbeat renewed it");
+    rig.now += Duration::from_secs(1);
+    let second = rig.exchange(2, &[], Vec::new()).units[0];
+    assert_eq!(second.claim, first.claim);
+
+    rig.exchange(1, &[], vec![settled(first)]);
+    assert_eq!(rig.job(job).job.state(), JobState::Done);
+    assert_eq!(rig.exchange(2, &[second], Vec::new()).cancel, [second.id]);
+}
+
+#[test]
+fn a_unit_in_flight_survives_a_restart_and_one_handed_back_is_reissued_at_once() {
+    let mut rig = Rig::new(LARGE);
+    rig.submit(0, [exact(game(4, 8))]);
+    let unit = rig.exchange(1, &[], Vec::new()).units[0];
+    rig.restart();
+    assert_eq!(rig.exchange(1, &[unit], Vec::new()), Orders::default());
+    assert_eq!(rig.exchange(2, &[], Vec::new()), Orders::default());
+
+    let late_heartbeat = rig.call(1, &[unit], Vec::new());
+    let goodbye = Call { is_leaving: true, ..rig.call(1, &[], Vec::new()) };
+    assert_eq!(rig.deliver(&goodbye), Orders::default());
+    assert_eq!(rig.deliver(&late_heartbeat), Orders::default());
+    assert_eq!(rig.exchange(2, &[], Vec::new()).units[0].claim, unit.claim);
+}
+
+#[test]
+fn priority_decides_and_pausing_takes_units_back() {
+    let mut rig = Rig::new(LARGE);
+    let (low, high) = (game(5, 8), game(6, 8));
+    rig.submit(0, [exact(low)]);
+    let urgent = rig.submit(1, [exact(high)]);
+    let unit = rig.exchange(1, &[], Vec::new()).units[0];
+    assert_eq!(unit.claim.position, high);
+
+    rig.round(|scheduler, _| scheduler.set_state(urgent, JobState::Paused));
+    assert_eq!(rig.exchange(1, &[unit], Vec::new()).cancel, [unit.id]);
+    rig.restart();
+    assert_eq!(rig.exchange(1, &[], Vec::new()).units[0].claim.position, low);
+    assert_eq!(rig.exchange(2, &[], Vec::new()), Orders::default());
+    rig.round(|scheduler, _| scheduler.set_state(urgent, JobState::Running));
+    assert_eq!(rig.exchange(2, &[], Vec::new()).units[0].claim.position, high);
+}
+
+#[test]
+fn a_long_batch_travels_in_bundles_through_a_small_window() {
+    let mut rig = Rig::new(LARGE);
+    let problems: Vec<_> = naive::positions(8, 3..=5).take(3000).map(exact).collect();
+    let job = rig.submit(0, problems.clone());
+    let (mut reports, mut calls) = (Vec::new(), 0);
+    while rig.job(job).job.state() != JobState::Done {
+        reports = rig.exchange(1, &[], reports).units.into_iter().map(settled).collect();
+        calls += 1;
+        assert!(calls < 60 && rig.scheduler.nodes_in_memory() < 400);
+    }
+    assert_eq!(rig.job(job).job.answered, 3000);
+    problems.iter().for_each(|problem| rig.assert_answers(problem));
+}
+
+#[test]
+fn a_contradiction_fails_the_jobs_that_meet_it_and_names_both_workers() {
+    let mut rig = Rig::new(LARGE);
+    let disputed = (0..).map(|seed| game(seed, 8)).find(|game| value(game) > -60).unwrap();
+    let job = rig.submit(1, [exact(disputed)]);
+    let other = rig.submit(0, [exact(game(100, 7))]);
+    let unit = rig.exchange(1, &[], Vec::new()).units[0];
+    let floor = Claim { position: disputed, goal: Goal::at_least(value(&disputed)) };
+    let too_low = Bounds::new(Score::new(-64).unwrap(), Score::new(-62).unwrap()).unwrap();
+    let with = |proof| vec![Report { proofs: vec![proof], ..settled(unit) }];
+
+    let honest = rig.exchange(2, &[], with(true_proof(floor, 0))).units[0];
+    rig.exchange(1, &[], with(Proof::new(disputed, too_low, None).unwrap()));
+    rig.exchange(2, &[], vec![settled(honest)]);
+    rig.restart();
+    let later = rig.submit(0, [exact(disputed)]);
+    for job in [rig.job(job).job, rig.job(later).job] {
+        assert_eq!(job.state(), JobState::Failed);
+        assert!(job.failure.contains("worker-1") && job.failure.contains("worker-2"), "{job:?}");
+    }
+    assert_eq!(rig.job(other).job.state(), JobState::Done);
+}

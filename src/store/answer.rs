@@ -1,0 +1,123 @@
+//! Users' questions: what the facts say to one, and what must still be proved to answer it.
+
+use std::cmp::Reverse;
+
+use super::{Ledger, Proof, SourceId, StoreError, fact::Fact};
+use crate::{
+    analysis::{Analysis, Question, analyse},
+    game::{Bounds, Goal, Move, Position},
+    search::Solution,
+};
+
+/// A question and the position that it is about.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Problem {
+    pub position: Position,
+    pub question: Question,
+}
+
+impl Problem {
+    /// Asks for all that can be said of `position`.
+    pub fn lookup(position: Position, line: bool) -> Self {
+        Self { position, question: Question { goal: Goal::EXACT, all_moves: true, line } }
+    }
+}
+
+/// One thing to decide: a goal at a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Claim {
+    pub position: Position,
+    pub goal: Goal,
+}
+
+impl Claim {
+    /// The part of the claim that `bounds` leave open, if any.
+    pub fn beyond(self, bounds: Bounds) -> Option<Self> {
+        let open = self.goal.open_thresholds(bounds);
+        let goal = Goal::window(open.start() - 1, *open.end()).filter(|_| !open.is_empty())?;
+        Some(Self { goal, ..self })
+    }
+}
+
+/// The bounds of each legal move in reading order, for the side that makes it.
+type Moves = Vec<(Move, Bounds)>;
+
+impl Ledger<'_> {
+    /// What is stored about `position`, together with what follows from its children.
+    pub fn solution(&self, position: &Position) -> Result<Solution, StoreError> {
+        Ok(self.survey(position)?.0)
+    }
+
+    /// What the facts say to `problem`, whether or not they settle it.
+    pub fn answer(&self, problem: &Problem) -> Result<Analysis, StoreError> {
+        let (solution, mut moves) = self.survey(&problem.position)?;
+        moves.sort_by_key(|(_, bounds)| Reverse((bounds.lower(), bounds.upper())));
+        let line = if problem.question.line { self.line(&problem.position)?.0 } else { None };
+        Ok(Analysis { line, moves: problem.question.all_moves.then_some(moves), ..solution.into() })
+    }
+
+    /// What to decide next for `problem`, in any order; nothing once it is answered.
+    ///
+    /// What follows for its position from the children is stored on the way.
+    pub fn open_claims(&mut self, problem: &Problem) -> Result<Vec<Claim>, StoreError> {
+        let Problem { position, question: Question { goal, all_moves, line } } = *problem;
+        if let Some(derived) = Proof::of_moves(position, &self.stored_moves(&position)?) {
+            self.learn(&derived, SourceId::DERIVED)?;
+        }
+        let (solution, moves) = self.survey(&position)?;
+        let open_moves = position
+            .children()
+            .zip(moves)
+            .filter(|&(_, (_, bounds))| all_moves && !goal.is_settled_by(bounds));
+        let mut claims: Vec<_> =
+            open_moves.map(|((_, position), _)| Claim { position, goal: -goal }).collect();
+        if claims.is_empty() {
+            claims.extend(match line {
+                true => self.line(&position)?.1,
+                false => Claim { position, goal }.beyond(solution.bounds),
+            });
+        }
+        Ok(claims)
+    }
+
+    /// Perfect play from `position` if all of it is proven, or else the first claim that it lacks.
+    fn line(&self, position: &Position) -> Result<(Option<Vec<Move>>, Option<Claim>), StoreError> {
+        let mut lacking = None;
+        let question = Question { goal: Goal::EXACT, all_moves: false, line: true };
+        let analysis = analyse(position, question, |&position: &Position, goal| {
+            let solution = self.solution(&position)?;
+            lacking = lacking.or(Claim { position, goal }.beyond(solution.bounds));
+            Ok::<_, StoreError>(solution)
+        })?;
+        let lacking = lacking.filter(|_| analysis.line.is_none());
+        Ok((analysis.line, lacking))
+    }
+
+    fn stored_moves(&self, position: &Position) -> Result<Moves, StoreError> {
+        position.children().map(|(turn, child)| Ok((turn, -self.fact(&child)?.bounds))).collect()
+    }
+
+    /// The bounds of `position` and of its moves, each tightened by the other.
+    fn survey(&self, position: &Position) -> Result<(Solution, Moves), StoreError> {
+        let mut fact = self.fact(position)?;
+        let mut moves = self.stored_moves(position)?;
+        if let Some(derived) = Proof::of_moves(*position, &moves) {
+            let derived = Fact::of(&derived, SourceId::DERIVED);
+            fact =
+                fact.merged(derived).ok_or_else(|| self.contradiction(position, fact, derived))?;
+        }
+        // No move beats the position, and the stored one reaches its lower bound.
+        let lowest = Bounds::unknown(position.size()).lower();
+        for (turn, bounds) in &mut moves {
+            let lower = if fact.best == Some(*turn) { fact.bounds.lower() } else { lowest };
+            let implied = Bounds::new(lower, fact.bounds.upper()).expect("the bounds are ordered");
+            *bounds = bounds.intersect(implied).ok_or_else(|| {
+                let of_move = Fact { bounds: *bounds, upper_source: SourceId::DERIVED, ..fact };
+                self.contradiction(position, fact, of_move)
+            })?;
+        }
+        // When every move loses everything, any of them is best.
+        let any_move = moves.first().filter(|_| fact.bounds.upper() == lowest).map(|first| first.0);
+        Ok((Solution { bounds: fact.bounds, best: fact.best.or(any_move), nodes: 0 }, moves))
+    }
+}

@@ -1,0 +1,117 @@
+//! The marker file that names a directory as a database, gives its format and locks it.
+//!
+//! RocksDB rewrites files as it opens, even when it then fails. So everything that can refuse a
+//! directory is decided here first.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::{self, ErrorKind, Write},
+    path::{Path, PathBuf},
+};
+
+use super::StoreError;
+
+/// The format that this release writes.
+pub(super) const FORMAT: u32 = 1;
+
+const MARKER: &str = "OUTFLANK";
+const PREAMBLE: &str = "Outflank database, format ";
+
+enum Contents {
+    /// No directory, an empty one, or one whose creation was interrupted.
+    Nothing,
+    Database,
+}
+
+/// The right to write a database. The system releases it however the process ends.
+pub(super) struct WriteLock {
+    path: PathBuf,
+    marker: File,
+    is_new: bool,
+}
+
+impl WriteLock {
+    /// Locks the database at `path`, or a place for a new one.
+    pub fn acquire(path: &Path) -> Result<Self, StoreError> {
+        inspect(path)?;
+        let marker = fs::create_dir_all(path)
+            .and_then(|()| File::options().append(true).create(true).open(path.join(MARKER)))
+            .map_err(failure(path))?;
+        match marker.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => return Err(StoreError::Locked(path.to_owned())),
+            Err(TryLockError::Error(cause)) => return Err(failure(path)(cause)),
+        }
+        // Another process may have created the database since the first look.
+        let is_new = matches!(inspect(path)?, Contents::Nothing);
+        Ok(Self { path: path.to_owned(), marker, is_new })
+    }
+
+    /// Whether RocksDB's files have yet to be made.
+    pub fn is_new(&self) -> bool {
+        self.is_new
+    }
+
+    /// Records that RocksDB's files exist. From now on their absence is damage.
+    pub fn seal(&mut self) -> Result<(), StoreError> {
+        if std::mem::take(&mut self.is_new) {
+            self.write_marker().map_err(failure(&self.path))?;
+        }
+        Ok(())
+    }
+
+    fn write_marker(&self) -> io::Result<()> {
+        (&self.marker).write_all(format!("{PREAMBLE}{FORMAT}\n").as_bytes())?;
+        self.marker.sync_all()?;
+        if cfg!(unix) {
+            File::open(&self.path)?.sync_all()?;
+            // The directory's own name is in its parent, which need not be readable.
+            File::open(self.path.join("..")).map_or(Ok(()), |parent| parent.sync_all())?;
+        }
+        Ok(())
+    }
+}
+
+/// Checks that `path` holds a database that this release can read.
+pub(super) fn require_database(path: &Path) -> Result<(), StoreError> {
+    match inspect(path)? {
+        Contents::Database => Ok(()),
+        Contents::Nothing => Err(StoreError::Missing(path.to_owned())),
+    }
+}
+
+pub(super) fn failure(path: &Path) -> impl Fn(io::Error) -> StoreError {
+    move |cause| StoreError::Io { path: path.to_owned(), cause }
+}
+
+fn inspect(path: &Path) -> Result<Contents, StoreError> {
+    let foreign = || StoreError::Foreign(path.to_owned());
+    let marker = match fs::read(path.join(MARKER)) {
+        Ok(marker) => marker,
+        Err(error) if error.kind() == ErrorKind::NotADirectory => return Err(foreign()),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            let is_vacant = is_vacant(path).map_err(failure(path))?;
+            return if is_vacant { Ok(Contents::Nothing) } else { Err(foreign()) };
+        }
+        Err(error) => return Err(failure(path)(error)),
+    };
+    if marker.is_empty() {
+        return Ok(Contents::Nothing);
+    }
+    let marker = String::from_utf8_lossy(&marker);
+    let format = marker.lines().next().and_then(|line| line.strip_prefix(PREAMBLE)?.parse().ok());
+    match format {
+        Some(FORMAT) => Ok(Contents::Database),
+        Some(format) if format > FORMAT => Err(StoreError::Newer { path: path.to_owned(), format }),
+        _ => Err(foreign()),
+    }
+}
+
+/// Whether `path` is absent or empty. A freshly formatted volume counts as empty.
+fn is_vacant(path: &Path) -> io::Result<bool> {
+    match fs::read_dir(path) {
+        Ok(mut files) => Ok(files.all(|file| file.is_ok_and(|f| f.file_name() == "lost+found"))),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(true),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,222 @@
+//! Jobs: lists of questions, and which of them are answered. The answers are in the facts.
+
+use std::{fmt, time::Duration};
+
+use prost::Message;
+
+use super::{Ledger, Problem, StoreError, ledger::Table};
+use crate::{
+    analysis::Question,
+    game::{Board, Color, Goal, Position, Size},
+};
+
+const LAST_JOB: &[u8] = b"last-job";
+const REQUEST_INDEX: &[u8] = b"request/";
+
+/// Jobs are numbered from 1 in each database.
+pub(crate) type JobId = u64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, prost::Enumeration)]
+pub(crate) enum JobState {
+    Running = 1,
+    Paused = 2,
+    Done = 3,
+    Cancelled = 4,
+    /// It depends on a position whose bounds are disputed.
+    Failed = 5,
+}
+
+impl JobState {
+    /// Whether no more work will ever be done for the job.
+    pub fn is_final(self) -> bool {
+        !matches!(self, Self::Running | Self::Paused)
+    }
+}
+
+impl fmt::Display for JobState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Running => "running",
+            Self::Paused => "paused",
+            Self::Done => "done",
+            Self::Cancelled => "cancelled",
+            Self::Failed => "failed",
+        })
+    }
+}
+
+/// A job's durable state.
+#[derive(Clone, PartialEq, Eq, Message)]
+pub(crate) struct Job {
+    #[prost(enumeration = "JobState", tag = "1")]
+    pub state: i32,
+    /// Higher goes first.
+    #[prost(sint32, tag = "2")]
+    pub priority: i32,
+    #[prost(uint64, tag = "3")]
+    pub entries: u64,
+    /// How many of the entries are answered.
+    #[prost(uint64, tag = "4")]
+    pub answered: u64,
+    /// Every entry before this one is answered.
+    #[prost(uint64, tag = "5")]
+    pub first_open: u64,
+    /// Units that workers have returned.
+    #[prost(uint64, tag = "6")]
+    pub units: u64,
+    #[prost(uint64, tag = "7")]
+    pub nodes: u64,
+    /// Why it failed.
+    #[prost(string, tag = "8")]
+    pub failure: String,
+}
+
+/// One question of a job.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    /// The submitter's number for it.
+    pub id: u64,
+    pub problem: Problem,
+    /// What it took, once it is answered.
+    pub effort: Option<Effort>,
+}
+
+/// The search spent on an entry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Effort {
+    pub nodes: u64,
+    pub time: Duration,
+}
+
+/// A job to be created.
+#[derive(Clone, Debug)]
+pub(crate) struct Submission {
+    /// If not empty, a second submission with this name makes no second job.
+    pub request: String,
+    pub priority: i32,
+    /// Each with the submitter's number for it.
+    pub problems: Vec<(u64, Problem)>,
+}
+
+#[derive(Message)]
+struct EntryRecord {
+    #[prost(uint64, tag = "1")]
+    id: u64,
+    #[prost(uint32, tag = "2")]
+    width: u32,
+    #[prost(fixed64, tag = "3")]
+    mover: u64,
+    #[prost(fixed64, tag = "4")]
+    opponent: u64,
+    #[prost(bool, tag = "5")]
+    white_to_move: bool,
+    #[prost(sint32, tag = "6")]
+    alpha: i32,
+    #[prost(sint32, tag = "7")]
+    beta: i32,
+    #[prost(bool, tag = "8")]
+    all_moves: bool,
+    #[prost(bool, tag = "9")]
+    line: bool,
+    #[prost(uint64, optional, tag = "10")]
+    nodes: Option<u64>,
+    #[prost(uint64, tag = "11")]
+    microseconds: u64,
+}
+
+impl EntryRecord {
+    fn of(entry: &Entry) -> Self {
+        let Problem { position, question: Question { goal, all_moves, line } } = entry.problem;
+        Self {
+            id: entry.id,
+            width: position.size().width().into(),
+            mover: position.board().mover,
+            opponent: position.board().opponent,
+            white_to_move: position.side() == Color::White,
+            alpha: goal.alpha(),
+            beta: goal.beta(),
+            all_moves,
+            line,
+            nodes: entry.effort.map(|effort| effort.nodes),
+            microseconds: entry.effort.map_or(0, |effort| effort.time.as_micros() as u64),
+        }
+    }
+
+    fn into_entry(self) -> Option<Entry> {
+        let board = Board { mover: self.mover, opponent: self.opponent };
+        let size = Size::from_width(self.width.try_into().ok()?)?;
+        let side = if self.white_to_move { Color::White } else { Color::Black };
+        let goal = Goal::window(self.alpha, self.beta)?;
+        let question = Question { goal, all_moves: self.all_moves, line: self.line };
+        let problem = Problem { position: Position::from_board(board, size, side)?, question };
+        let time = Duration::from_micros(self.microseconds);
+        Some(Entry { id: self.id, problem, effort: self.nodes.map(|nodes| Effort { nodes, time }) })
+    }
+}
+
+fn request_key(request: &str) -> Vec<u8> {
+    [REQUEST_INDEX, request.as_bytes()].concat()
+}
+
+fn entry_key(job: JobId, index: u64) -> Vec<u8> {
+    [job.to_be_bytes(), index.to_be_bytes()].concat()
+}
+
+impl Ledger<'_> {
+    /// The newest job's number, or 0. Older numbers may have been forgotten.
+    pub fn last_job(&self) -> Result<JobId, StoreError> {
+        Ok(self.number(LAST_JOB)?.unwrap_or(0))
+    }
+
+    /// Creates a running job, or finds the one that an earlier copy of the request created.
+    pub fn add_job(&mut self, submission: &Submission) -> Result<JobId, StoreError> {
+        if let Some(earlier) = self.number(&request_key(&submission.request))? {
+            return Ok(earlier);
+        }
+        let id = self.last_job()? + 1;
+        self.set_number(LAST_JOB, id);
+        if !submission.request.is_empty() {
+            self.set_number(&request_key(&submission.request), id);
+        }
+        let mut job = Job { priority: submission.priority, ..Job::default() };
+        job.set_state(JobState::Running);
+        for &(entry_id, problem) in &submission.problems {
+            self.set_entry(id, job.entries, &Entry { id: entry_id, problem, effort: None });
+            job.entries += 1;
+        }
+        self.set_job(id, &job);
+        Ok(id)
+    }
+
+    /// Deletes the job that `request` created, if there is one. What it proved stays.
+    pub fn forget_job(&mut self, request: &str) -> Result<(), StoreError> {
+        if let Some(id) = self.number(&request_key(request))? {
+            for index in 0..self.job(id)?.map_or(0, |job| job.entries) {
+                self.delete(Table::Jobs, entry_key(id, index));
+            }
+            self.delete(Table::Jobs, id.to_be_bytes().to_vec());
+            self.delete(Table::Meta, request_key(request));
+        }
+        Ok(())
+    }
+
+    pub fn job(&self, id: JobId) -> Result<Option<Job>, StoreError> {
+        self.read_message(Table::Jobs, id.to_be_bytes().to_vec(), |job: Job| {
+            JobState::try_from(job.state).is_ok().then_some(job)
+        })
+    }
+
+    pub fn set_job(&mut self, id: JobId, job: &Job) {
+        self.write(Table::Jobs, id.to_be_bytes().to_vec(), job.encode_to_vec());
+    }
+
+    /// The entry at `index`, which is below the job's number of entries.
+    pub fn entry(&self, job: JobId, index: u64) -> Result<Entry, StoreError> {
+        self.read_message(Table::Jobs, entry_key(job, index), EntryRecord::into_entry)?
+            .ok_or_else(|| StoreError::Damaged(format!("job {job}")))
+    }
+
+    pub fn set_entry(&mut self, job: JobId, index: u64, entry: &Entry) {
+        self.write(Table::Jobs, entry_key(job, index), EntryRecord::of(entry).encode_to_vec());
+    }
+}

@@ -1,0 +1,55 @@
+//! A solver with a database in front of it, in one process.
+
+use super::task::salvage;
+use crate::{
+    game::{Goal, Position},
+    search::{Control, Solution, Solver},
+    store::{Claim, Ledger, Proof, Source, Store, StoreError},
+};
+
+/// Spares a solver what a database knows, and adds to the database what the solver proves.
+///
+/// If the database is open only for reading, the additions last as long as this does.
+pub(crate) struct Archive<'a> {
+    store: &'a Store,
+    ledger: Ledger<'a>,
+}
+
+impl<'a> Archive<'a> {
+    pub fn new(store: &'a Store) -> Self {
+        Self { store, ledger: store.ledger() }
+    }
+
+    /// The database with all the additions.
+    pub fn ledger(&self) -> &Ledger<'a> {
+        &self.ledger
+    }
+
+    /// As [`Solver::solve`]. What a stopped search has proved is kept too.
+    pub fn solve(
+        &mut self,
+        solver: &mut Solver,
+        position: &Position,
+        goal: Goal,
+        control: &Control,
+    ) -> Result<Solution, StoreError> {
+        let known = self.ledger.solution(position)?;
+        let claim = Claim { position: *position, goal };
+        let Some(Claim { goal, .. }) = claim.beyond(known.bounds) else { return Ok(known) };
+        let found = solver.solve(position, goal, control);
+        let mut proofs = Vec::from_iter(Proof::of_search(*position, found));
+        if !goal.is_settled_by(found.bounds) {
+            proofs.extend(salvage(solver, position));
+        }
+
+        let source = Source::worker(&super::default_name(), &super::build(solver));
+        let source = self.ledger.source_id(&source)?;
+        // A contradiction is committed like anything else before it is reported.
+        let learnt = proofs.iter().try_for_each(|proof| self.ledger.learn(proof, source).map(drop));
+        if self.store.is_writable() {
+            self.store.commit(std::mem::replace(&mut self.ledger, self.store.ledger()))?;
+        }
+        learnt?;
+        Ok(Solution { nodes: found.nodes, ..self.ledger.solution(position)? })
+    }
+}

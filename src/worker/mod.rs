@@ -1,0 +1,25 @@
+//! Connects a solver to a coordinator, or straight to a database.
+//!
+//! A worker keeps nothing that matters: its table only saves time, and it holds each result only
+//! until the coordinator has it on disk. So it can be started, stopped or killed at any moment.
+
+mod link;
+mod local;
+mod task;
+
+pub(crate) use link::work;
+pub(crate) use local::Archive;
+
+use crate::search::Solver;
+
+/// The program that a proof comes from: its version, a digest of the engine's code, the kernel.
+fn build(solver: &Solver) -> String {
+    let (version, engine) = (env!("CARGO_PKG_VERSION"), env!("OUTFLANK_ENGINE_DIGEST"));
+    format!("{version}+{engine} {}", solver.kernel())
+}
+
+/// The name of a worker that is given none: that of its machine.
+pub(crate) fn default_name() -> String {
+    let host = gethostname::gethostname();
+    crate::rpc::check_name(&host.to_string_lossy()).unwrap_or_else(|_| "worker".to_owned())
+}

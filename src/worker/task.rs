@@ -1,0 +1,91 @@
+//! Searching one unit.
+
+use std::time::Instant;
+
+use crate::{
+    game::Position,
+    schedule::{MAX_FINDINGS, Opinion, Report, Unit},
+    search::{Control, Solver},
+    store::{Claim, Proof},
+};
+
+/// After an overrun, an estimate gets this fraction of the failed attempt's nodes.
+const AFTERTHOUGHT: u64 = 64;
+/// The estimates of all the moves together get this fraction of the position's own.
+const GLANCES: u64 = 8;
+
+/// A unit, and the means to watch and stop it from another thread.
+#[derive(Clone)]
+pub(super) struct Task {
+    pub unit: Unit,
+    proving: Control,
+    scouting: Control,
+    scout_nodes: u64,
+}
+
+impl Task {
+    /// A task that spends about `most_nodes` at most, whatever the unit allows.
+    pub fn new(unit: Unit, most_nodes: u64) -> Self {
+        let proving = Control::with_budget(unit.proof_nodes.min(most_nodes));
+        let scout_nodes = unit.scout_nodes.min(most_nodes / 2);
+        Self { unit, proving, scouting: Control::default(), scout_nodes }
+    }
+
+    pub fn cancel(&self) {
+        self.proving.cancel();
+        self.scouting.cancel();
+    }
+
+    pub fn nodes(&self) -> u64 {
+        self.proving.nodes() + self.scouting.nodes()
+    }
+
+    /// Decides the claim. Failing that, it gathers what was proved on the way and, unless it was
+    /// cancelled, the estimates by which the coordinator will split the position.
+    pub fn run(&self, solver: &mut Solver) -> Report {
+        let Claim { position, goal } = self.unit.claim;
+        let started = Instant::now();
+        let (mut proofs, mut opinions) = (Vec::new(), Vec::new());
+        if !self.proving.is_cancelled() {
+            let solution = solver.solve(&position, goal, &self.proving);
+            proofs.extend(Proof::of_search(position, solution));
+            if !goal.is_settled_by(solution.bounds) {
+                proofs.extend(salvage(solver, &position));
+                opinions = self.scout(solver, position).unwrap_or_default();
+            }
+        }
+        Report { unit: self.unit, nodes: self.nodes(), time: started.elapsed(), proofs, opinions }
+    }
+
+    /// Estimates of `position` and of its children, or `None` if the task is cancelled.
+    fn scout(&self, solver: &mut Solver, position: Position) -> Option<Vec<Opinion>> {
+        // After an overrun, the table holds much of the proof of the move that was being tried.
+        let (effort, tried) = match self.scout_nodes {
+            0 => (
+                self.proving.nodes() / AFTERTHOUGHT,
+                solver.hint(&position).and_then(|hint| hint.best),
+            ),
+            effort => (effort, None),
+        };
+        let mut opinion = |position, effort| {
+            let estimate = solver.estimate(&position, effort, &self.scouting);
+            (!self.scouting.is_cancelled()).then_some(Opinion { position, estimate })
+        };
+        let mut own = opinion(position, effort)?;
+        own.estimate.best = tried.or(own.estimate.best);
+        let glance = effort / GLANCES / position.children().count().max(1) as u64;
+        let children = position.children().map(|(_, child)| opinion(child, glance));
+        children.chain([Some(own)]).collect()
+    }
+}
+
+/// The proven bounds that a stopped search of `position` has left in the table, two plies deep.
+pub(super) fn salvage(solver: &Solver, position: &Position) -> Vec<Proof> {
+    let children = || position.children().map(|(_, child)| child);
+    let grandchildren = children().flat_map(|child| child.children()).map(|(_, next)| next);
+    children()
+        .chain(grandchildren)
+        .filter_map(|position| Proof::of_search(position, solver.known(&position)))
+        .take(MAX_FINDINGS - 1)
+        .collect()
+}

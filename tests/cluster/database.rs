@@ -1,0 +1,54 @@
+//! Commands that open a database themselves.
+
+use super::*;
+
+#[test]
+fn solve_adds_to_a_database_and_query_answers_in_the_orientation_asked() {
+    let site = Site::new();
+    site.assert_fails("query start", 1, "no database at outflank.db");
+    site.record("solve start --size 4");
+    assert!(!site.path("outflank.db").exists());
+
+    let first = site.record(&format!("solve {} --db outflank.db", game(16)));
+    let second = site.record(&format!("solve {} --db outflank.db", game(16)));
+    assert!(first["nodes"] != 0 && second["nodes"] == 0);
+    assert_eq!((&second["value"], &second["move"]), (&json!(0), &first["move"]));
+
+    // Half a turn of the board, and the colours exchanged.
+    let swap = |cell| [('X', 'O'), ('O', 'X')].iter().find(|s| s.0 == cell).map_or(cell, |s| s.1);
+    let text: String = first["position"].as_str().unwrap().chars().map(swap).collect();
+    let turned = format!("{}{}", String::from_iter(text[..64].chars().rev()), &text[64..]);
+    fs::write(site.path("turned"), &turned).unwrap();
+    let &[column, row] = first["move"].as_str().unwrap().as_bytes() else { panic!("{first}") };
+    let best = String::from_utf8(vec![b'a' + (b'h' - column), b'1' + (b'8' - row)]).unwrap();
+    let answer = site.record("query turned");
+    assert_eq!((&answer["position"], &answer["move"]), (&json!(turned), &json!(best)));
+    assert_eq!(answer["moves"][0], json!({ "move": best, "lower": 0, "upper": 0 }));
+}
+
+/// `tests/data/format-1` was written by the first release. Every later one must read it.
+#[test]
+fn a_database_of_format_1_is_read_and_its_job_resumed() {
+    let site = Site::new();
+    fs::create_dir(site.path("outflank.db")).unwrap();
+    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/format-1")).unwrap() {
+        let file = file.unwrap();
+        fs::copy(file.path(), site.path("outflank.db").join(file.file_name())).unwrap();
+    }
+    let four = site.record("query start --size 4 --line");
+    assert!(four["value"] == -10 && four["line"].is_array());
+    let six = site.record("query c2b4c5d2e4e3d1c1b1d5d6f4b3b2f3f2e2b6 --size 6");
+    assert_eq!(six["value"], -4);
+    let eight = site.record(&format!("query {}", game(24)));
+    assert_eq!((&eight["value"], &eight["move"]), (&json!(0), &json!("f2")));
+
+    let coordinator = site.start("coordinator --listen 127.0.0.1:0");
+    let at = format!("--coordinator {}", coordinator.address());
+    let jobs = site.records(&format!("jobs list {at}"));
+    let states = Vec::from_iter(jobs.iter().map(|job| &job["state"]));
+    assert_eq!(states, ["done", "done", "done", "running"]);
+    assert_eq!(jobs[3]["priority"], -2);
+    let _worker = site.start(&format!("worker {at}"));
+    let resumed = site.record(&format!("jobs results 4 --wait {at}"));
+    assert!(resumed["value"] == 0 && resumed["empties"] == 13 && resumed["moves"].is_array());
+}

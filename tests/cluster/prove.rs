@@ -1,0 +1,82 @@
+//! `prove`: a coordinator and its workers in one process.
+
+use super::*;
+
+#[test]
+fn it_agrees_with_solve_on_every_move_and_proves_a_line_that_a_second_run_only_reads() {
+    let site = Site::new();
+    let input = game(20);
+    let proved = site.record(&format!("prove {input} --all-moves --line --workers 2"));
+    let solved = site.record(&format!("solve {input} --all-moves"));
+    assert_eq!((&proved["value"], &proved["moves"]), (&json!(0), &solved["moves"]));
+    assert_eq!(proved["move"], proved["line"][0]);
+
+    let line = proved["line"].as_array().unwrap().iter().map(|turn| turn.as_str().unwrap());
+    let mut played = game(20).to_owned();
+    let mut positions = Vec::new();
+    for turn in line.filter(|&turn| turn != "pass") {
+        played += turn;
+        positions.push(played.clone());
+    }
+    let along = site.records(&format!("solve {}", positions.join(" ")));
+    assert!(along.iter().all(|record| record["value"] == 0));
+    assert_eq!(along.last().unwrap()["move"], Value::Null, "the line stops short");
+
+    let mut expected = proved;
+    (expected["nodes"], expected["seconds"]) = (json!(0), json!(0.0));
+    assert_eq!(site.record(&format!("prove {input} --all-moves --line")), expected);
+    assert_eq!(site.record(&format!("query {input} --line")), expected);
+}
+
+#[test]
+fn goals_are_settled_on_every_board_and_bad_entries_keep_their_place() {
+    let site = Site::new();
+    let lines = [game(14), "f5d6c5f6e7f4g5e6e3", "f5f5", "-----OX--XO----- X", game(15), "a1"];
+    fs::write(site.path("list"), lines.join("\n")).unwrap();
+    let records = site.start("prove list --wld --json").ends_with(2).records();
+    assert_eq!(Vec::from_iter(records.iter().map(|record| &record["id"])), [1, 2, 3, 4, 5, 6]);
+    assert_eq!([0, 1, 4].map(|index| &records[index]["value"]), [0, -64, 0]);
+    assert!(records[3]["upper"].as_i64().unwrap() < 0);
+    assert!(records[2]["error"].is_string() && records[5]["error"].is_string());
+
+    assert_eq!(site.record("prove start --size 4 --at-least -10")["lower"], -10);
+    assert_eq!(site.record("prove start --size 4 --at-most -10")["value"], -10);
+    fs::write(site.path("wrong"), "-----OX--XO----- X; B1:-8;").unwrap();
+    site.assert_fails("prove wrong --check", 1, "mismatch");
+    site.assert_fails("prove start --workers 0", 2, "--listen");
+}
+
+#[test]
+fn a_proof_resumes_after_kills_and_a_signal() {
+    let site = Site::new();
+    let prove = format!("prove {} --workers 2", game(26));
+    for signal in ["KILL", "INT", "KILL"] {
+        let process = site.start(&format!("{prove} --listen 127.0.0.1:0"));
+        site.await_units(&process.address(), 3);
+        let process = process.signal(signal);
+        if signal == "INT" {
+            let process = process.ends_with(130);
+            assert!(process.output().is_empty() && process.messages().contains("resume"));
+        }
+    }
+    let proved = site.record(&prove);
+    assert_eq!(proved["value"], 0);
+    let reply = site.record(&format!("query {}{}", game(26), proved["move"].as_str().unwrap()));
+    assert_eq!(reply["value"], 0);
+    assert_eq!(site.record(&prove)["nodes"], 0);
+}
+
+#[test]
+fn it_leaves_the_unfinished_job_of_another_run_to_a_coordinator() {
+    let site = Site::new();
+    let abandoned = site.start(&format!("prove {} --workers 0 --listen 127.0.0.1:0", game(12)));
+    site.await_units(&abandoned.address(), 0);
+    drop(abandoned);
+    assert_eq!(site.record("prove start --size 4")["value"], -10);
+    assert_eq!(site.record(&format!("query {}", game(12)))["value"], Value::Null);
+
+    let coordinator = site.start("coordinator --listen 127.0.0.1:0");
+    let at = format!("--coordinator {}", coordinator.address());
+    let _worker = site.start(&format!("worker {at}"));
+    assert_eq!(site.record(&format!("jobs results 1 --wait {at}"))["value"], 0);
+}
