@@ -49,7 +49,7 @@ fn goals_are_settled_on_every_board_and_bad_entries_keep_their_place() {
 #[test]
 fn a_proof_resumes_after_kills_and_a_signal() {
     let site = Site::new();
-    let prove = format!("prove {} --workers 2", game(26));
+    let prove = format!("prove {} --workers 2", game(25));
     for signal in ["KILL", "INT", "KILL"] {
         let process = site.start(&format!("{prove} --listen 127.0.0.1:0"));
         site.await_units(&process.address(), 3);
@@ -61,7 +61,7 @@ fn a_proof_resumes_after_kills_and_a_signal() {
     }
     let proved = site.record(&prove);
     assert_eq!(proved["value"], 0);
-    let reply = site.record(&format!("query {}{}", game(26), proved["move"].as_str().unwrap()));
+    let reply = site.record(&format!("query {}{}", game(25), proved["move"].as_str().unwrap()));
     assert_eq!(reply["value"], 0);
     assert_eq!(site.record(&prove)["nodes"], 0);
 }

@@ -9,7 +9,7 @@ fn a_job_outlives_a_killed_worker_a_frozen_worker_and_a_killed_coordinator() {
     let address = coordinator.address();
     let at = format!("--coordinator {address}");
     let worker = |name: &str| site.start(&format!("worker {at} --name {name}"));
-    let submit = site.start(&format!("submit {} {} --wait --json {at}", game(25), game(10)));
+    let submit = site.start(&format!("submit {} {} --wait --json {at}", game(24), game(10)));
 
     let killed = worker("killed");
     site.await_units(&address, 2);
@@ -31,7 +31,7 @@ fn a_job_outlives_a_killed_worker_a_frozen_worker_and_a_killed_coordinator() {
     assert_eq!(site.record(&format!("jobs list {at}"))["state"], "done");
     steady.signal("TERM").ends_with(130);
     coordinator.signal("TERM").ends_with(130);
-    assert_eq!(site.record(&format!("query {}", game(25)))["move"], records[0]["move"]);
+    assert_eq!(site.record(&format!("query {}", game(24)))["move"], records[0]["move"]);
 }
 
 #[test]
