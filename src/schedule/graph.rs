@@ -58,6 +58,11 @@ pub(super) struct Node {
 }
 
 impl Node {
+    /// Returns whether they are new.
+    fn set_bounds(&mut self, bounds: Bounds) -> bool {
+        std::mem::replace(&mut self.bounds, bounds) != bounds
+    }
+
     /// Its moves, those first that look cheapest for reaching the first `threshold` asked about.
     pub fn edges(&mut self, threshold: i32) -> Arc<[Edge]> {
         let edge = |(turn, child, discs)| Edge { turn, child: Place::of(child), discs };
@@ -69,6 +74,8 @@ impl Node {
 #[derive(Default)]
 pub(super) struct Graph {
     nodes: HashMap<NodeId, Node>,
+    /// The bounds of a node have changed since this was last cleared.
+    pub has_learnt: bool,
 }
 
 impl Graph {
@@ -99,7 +106,7 @@ impl Graph {
         let learnt = ledger.learn(proof, source);
         if let Entry::Occupied(mut node) = self.nodes.entry(NodeId::of(proof.position())) {
             match learnt {
-                Ok(bounds) => node.get_mut().bounds = bounds,
+                Ok(bounds) => self.has_learnt |= node.get_mut().set_bounds(bounds),
                 Err(_) => drop(node.remove()),
             }
         }
@@ -121,7 +128,7 @@ impl Graph {
     pub fn refresh(&mut self, ledger: &Ledger, position: &Position) -> Result<(), StoreError> {
         let id = NodeId::of(position);
         if let Some(mut node) = self.nodes.remove(&id) {
-            node.bounds = ledger.fact(&node.position)?.bounds;
+            self.has_learnt |= node.set_bounds(ledger.fact(&node.position)?.bounds);
             node.hint = ledger.hint(&node.position)?;
             self.nodes.insert(id, node);
         }

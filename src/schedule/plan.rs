@@ -4,7 +4,10 @@
 //! to be good enough gets the whole question and the others wait; if there is none, every move
 //! must be refuted, and all are released together. Bounds are backed up on the way.
 
-use std::{cmp::Reverse, collections::HashSet, collections::VecDeque};
+use std::{
+    cmp::Reverse,
+    collections::{HashSet, VecDeque},
+};
 
 use super::{
     Session,
@@ -75,8 +78,6 @@ pub(super) struct Walk<'a, 'l> {
     speculation: VecDeque<Visit>,
     /// In depth-first order, which finishes subtrees and so keeps the graph small.
     pub leaves: Vec<Leaf>,
-    /// A bound was backed up, so some of the leaves may be out of date.
-    pub has_learnt: bool,
 }
 
 impl<'a, 'l> Walk<'a, 'l> {
@@ -87,7 +88,7 @@ impl<'a, 'l> Walk<'a, 'l> {
         sizes: UnitSizes,
     ) -> Self {
         let (visited, speculation, leaves) = Default::default();
-        Self { graph, ledger, roster, sizes, visited, speculation, leaves, has_learnt: false }
+        Self { graph, ledger, roster, sizes, visited, speculation, leaves }
     }
 
     /// The next claim that was put off as speculative, the soonest needed first.
@@ -176,7 +177,6 @@ impl<'a, 'l> Walk<'a, 'l> {
             && node.bounds.intersect(proof.bounds()) != Some(node.bounds)
         {
             self.graph.learn(self.ledger, &proof, SourceId::DERIVED)?;
-            self.has_learnt = true;
         }
         Ok(self.graph.node(self.ledger, place)?.bounds)
     }

@@ -258,7 +258,8 @@ impl Scheduler {
         Ok(())
     }
 
-    /// One walk over the running jobs. `None` if it backed up a bound and must be done again.
+    /// One walk over the running jobs. `None` if it backed up a bound, and so may have passed by
+    /// something that this settles.
     fn plan(
         &mut self,
         ledger: &mut Ledger,
@@ -268,7 +269,7 @@ impl Scheduler {
         let mut jobs: Vec<_> = self.jobs.iter_mut().filter(|(_, job)| job.is_running()).collect();
         jobs.sort_by_key(|(_, job)| Reverse(job.record.priority));
         let mut roots = Vec::new();
-        self.nodes_left = 0.0;
+        (self.nodes_left, self.graph.has_learnt) = (0.0, false);
         for (&id, job) in jobs {
             job.advance(&mut self.graph, ledger, window, now).map_err(|error| (id, error))?;
             let (inside, beyond) =
@@ -294,6 +295,7 @@ impl Scheduler {
             walk.visit(visit).map_err(|error| (visit.context.owner.job, error))?;
         }
         self.nodes_left += walk.leaves.iter().map(|leaf| leaf.cost).sum::<f64>();
-        Ok((!walk.has_learnt).then_some(walk.leaves))
+        let leaves = walk.leaves;
+        Ok((!self.graph.has_learnt).then_some(leaves))
     }
 }

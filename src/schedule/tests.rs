@@ -231,6 +231,19 @@ fn a_long_batch_travels_in_bundles_through_a_small_window() {
 }
 
 #[test]
+fn a_bound_that_one_entry_derives_finishes_an_earlier_one_without_another_event() {
+    let mut rig = Rig::new(LARGE);
+    let parent = exact(game(9, 8));
+    let job = rig.submit(0, [parent, Problem::lookup(parent.position, false)]);
+    let reports = (0..).zip(parent.position.children()).map(|(id, (_, position))| {
+        let claim = Claim { position, goal: Goal::EXACT };
+        settled(Unit { id, claim, proof_nodes: 1, scout_nodes: 0 })
+    });
+    rig.exchange(1, &[], reports.collect());
+    assert_eq!(rig.job(job).job.state(), JobState::Done);
+}
+
+#[test]
 fn a_contradiction_fails_the_jobs_that_meet_it_and_names_both_workers() {
     let mut rig = Rig::new(LARGE);
     let disputed = (0..).map(|seed| game(seed, 8)).find(|game| value(game) > -60).unwrap();

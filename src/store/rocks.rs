@@ -25,11 +25,10 @@ const LOG_BYTES: u64 = 32 << 20;
 
 /// An open database. Its calls block, so keep them off async threads.
 pub(crate) struct Store {
-    // Declared first, so that it closes before the lock or the scratch directory goes.
+    // Declared first, so that it closes before the lock goes.
     db: DB,
     path: PathBuf,
     write_lock: Option<WriteLock>,
-    _reader_scratch: Option<TempDir>,
 }
 
 impl Store {
@@ -41,13 +40,14 @@ impl Store {
         options.create_missing_column_families(lock.is_new());
         let db = DB::open_cf_descriptors(&options, path, families()).map_err(failure(path))?;
         lock.seal()?;
-        Ok(Self { db, path: path.to_owned(), write_lock: Some(lock), _reader_scratch: None })
+        Ok(Self { db, path: path.to_owned(), write_lock: Some(lock) })
     }
 
     /// Opens the database at `path` as it is now, and changes none of its files. Another process
     /// may be writing it.
     pub fn open_to_read(path: &Path) -> Result<Self, StoreError> {
         directory::require_database(path)?;
+        // It holds only RocksDB's log of events, so it can go as soon as the database is open.
         let scratch = TempDir::with_prefix("outflank-").map_err(directory::failure(path))?;
         // RocksDB's read-only mode is undefined beside a writer; a secondary instance is not.
         let open = || {
@@ -59,7 +59,7 @@ impl Store {
         // The writer can delete a file between our reading its name and opening it.
         let retries = ExponentialBuilder::new().with_min_delay(Duration::from_millis(20));
         let db = open.retry(retries).call().map_err(failure(path))?;
-        Ok(Self { db, path: path.to_owned(), write_lock: None, _reader_scratch: Some(scratch) })
+        Ok(Self { db, path: path.to_owned(), write_lock: None })
     }
 
     /// Whether it was opened by [`open`](Self::open).
