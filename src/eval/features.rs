@@ -9,6 +9,9 @@ use std::sync::OnceLock;
 use super::{GROUPS, shapes};
 use crate::game::{Board, Size};
 
+/// One weight for each 16-bit index, so that no look-up needs a bounds check.
+pub(crate) type WeightTable = [i8; 1 << 16];
+
 /// The indices of 16 patterns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(align(32))]
@@ -18,6 +21,17 @@ pub(crate) struct Group(pub [u16; 16]);
 pub(crate) type Features = [Group; GROUPS];
 
 impl Group {
+    /// The sum of the patterns' weights: each table is read at four indices. Vector gathers
+    /// measure no faster.
+    #[inline(always)]
+    pub fn weigh(&self, tables: &[WeightTable; 4]) -> i32 {
+        let mut sum = 0;
+        for (i, &index) in self.0.iter().enumerate() {
+            sum += i32::from(tables[i / 4][usize::from(index)]);
+        }
+        sum
+    }
+
     /// `self + factor * other` in each lane. Parts of a sum may wrap; the whole never does.
     #[inline(always)]
     fn plus(mut self, factor: i16, other: &Self) -> Self {
@@ -40,8 +54,8 @@ impl GroupMap {
     #[inline(always)]
     fn place_values(&self, set: u64) -> Group {
         let mut sum = Group::default();
-        for (row, byte) in self.rows.iter().zip(set.to_le_bytes()) {
-            sum = sum.plus(1, &row[usize::from(byte)]);
+        for (i, row) in self.rows.iter().enumerate() {
+            sum = sum.plus(1, &row[usize::from((set >> (8 * i)) as u8)]);
         }
         sum
     }
@@ -112,17 +126,14 @@ impl FeatureMap {
     /// The indices after a move, for the other side.
     #[inline(always)]
     pub fn after(&self, before: &Features, square: u32, flips: u64) -> Features {
-        let mut after = *before;
-        for (group, map) in after.iter_mut().zip(&self.0) {
-            *group = map.after(group, square, flips);
-        }
-        after
+        let ([a, b, c], [x, y, z]) = (&self.0, before);
+        [a.after(x, square, flips), b.after(y, square, flips), c.after(z, square, flips)]
     }
 
     /// The indices for the other side.
     #[inline(always)]
     pub fn passed(&self, before: &Features) -> Features {
-        std::array::from_fn(|group| self.0[group].passed(&before[group]))
+        [self.0[0].passed(&before[0]), self.0[1].passed(&before[1]), self.0[2].passed(&before[2])]
     }
 }
 

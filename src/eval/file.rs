@@ -34,7 +34,7 @@ impl Weights {
     /// The weights in the binary, unpacked on first use.
     pub fn built_in(size: Size) -> &'static Self {
         static UNPACKED: [OnceLock<Pages<Weights>>; 3] = [const { OnceLock::new() }; 3];
-        let unpack = || Self::untrained();
+        let unpack = Self::untrained;
         &UNPACKED[usize::from(size.margin())]
             .get_or_init(|| unpack().expect("the built-in weights fit in memory"))[0]
     }

@@ -4,6 +4,12 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::game::Size;
 
+/// The fewest empties whose moves the tier orders.
+pub(crate) const ORDERING_MIN: u32 = 5;
+
+/// The most empties whose moves the tier orders.
+pub(crate) const ORDERING_MAX: u32 = 13;
+
 /// The fewest empties at which looking at the corner patterns pays for itself.
 pub(crate) const PATTERN_ORDERING_MIN: u32 = 10;
 

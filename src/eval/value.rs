@@ -15,26 +15,31 @@ impl Eval {
     /// Beyond every estimate and pivot.
     pub const INFINITY: Self = Self(66 * Self::DISC);
 
+    #[inline(always)]
     pub const fn from_discs(discs: i32) -> Self {
         Self(discs * Self::DISC)
     }
 
     /// The pivot just above `discs`.
+    #[inline(always)]
     pub const fn pivot_at(discs: i32) -> Self {
         Self(discs * Self::DISC + 1)
     }
 
     /// The nearest whole number of discs.
+    #[inline(always)]
     pub const fn discs(self) -> i32 {
         (self.0 + Self::DISC / 2).div_euclid(Self::DISC)
     }
 
     /// The nearest even number of discs, the lower one at a tie: as pivots at odd discs divide them.
+    #[inline(always)]
     pub const fn even_discs(self) -> i32 {
         (self.0 + Self::DISC - 1).div_euclid(2 * Self::DISC) * 2
     }
 
     /// The odd number of discs that divides final scores as this pivot does.
+    #[inline(always)]
     pub const fn disc_pivot(self) -> i32 {
         self.0.div_euclid(Self::DISC) | 1
     }
@@ -43,6 +48,7 @@ impl Eval {
 impl Neg for Eval {
     type Output = Self;
 
+    #[inline(always)]
     fn neg(self) -> Self {
         Self(-self.0)
     }
@@ -51,6 +57,7 @@ impl Neg for Eval {
 impl Add for Eval {
     type Output = Self;
 
+    #[inline(always)]
     fn add(self, other: Self) -> Self {
         Self(self.0 + other.0)
     }
@@ -59,6 +66,7 @@ impl Add for Eval {
 impl Sub for Eval {
     type Output = Self;
 
+    #[inline(always)]
     fn sub(self, other: Self) -> Self {
         Self(self.0 - other.0)
     }

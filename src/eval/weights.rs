@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{ErrorModel, Eval, Features, GROUPS, OrderingTerms};
+use super::{ErrorModel, Eval, Features, GROUPS, OrderingTerms, WeightTable};
 use crate::{
     game::{Board, Size},
-    kernel::{Kernel, WeightTable},
+    kernel::Kernel,
 };
 
 /// Numbers of empty squares that share their pattern weights.
@@ -67,11 +67,12 @@ impl Weights {
         }
         let empties = board.empty(size).count_ones();
         let terms = &self.terms[empties as usize];
-        let mut sum = i32::from(terms.own_moves[ValueTerms::slot(moves)])
-            + i32::from(terms.other_moves[ValueTerms::slot(other_moves)]);
-        for (tables, group) in self.patterns[phase_of(empties)].iter().zip(features) {
-            sum += kernel.sum_weights(tables, &group.0);
-        }
+        let ([a, b, c], [x, y, z]) = (&self.patterns[phase_of(empties)], features);
+        let sum = i32::from(terms.own_moves[ValueTerms::slot(moves)])
+            + i32::from(terms.other_moves[ValueTerms::slot(other_moves)])
+            + x.weigh(a)
+            + y.weigh(b)
+            + z.weigh(c);
         let limit = Eval::from_discs(i32::from(size.squares()) - 1).0;
         Eval((2 * sum).clamp(-limit, limit))
     }

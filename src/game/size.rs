@@ -27,6 +27,7 @@ impl Size {
     }
 
     /// Squares along one side.
+    #[inline(always)]
     pub const fn width(self) -> u8 {
         match self {
             Self::Four => 4,
@@ -36,16 +37,19 @@ impl Size {
     }
 
     /// Squares on the board, which is also the highest score.
+    #[inline(always)]
     pub const fn squares(self) -> u8 {
         self.width() * self.width()
     }
 
     /// Unused rows and columns on each side of the board.
+    #[inline(always)]
     pub(crate) const fn margin(self) -> u8 {
         (8 - self.width()) / 2
     }
 
     /// The bits that belong to the board.
+    #[inline(always)]
     pub(crate) const fn mask(self) -> u64 {
         match self {
             Self::Four => 0x0000_3c3c_3c3c_0000,
@@ -55,6 +59,7 @@ impl Size {
     }
 
     /// The four corners.
+    #[inline(always)]
     pub(crate) const fn corners(self) -> u64 {
         match self {
             Self::Four => 0x0000_2400_0024_0000,

@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::{
-    Children, Kernel, WeightTable,
+    Children, Kernel,
     lanes::{Lanes, past_runs, past_runs_of_boards},
     rays::{AXES, FLIPPABLE, RAYS},
     stability::LANDINGS,
@@ -153,25 +153,6 @@ impl Kernel for Avx2 {
             open = open.or(open.up(step).and(landings)).or(open.and(landings).down(step));
         }
         cast(open.0)
-    }
-
-    #[inline(always)]
-    fn sum_weights(self, tables: &[WeightTable; 4], indices: &[u16; 16]) -> i32 {
-        let halves: [__m128i; 2] = cast(*indices);
-        // SAFETY: `self` shows that the CPU has AVX2. Each load takes four bytes from a table's
-        // start plus an index that is capped four short of its end, so it stays within `tables`.
-        unsafe {
-            let mut sums = _mm256_setzero_si256();
-            for (first, half) in [(0, halves[0]), (2, halves[1])] {
-                let (a, b) = (first << 16, (first + 1) << 16);
-                let capped = _mm256_cvtepu16_epi32(_mm_min_epu16(half, _mm_set1_epi16(-4)));
-                let offsets = _mm256_or_si256(capped, _mm256_setr_epi32(a, a, a, a, b, b, b, b));
-                let words = _mm256_i32gather_epi32::<1>(tables.as_ptr().cast(), offsets);
-                sums =
-                    _mm256_add_epi32(sums, _mm256_srai_epi32::<24>(_mm256_slli_epi32::<24>(words)));
-            }
-            cast::<_, [i32; 8]>(sums).iter().sum()
-        }
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::{
-    Children, Kernel, WeightTable,
+    Children, Kernel,
     avx2::Avx2,
     lanes::{Lanes, past_runs_of_boards},
     rays::{AXES, FLIPPABLE, RAYS},
@@ -182,11 +182,6 @@ impl Kernel for Avx512 {
     #[inline(always)]
     fn open_lines(self, empty: u64) -> [u64; 4] {
         self.0.open_lines(empty)
-    }
-
-    #[inline(always)]
-    fn sum_weights(self, tables: &[WeightTable; 4], indices: &[u16; 16]) -> i32 {
-        self.0.sum_weights(tables, indices)
     }
 
     #[inline(always)]

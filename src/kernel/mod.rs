@@ -31,9 +31,6 @@ pub(crate) use stability::stable_discs;
 
 use crate::game::{Board, Size, bits};
 
-/// One weight for each 16-bit index, so that no look-up needs a bounds check.
-pub(crate) type WeightTable = [i8; 1 << 16];
-
 /// Operations whose speed depends on the instruction set. The defaults are portable.
 pub(crate) trait Kernel: Copy + Send + Sync + 'static {
     /// Calls `body` in a stack frame of its own that is compiled with this kernel's instructions.
@@ -70,13 +67,6 @@ pub(crate) trait Kernel: Copy + Send + Sync + 'static {
     #[inline(always)]
     fn open_lines(self, empty: u64) -> [u64; 4] {
         stability::open_lines(empty)
-    }
-
-    /// The sum of 16 weights: each of the four tables is read at four of `indices`, in order.
-    /// Indices are below 65,533.
-    #[inline(always)]
-    fn sum_weights(self, tables: &[WeightTable; 4], indices: &[u16; 16]) -> i32 {
-        (0..16).map(|i| i32::from(tables[i / 4][usize::from(indices[i])])).sum()
     }
 
     /// Starts to load the cache line of `target`.

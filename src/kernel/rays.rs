@@ -1,6 +1,6 @@
 //! The lines through each square, and the flips that integer code finds along them.
 
-use crate::game::Board;
+use crate::game::{Board, Size};
 
 /// The bit distance between neighbours in a row, a column and the two diagonals.
 pub(super) const AXES: [u64; 4] = [1, 8, 7, 9];
@@ -9,6 +9,12 @@ pub(super) const AXES: [u64; 4] = [1, 8, 7, 9];
 /// run from wrapping around the board.
 pub(super) const FLIPPABLE: [u64; 4] = [INNER_COLUMNS, u64::MAX, INNER_COLUMNS, INNER_COLUMNS];
 const INNER_COLUMNS: u64 = 0x7e7e_7e7e_7e7e_7e7e;
+
+/// The squares that have a neighbour on both sides along `axis`.
+#[inline(always)]
+pub(super) const fn inside(size: Size, axis: usize) -> u64 {
+    (size.mask() << AXES[axis]) & (size.mask() >> AXES[axis]) & size.mask() & FLIPPABLE[axis]
+}
 
 /// The squares beyond one square on each axis, towards higher and towards lower bits.
 #[repr(C, align(64))]

@@ -2,7 +2,7 @@
 
 use super::{
     Kernel,
-    rays::{AXES, FLIPPABLE},
+    rays::{AXES, inside},
 };
 use crate::game::{Board, Size};
 
@@ -41,17 +41,17 @@ pub(super) fn open_lines(empty: u64) -> [u64; 4] {
 #[inline(always)]
 pub(crate) fn stable_discs(kernel: impl Kernel, board: Board, size: Size) -> u64 {
     let open = kernel.open_lines(board.empty(size));
-    let mut exposed = [0; 4];
-    for axis in 0..4 {
-        let inside = (size.mask() << AXES[axis]) & (size.mask() >> AXES[axis]) & FLIPPABLE[axis];
-        exposed[axis] = open[axis] & inside;
-    }
-    let mut stable = 0;
+    let (row, column) = (!(open[0] & inside(size, 0)), !(open[1] & inside(size, 1)));
+    let (rising, falling) = (!(open[2] & inside(size, 2)), !(open[3] & inside(size, 3)));
+    let mut stable = board.opponent & row & column & rising & falling;
     loop {
-        let mut grown = board.opponent;
-        for axis in 0..4 {
-            grown &= !exposed[axis] | (stable << AXES[axis]) | (stable >> AXES[axis]);
-        }
+        // What a rotation wraps lands on an edge, which is safe anyway. Mixing rotations with
+        // shifts keeps the compiler from making a vector of this, with three times the latency.
+        let grown = board.opponent
+            & (row | stable << 1 | stable >> 1)
+            & (column | stable.rotate_left(8) | stable.rotate_right(8))
+            & (rising | stable.rotate_left(7) | stable >> 7)
+            & (falling | stable << 9 | stable.rotate_right(9));
         if grown == stable {
             return stable;
         }

@@ -1,8 +1,5 @@
 //! Every kernel that this CPU can run, against the plain rules.
 
-use rand::{Rng, SeedableRng};
-use rand_pcg::Pcg64;
-
 use super::*;
 use crate::game::{Position, naive};
 
@@ -83,23 +80,6 @@ fn no_play_flips_a_stable_disc() {
         }
     }
     assert!(found > 5000);
-}
-
-#[test]
-fn weights_are_summed_alike() {
-    let mut rng = Pcg64::seed_from_u64(14);
-    let mut tables = Pages::<[WeightTable; 4]>::new(1).unwrap();
-    rng.fill(tables[0].as_flattened_mut());
-    for _ in 0..1000 {
-        let indices: [u16; 16] = std::array::from_fn(|_| rng.random_range(0..59049));
-        let expected: i32 = (0..16).map(|i| tables[0][i / 4][indices[i] as usize] as i32).sum();
-        for any in AnyKernel::supported() {
-            assert_eq!(
-                with_kernel!(any, kernel => kernel.sum_weights(&tables[0], &indices)),
-                expected
-            );
-        }
-    }
 }
 
 #[test]

@@ -3,9 +3,8 @@
 use super::{
     limits::{DEEP_MIN, TABLE_MIN},
     searcher::{NO_SCORE, Searcher, Stopped},
-    split::{Outcome, Proving},
+    split::{Agenda, Outcome, Proving},
     tables::{Hint, Proof},
-    tune::p,
 };
 use crate::{
     eval::Eval,
@@ -13,9 +12,19 @@ use crate::{
     kernel::{Children, Kernel},
 };
 
+/// A hint's move goes first, unranked, if it comes from a search of this many plies.
+const TRUSTED_DEPTH: u32 = 4;
+
+/// So does that of a search that stopped no more than this many plies short of the end.
+const TRUSTED_SHORTFALL: u32 = 10;
+
+/// The fewest empties at which every child is looked up before any is searched.
+const RECALL_MIN: u32 = 14;
+
 impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     /// The exact search of any board with these legal `moves`: a lower bound above `pivot`, or an
     /// upper bound below it.
+    #[inline(always)]
     pub fn prove(&mut self, board: Board, pivot: i32, moves: u64) -> Result<i32, Stopped> {
         self.kernel.frame(
             self,
@@ -52,6 +61,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
 
     /// Searches the legal `moves`, of which there is at least one, and stores the result.
     /// `proven` is the move behind a lower bound that is already known.
+    #[inline(always)]
     pub fn prove_moves(
         &mut self,
         board: Board,
@@ -75,8 +85,8 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                     let hint = this.tables.hints.get(&key);
                     let rough_pivot = Eval::pivot_at(pivot);
                     let trusted = |hint: &Hint| {
-                        hint.draft.depth + p(16, 10) as u32 >= Self::empties(board)
-                            || hint.draft.depth >= p(17, 4) as u32
+                        hint.draft.depth + TRUSTED_SHORTFALL >= Self::empties(board)
+                            || hint.draft.depth >= TRUSTED_DEPTH
                     };
                     let favourite = hint.filter(trusted).and_then(|hint| hint.square).or(proven);
                     let hopeless = hint
@@ -88,7 +98,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                         Proving { pivot },
                         &node,
                         &children,
-                        (open, favourite, hopeless),
+                        Agenda { open, favourite, hopeless },
                         outcome,
                     )?;
                 }
@@ -116,7 +126,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         for i in 0..children.len() {
             self.tables.proofs.prefetch(self.kernel, &Self::key(children.board(i)));
         }
-        if empties < p(18, 14) as u32 {
+        if empties < RECALL_MIN {
             return (outcome, open);
         }
         for i in 0..children.len() {

@@ -12,13 +12,19 @@ use crate::{
 /// The empty squares of a board with `N` of them, those in odd quadrants first.
 #[inline(always)]
 fn by_parity<const N: usize>(empty: u64, odd: u64) -> [u32; N] {
-    let mut left = empty;
-    std::array::from_fn(|_| {
-        let preferred = if left & odd != 0 { left & odd } else { left };
-        let square = preferred.trailing_zeros();
+    let (mut left, mut squares) = (empty, [0; N]);
+    for square in &mut squares {
+        let preferred = narrowed(left, odd);
+        *square = preferred.trailing_zeros();
         left ^= preferred & preferred.wrapping_neg();
-        square
-    })
+    }
+    squares
+}
+
+/// The part of `set` that is in `to`, or all of it if none is.
+#[inline(always)]
+fn narrowed(set: u64, to: u64) -> u64 {
+    std::hint::select_unpredictable(set & to != 0, set & to, set)
 }
 
 impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
@@ -35,12 +41,13 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             2 => self.two(board, pivot, by_parity(empty, 0)),
             3 => self.three(board, pivot),
             4 => self.four(board, pivot),
-            _ => self.unsorted(board, pivot, self.moves(board)),
+            _ => self.five(board, pivot, self.moves(board)),
         }
     }
 
-    /// Five empties or more, with the legal `moves` given.
-    pub fn unsorted(&mut self, board: Board, pivot: i32, moves: u64) -> i32 {
+    /// Five empties, with the legal `moves` given.
+    #[inline(always)]
+    pub fn five(&mut self, board: Board, pivot: i32, moves: u64) -> i32 {
         self.kernel.frame(
             self,
             board,
@@ -49,15 +56,14 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             #[inline(always)]
             |this, board, pivot, moves| {
                 this.nodes += 1;
-                let empties = Self::empties(board);
-                debug_assert!((5..=UNSORTED_MAX).contains(&empties));
+                debug_assert!(Self::empties(board) == 5 && UNSORTED_MAX == 5);
                 if moves == 0 {
                     return match this.moves(board.passed()) {
                         0 => board.final_score(Self::SIZE),
-                        moves => -this.unsorted(board.passed(), -pivot, moves),
+                        moves => -this.five(board.passed(), -pivot, moves),
                     };
                 }
-                if let Some(upper) = this.stability_cutoff(board, pivot, empties) {
+                if let Some(upper) = this.stability_cutoff(board, pivot, 5) {
                     return upper;
                 }
                 let odd = board.odd_quadrants(Self::SIZE);
@@ -66,11 +72,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                     let square = Self::likeliest(left, odd);
                     left ^= 1 << square;
                     let child = board.after(square, this.kernel.flips(board, square));
-                    best = best.max(if empties == 5 {
-                        -this.four(child, -pivot)
-                    } else {
-                        -this.unsorted(child, -pivot, this.moves(child))
-                    });
+                    best = best.max(-this.four(child, -pivot));
                 }
                 best
             },
@@ -80,11 +82,10 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     /// One of `moves`: in an odd quadrant if there is one, and then a corner if there is one.
     #[inline(always)]
     fn likeliest(moves: u64, odd: u64) -> u32 {
-        let narrowed =
-            |set: u64, to: u64| std::hint::select_unpredictable(set & to != 0, set & to, set);
         narrowed(narrowed(moves, odd), Self::SIZE.corners()).trailing_zeros()
     }
 
+    #[inline(always)]
     fn four(&mut self, board: Board, pivot: i32) -> i32 {
         self.kernel.frame(
             self,

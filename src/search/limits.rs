@@ -1,7 +1,8 @@
 //! Where the layers of the search meet, in empty squares. Each affects speed alone.
 
-/// The most empties that are searched without sorting moves.
-pub const UNSORTED_MAX: u32 = 6;
+/// The most empties that are searched without sorting or remembering moves. `last` has a function
+/// for each number up to this.
+pub const UNSORTED_MAX: u32 = 5;
 
 /// The fewest empties whose bounds go to the shared table, not to a thread's own cache.
 pub const TABLE_MIN: u32 = 11;

@@ -86,6 +86,7 @@ impl<'a, K: Kernel> Lookahead<'a, K> {
         )
     }
 
+    #[inline(always)]
     fn one_ply(&mut self, node: &Node, beta: Eval) -> Eval {
         self.kernel.frame(
             self,
@@ -113,6 +114,7 @@ impl<'a, K: Kernel> Lookahead<'a, K> {
     }
 
     /// Principal-variation search, ordered by mobility at two plies and by the evaluation above.
+    #[inline(always)]
     fn deeper(&mut self, node: &Node, depth: u32, window: (Eval, Eval)) -> Eval {
         self.kernel.frame(
             self,

@@ -35,7 +35,6 @@ mod tables;
 mod team;
 #[cfg(test)]
 mod tests;
-pub(crate) mod tune;
 
 pub use control::Control;
 pub(crate) use glance::{Glance, ranked_children};

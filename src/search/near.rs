@@ -29,6 +29,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     }
 
     /// A node with at most `N` empties, remembered in the `SHARED` table or the thread's cache.
+    #[inline(always)]
     fn near<const N: usize, const SHARED: bool>(
         &mut self,
         board: Board,
@@ -78,7 +79,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                     } else if empties - 1 > UNSORTED_MAX {
                         -this.near::<8, false>(child, -pivot, replies)
                     } else {
-                        -this.unsorted(child, -pivot, replies)
+                        -this.five(child, -pivot, replies)
                     };
                     best = best.max(value);
                     if value > pivot {
@@ -121,17 +122,15 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         let (weights, corners) = (self.lookahead.weights, self.lookahead.map.corners());
         let terms = &weights.ordering[empties as usize % 16];
         let odd = board.odd_quadrants(Self::SIZE);
-        let patterns = (N > 8 && empties >= PATTERN_ORDERING_MIN).then(
-            #[inline(always)]
-            || corners.of(board),
-        );
+        let patterns =
+            if N > 8 && empties >= PATTERN_ORDERING_MIN { Some(corners.of(board)) } else { None };
         for i in 0..children.len() {
             let square = children.square(i);
             let mut cost = terms.cost(Self::SIZE, square, odd, children.replies(i));
             if let Some(patterns) = &patterns {
                 let after =
                     corners.after(patterns, square, board.opponent ^ children.board(i).mover);
-                cost += self.kernel.sum_weights(&weights.ordering_patterns, &after.0);
+                cost += after.weigh(&weights.ordering_patterns);
             }
             queue.push(i, if Some(square) == favourite { Queue::<N>::FIRST } else { cost });
         }

@@ -14,6 +14,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     /// Searches between the odd pivots `alpha` and `beta`, which may be equal. A result between
     /// them is the value, one below `alpha` is an upper bound, and one above `beta` a lower bound.
     /// The move reaches a result that is above `alpha`.
+    #[inline(always)]
     pub fn principal(&mut self, board: Board, alpha: i32, beta: i32) -> (i32, Option<Move>) {
         self.kernel.frame(
             self,

@@ -6,7 +6,6 @@
 use super::{
     lookahead::{Lookahead, Node},
     queue::Queue,
-    tune::p,
 };
 use crate::{
     eval::Eval,
@@ -21,6 +20,33 @@ const LOG_REPLIES: [i32; 40] = [
     944, 951,
 ];
 
+// Costs are in the units of `LOG_REPLIES`, and margins in discs above the pivot.
+
+/// The sixteenths of [`LOG_REPLIES`] that count.
+const REPLY_WEIGHT: i32 = 16;
+/// The cost of each square where the opponent may come to have a move.
+const FRONTIER_COST: i32 = 8;
+/// The margin beyond which a move is all but sure to pass.
+const AMPLE_MARGIN: i32 = 10;
+/// What a disc of margin takes off the cost: by the static value, by a search, and beyond ample.
+const STATIC_GAIN: i32 = 16;
+const SEARCHED_GAIN: i32 = 22;
+const SURPLUS_GAIN: i32 = 8;
+
+/// The reach beyond which moves are searched, one ply deeper for each `REACH_PER_PLY` sixteenths.
+const STATIC_REACH: i32 = 14;
+const REACH_PER_PLY: i32 = 56;
+const DEPTH_MAX: i32 = 5;
+/// The sixteenths of reach that each disc of the best margin takes off, below and above zero.
+const EASE_BELOW: i32 = 8;
+const EASE_ABOVE: i32 = 3;
+/// Moves are searched if they cost less than this much more than the cheapest.
+const CONTENDER_COST: i32 = 250;
+/// The discs by which those searches' window goes past the pivot and the best static value.
+const WINDOW: i32 = 12;
+/// The sixteenths of a margin that come from the search. The rest is the static value.
+const SEARCH_SHARE: i32 = 12;
+
 /// The empty squares next to the opponent's discs: where the mover may come to have moves.
 #[inline(always)]
 fn frontier(board: Board, size: Size) -> u64 {
@@ -34,28 +60,29 @@ fn frontier(board: Board, size: Size) -> u64 {
 #[inline(always)]
 fn reply_cost(child: &Node, size: Size) -> i32 {
     let replies = child.moves.count_ones() + (child.moves & size.corners()).count_ones();
-    LOG_REPLIES[replies.min(39) as usize] * p(2, 16) / 16
-        + p(3, 8) * frontier(child.board, size).count_ones() as i32
+    LOG_REPLIES[replies.min(39) as usize] * REPLY_WEIGHT / 16
+        + FRONTIER_COST * frontier(child.board, size).count_ones() as i32
 }
 
 /// What an estimate `margin` above the pivot takes off a move's cost.
 #[inline(always)]
 fn margin_gain(margin: Eval, depth: u32) -> i32 {
-    let ample = p(4, 10) * Eval::DISC;
-    let slope = if depth == 0 { p(5, 16) } else { p(6, 22) };
-    (margin.0.min(ample) * slope + (margin.0 - ample).max(0) * p(7, 8)) / Eval::DISC
+    let ample = AMPLE_MARGIN * Eval::DISC;
+    let slope = if depth == 0 { STATIC_GAIN } else { SEARCHED_GAIN };
+    (margin.0.min(ample) * slope + (margin.0 - ample).max(0) * SURPLUS_GAIN) / Eval::DISC
 }
 
 /// Plies to search below each child, for a node that is itself searched `reach` plies deep.
 #[inline(always)]
 fn lookahead_depth(reach: u32, best_margin: Eval) -> u32 {
     let discs = best_margin.0 / Eval::DISC;
-    let ease = if discs < 0 { -discs * p(8, 8) } else { discs * p(9, 3) };
-    ((reach as i32 * 16 - ease - p(10, 14) * 16) / p(11, 56)).clamp(0, p(12, 5)) as u32
+    let ease = if discs < 0 { -discs * EASE_BELOW } else { discs * EASE_ABOVE };
+    ((reach as i32 * 16 - ease - STATIC_REACH * 16) / REACH_PER_PLY).clamp(0, DEPTH_MAX) as u32
 }
 
 impl<K: Kernel> Lookahead<'_, K> {
     /// Queues the children of `node` whose places are in `wanted`, the most promising first.
+    #[inline(always)]
     pub fn rank(
         &mut self,
         node: &Node,
@@ -89,18 +116,20 @@ impl<K: Kernel> Lookahead<'_, K> {
 
                 // Only the moves that could come first are worth a closer look.
                 let depth = lookahead_depth(reach, best_margin);
-                let window = Eval::from_discs(p(13, 12));
+                let window = Eval::from_discs(WINDOW);
                 let (alpha, beta) = (
                     pivot + best_margin.min(Eval(1)) - Eval(1) - window,
                     pivot + best_margin.max(Eval(1)) - Eval(1) + window,
                 );
                 for i in bits(wanted).map(|i| i as usize % 64) {
                     let (replies, mut margin) = scores[i];
-                    if depth > 0 && replies - margin_gain(margin, 0) < lowest_cost + p(14, 250) {
+                    if depth > 0 && replies - margin_gain(margin, 0) < lowest_cost + CONTENDER_COST
+                    {
                         let seen =
                             -this.search(&this.child(node, children, i), depth, -beta, -alpha)
                                 - pivot;
-                        margin = Eval((seen.0 * p(15, 12) + margin.0 * (16 - p(15, 12))) / 16);
+                        margin =
+                            Eval((seen.0 * SEARCH_SHARE + margin.0 * (16 - SEARCH_SHARE)) / 16);
                     }
                     queue.push(i, replies - margin_gain(margin, depth));
                 }

@@ -7,13 +7,25 @@ use super::{
     limits::PRINCIPAL_MAX,
     searcher::{Searcher, Stopped},
     tables::{Draft, Proof},
-    tune::p,
 };
 use crate::{
     eval::Eval,
     game::{Board, Bounds, Goal, Move, Score},
     kernel::Kernel,
 };
+
+// Costs are base-2 logarithms of the nodes that a proof is expected to take.
+
+/// The sixteenths by which the cost falls for each disc between the guess and the question.
+const EASE_PER_DISC: i32 = 4;
+
+/// Iterative deepening ends this many plies short of the end, or when its nodes come within
+/// `MIDGAME_SHARE` of the cost.
+const MIDGAME_SHORTFALL: u32 = 12;
+const MIDGAME_SHARE: i32 = 10;
+
+/// The cost from which each rung of the ladder pays for itself.
+const RUNG_COSTS: [i32; 4] = [20, 20, 31, 36];
 
 /// What a search proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -141,13 +153,13 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         // The logarithm of the proof's nodes: one for each empty, less where the answer is clear.
         let cost = |guess: i32| {
             empties as i32 + 2
-                - (lowest - 1 - guess).max(guess - highest + 1).max(0) * p(36, 4) / 16
+                - (lowest - 1 - guess).max(guess - highest + 1).max(0) * EASE_PER_DISC / 16
         };
         let start = self.spent();
         let mut depth = 4;
-        while depth + p(37, 12) as u32 <= empties
+        while depth + MIDGAME_SHORTFALL <= empties
             && guess.abs() < Self::SQUARES
-            && (self.spent() - start + 1).ilog2() as i32 + p(38, 10) < cost(guess)
+            && (self.spent() - start + 1).ilog2() as i32 + MIDGAME_SHARE < cost(guess)
         {
             guess = self
                 .close_in(
@@ -162,7 +174,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         if guess.abs() == Self::SQUARES {
             return Ok(guess);
         }
-        for (rung, worthwhile) in (0..).zip([p(40, 20), p(41, 26), p(42, 31), p(43, 36)]) {
+        for (rung, worthwhile) in (0..).zip(RUNG_COSTS) {
             if cost(guess) >= worthwhile && empties < 64 {
                 let clamped = self
                     .close_in(board, guess, (lowest, highest), Draft { depth: empties, rung })?

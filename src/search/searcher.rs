@@ -76,8 +76,7 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
     pub fn stability_cutoff(&self, board: Board, pivot: i32, empties: u32) -> Option<i32> {
         // Counting is wasted unless the opponent has discs to spare, and more of them further out.
         let if_all_stable = Self::SQUARES - 2 * board.opponent.count_ones() as i32;
-        if if_all_stable + super::tune::p(0, 4) + super::tune::p(1, 8) * empties as i32 / 4 > pivot
-        {
+        if if_all_stable + 4 + 2 * empties as i32 > pivot {
             return None;
         }
         let stable = stable_discs(self.kernel, board, Self::SIZE);

@@ -8,9 +8,8 @@ use super::{
     limits::SELECTIVE_MIN,
     lookahead::Node,
     searcher::{Searcher, Stopped},
-    split::{Guessing, Outcome},
+    split::{Agenda, Guessing, Outcome},
     tables::{Draft, Hint, Proof},
-    tune::p,
 };
 use crate::{
     eval::Eval,
@@ -21,15 +20,25 @@ use crate::{
 /// The deepest search that is left to [`Lookahead`](super::lookahead::Lookahead).
 const LOOKAHEAD_MAX: u32 = 2;
 
-/// The standard deviations by which a shallow search must clear the pivot on each rung.
-fn confidence(rung: u32) -> f32 {
-    [p(20, 10), p(21, 16), p(22, 23), p(23, 30)][rung as usize % 4] as f32 / 10.0
-}
+/// The tenths of a standard deviation by which a shallow search must clear the pivot on each rung.
+const CONFIDENCE: [i32; 4] = [10, 16, 23, 30];
+
+/// A search to the end is stood in for by one ply for each `EMPTIES_PER_PROBE_PLY` sixteenths of
+/// an empty beyond `PROBE_START`, and by `PROBE_MIN` at least.
+const PROBE_START: i32 = 6;
+const EMPTIES_PER_PROBE_PLY: i32 = 56;
+const PROBE_MIN: i32 = 1;
+
+/// No probe is made if the static value falls short of the margin by more discs than this.
+const PROBE_SHORTFALL: i32 = 4;
+
+/// Nor is one needed if the static value clears this many sixteenths of the margin, and two discs.
+const STATIC_MARGIN: i32 = 32;
 
 /// The depth of the shallow search that stands in for one of `depth`.
 fn probe_depth(depth: u32, to_the_end: bool) -> u32 {
     if to_the_end {
-        ((depth as i32 - p(24, 10)) * 16 / p(25, 56)).max(p(26, 1)) as u32
+        ((depth as i32 - PROBE_START) * 16 / EMPTIES_PER_PROBE_PLY).max(PROBE_MIN) as u32
     } else {
         depth / 4 * 2 - 2 * u32::from(depth >= 4) + depth % 2
     }
@@ -37,6 +46,7 @@ fn probe_depth(depth: u32, to_the_end: bool) -> u32 {
 
 impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     /// A likely lower bound above `pivot`, or a likely upper bound below it.
+    #[inline(always)]
     pub fn guess(
         &mut self,
         board: Board,
@@ -108,6 +118,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     }
 
     /// Searches the moves of `node`, of which there is at least one, and stores the result.
+    #[inline(always)]
     pub fn guess_moves(
         &mut self,
         node: &Node,
@@ -133,13 +144,12 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                         }
                     }
                 }
-                let all = children.places();
                 let nothing = Outcome { best: -Eval::INFINITY, cutoff: None };
                 let outcome = this.search_children(
                     Guessing { pivot, draft },
                     node,
                     &children,
-                    (all, favourite, false),
+                    Agenda { open: children.places(), favourite, hopeless: false },
                     nothing,
                 )?;
                 let hint = Hint {
@@ -163,7 +173,8 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         let errors = if to_the_end { &weights.endgame_errors } else { &weights.midgame_errors };
         let depth = probe_depth(draft.depth, to_the_end);
         let deviation = errors.deviation(empties, depth, draft.depth);
-        let margin = Eval((confidence(draft.rung) * deviation * Eval::DISC as f32) as i32 & !1);
+        let confidence = CONFIDENCE[draft.rung as usize % 4] as f32 / 10.0;
+        let margin = Eval((confidence * deviation * Eval::DISC as f32) as i32 & !1);
 
         // The static value says on which side a cut is possible, and whether it is worth a try.
         let standing = self.lookahead.evaluate(node);
@@ -174,12 +185,12 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         } else {
             (pivot - margin, pivot - Eval(1))
         };
-        if lead.0 < margin.0 - p(27, 4) * Eval::DISC
+        if lead.0 < margin.0 - PROBE_SHORTFALL * Eval::DISC
             || target.0.abs() > Eval::from_discs(Self::SQUARES).0
         {
             return Ok(None);
         }
-        let seen = if depth == 0 || lead.0 > margin.0 * p(28, 32) / 16 + p(29, 2) * Eval::DISC {
+        let seen = if depth == 0 || lead.0 > margin.0 * STATIC_MARGIN / 16 + 2 * Eval::DISC {
             standing
         } else if depth <= LOOKAHEAD_MAX {
             self.lookahead.search(node, depth, target, target)

@@ -14,12 +14,31 @@ use super::{
     searcher::{Searcher, Stopped},
     tables::Draft,
     team::{Branch, Split, Task},
-    tune::p,
 };
 use crate::{
     eval::Eval,
     kernel::{Children, Kernel},
 };
+
+/// A selective search that stops short of the end costs as much as one to the end from this many
+/// more empties than its depth.
+const MIDGAME_REACH: u32 = 8;
+
+/// The reach that ordering goes without where every move is expected to fail.
+const HOPELESS_DISCOUNT: u32 = 6;
+
+/// The appeal that such a node gains, since no help with it is likely to be wasted.
+const HOPELESS_APPEAL: usize = 8;
+
+/// What is known about a node's moves before they are searched.
+pub(super) struct Agenda {
+    /// The places of the children that need a search.
+    pub open: u64,
+    /// The move to try before the others are even ranked.
+    pub favourite: Option<u32>,
+    /// Whether every move is expected to fail.
+    pub hopeless: bool,
+}
 
 /// The result of searching some of a node's moves.
 #[derive(Clone, Copy)]
@@ -111,14 +130,7 @@ impl Question for Guessing {
 
     fn ordering(self, empties: u32) -> (Eval, u32) {
         let depth = self.draft.depth;
-        (
-            self.pivot,
-            if depth >= empties {
-                (empties as i32 - p(30, 0)).max(0) as u32
-            } else {
-                depth + p(31, 8) as u32
-            },
-        )
+        (self.pivot, if depth >= empties { empties } else { depth + MIDGAME_REACH })
     }
 
     fn ask<K: Kernel, const WIDTH: u8>(
@@ -144,15 +156,15 @@ impl Question for Guessing {
 }
 
 impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
-    /// Asks `question` of the children whose places are in `open` until one passes the pivot, and
-    /// adds their values to `outcome`. `favourite` is tried before the others are even ranked.
+    /// Asks `question` of the open children until one passes the pivot, and adds their values to
+    /// `outcome`.
     #[inline(always)]
     pub fn search_children<Q: Question>(
         &mut self,
         question: Q,
         node: &Node,
         children: &Children<64>,
-        (mut open, favourite, hopeless): (u64, Option<u32>, bool),
+        Agenda { mut open, favourite, hopeless }: Agenda,
         mut outcome: Outcome<Q::Value>,
     ) -> Result<Outcome<Q::Value>, Stopped> {
         let branch = |i: usize| Branch {
@@ -180,14 +192,14 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             children,
             open,
             pivot,
-            if hopeless { reach.saturating_sub(p(32, 6) as u32) } else { reach },
+            if hopeless { reach.saturating_sub(HOPELESS_DISCOUNT) } else { reach },
         );
         self.nodes += self.lookahead.take_nodes();
-        let shareable = reach >= p(33, SPLIT_MIN as i32) as u32 && !self.team.is_alone();
+        let shareable = reach >= SPLIT_MIN && !self.team.is_alone();
         while let Some(i) = queue.next() {
-            if shareable && queue.len() > 0 && (failed > 0 || hopeless && p(34, 1) == 1) {
+            if shareable && queue.len() > 0 && (failed > 0 || hopeless) {
                 let branches = std::iter::once(i).chain(queue).map(branch).collect();
-                let appeal = reach as usize + if hopeless { p(35, 8) as usize } else { 0 };
+                let appeal = reach as usize + if hopeless { HOPELESS_APPEAL } else { 0 };
                 let (value, square) = self.share(question, branches, appeal)?;
                 outcome.add(value, square, question.pivot());
                 break;
