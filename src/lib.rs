@@ -16,6 +16,7 @@ mod schedule;
 mod search;
 #[cfg(feature = "cluster")]
 mod store;
+mod train;
 #[cfg(feature = "cluster")]
 mod worker;
 

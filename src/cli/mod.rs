@@ -17,6 +17,7 @@ mod resources;
 mod signals;
 mod solve;
 mod status;
+mod train;
 
 use std::process::ExitCode;
 
@@ -51,6 +52,7 @@ enum Command {
     #[command(flatten)]
     Cluster(cluster::Command),
     Perft(perft::Args),
+    Train(train::Args),
     Completions(completions::Args),
 }
 
@@ -62,6 +64,7 @@ impl Command {
             #[cfg(feature = "cluster")]
             Self::Cluster(command) => command.run(),
             Self::Perft(args) => perft::run(&args),
+            Self::Train(args) => train::run(&args),
             Self::Completions(args) => completions::run(&args, Cli::command()),
         }
     }

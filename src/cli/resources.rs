@@ -62,7 +62,7 @@ fn kernels() -> impl TypedValueParser<Value = KernelChoice> {
         .try_map(|name| name.parse::<KernelChoice>())
 }
 
-fn parse_threads(text: &str) -> Result<NonZeroUsize, String> {
+pub(super) fn parse_threads(text: &str) -> Result<NonZeroUsize, String> {
     let threads = text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= MOST_THREADS);
     threads.ok_or_else(|| format!("give a number from 1 to {MOST_THREADS}"))
 }
