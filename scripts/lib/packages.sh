@@ -47,6 +47,20 @@ install_packages() {
   fi </dev/null >&2
 }
 
+# install_from_conda_forge WHAT PREFIX PACKAGE…: leaves the file PREFIX/complete if it succeeds.
+install_from_conda_forge() {
+  local conda
+  for conda in micromamba mamba conda; do
+    has "$conda" || continue
+    say "installing $1 from conda-forge in $2"
+    rm -rf "$2"
+    "$conda" create --quiet --yes --prefix "$2" --override-channels --channel conda-forge \
+      "${@:3}" </dev/null >&2 && touch "$2/complete" && return
+    say "$conda could not install it"
+  done
+  return 1
+}
+
 # Whether bindgen will find libclang. Xcode's command-line tools include it.
 has_libclang() {
   [[ -n ${LIBCLANG_PATH:-} || $(uname) == Darwin ]] && return

@@ -7,20 +7,6 @@ rocksdb_version() {
   sed -n '/^name = "librocksdb-sys"$/{n;s/.*+\(.*\)"/\1/p;}' "${root:?}/Cargo.lock"
 }
 
-# Installs conda-forge's build in $1.
-fetch_rocksdb() {
-  local conda
-  for conda in micromamba mamba conda; do
-    has "$conda" || continue
-    say "installing RocksDB $(rocksdb_version) from conda-forge in $1"
-    rm -rf "$1"
-    "$conda" create --quiet --yes --prefix "$1" --override-channels --channel conda-forge \
-      "rocksdb=$(rocksdb_version)" </dev/null >&2 && touch "$1/complete" && return
-    say "$conda could not install it"
-  done
-  return 1
-}
-
 # Has Cargo compile the crate's bundled source, and keeps only the archive in $1. A run that is
 # interrupted leaves its build directory for the next.
 compile_rocksdb() {
@@ -46,7 +32,8 @@ need_rocksdb() {
   {
     if has flock; then flock 9; fi
     if [[ ! -f $prebuilt/complete && ! -f $compiled/complete ]]; then
-      if ! fetch_rocksdb "$prebuilt"; then compile_rocksdb "$compiled"; fi
+      install_from_conda_forge "RocksDB $(rocksdb_version)" "$prebuilt" "rocksdb=$(rocksdb_version)" ||
+        compile_rocksdb "$compiled"
     fi
   } 9>"$cache/lock"
   if [[ -f $prebuilt/complete ]]; then
