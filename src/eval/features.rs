@@ -142,7 +142,7 @@ mod tests {
     use super::*;
     use crate::game::{bits, naive};
 
-    fn read_square_by_square(board: Board, shapes: &[crate::eval::Shape]) -> Features {
+    fn read_square_by_square(board: Board, shapes: &[crate::eval::patterns::Shape]) -> Features {
         let mut features = Features::default();
         for (lane, image) in shapes.iter().flat_map(|shape| &shape.images).enumerate() {
             let digit = |at: u32| 1 + (board.opponent >> at & 1) - (board.mover >> at & 1);

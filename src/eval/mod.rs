@@ -13,6 +13,6 @@ mod weights;
 pub(crate) use errors::ErrorModel;
 pub(crate) use features::{FeatureMap, Features, Group, WeightTable};
 pub(crate) use ordering::{ORDERING_MAX, ORDERING_MIN, OrderingTerms, PATTERN_ORDERING_MIN};
-pub(crate) use patterns::{GROUPS, Shape, shapes};
+pub(crate) use patterns::{GROUPS, shapes};
 pub(crate) use value::Eval;
-pub(crate) use weights::{PHASE_SPAN, PHASES, ValueTerms, Weights, phase_of};
+pub(crate) use weights::{PHASE_SPAN, ValueTerms, Weights, phase_of};

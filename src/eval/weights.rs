@@ -12,7 +12,7 @@ use crate::{
 pub(crate) const PHASE_SPAN: u32 = 4;
 
 /// Sets of pattern weights.
-pub(crate) const PHASES: usize = 15;
+const PHASES: usize = 15;
 
 /// The phase of a position with `empties`: 1 to 4 are the first.
 #[inline(always)]
