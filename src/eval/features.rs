@@ -53,7 +53,7 @@ pub(crate) struct GroupMap {
 impl GroupMap {
     #[inline(always)]
     fn place_values(&self, set: u64) -> Group {
-        let mut sum = Group::default();
+        let mut sum = Group([0; 16]);
         for (i, row) in self.rows.iter().enumerate() {
             sum = sum.plus(1, &row[usize::from((set >> (8 * i)) as u8)]);
         }

@@ -77,16 +77,10 @@ impl Board {
         Self { mover: self.opponent, opponent: self.mover }
     }
 
-    /// The squares of the quadrants that have an odd number of empty squares.
-    ///
-    /// Whoever moves first in such a region tends to move last there too.
+    /// As [`odd_quadrants`].
     #[inline(always)]
     pub fn odd_quadrants(self, size: Size) -> u64 {
-        let mut parity = self.empty(size);
-        for shift in [1, 2, 8, 16] {
-            parity ^= parity >> shift;
-        }
-        (parity & 0x0000_0011_0000_0011) * 0x0f0f_0f0f
+        odd_quadrants(self.empty(size))
     }
 
     /// The mover's score if the game ends here: empty squares go to the winner.
@@ -95,6 +89,18 @@ impl Board {
         let lead = self.mover.count_ones() as i32 - self.opponent.count_ones() as i32;
         lead + lead.signum() * self.empty(size).count_ones() as i32
     }
+}
+
+/// The squares of the quadrants that have an odd number of the `empty` squares.
+///
+/// Whoever moves first in such a region tends to move last there too.
+#[inline(always)]
+pub(crate) fn odd_quadrants(empty: u64) -> u64 {
+    let mut parity = empty;
+    for shift in [1, 2, 8, 16] {
+        parity ^= parity >> shift;
+    }
+    (parity & 0x0000_0011_0000_0011) * 0x0f0f_0f0f
 }
 
 /// The numbers of the set bits, lowest first.

@@ -14,7 +14,7 @@ mod size;
 mod square;
 mod symmetry;
 
-pub(crate) use board::{Board, bits};
+pub(crate) use board::{Board, bits, odd_quadrants};
 pub use bounds::{Bounds, Score};
 pub use goal::Goal;
 pub(crate) use perft::perft;

@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::{
-    Children, Kernel,
+    Children, Kernel, Wide, WideBoard,
     lanes::{Lanes, past_runs, past_runs_of_boards},
     rays::{AXES, FLIPPABLE, RAYS},
     stability::LANDINGS,
@@ -18,7 +18,7 @@ pub(crate) struct Avx2(());
 
 /// Four bitboards.
 #[derive(Clone, Copy)]
-struct Four(__m256i);
+pub(crate) struct Four(__m256i);
 
 impl Lanes for Four {
     #[inline(always)]
@@ -28,7 +28,7 @@ impl Lanes for Four {
 
     #[inline(always)]
     fn and(self, other: Self) -> Self {
-        // SAFETY: only `Avx2::four` makes a `Four`, so the CPU has AVX2.
+        // SAFETY: only `Avx2` makes a `Four`, so the CPU has AVX2.
         Self(unsafe { _mm256_and_si256(self.0, other.0) })
     }
 
@@ -51,6 +51,19 @@ impl Lanes for Four {
     }
 }
 
+impl Wide for Four {
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        // SAFETY: only `Avx2` makes a `Four`, so the CPU has AVX2.
+        Self(unsafe { _mm256_xor_si256(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn narrow(self) -> u64 {
+        cast::<_, [u64; 4]>(self.0)[0]
+    }
+}
+
 impl Avx2 {
     pub(super) fn detect() -> Option<Self> {
         let present = is_x86_feature_detected!("avx2")
@@ -64,6 +77,38 @@ impl Avx2 {
     #[inline(always)]
     fn four(self, sets: [u64; 4]) -> Four {
         Four(cast(sets))
+    }
+
+    /// The flips of the move to `square`, with one axis in each lane.
+    #[inline(always)]
+    fn flips_by_axis(self, board: WideBoard<Four>, square: u32) -> __m256i {
+        let rays = &RAYS[square as usize % 64];
+        let (mover, opponent) = (board.mover.0, board.opponent.0);
+        let (up, down) = (cast(rays.up), cast(rays.down));
+
+        // Going down, smear the mover's discs away from the move: what is left of the ray lies
+        // before the nearest of them.
+        let own = board.mover.and(self.four(rays.down));
+        let mut smeared = own;
+        for round in 0..3 {
+            smeared = smeared.or(smeared.down(self.four(AXES).up(own.splat(round))));
+        }
+        // SAFETY: `self` shows that the CPU has AVX2.
+        unsafe {
+            // It is flipped if that disc is above every empty square. No downward ray holds the
+            // sign bit, so a signed comparison tells.
+            let empty = _mm256_xor_si256(_mm256_andnot_si256(opponent, down), own.0);
+            let outflanked = _mm256_cmpgt_epi64(own.0, empty);
+            let flips_down = _mm256_and_si256(_mm256_andnot_si256(smeared.0, down), outflanked);
+
+            // Going up, a borrow runs to the first square that is not the opponent's.
+            let stops = _mm256_andnot_si256(opponent, up);
+            let borrowed = _mm256_add_epi64(stops, _mm256_set1_epi64x(-1));
+            let to_stop = _mm256_and_si256(_mm256_xor_si256(borrowed, stops), up);
+            let run = _mm256_andnot_si256(mover, to_stop);
+            let flips_up = _mm256_andnot_si256(_mm256_cmpeq_epi64(run, to_stop), run);
+            _mm256_or_si256(flips_up, flips_down)
+        }
     }
 
     /// The union of the four lanes.
@@ -85,6 +130,8 @@ fn frame<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) ->
 }
 
 impl Kernel for Avx2 {
+    type Wide = Four;
+
     #[inline(always)]
     fn frame<A, B, C, D, R>(self, a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) -> R) -> R {
         // SAFETY: `detect` found every feature that `frame` enables.
@@ -100,32 +147,23 @@ impl Kernel for Avx2 {
 
     #[inline(always)]
     fn flips(self, board: Board, square: u32) -> u64 {
-        let rays = &RAYS[square as usize % 64];
-        let (mover, opponent) = (cast([board.mover; 4]), cast([board.opponent; 4]));
-        let (up, down) = (cast(rays.up), cast(rays.down));
+        let board =
+            WideBoard { mover: self.widen(board.mover), opponent: self.widen(board.opponent) };
+        self.union(self.flips_by_axis(board, square))
+    }
 
-        // Going down, smear the mover's discs away from the move: what is left of the ray lies
-        // before the nearest of them.
-        let own = self.four([board.mover; 4]).and(self.four(rays.down));
-        let mut smeared = own;
-        for round in 0..3 {
-            smeared = smeared.or(smeared.down(self.four(AXES).up(own.splat(round))));
-        }
+    #[inline(always)]
+    fn widen(self, set: u64) -> Four {
+        self.four([set; 4])
+    }
+
+    #[inline(always)]
+    fn wide_flips(self, board: WideBoard<Four>, square: u32) -> Four {
+        let axes = self.flips_by_axis(board, square);
         // SAFETY: `self` shows that the CPU has AVX2.
         unsafe {
-            // It is flipped if that disc is above every empty square. No downward ray holds the
-            // sign bit, so a signed comparison tells.
-            let empty = _mm256_xor_si256(_mm256_andnot_si256(opponent, down), own.0);
-            let outflanked = _mm256_cmpgt_epi64(own.0, empty);
-            let flips_down = _mm256_and_si256(_mm256_andnot_si256(smeared.0, down), outflanked);
-
-            // Going up, a borrow runs to the first square that is not the opponent's.
-            let stops = _mm256_andnot_si256(opponent, up);
-            let borrowed = _mm256_add_epi64(stops, _mm256_set1_epi64x(-1));
-            let to_stop = _mm256_and_si256(_mm256_xor_si256(borrowed, stops), up);
-            let run = _mm256_andnot_si256(mover, to_stop);
-            let flips_up = _mm256_andnot_si256(_mm256_cmpeq_epi64(run, to_stop), run);
-            self.union(_mm256_or_si256(flips_up, flips_down))
+            let pairs = _mm256_or_si256(axes, _mm256_shuffle_epi32::<0x4e>(axes));
+            Four(_mm256_or_si256(pairs, _mm256_permute2x128_si256::<1>(pairs, pairs)))
         }
     }
 
@@ -148,8 +186,9 @@ impl Kernel for Avx2 {
     #[inline(always)]
     fn open_lines(self, empty: u64) -> [u64; 4] {
         let mut open = self.four([empty; 4]);
-        for (round, landings) in (0..).zip(LANDINGS) {
-            let (step, landings) = (self.four(AXES).up(open.splat(round)), self.four(landings));
+        for (round, &landings) in LANDINGS.iter().enumerate() {
+            let (step, landings) =
+                (self.four(AXES).up(open.splat(round as u64)), self.four(landings));
             open = open.or(open.up(step).and(landings)).or(open.and(landings).down(step));
         }
         cast(open.0)

@@ -126,6 +126,8 @@ fn frame<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) ->
 }
 
 impl Kernel for Avx512 {
+    super::wide::plain_bitboards!();
+
     #[inline(always)]
     fn frame<A, B, C, D, R>(self, a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) -> R) -> R {
         // SAFETY: `detect` found every feature that `frame` enables.

@@ -13,26 +13,33 @@ mod children;
 mod choice;
 mod dispatch;
 mod lanes;
+mod last_move;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod pages;
 mod portable;
 mod rays;
+mod scalar;
 mod stability;
 #[cfg(test)]
 mod tests;
+mod wide;
 
 pub(crate) use children::Children;
 pub use choice::{KernelChoice, UnknownKernel};
 pub(crate) use dispatch::{AnyKernel, with_kernel};
+pub(crate) use last_move::last_move_score;
 pub(crate) use pages::Pages;
-pub(crate) use rays::last_flip_count;
+pub(crate) use scalar::scalar;
 pub(crate) use stability::stable_discs;
+pub(crate) use wide::{Wide, WideBoard};
 
 use crate::game::{Board, Size, bits};
 
 /// Operations whose speed depends on the instruction set. The defaults are portable.
 pub(crate) trait Kernel: Copy + Send + Sync + 'static {
+    type Wide: Wide;
+
     /// Calls `body` in a stack frame of its own that is compiled with this kernel's instructions.
     ///
     /// Target features do not pass down through calls, so every function of the search that is not
@@ -51,6 +58,12 @@ pub(crate) trait Kernel: Copy + Send + Sync + 'static {
     fn flips(self, board: Board, square: u32) -> u64 {
         rays::flips(board, square)
     }
+
+    /// `set` in this kernel's own form.
+    fn widen(self, set: u64) -> Self::Wide;
+
+    /// As [`Board::flips`].
+    fn wide_flips(self, board: WideBoard<Self::Wide>, square: u32) -> Self::Wide;
 
     /// Plays each of `moves`, of which there are from 1 to `N`, and finds the replies to each.
     #[inline(always)]

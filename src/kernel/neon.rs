@@ -93,6 +93,8 @@ impl Neon {
 }
 
 impl Kernel for Neon {
+    super::wide::plain_bitboards!();
+
     // NEON is in the baseline of every 64-bit Arm target that has the standard library.
     #[inline(never)]
     fn frame<A, B, C, D, R>(self, a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) -> R) -> R {

@@ -2,9 +2,8 @@
 
 use std::{
     io,
-    marker::PhantomData,
     ops::{Deref, DerefMut},
-    slice,
+    ptr::NonNull,
 };
 
 use bytemuck::Zeroable;
@@ -16,11 +15,15 @@ const HUGE_PAGE: usize = 2 << 20;
 ///
 /// A table probe is a random access, and on small pages nearly every one also misses the TLB.
 pub(crate) struct Pages<T> {
-    map: MmapRaw,
-    start: usize,
-    len: usize,
-    items: PhantomData<T>,
+    items: NonNull<[T]>,
+    /// The mapping that holds them.
+    _map: MmapRaw,
 }
+
+// SAFETY: it owns its items as a `Box` does.
+unsafe impl<T: Send> Send for Pages<T> {}
+// SAFETY: as for `Send`.
+unsafe impl<T: Sync> Sync for Pages<T> {}
 
 impl<T: Zeroable> Pages<T> {
     pub fn new(len: usize) -> io::Result<Self> {
@@ -30,12 +33,14 @@ impl<T: Zeroable> Pages<T> {
         let map = MmapRaw::from(MmapMut::map_anon(mapped)?);
         let start = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
         #[cfg(target_os = "linux")]
-        if bytes >= HUGE_PAGE / 2
+        if bytes >= HUGE_PAGE / 16
             && let Err(error) = map.advise(memmap2::Advice::HugePage)
         {
             tracing::debug!(%error, "huge pages are not available");
         }
-        Ok(Self { map, start, len, items: PhantomData })
+        let first =
+            NonNull::new(map.as_mut_ptr().wrapping_add(start)).ok_or(io::ErrorKind::OutOfMemory)?;
+        Ok(Self { items: NonNull::slice_from_raw_parts(first.cast(), len), _map: map })
     }
 
     /// Zeroes every item.
@@ -49,9 +54,9 @@ impl<T> Deref for Pages<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        // SAFETY: `new` mapped `len` items beyond `start`, which is aligned for them, and zeroes are
+        // SAFETY: `new` mapped the items, aligned for them, and zeroes are
         // a valid `T`. The mapping is private, and is never viewed as anything else.
-        unsafe { slice::from_raw_parts(self.map.as_ptr().add(self.start).cast(), self.len) }
+        unsafe { self.items.as_ref() }
     }
 }
 
@@ -59,6 +64,6 @@ impl<T> DerefMut for Pages<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as in `deref`, and `self` is borrowed exclusively.
-        unsafe { slice::from_raw_parts_mut(self.map.as_mut_ptr().add(self.start).cast(), self.len) }
+        unsafe { self.items.as_mut() }
     }
 }

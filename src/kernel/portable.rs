@@ -7,6 +7,8 @@ use super::Kernel;
 pub(crate) struct Portable;
 
 impl Kernel for Portable {
+    super::wide::plain_bitboards!();
+
     #[inline(never)]
     fn frame<A, B, C, D, R>(self, a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) -> R) -> R {
         body(a, b, c, d)

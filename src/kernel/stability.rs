@@ -3,6 +3,7 @@
 use super::{
     Kernel,
     rays::{AXES, inside},
+    scalar,
 };
 use crate::game::{Board, Size};
 
@@ -45,13 +46,11 @@ pub(crate) fn stable_discs(kernel: impl Kernel, board: Board, size: Size) -> u64
     let (rising, falling) = (!(open[2] & inside(size, 2)), !(open[3] & inside(size, 3)));
     let mut stable = board.opponent & row & column & rising & falling;
     loop {
-        // What a rotation wraps lands on an edge, which is safe anyway. Mixing rotations with
-        // shifts keeps the compiler from making a vector of this, with three times the latency.
-        let grown = board.opponent
-            & (row | stable << 1 | stable >> 1)
-            & (column | stable.rotate_left(8) | stable.rotate_right(8))
-            & (rising | stable.rotate_left(7) | stable >> 7)
-            & (falling | stable << 9 | stable.rotate_right(9));
+        // What a shift wraps lands on an edge, which is safe anyway.
+        let safe =
+            |axis: usize, held: u64| scalar(held | stable << AXES[axis] | stable >> AXES[axis]);
+        let grown = (board.opponent & safe(0, row) & safe(1, column))
+            & (safe(2, rising) & safe(3, falling));
         if grown == stable {
             return stable;
         }

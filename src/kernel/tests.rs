@@ -7,8 +7,16 @@ fn check_moves(kernel: impl Kernel, position: &Position) {
     let (board, size) = (position.board(), position.size());
     let moves = board.moves(size);
     assert_eq!(kernel.moves(board, size), moves, "{position}");
+    let wide = WideBoard::new(kernel, board);
     for square in bits(board.empty(size)) {
-        assert_eq!(kernel.flips(board, square), board.flips(square), "{position} at {square}");
+        let flips = board.flips(square);
+        assert_eq!(kernel.flips(board, square), flips, "{position} at {square}");
+        // The second search of flips reads every lane that the first wrote.
+        let after = wide.after(kernel.widen(1 << square), kernel.wide_flips(wide, square));
+        assert_eq!(after.narrow(), board.after(square, flips), "{position} at {square}");
+        for reply in bits(after.narrow().empty(size)).take(3) {
+            assert_eq!(kernel.wide_flips(after, reply).narrow(), after.narrow().flips(reply));
+        }
     }
     if moves != 0 {
         let mut children = Children::<64>::new();
@@ -32,12 +40,11 @@ fn moves_flips_and_children_match_the_rules() {
 }
 
 #[test]
-fn the_last_flip_count_matches_the_rules() {
-    for position in naive::positions(11, 1..=1).take(5000) {
-        let board = position.board();
-        let square = board.empty(position.size()).trailing_zeros();
-        let expected = 2 * board.flips(square).count_ones() as i32;
-        assert_eq!(last_flip_count(board.mover, square), expected, "{position}");
+fn the_last_move_is_scored_as_the_rules_say() {
+    for position in naive::positions(11, 1..=1).take(20_000) {
+        let (board, size) = (position.board(), position.size());
+        let score = last_move_score(board.mover, board.empty(size).trailing_zeros(), size);
+        assert_eq!(score, naive::value(&position), "{position}");
     }
 }
 

@@ -1,30 +1,20 @@
 //! The last few moves of an exact search: no table, and no order but parity.
 
+use std::hint::select_unpredictable;
+
 use super::{
     limits::UNSORTED_MAX,
     searcher::{NO_SCORE, Searcher},
 };
 use crate::{
-    game::Board,
-    kernel::{Kernel, last_flip_count},
+    game::{Board, odd_quadrants},
+    kernel::{Kernel, Wide, WideBoard, last_move_score},
 };
-
-/// The empty squares of a board with `N` of them, those in odd quadrants first.
-#[inline(always)]
-fn by_parity<const N: usize>(empty: u64, odd: u64) -> [u32; N] {
-    let (mut left, mut squares) = (empty, [0; N]);
-    for square in &mut squares {
-        let preferred = narrowed(left, odd);
-        *square = preferred.trailing_zeros();
-        left ^= preferred & preferred.wrapping_neg();
-    }
-    squares
-}
 
 /// The part of `set` that is in `to`, or all of it if none is.
 #[inline(always)]
 fn narrowed(set: u64, to: u64) -> u64 {
-    std::hint::select_unpredictable(set & to != 0, set & to, set)
+    select_unpredictable(set & to != 0, set & to, set)
 }
 
 impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
@@ -37,10 +27,13 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 self.nodes += 1;
                 board.final_score(Self::SIZE)
             }
-            1 => self.one(board, pivot, empty.trailing_zeros()),
-            2 => self.two(board, pivot, by_parity(empty, 0)),
-            3 => self.three(board, pivot),
-            4 => self.four(board, pivot),
+            1 => {
+                self.nodes += 1;
+                last_move_score(board.mover, empty.trailing_zeros(), Self::SIZE)
+            }
+            2 => self.two(WideBoard::new(self.kernel, board), empty),
+            3 => self.three(WideBoard::new(self.kernel, board), pivot, empty),
+            4 => self.four(board, pivot, empty),
             _ => self.five(board, pivot, self.moves(board)),
         }
     }
@@ -72,7 +65,11 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                     let square = Self::likeliest(left, odd);
                     left ^= 1 << square;
                     let child = board.after(square, this.kernel.flips(board, square));
-                    best = best.max(-this.four(child, -pivot));
+                    best = best.max(-this.four(
+                        child,
+                        -pivot,
+                        board.empty(Self::SIZE) ^ (1 << square),
+                    ));
                 }
                 best
             },
@@ -85,119 +82,124 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         narrowed(narrowed(moves, odd), Self::SIZE.corners()).trailing_zeros()
     }
 
+    /// The flips at each of the `N` squares of `empty`, lowest first, and the squares that have any.
+    /// Finding them all at once is quicker than waiting to learn which are needed.
     #[inline(always)]
-    fn four(&mut self, board: Board, pivot: i32) -> i32 {
+    fn all_flips<const N: usize>(
+        &self,
+        board: WideBoard<K::Wide>,
+        mut empty: u64,
+    ) -> ([K::Wide; N], u64) {
+        let (mut all, mut moves) = ([board.mover; N], 0);
+        for flips in &mut all {
+            *flips = self.kernel.wide_flips(board, empty.trailing_zeros());
+            moves |= select_unpredictable(flips.narrow() != 0, empty & empty.wrapping_neg(), 0);
+            empty &= empty - 1;
+        }
+        (all, moves)
+    }
+
+    /// The search of the mover's moves on the `N` squares of `empty`, by `search` of each child with
+    /// its empty squares; [`NO_SCORE`] if there is no move.
+    #[inline(always)]
+    fn few<const N: usize>(
+        &mut self,
+        board: WideBoard<K::Wide>,
+        pivot: i32,
+        empty: u64,
+        search: impl Fn(&mut Self, WideBoard<K::Wide>, u64) -> i32,
+    ) -> i32 {
+        self.nodes += 1;
+        let (flips, mut left) = self.all_flips::<N>(board, empty);
+        let (odd, mut best) = (odd_quadrants(empty), NO_SCORE);
+        while left != 0 && best < pivot {
+            let placed = 1 << Self::likeliest(left, odd);
+            left ^= placed;
+            let flips = flips[((empty & (placed - 1)).count_ones() as usize).min(N - 1)];
+            let child = board.after(self.kernel.widen(placed), flips);
+            best = best.max(-search(self, child, empty ^ placed));
+        }
+        best
+    }
+
+    #[inline(always)]
+    fn four(&mut self, board: Board, pivot: i32, empty: u64) -> i32 {
         self.kernel.frame(
             self,
             board,
             pivot,
-            (),
+            empty,
             #[inline(always)]
-            |this, board, pivot, ()| {
-                this.nodes += 1;
+            |this, board, pivot, empty| {
                 if let Some(upper) = this.stability_cutoff(board, pivot, 4) {
+                    this.nodes += 1;
                     return upper;
                 }
-                let mut left = this.moves(board);
-                if left == 0 {
-                    return match this.moves(board.passed()) {
-                        0 => board.final_score(Self::SIZE),
-                        _ => -this.four(board.passed(), -pivot),
-                    };
+                match this.few::<4>(
+                    WideBoard::new(this.kernel, board),
+                    pivot,
+                    empty,
+                    #[inline(always)]
+                    |this, child, empty| this.three(child, -pivot, empty),
+                ) {
+                    NO_SCORE if this.moves(board.passed()) == 0 => board.final_score(Self::SIZE),
+                    NO_SCORE => -this.four(board.passed(), -pivot, empty),
+                    best => best,
                 }
-                let odd = board.odd_quadrants(Self::SIZE);
-                let mut best = NO_SCORE;
-                while left != 0 && best < pivot {
-                    let square = Self::likeliest(left, odd);
-                    left ^= 1 << square;
-                    let child = board.after(square, this.kernel.flips(board, square));
-                    best = best.max(-this.three(child, -pivot));
-                }
-                best
             },
         )
     }
 
+    /// A pass goes round the loop again, so that the code is there only once.
     #[inline(always)]
-    fn three(&mut self, board: Board, pivot: i32) -> i32 {
-        let squares = by_parity(board.empty(Self::SIZE), board.odd_quadrants(Self::SIZE));
-        match self.three_moves(board, pivot, squares) {
-            NO_SCORE => self.three_passed(board, pivot, squares),
-            best => best,
-        }
-    }
-
-    #[cold]
-    fn three_passed(&mut self, board: Board, pivot: i32, squares: [u32; 3]) -> i32 {
-        self.kernel.frame(
-            self,
-            board,
-            pivot,
-            squares,
-            #[inline(always)]
-            |this, board, pivot, squares| match this.three_moves(board.passed(), -pivot, squares) {
-                NO_SCORE => board.final_score(Self::SIZE),
-                best => -best,
-            },
-        )
-    }
-
-    /// The search of the mover's moves on three empties; [`NO_SCORE`] if there is none.
-    #[inline(always)]
-    fn three_moves(&mut self, board: Board, pivot: i32, [a, b, c]: [u32; 3]) -> i32 {
-        self.nodes += 1;
-        let mut best = NO_SCORE;
-        for (square, rest) in [(a, [b, c]), (b, [a, c]), (c, [a, b])] {
-            let flips = self.kernel.flips(board, square);
-            if flips != 0 {
-                best = best.max(-self.two(board.after(square, flips), -pivot, rest));
-                if best > pivot {
-                    break;
-                }
+    fn three(&mut self, mut board: WideBoard<K::Wide>, mut pivot: i32, empty: u64) -> i32 {
+        let mut sign = 1;
+        loop {
+            match self.few::<3>(
+                board,
+                pivot,
+                empty,
+                #[inline(always)]
+                |this, child, empty| this.two(child, empty),
+            ) {
+                NO_SCORE if sign == 1 => (board, pivot, sign) = (board.passed(), -pivot, -1),
+                NO_SCORE => return -board.narrow().final_score(Self::SIZE),
+                best => return sign * best,
             }
         }
-        best
     }
 
+    /// The value of a board with two empties. Both moves are always searched: a cutoff would save
+    /// less than a mispredicted branch costs.
     #[inline(always)]
-    fn two(&mut self, board: Board, pivot: i32, squares: [u32; 2]) -> i32 {
-        match self.two_moves(board, pivot, squares) {
-            NO_SCORE => match self.two_moves(board.passed(), -pivot, squares) {
-                NO_SCORE => board.final_score(Self::SIZE),
+    fn two(&mut self, board: WideBoard<K::Wide>, empty: u64) -> i32 {
+        let squares = [empty.trailing_zeros(), (empty & (empty - 1)).trailing_zeros()];
+        match self.two_moves(board, squares) {
+            NO_SCORE => match self.two_moves(board.passed(), squares) {
+                NO_SCORE => board.narrow().final_score(Self::SIZE),
                 best => -best,
             },
             best => best,
         }
     }
 
-    /// The search of the mover's moves on two empties; [`NO_SCORE`] if there is none.
+    /// The best of the mover's moves on two empties; [`NO_SCORE`] if there is none.
     #[inline(always)]
-    fn two_moves(&mut self, board: Board, pivot: i32, [a, b]: [u32; 2]) -> i32 {
-        self.nodes += 1;
-        let (flips_a, flips_b) = (self.kernel.flips(board, a), self.kernel.flips(board, b));
-        let mut best = NO_SCORE;
-        if flips_a != 0 {
-            best = -self.one(board.after(a, flips_a), -pivot, b);
+    fn two_moves(&mut self, board: WideBoard<K::Wide>, [a, b]: [u32; 2]) -> i32 {
+        let flips_a = self.kernel.wide_flips(board, a).narrow();
+        let flips_b = self.kernel.wide_flips(board, b).narrow();
+        if flips_a | flips_b == 0 {
+            self.nodes += 1;
+            return NO_SCORE;
         }
-        if flips_b != 0 && best < pivot {
-            best = best.max(-self.one(board.after(b, flips_b), -pivot, a));
-        }
-        best
-    }
-
-    #[inline(always)]
-    fn one(&mut self, board: Board, pivot: i32, square: u32) -> i32 {
-        self.nodes += 1;
-        // The score if the opponent gets the last square and nothing is flipped.
-        let without = 2 * board.mover.count_ones() as i32 - Self::SQUARES;
-        let gained = last_flip_count(board.mover, square);
-        if gained != 0 || without + 2 < pivot {
-            // With no move, the mover can hope for the square at most, which is an upper bound.
-            return without + 2 + gained;
-        }
-        match last_flip_count(board.opponent, square) {
-            0 if without >= 0 => without + 2,
-            lost => without - lost,
-        }
+        self.nodes += 1 + u64::from(flips_a != 0) + u64::from(flips_b != 0);
+        let opponent = board.opponent.narrow();
+        let after_a = -last_move_score(opponent ^ flips_a, b, Self::SIZE);
+        let after_b = -last_move_score(opponent ^ flips_b, a, Self::SIZE);
+        select_unpredictable(flips_a != 0, after_a, NO_SCORE).max(select_unpredictable(
+            flips_b != 0,
+            after_b,
+            NO_SCORE,
+        ))
     }
 }

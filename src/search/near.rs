@@ -126,6 +126,9 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             if N > 8 && empties >= PATTERN_ORDERING_MIN { Some(corners.of(board)) } else { None };
         for i in 0..children.len() {
             let square = children.square(i);
+            if empties > UNSORTED_MAX + 1 && empties <= TABLE_MIN {
+                self.cache.prefetch(self.kernel, &Self::key(children.board(i)));
+            }
             let mut cost = terms.cost(Self::SIZE, square, odd, children.replies(i));
             if let Some(patterns) = &patterns {
                 let after =

@@ -5,7 +5,7 @@ use std::io;
 use bytemuck::Zeroable;
 
 use super::{Key, Proof};
-use crate::kernel::Pages;
+use crate::kernel::{Kernel, Pages};
 
 /// Small enough to stay in a core's second-level cache.
 const SLOT_BITS: u32 = 14;
@@ -36,6 +36,11 @@ impl Cache {
     #[inline(always)]
     fn place(key: &Key) -> usize {
         (key.hash >> (64 - SLOT_BITS)) as usize
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, kernel: impl Kernel, key: &Key) {
+        kernel.prefetch(&self.0[0][Self::place(key)]);
     }
 
     #[inline(always)]
