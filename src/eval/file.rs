@@ -34,7 +34,11 @@ impl Weights {
     /// The weights in the binary, unpacked on first use.
     pub fn built_in(size: Size) -> &'static Self {
         static UNPACKED: [OnceLock<Pages<Weights>>; 3] = [const { OnceLock::new() }; 3];
-        let unpack = Self::untrained;
+        let unpack = || match size {
+            Size::Eight => Self::read(include_bytes!("../../weights/8x8.bin"), size),
+            Size::Six => Self::read(include_bytes!("../../weights/6x6.bin"), size),
+            Size::Four => Self::untrained(),
+        };
         &UNPACKED[usize::from(size.margin())]
             .get_or_init(|| unpack().expect("the built-in weights fit in memory"))[0]
     }
