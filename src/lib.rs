@@ -2,6 +2,7 @@
 
 mod analysis;
 mod bench;
+mod certificate;
 mod cli;
 #[cfg(feature = "cluster")]
 mod coordinator;

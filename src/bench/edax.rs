@@ -69,7 +69,7 @@ impl Peer {
     }
 
     /// Its answers for 8x8 `positions`, or `None` if `control` stopped it.
-    pub(super) fn solve(
+    pub fn solve(
         &self,
         positions: &[Position],
         goal: Goal,

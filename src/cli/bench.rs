@@ -1,6 +1,6 @@
 //! `outflank bench`
 
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::num::NonZeroUsize;
 
 use anyhow::Result;
 
@@ -9,17 +9,18 @@ use super::{
     goal::TargetArgs,
     input::InputArgs,
     output::OutputArgs,
+    peer::PeerArgs,
     progress,
     report::Report,
     resources::{self, SolverArgs},
     signals::Interrupt,
-    status::{Status, UsageError},
+    status::Status,
 };
 use crate::{
     bench::{Bench, Comparison, Peer, Timing},
     formats::Entry,
     game::Size,
-    search::{Solution, SolverOptions},
+    search::Solution,
 };
 
 /// Time the solver, alone or beside Edax
@@ -36,13 +37,8 @@ pub(super) struct Args {
     #[command(flatten)]
     input: InputArgs,
 
-    /// An Edax binary to compare with
-    #[arg(long, value_name = "PATH")]
-    peer: Option<PathBuf>,
-
-    /// Edax's weights [default: data/eval.dat beside the binary, or one folder up]
-    #[arg(long, value_name = "FILE", requires = "peer")]
-    peer_eval: Option<PathBuf>,
+    #[command(flatten)]
+    peer: PeerArgs,
 
     #[command(flatten)]
     output: OutputArgs,
@@ -54,19 +50,10 @@ pub(super) struct Args {
     solver: SolverArgs,
 }
 
-impl Args {
-    fn peer(&self, options: &SolverOptions) -> Result<Option<Peer>, UsageError> {
-        let too_small = || UsageError("Edax needs a --hash of at least 27KiB".to_owned());
-        let weights = self.peer_eval.as_deref();
-        let peer = |path| Peer::new(path, weights, options.threads, options.hash_bytes);
-        self.peer.as_deref().map(|path| peer(path).ok_or_else(too_small)).transpose()
-    }
-}
-
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let mut options = args.solver.options(NonZeroUsize::MIN)?;
-    let peer = args.peer(&options)?;
+    let peer = args.peer.peer(&options)?;
     options.hash_bytes = peer.as_ref().map_or(options.hash_bytes, Peer::hash_bytes);
     let solver = resources::solver(&options)?;
     options.kernel = solver.kernel();
@@ -77,7 +64,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     // The end of the input and a bad entry both end a turn, which keeps the output in order.
     for entry in args.input.entries().map(Some).chain([None]) {
         let is_for_peer =
-            |entry: &Entry| args.peer.is_none() || entry.position.size() == Size::Eight;
+            |entry: &Entry| !args.peer.is_given() || entry.position.size() == Size::Eight;
         let complete = interrupt.defer(|| match &entry {
             Some(Ok(entry)) if is_for_peer(entry) => {
                 spinner.set_message(format!("position {}", entry.id));

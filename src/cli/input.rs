@@ -37,6 +37,16 @@ impl InputArgs {
         formats::entries(sources, ReadOptions { size, empties: self.empties })
     }
 
+    /// As [`entries`](Self::entries), each with the earlier positions of its game.
+    #[cfg(feature = "cluster")]
+    pub fn entries_with_history(
+        &self,
+    ) -> impl Iterator<Item = Result<(Entry, Vec<crate::game::Position>), BadEntry>> + Send + use<>
+    {
+        let options = ReadOptions { size: self.board.size, empties: self.empties };
+        formats::entries_with_history(Source::from_arguments(&self.inputs, options.size), options)
+    }
+
     /// Whether the user typed one position, rather than several or a file.
     pub fn is_one_position(&self) -> bool {
         let size = self.board.size;

@@ -9,6 +9,7 @@ mod goal;
 mod input;
 mod memory;
 mod output;
+mod peer;
 mod perft;
 mod progress;
 mod record;
@@ -18,6 +19,8 @@ mod signals;
 mod solve;
 mod status;
 mod train;
+mod verdict;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -51,6 +54,7 @@ enum Command {
     #[cfg(feature = "cluster")]
     #[command(flatten)]
     Cluster(cluster::Command),
+    Verify(verify::Args),
     Perft(perft::Args),
     Train(train::Args),
     Completions(completions::Args),
@@ -63,6 +67,7 @@ impl Command {
             Self::Bench(args) => bench::run(&args),
             #[cfg(feature = "cluster")]
             Self::Cluster(command) => command.run(),
+            Self::Verify(args) => verify::run(&args),
             Self::Perft(args) => perft::run(&args),
             Self::Train(args) => train::run(&args),
             Self::Completions(args) => completions::run(&args, Cli::command()),

@@ -75,11 +75,17 @@ pub(super) enum Content {
 
 impl Content {
     /// The position that it stands for, and its answer. Only a game heeds `empties`.
-    pub fn at(self, empties: Option<u32>) -> Result<(Position, Option<Answer>), Fault> {
+    pub fn at(&self, empties: Option<u32>) -> Result<(Position, Option<Answer>), Fault> {
         match self {
-            Self::Board(position, answer) => Ok((position, answer)),
+            Self::Board(position, answer) => Ok((*position, answer.clone())),
             Self::Game(game) => game.at(empties),
         }
+    }
+
+    /// The positions of a game before `position`.
+    pub fn before(&self, position: Position) -> Vec<Position> {
+        let Self::Game(game) = self else { return Vec::new() };
+        game.positions().iter().copied().take_while(|&earlier| earlier != position).collect()
     }
 }
 

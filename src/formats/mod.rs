@@ -32,5 +32,7 @@ pub(crate) use board::resembles_board;
 pub(crate) use entry::{BadEntry, Entry};
 pub use fault::ParsePositionError;
 pub(crate) use fault::printable;
+#[cfg(feature = "cluster")]
+pub(crate) use reader::entries_with_history;
 pub(crate) use reader::{ReadOptions, entries, games};
 pub(crate) use source::Source;

@@ -26,9 +26,19 @@ pub(crate) fn entries(
     sources: Vec<Source>,
     options: ReadOptions,
 ) -> impl Iterator<Item = Result<Entry, BadEntry>> + Send + use<> {
+    entries_with_history(sources, options).map(|entry| entry.map(|(entry, _)| entry))
+}
+
+/// As [`entries`], each with the positions that came before it if it is from a game.
+pub(crate) fn entries_with_history(
+    sources: Vec<Source>,
+    options: ReadOptions,
+) -> impl Iterator<Item = Result<(Entry, Vec<Position>), BadEntry>> + Send + use<> {
     items(sources, options.size).map(move |(id, origin, item)| {
-        match item.and_then(|item| Ok((item.content.at(options.empties)?, item.goal))) {
-            Ok(((position, answer), goal)) => Ok(Entry { id, origin, position, goal, answer }),
+        match item.and_then(|item| Ok((item.content.at(options.empties)?, item))) {
+            Ok(((position, answer), Item { content, goal })) => {
+                Ok((Entry { id, origin, position, goal, answer }, content.before(position)))
+            }
             Err(fault) => Err(BadEntry { id, origin, fault }),
         }
     })

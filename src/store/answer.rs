@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::{Ledger, Proof, SourceId, StoreError, fact::Fact};
 use crate::{
     analysis::{Analysis, Question, analyse},
-    game::{Bounds, Goal, Move, Position},
+    game::{Bounds, Goal, Move, Position, Score},
     search::Solution,
 };
 
@@ -36,6 +36,18 @@ impl Claim {
         let open = self.goal.open_thresholds(bounds);
         let goal = Goal::window(open.start() - 1, *open.end()).filter(|_| !open.is_empty())?;
         Some(Self { goal, ..self })
+    }
+
+    /// The widest bounds that decide the claim as `known` does, if it does.
+    pub fn weakest_answer(self, known: Bounds) -> Option<Bounds> {
+        let (all, goal) = (Bounds::unknown(self.position.size()), self.goal);
+        if known.lower().discs() >= goal.beta() {
+            Bounds::new(Score::new((goal.beta() + 1) & !1)?.max(all.lower()), all.upper())
+        } else if known.upper().discs() <= goal.alpha() {
+            Bounds::new(all.lower(), Score::new(goal.alpha() & !1)?.min(all.upper()))
+        } else {
+            known.value().map(Bounds::exact)
+        }
     }
 }
 

@@ -14,6 +14,7 @@ mod hint;
 mod job;
 mod key;
 mod ledger;
+mod promise;
 mod rocks;
 mod source;
 #[cfg(test)]
@@ -27,5 +28,6 @@ pub(crate) use job::{Effort, Entry, Job, JobId, JobState, Submission};
 pub(crate) use ledger::Ledger;
 #[cfg(test)]
 pub(crate) use ledger::MemoryTables;
+pub(crate) use promise::{promise, promising};
 pub(crate) use rocks::Store;
 pub(crate) use source::{Source, SourceId};

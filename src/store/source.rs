@@ -50,6 +50,11 @@ impl Source {
         Self { kind: Kind::Search.into(), name: name.to_owned(), build: build.to_owned() }
     }
 
+    #[cfg(test)]
+    pub fn import(name: &str) -> Self {
+        Self { kind: Kind::Import.into(), ..Self::worker(name, "") }
+    }
+
     fn describe(self) -> Option<String> {
         Some(match Kind::try_from(self.kind).ok()? {
             Kind::Search => format!("the worker {} (build {})", self.name, self.build),
@@ -73,8 +78,15 @@ impl Ledger<'_> {
         Ok(SourceId(number))
     }
 
+    /// Whether the source, which is outside the database, is an import rather than a search.
+    pub fn is_import(&self, SourceId(number): SourceId) -> Result<bool, StoreError> {
+        let kind = |source: Source| Kind::try_from(source.kind).ok();
+        let kind = self.read_message(Table::Sources, number.to_be_bytes().to_vec(), kind)?;
+        Ok(kind.ok_or_else(|| StoreError::Damaged(format!("source {number}")))? == Kind::Import)
+    }
+
     /// The source in words, for a message.
-    pub(super) fn describe_source(&self, id: SourceId) -> String {
+    pub fn describe_source(&self, id: SourceId) -> String {
         match id {
             SourceId::RULES => "the rules".to_owned(),
             SourceId::DERIVED => "the bounds of its moves".to_owned(),

@@ -2,6 +2,7 @@
 
 #![cfg(all(feature = "cluster", unix))]
 
+mod certificate;
 mod database;
 mod prove;
 mod service;

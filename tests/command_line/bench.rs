@@ -6,8 +6,8 @@ use std::{fs, path::Path};
 
 use super::*;
 
-/// Runs `bench` on `input` beside a peer that gives `row` for every position.
-fn beside(row: &str, input: &str) -> (Run, String) {
+/// Runs `command` on `input` with a peer that gives `row` for every position.
+pub fn with_peer(command: &[&str], row: &str, input: &str) -> (Run, String) {
     let folder = tempfile::tempdir().unwrap();
     let peer = folder.path().join("edax");
     let script = format!(
@@ -16,7 +16,7 @@ fn beside(row: &str, input: &str) -> (Run, String) {
     );
     install(&peer, &script);
     let flags = ["--peer", peer.to_str().unwrap(), "--peer-eval", "weights.dat", "--json"];
-    let run = run(&[&["bench", "-"], &flags[..]].concat(), input);
+    let run = run(&[command, &flags[..]].concat(), input);
     (run, fs::read_to_string(peer.with_extension("arguments")).unwrap())
 }
 
@@ -31,7 +31,7 @@ fn install(path: &Path, script: &str) {
 #[test]
 fn both_get_the_same_table_and_the_peer_s_own_times_count() {
     let input = format!("{BOARD}\n{BOARD}\nf5f5\n{BOARD}");
-    let (run, arguments) = beside("14 +18 0:02.500 1000 400 g8 H7", &input);
+    let (run, arguments) = with_peer(&["bench", "-"], "14 +18 0:02.500 1000 400 g8 H7", &input);
     let records = run.records();
     assert_eq!(run.status, Some(2), "{}", run.messages);
     assert!(arguments.starts_with("-eval-file weights.dat -l 60 -n 1 -h 17 "), "{arguments}");
@@ -51,7 +51,7 @@ fn a_peer_that_disagrees_or_guesses_fails_the_run() {
         ("14@95% +18 0:00.001 9 9 g8", "selective"),
         ("nonsense", "cannot be read"),
     ] {
-        let (run, _) = beside(row, BOARD);
+        let (run, _) = with_peer(&["bench", "-"], row, BOARD);
         assert!(run.status == Some(1) && run.messages.contains(cause), "{}", run.messages);
     }
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod process;
 mod solve;
+mod verify;
 
 use std::process::Command;
 

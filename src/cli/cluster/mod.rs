@@ -1,5 +1,6 @@
 //! The commands that need the database or the network.
 
+mod certificate;
 mod coordinator;
 mod database;
 mod follow;
@@ -26,6 +27,7 @@ pub(super) enum Command {
     Submit(submit::Args),
     Jobs(jobs::Args),
     Status(status::Args),
+    Certificate(certificate::Args),
 }
 
 impl Command {
@@ -38,6 +40,7 @@ impl Command {
             Self::Submit(args) => submit::run(&args),
             Self::Jobs(args) => jobs::run(&args),
             Self::Status(args) => status::run(&args),
+            Self::Certificate(args) => certificate::run(&args),
         };
         result.map_err(|error| match error.downcast_ref() {
             Some(RpcError::BadJob(problem)) => UsageError(problem.clone()).into(),

@@ -14,6 +14,7 @@ use super::{database, follow, runtime};
 use crate::{
     analysis::{Analysis, Question, analyse},
     cli::{
+        goal::TargetArgs,
         input::InputArgs,
         output::OutputArgs,
         progress,
@@ -24,9 +25,9 @@ use crate::{
         status::{Status, UsageError},
     },
     formats::Entry,
-    game::{Goal, Position},
+    game::{Bounds, Goal, Position},
     rpc::{Address, Client, MAX_QUERY},
-    store::{Effort, Problem, Store, StoreError},
+    store::{Effort, Problem, Store, StoreError, promise, promising},
     worker::Archive,
 };
 
@@ -38,6 +39,7 @@ use crate::{
 #[command(after_help = "\
 Examples:
   outflank query f5d6c3 --db proofs.db
+  outflank query c2b4c5 --size 6 --db 6x6.db --solve
   outflank query games.pgn --empties 20 --coordinator 127.0.0.1:7464 --solve")]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
@@ -55,22 +57,46 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     line: bool,
 
-    /// Prove the exact value, and the line, where they are not known: here, or by the
-    /// coordinator's workers
+    /// Prove the goal, and the line, where they are not known: here, or by the coordinator's
+    /// workers
+    ///
+    /// With no goal given, and more than 24 empties left in a game that has passed through a proof,
+    /// it stops at a move that keeps what the proof promised.
     #[arg(long)]
     solve: bool,
+
+    /// With --solve, go on to the exact value even where a proof has promised a bound
+    #[arg(long, requires = "solve", conflicts_with = "goal")]
+    exact: bool,
 
     #[command(flatten)]
     output: OutputArgs,
 
     #[command(flatten)]
+    goal: TargetArgs,
+
+    #[command(flatten)]
     solver: SolverArgs,
 }
 
+/// An entry, and the earlier positions of its game.
+type Played = (Entry, Vec<Position>);
+
+/// Whether there is a `promise`, and `bounds` keep it.
+fn keeps(bounds: Bounds, promise: Option<Goal>) -> bool {
+    promise.is_some_and(|goal| bounds.lower().discs() >= goal.beta())
+}
+
 impl Args {
-    /// What `--solve` proves.
-    fn question(&self) -> Question {
-        Question { goal: Goal::EXACT, all_moves: false, line: self.line }
+    /// What `--solve` proves, unless it can keep a promise instead.
+    fn question(&self, entry: &Entry) -> Question {
+        Question { goal: self.goal.goal(entry), all_moves: false, line: self.line }
+    }
+
+    /// The positions whose bounds may hold a promise for `--solve` to keep.
+    fn promising<'a>(&self, (entry, earlier): &'a Played) -> &'a [Position] {
+        let is_free = !self.exact && !self.line && self.goal.goal(entry) == Goal::EXACT;
+        if is_free && entry.goal.is_none() { promising(&entry.position, earlier) } else { &[] }
     }
 
     fn coordinator(&self) -> Result<Option<Address>> {
@@ -110,25 +136,36 @@ fn local(args: &Args, path: &Path, mut report: Report) -> Result<Status> {
     };
     let mut archive = Archive::new(&store);
     let spinner = args.solve.then(|| solve::spinner(control.clone()));
-    for entry in args.input.entries() {
-        let entry = match entry {
-            Ok(entry) => entry,
+    for played in args.input.entries_with_history() {
+        let played @ (entry, _) = match &played {
+            Ok(played) => played,
             Err(bad) => {
-                report.bad(&bad)?;
+                report.bad(bad)?;
                 continue;
             }
         };
         let (started, mut nodes) = (Instant::now(), 0);
         if let Some(solver) = &mut solver {
-            let prove = |position: &Position, goal| archive.solve(solver, position, goal, control);
-            nodes = interrupt.defer(|| analyse(&entry.position, args.question(), prove))?.nodes;
+            let known = |&before| Ok((before, archive.ledger().solution(&before)?.bounds));
+            let earlier: Result<Vec<_>> = args.promising(played).iter().map(known).collect();
+            let promise = promise(&entry.position, earlier?);
+            let question = args.question(entry);
+            for goal in promise.into_iter().chain([question.goal]) {
+                let prove = |position: &_, goal| archive.solve(solver, position, goal, control);
+                let question = Question { goal, ..question };
+                let found = interrupt.defer(|| analyse(&entry.position, question, prove))?;
+                nodes += found.nodes;
+                if keeps(found.bounds, promise) || control.is_cancelled() {
+                    break;
+                }
+            }
             if control.is_cancelled() {
                 return Ok(Status::Interrupted);
             }
         }
         let seconds = if nodes > 0 { started.elapsed().as_secs_f64() } else { 0.0 };
         let answer = archive.ledger().answer(&Problem::lookup(entry.position, args.line))?;
-        report.result(&entry, &Analysis { nodes, ..answer }, seconds)?;
+        report.result(entry, &Analysis { nodes, ..answer }, seconds)?;
     }
     drop(spinner);
     report.finish()
@@ -137,7 +174,7 @@ fn local(args: &Args, path: &Path, mut report: Report) -> Result<Status> {
 async fn remote(args: &Args, client: &Client, mut report: Report) -> Result<Status> {
     // Entries go in batches of those that are at hand, so one typed alone is answered at once.
     let (sender, entries) = mpsc::sync_channel(MAX_QUERY);
-    let mut input = args.input.entries();
+    let mut input = args.input.entries_with_history();
     std::thread::spawn(move || input.try_for_each(|entry| sender.send(entry).ok()));
     while let Ok(first) = entries.recv() {
         let batch: Vec<_> = [first].into_iter().chain(entries.try_iter()).take(MAX_QUERY).collect();
@@ -146,7 +183,7 @@ async fn remote(args: &Args, client: &Client, mut report: Report) -> Result<Stat
         for entry in &batch {
             match entry {
                 Err(bad) => report.bad(bad)?,
-                Ok(entry) => {
+                Ok((entry, _)) => {
                     let (answer, Effort { nodes, time }) =
                         answers.next().expect("each is answered");
                     report.result(entry, &Analysis { nodes, ..answer }, time.as_secs_f64())?;
@@ -158,18 +195,31 @@ async fn remote(args: &Args, client: &Client, mut report: Report) -> Result<Stat
 }
 
 /// The answer for each of `entries`, with the search that `--solve` spent on it.
-async fn ask(args: &Args, client: &Client, entries: &[&Entry]) -> Result<Vec<(Analysis, Effort)>> {
-    let positions: Vec<_> = entries.iter().map(|entry| entry.position).collect();
+async fn ask(args: &Args, client: &Client, entries: &[&Played]) -> Result<Vec<(Analysis, Effort)>> {
+    let positions: Vec<_> = entries.iter().map(|(entry, _)| entry.position).collect();
     let mut answers = client.query(&positions, args.line).await?;
     let mut efforts = vec![Effort::default(); entries.len()];
-    let question = args.question();
-    let open = (0..).zip(&positions).zip(&answers);
-    let open = open.filter(|(_, answer)| args.solve && !answer.answers(question));
-    let problems = open.map(|((index, &position), _)| (index, Problem { position, question }));
-    if let Some(job) = follow::submission(problems.collect()) {
+    let mut promises = Vec::new();
+    for played in entries.iter().filter(|_| args.solve) {
+        let earlier = args.promising(played);
+        let known =
+            if earlier.is_empty() { Vec::new() } else { client.query(earlier, false).await? };
+        let bounds = known.iter().map(|answer| answer.bounds);
+        promises.push(promise(&played.0.position, earlier.iter().copied().zip(bounds)));
+    }
+    // First the promises, then the full question wherever one turns out to be broken.
+    for is_first in [true, false] {
+        let open = promises.iter().enumerate().filter_map(|(index, &promise)| {
+            let mut question = args.question(&entries[index].0);
+            question.goal = promise.filter(|_| is_first).unwrap_or(question.goal);
+            let is_open =
+                !keeps(answers[index].bounds, promise) && !answers[index].answers(question);
+            is_open.then_some((index as u64, Problem { position: positions[index], question }))
+        });
+        let Some(job) = follow::submission(open.collect()) else { continue };
         follow::follow(client, client.submit(&job).await?, |result| {
-            if let Some(effort) = efforts.get_mut(result.id as usize) {
-                *effort = result.effort.unwrap_or_default();
+            if let Some((total, more)) = efforts.get_mut(result.id as usize).zip(result.effort) {
+                *total = Effort { nodes: total.nodes + more.nodes, time: total.time + more.time };
             }
             Ok(())
         })

@@ -1,0 +1,133 @@
+//! Choosing the leaves to solve again, and judging the answers.
+
+use std::{collections::BTreeMap, num::NonZeroU64, str::FromStr};
+
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::{
+    VerifyError,
+    claim::Cited,
+    error::ScratchError,
+    spool::{Replay, Spool},
+};
+use crate::game::{Bounds, Goal, Position};
+
+/// Every `count`th leaf from the `index`th. Shard 0 is shard `count`, so that arrays of tasks may
+/// be numbered from 0 or from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shard {
+    index: u64,
+    count: NonZeroU64,
+}
+
+impl Shard {
+    pub const WHOLE: Self = Self { index: 1, count: NonZeroU64::MIN };
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let read = || {
+            let (index, count) = text.split_once('/')?;
+            Some(Self { index: index.parse().ok()?, count: count.parse().ok()? })
+        };
+        let shard = read().filter(|shard| shard.index <= shard.count.get());
+        shard.ok_or("give a shard and the number of shards, such as 3/8")
+    }
+}
+
+/// The leaves to solve again: `most` of those in `shard`, drawn evenly by `seed`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Selection {
+    pub shard: Shard,
+    pub most: u64,
+    pub seed: u64,
+}
+
+/// Sets a shard's leaves aside while the structure is checked. The file is not read twice, so the
+/// leaves that are solved are those that were checked.
+pub(super) struct Collector {
+    selection: Selection,
+    seen: u64,
+    spool: Option<Spool>,
+}
+
+impl Collector {
+    pub fn new(selection: Selection) -> Result<Self, ScratchError> {
+        Ok(Self { selection, seen: 0, spool: (selection.most > 0).then(Spool::new).transpose()? })
+    }
+
+    pub fn offer(&mut self, leaf: &Cited) -> Result<(), ScratchError> {
+        let Shard { index, count } = self.selection.shard;
+        self.seen += 1;
+        let spool = self.spool.as_mut().filter(|_| self.seen % count == index % count);
+        spool.map_or(Ok(()), |spool| spool.push(leaf))
+    }
+
+    pub fn finish(self) -> Result<Leaves, ScratchError> {
+        let shard = self.spool.map(Spool::replay).transpose()?;
+        let wanted = shard.as_ref().map_or(0, Replay::left).min(self.selection.most);
+        Ok(Leaves { shard, wanted, rng: Pcg64::seed_from_u64(self.selection.seed) })
+    }
+}
+
+/// The leaves that were selected.
+pub(crate) struct Leaves {
+    shard: Option<Replay>,
+    wanted: u64,
+    rng: Pcg64,
+}
+
+impl Leaves {
+    pub fn count(&self) -> u64 {
+        self.wanted
+    }
+
+    /// Has `solve` answer every leaf, up to `batch` at a time that share a goal, and counts in
+    /// `confirmed` those that hold. The first that does not is an error.
+    pub fn resolve<E: From<VerifyError>>(
+        mut self,
+        batch: usize,
+        confirmed: &mut u64,
+        mut solve: impl FnMut(&[Position], Goal) -> Result<Vec<Bounds>, E>,
+    ) -> Result<(), E> {
+        let mut judge = |leaves: Vec<Cited>| {
+            let positions: Vec<_> = leaves.iter().map(|leaf| leaf.claim.position()).collect();
+            let answers = solve(&positions, leaves[0].claim.goal())?;
+            assert_eq!(answers.len(), leaves.len(), "each leaf gets an answer");
+            for (Cited { claim, line }, bounds) in leaves.into_iter().zip(answers) {
+                if !claim.follows_from(bounds) {
+                    let fault =
+                        format!("the leaf `{claim}` is false: solved again, it is {bounds}");
+                    return Err(E::from(VerifyError::at(line, fault)));
+                }
+                *confirmed += 1;
+            }
+            Ok(())
+        };
+        let mut waiting = BTreeMap::<_, Vec<_>>::new();
+        while let Some(leaf) = self.next().map_err(VerifyError::from)? {
+            let alike = waiting.entry((leaf.claim.relation, leaf.claim.discs)).or_default();
+            alike.push(leaf);
+            if alike.len() >= batch {
+                judge(std::mem::take(alike))?;
+            }
+        }
+        waiting.into_values().filter(|rest| !rest.is_empty()).try_for_each(judge)
+    }
+
+    /// Selection sampling: each leaf is taken with the chance that the rest must have.
+    fn next(&mut self) -> Result<Option<Cited>, ScratchError> {
+        while let Some(shard) = self.shard.as_mut().filter(|_| self.wanted > 0) {
+            let is_taken = self.rng.random_range(0..shard.left()) < self.wanted;
+            let leaf = shard.pop()?;
+            if is_taken {
+                self.wanted -= 1;
+                return Ok(leaf);
+            }
+        }
+        Ok(None)
+    }
+}

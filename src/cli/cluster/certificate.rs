@@ -1,0 +1,100 @@
+//! `outflank certificate`
+
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use tempfile::NamedTempFile;
+
+use super::database;
+use crate::{
+    certificate::{WriteError, Writer},
+    cli::{
+        goal::GoalArgs,
+        input::InputArgs,
+        output::{self, OutputArgs},
+        progress,
+        report::Report,
+        signals::Interrupt,
+        status::{Status, UsageError},
+        verdict::{self, Summary},
+    },
+    store::{Problem, Store},
+};
+
+/// Write the proof of one position to a file that `verify` checks
+///
+/// The database must already answer the goal. It is safe beside a running coordinator.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  outflank certificate start --size 6 --db proofs.db --out 6x6.cert
+  outflank certificate game.pgn --empties 30 --wld --out game.cert")]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+
+    /// The database to read
+    #[arg(long, value_name = "DIR", env = database::PATH_VARIABLE, default_value = database::DEFAULT_PATH, value_hint = clap::ValueHint::DirPath)]
+    db: PathBuf,
+
+    /// The file to write
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    out: PathBuf,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    #[command(flatten)]
+    goal: GoalArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Status> {
+    let interrupt = Interrupt::install()?;
+    let mut report = Report::new(&args.input, args.output);
+    let mut entries = args.input.entries();
+    let entry = match (entries.next(), entries.next()) {
+        (Some(Err(bad)), _) => return report.bad(&bad).and_then(|()| report.finish()),
+        (Some(Ok(entry)), None) => entry,
+        _ => bail!(UsageError("a certificate is about one position; give exactly one".to_owned())),
+    };
+    if args.out.metadata().is_ok_and(|found| !found.is_file()) {
+        bail!(UsageError(format!("--out {} is not a regular file", args.out.display())));
+    }
+    let problem = Problem { position: entry.position, question: args.goal.question(&entry, false) };
+    let store = Store::open_to_read(&args.db)?;
+    let ledger = store.ledger();
+    let writer = Writer::new(&ledger, &problem)?;
+    report.check(&entry, &ledger.answer(&problem)?);
+
+    let spinner = progress::spinner(|_| String::new()).with_message("writing the certificate");
+    let written = interrupt
+        .defer(|| replace(&args.out, |file| writer.write(file, interrupt.control())))
+        .with_context(|| format!("cannot write {}", args.out.display()));
+    drop(spinner);
+    if interrupt.control().is_cancelled() {
+        return Ok(Status::Interrupted);
+    }
+    let (root, counts) = written?;
+    match args.output.json {
+        true => output::json(&Summary::new(Some(&root), counts))?,
+        false => output::line(verdict::describe(&root, counts))?,
+    }
+    report.finish()
+}
+
+/// Puts what `write` writes at `path`, whole or not at all.
+fn replace<T>(
+    path: &Path,
+    write: impl FnOnce(&File) -> Result<T, WriteError>,
+) -> Result<T, WriteError> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let draft: NamedTempFile =
+        tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let written = write(draft.as_file())?;
+    draft.as_file().sync_all()?;
+    draft.persist(path).map_err(|failed| failed.error)?;
+    Ok(written)
+}
