@@ -1,7 +1,6 @@
 //! The thread that owns the scheduler, and the handle by which calls reach it.
 
 use std::{
-    collections::BTreeMap,
     sync::{Arc, mpsc},
     time::{Duration, Instant},
 };
@@ -9,9 +8,10 @@ use std::{
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::Role;
+use super::{Role, lobby::Lobby};
 use crate::{
-    schedule::{Call, Orders, Scheduler, Session, Settings},
+    schedule::{Call, Orders, Scheduler, Settings},
+    search::glance,
     store::{JobId, JobState, Ledger, Store, StoreError, Submission},
 };
 
@@ -83,13 +83,6 @@ impl Handle {
     }
 }
 
-/// A worker's call that has not been answered.
-struct Waiter {
-    reply: oneshot::Sender<Orders>,
-    /// When it is answered even if there is nothing to say.
-    deadline: Duration,
-}
-
 /// Replies that must wait for the commit.
 #[derive(Default)]
 struct Owed {
@@ -105,21 +98,21 @@ pub(super) struct Desk {
     role: Role,
     requests: mpsc::Receiver<Request>,
     changes: watch::Sender<()>,
-    waiters: BTreeMap<Session, Waiter>,
+    lobby: Lobby,
 }
 
 impl Desk {
     pub fn new(store: Arc<Store>, settings: Settings, role: Role) -> (Self, Handle) {
         let (sender, requests) = mpsc::channel();
         let (changes, watcher) = watch::channel(());
-        let desk = Self { store, settings, role, requests, changes, waiters: BTreeMap::new() };
+        let desk = Self { store, settings, role, requests, changes, lobby: Lobby::default() };
         (desk, Handle { requests: sender, changes: watcher })
     }
 
     /// Serves requests until `stop`. After an error, no reply that was owed is sent.
     pub fn run(mut self, stop: &CancellationToken) -> Result<(), StoreError> {
         let (store, started) = (Arc::clone(&self.store), Instant::now());
-        let mut scheduler = Scheduler::new(self.settings, &store.ledger())?;
+        let mut scheduler = Scheduler::new(self.settings, glance, &store.ledger())?;
         while !stop.is_cancelled() {
             let patience = if scheduler.is_stale() { Duration::ZERO } else { TICK };
             let first = self.requests.recv_timeout(patience).ok();
@@ -136,9 +129,11 @@ impl Desk {
             }
             let has_changed = scheduler.is_stale();
             let ended = scheduler.replan(&mut ledger, now)?;
+            let orders = self.lobby.serve(&mut scheduler, &mut ledger, now)?;
             store.commit(ledger)?;
 
-            self.answer_workers(&mut scheduler, started.elapsed());
+            // If orders are lost, the worker's next call shows that it does not hold the units.
+            orders.into_iter().for_each(|(reply, orders)| drop(reply.send(orders)));
             // A caller that has gone away needs no reply.
             owed.overtaken.into_iter().for_each(|reply| drop(reply.send(Orders::default())));
             owed.submissions.into_iter().for_each(|(job, reply)| _ = reply.send(job));
@@ -179,9 +174,8 @@ impl Desk {
                 let can_wait = call.reports.is_empty() && !call.is_leaving;
                 let wait =
                     if can_wait { HEARTBEAT.min(self.settings.lease / 4) } else { Duration::ZERO };
-                let earlier =
-                    self.waiters.insert(worker.session, Waiter { reply, deadline: now + wait });
-                owed.overtaken.extend(earlier.map(|waiter| waiter.reply));
+                let is_idle = call.held.is_empty();
+                owed.overtaken.extend(self.lobby.enter(worker.session, reply, now + wait, is_idle));
             }
             Request::Submit(job, reply) => {
                 let id = scheduler.submit(ledger, &job)?;
@@ -192,22 +186,6 @@ impl Desk {
             Request::Read(read) => owed.reads.push(read),
         }
         Ok(())
-    }
-
-    /// Answers the calls for which there are orders or time is up. The longest overdue go first,
-    /// which are those that have just reported: their tables are warm for what comes next.
-    fn answer_workers(&mut self, scheduler: &mut Scheduler, now: Duration) {
-        let mut waiters = Vec::from_iter(std::mem::take(&mut self.waiters));
-        waiters.sort_by_key(|(_, waiter)| waiter.deadline);
-        for (session, waiter) in waiters.into_iter().filter(|(_, call)| !call.reply.is_closed()) {
-            let orders = scheduler.orders(session, now);
-            if orders == Orders::default() && now < waiter.deadline {
-                self.waiters.insert(session, waiter);
-            } else {
-                // If this is lost, the worker's next call shows that it does not hold the units.
-                drop(waiter.reply.send(orders));
-            }
-        }
     }
 
     fn log(&self, event: std::fmt::Arguments) {

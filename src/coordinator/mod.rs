@@ -5,6 +5,7 @@
 //! write fails the coordinator stops, and the workers keep their results for its next start.
 
 mod desk;
+mod lobby;
 mod service;
 #[cfg(test)]
 mod tests;

@@ -96,7 +96,7 @@ pub(crate) fn requested_state(number: i32) -> Result<JobState, Invalid> {
 }
 
 impl From<JobStatus> for wire::Job {
-    fn from(JobStatus { id, job, bounds }: JobStatus) -> Self {
+    fn from(JobStatus { id, job, bounds, estimate, nodes_left }: JobStatus) -> Self {
         Self {
             id,
             state: wire::JobState::from(job.state()).into(),
@@ -107,6 +107,9 @@ impl From<JobStatus> for wire::Job {
             nodes: job.nodes,
             bounds: bounds.map(Into::into),
             failure: job.failure,
+            proved: job.proved,
+            estimate,
+            nodes_left,
         }
     }
 }
@@ -125,9 +128,11 @@ impl TryFrom<wire::Job> for JobStatus {
             units,
             nodes,
             failure,
+            proved: status.proved,
             first_open: 0,
         };
-        Ok(Self { id, job, bounds: status.bounds.map(Bounds::try_from).transpose()? })
+        let bounds = status.bounds.map(Bounds::try_from).transpose()?;
+        Ok(Self { id, job, bounds, estimate: status.estimate, nodes_left: status.nodes_left })
     }
 }
 

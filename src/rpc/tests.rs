@@ -18,7 +18,7 @@ fn call_about(position: Position) -> Call {
         nodes: 4,
         time: Duration::from_micros(5),
         proofs: vec![Proof::new(position, bounds, best).unwrap()],
-        opinions: vec![Opinion { position, estimate: Estimate { discs: 0, best } }],
+        opinions: vec![Opinion { position, estimate: Estimate { discs: 0, best }, effort: 9 }],
     };
     let worker = WorkerInfo { session: 6, name: "näme".into(), build: "build".into(), threads: 7 };
     let held = vec![(Unit { id: 8, ..unit }, 9)];

@@ -65,9 +65,9 @@ impl TryFrom<wire::Proof> for Proof {
 }
 
 impl From<Opinion> for wire::Opinion {
-    fn from(Opinion { position, estimate }: Opinion) -> Self {
+    fn from(Opinion { position, estimate, effort }: Opinion) -> Self {
         let r#move = move_name(&position, estimate.best);
-        Self { position: Some(position.into()), discs: Some(estimate.discs), r#move }
+        Self { position: Some(position.into()), discs: Some(estimate.discs), r#move, effort }
     }
 }
 
@@ -78,7 +78,7 @@ impl TryFrom<wire::Opinion> for Opinion {
         let position = required(opinion.position, "position")?;
         let discs = present(opinion.discs, "discs")?.clamp(-64, 64);
         let best = optional_move(&position, &opinion.r#move)?;
-        Ok(Self { position, estimate: Estimate { discs, best } })
+        Ok(Self { position, estimate: Estimate { discs, best }, effort: opinion.effort })
     }
 }
 

@@ -1,151 +1,220 @@
-//! The part of the game graph that the plan touches: a write-through cache of the ledger.
+//! The active window: the part of the claim DAG that is in memory.
 //!
-//! Transpositions and symmetric positions are one node. A node keeps the orientation in which it
-//! was first reached, because that is the one in which workers' tables know its relatives.
+//! Transpositions and symmetric positions are one node, whichever jobs reach them. A node is kept
+//! while something pursues an aim at it or it is a child of an open node, and it is opened only when
+//! a worker is sent through it. It caches the ledger, so any idle part can be folded away.
 
-use std::{
-    collections::{HashMap, hash_map::Entry},
-    sync::Arc,
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    agenda::Owner,
+    choice::Planner,
+    dossier::{Dossier, Glance, NodeId},
+    step::{Aim, Standing, Step},
 };
-
-use super::Session;
 use crate::{
-    game::{Bounds, Move, Position},
-    search::ranked_children,
-    store::{Hint, Ledger, Proof, SourceId, StoreError},
+    game::{Move, Position},
+    store::{Ledger, StoreError},
 };
 
-/// A position up to symmetry and colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct NodeId(Position);
+/// An error, and the node whose dependants it stops if it is a contradiction.
+pub(super) struct Fault {
+    pub node: Option<NodeId>,
+    pub error: StoreError,
+}
 
-impl NodeId {
-    pub fn of(position: &Position) -> Self {
-        Self(position.canonical().0)
+impl Fault {
+    pub fn at(node: NodeId) -> impl Fn(StoreError) -> Self {
+        move |error| Self { node: Some(node), error }
     }
 }
 
-/// A position in some orientation, with its node.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
-    pub id: NodeId,
-    position: Position,
-}
-
-impl Place {
-    pub fn of(position: Position) -> Self {
-        Self { id: NodeId::of(&position), position }
+impl From<StoreError> for Fault {
+    fn from(error: StoreError) -> Self {
+        Self { node: None, error }
     }
 }
 
-/// A legal move.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Edge {
-    pub turn: Move,
-    pub child: Place,
-    /// The static estimate of the move, for the side that makes it.
-    pub discs: i32,
+/// An aim that at least one step leads to.
+pub(super) struct Pursuit {
+    pub aim: Aim,
+    wanted_by: u32,
+    /// How it is being proved move by move, if it is open.
+    pub steps: Option<Vec<Step>>,
+    /// What those above were last told, if it has ever been open.
+    pub standing: Option<Standing>,
 }
 
 pub(super) struct Node {
-    pub position: Position,
-    pub bounds: Bounds,
-    pub hint: Option<Hint>,
-    /// The worker that searched it last.
-    pub worker: Option<Session>,
-    edges: Option<Arc<[Edge]>>,
-    is_used: bool,
+    pub dossier: Dossier,
+    pub pursuits: Vec<Pursuit>,
+    /// Its distinct moves while any pursuit is open, and otherwise none.
+    pub children: Vec<(Move, NodeId)>,
+    /// The open nodes that it is a child of.
+    pub parents: Vec<NodeId>,
+    /// The entries that ask about it directly.
+    pub owners: Vec<Owner>,
 }
 
 impl Node {
-    /// Returns whether they are new.
-    fn set_bounds(&mut self, bounds: Bounds) -> bool {
-        std::mem::replace(&mut self.bounds, bounds) != bounds
+    pub fn pursuit(&self, aim: Aim) -> Option<&Pursuit> {
+        self.pursuits.iter().find(|pursuit| pursuit.aim == aim)
     }
 
-    /// Its moves, those first that look cheapest for reaching the first `threshold` asked about.
-    pub fn edges(&mut self, threshold: i32) -> Arc<[Edge]> {
-        let edge = |(turn, child, discs)| Edge { turn, child: Place::of(child), discs };
-        let rank = || ranked_children(&self.position, threshold).into_iter().map(edge).collect();
-        self.edges.get_or_insert_with(rank).clone()
+    pub fn pursuit_mut(&mut self, aim: Aim) -> Option<&mut Pursuit> {
+        self.pursuits.iter_mut().find(|pursuit| pursuit.aim == aim)
     }
 }
 
-#[derive(Default)]
 pub(super) struct Graph {
-    nodes: HashMap<NodeId, Node>,
-    /// The bounds of a node have changed since this was last cleared.
-    pub has_learnt: bool,
+    pub planner: Planner,
+    glance: Box<Glance>,
+    pub nodes: FxHashMap<NodeId, Node>,
+    /// Open nodes whose plans may be out of date.
+    pub stale: BTreeSet<NodeId>,
+    /// Entries for which something has changed.
+    pub woken: BTreeSet<Owner>,
+    /// Nodes that have lost their last pursuit, and whose units may be cancelled.
+    pub abandoned: Vec<NodeId>,
 }
 
 impl Graph {
-    /// The node at `place`, read from the ledger if need be. It survives the next sweep.
-    pub fn node(&mut self, ledger: &Ledger, place: Place) -> Result<&mut Node, StoreError> {
-        let node = match self.nodes.entry(place.id) {
-            Entry::Occupied(node) => node.into_mut(),
-            Entry::Vacant(slot) => slot.insert(Node {
-                position: place.position,
-                bounds: ledger.fact(&place.position)?.bounds,
-                hint: ledger.hint(&place.position)?,
-                worker: None,
-                edges: None,
-                is_used: true,
-            }),
-        };
-        node.is_used = true;
-        Ok(node)
+    pub fn new(planner: Planner, glance: Box<Glance>) -> Self {
+        let (nodes, stale, woken, abandoned) = Default::default();
+        Self { planner, glance, nodes, stale, woken, abandoned }
     }
 
-    /// Stores `proof`. A node that it contradicts is dropped, so that its next reader fails.
-    pub fn learn(
-        &mut self,
-        ledger: &mut Ledger,
-        proof: &Proof,
-        source: SourceId,
-    ) -> Result<(), StoreError> {
-        let learnt = ledger.learn(proof, source);
-        if let Entry::Occupied(mut node) = self.nodes.entry(NodeId::of(proof.position())) {
-            match learnt {
-                Ok(bounds) => self.has_learnt |= node.get_mut().set_bounds(bounds),
-                Err(_) => drop(node.remove()),
+    pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        self.nodes.get_mut(&id).expect("a node is kept while anything refers to it")
+    }
+
+    /// The dossier of the node `id`, which `position` stands for if it is not in memory.
+    pub fn look_up(
+        &self,
+        ledger: &Ledger,
+        id: NodeId,
+        position: Position,
+    ) -> Result<Dossier, StoreError> {
+        let known = self.nodes.get(&id).map(|node| Ok(node.dossier));
+        known.unwrap_or_else(|| Dossier::read(ledger, position, &self.glance))
+    }
+
+    fn insert(&mut self, id: NodeId, dossier: Dossier) -> &mut Node {
+        self.nodes.entry(id).or_insert_with(|| {
+            let (pursuits, children, parents, owners) = Default::default();
+            Node { dossier, pursuits, children, parents, owners }
+        })
+    }
+
+    /// Starts to pursue `aim` at the position of `dossier`, for `owner`.
+    pub fn attach(&mut self, owner: Owner, dossier: Dossier, aim: Aim) {
+        self.insert(aim.node, dossier).owners.push(owner);
+        self.want(aim);
+    }
+
+    pub fn detach(&mut self, owner: Owner, aim: Aim) {
+        remove_one(&mut self.node_mut(aim.node).owners, owner);
+        self.release(aim);
+    }
+
+    pub fn want(&mut self, aim: Aim) {
+        let node = self.node_mut(aim.node);
+        match node.pursuit_mut(aim) {
+            Some(pursuit) => pursuit.wanted_by += 1,
+            None => node.pursuits.push(Pursuit { aim, wanted_by: 1, steps: None, standing: None }),
+        }
+    }
+
+    /// Undoes one [`want`](Self::want). The last takes with it all that only this aim needed.
+    pub fn release(&mut self, aim: Aim) {
+        let pursuit = self.node_mut(aim.node).pursuit_mut(aim).expect("the aim is wanted");
+        pursuit.wanted_by -= 1;
+        if pursuit.wanted_by == 0 {
+            self.close(aim);
+            let pursuits = &mut self.node_mut(aim.node).pursuits;
+            pursuits.retain(|pursuit| pursuit.aim != aim);
+            if pursuits.is_empty() {
+                self.abandoned.push(aim.node);
+                self.drop_if_unused(aim.node);
             }
         }
-        learnt.map(drop)
     }
 
-    /// Stores `hint`, whose move is in the orientation of `position`.
-    pub fn set_hint(
-        &mut self,
-        ledger: &mut Ledger,
-        position: &Position,
-        hint: Hint,
-    ) -> Result<(), StoreError> {
-        ledger.set_hint(position, hint);
-        self.refresh(ledger, position)
-    }
-
-    /// Catches up with a change that was made to the ledger directly.
-    pub fn refresh(&mut self, ledger: &Ledger, position: &Position) -> Result<(), StoreError> {
-        let id = NodeId::of(position);
-        if let Some(mut node) = self.nodes.remove(&id) {
-            self.has_learnt |= node.set_bounds(ledger.fact(&node.position)?.bounds);
-            node.hint = ledger.hint(&node.position)?;
-            self.nodes.insert(id, node);
+    /// Has `aim` pursued move by move. Its steps are chosen by the next repair.
+    pub fn open(&mut self, ledger: &Ledger, aim: Aim) -> Result<(), StoreError> {
+        let node = &self.nodes[&aim.node];
+        if node.children.is_empty() {
+            // All are read before any is linked, so that an error leaves nothing half done.
+            let read = |(turn, id, child)| Ok((turn, id, self.look_up(ledger, id, child)?));
+            let moves = node.dossier.moves().into_iter().map(read);
+            for (turn, id, dossier) in moves.collect::<Result<Vec<_>, StoreError>>()? {
+                self.insert(id, dossier).parents.push(aim.node);
+                self.node_mut(aim.node).children.push((turn, id));
+            }
         }
+        let pursuit = self.node_mut(aim.node).pursuit_mut(aim).expect("the aim is wanted");
+        pursuit.steps.get_or_insert_default();
+        self.stale.insert(aim.node);
         Ok(())
     }
 
-    pub fn set_worker(&mut self, id: NodeId, worker: Session) {
-        self.nodes.entry(id).and_modify(|node| node.worker = Some(worker));
+    /// Undoes [`open`](Self::open), if `aim` is open.
+    pub fn close(&mut self, aim: Aim) {
+        let pursuit = self.nodes.get_mut(&aim.node).and_then(|node| node.pursuit_mut(aim));
+        let Some(steps) = pursuit.and_then(|pursuit| pursuit.steps.take()) else { return };
+        steps.into_iter().for_each(|step| self.release(step.aim));
+        let node = self.node_mut(aim.node);
+        if node.pursuits.iter().all(|pursuit| pursuit.steps.is_none()) {
+            for (_, child) in std::mem::take(&mut node.children) {
+                remove_one(&mut self.node_mut(child).parents, aim.node);
+                self.drop_if_unused(child);
+            }
+        }
     }
 
-    /// Forgets every node that nobody has asked for since the last sweep.
-    pub fn sweep(&mut self) {
-        self.nodes.retain(|_, node| std::mem::take(&mut node.is_used));
+    fn drop_if_unused(&mut self, id: NodeId) {
+        let node = &self.nodes[&id];
+        if node.pursuits.is_empty() && node.parents.is_empty() {
+            self.nodes.remove(&id);
+        }
     }
 
-    #[cfg(test)]
-    pub fn len(&self) -> usize {
-        self.nodes.len()
+    /// Closes every pursuit beneath which nobody is working.
+    pub fn fold(&mut self) {
+        let pursuits = self.nodes.values().flat_map(|node| &node.pursuits);
+        let idle = pursuits.filter(|pursuit| pursuit.standing.is_some_and(|known| !known.is_busy));
+        let mut idle = Vec::from_iter(idle.map(|pursuit| pursuit.aim));
+        idle.sort_by_key(|aim| (aim.node, aim.goal.alpha(), aim.goal.beta()));
+        for aim in idle {
+            self.close(aim);
+            self.wake_parents(aim.node);
+        }
     }
+
+    /// Tells the nodes and entries directly above `id` that it has changed.
+    pub fn wake_parents(&mut self, id: NodeId) {
+        if let Some(node) = self.nodes.get(&id) {
+            self.stale.extend(&node.parents);
+            self.woken.extend(&node.owners);
+        }
+    }
+
+    /// Every entry whose answer may rest on `id`.
+    pub fn owners_above(&self, id: NodeId) -> BTreeSet<Owner> {
+        let (mut owners, mut seen, mut next) = (BTreeSet::new(), FxHashSet::default(), vec![id]);
+        while let Some(id) = next.pop() {
+            if let Some(node) = self.nodes.get(&id).filter(|_| seen.insert(id)) {
+                owners.extend(&node.owners);
+                next.extend(&node.parents);
+            }
+        }
+        owners
+    }
+}
+
+fn remove_one<T: PartialEq>(items: &mut Vec<T>, item: T) {
+    let place = items.iter().position(|other| *other == item).expect("the link exists");
+    items.swap_remove(place);
 }

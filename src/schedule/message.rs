@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::{
     game::{Bounds, Position},
     search::Estimate,
-    store::{Claim, Job, JobId, Proof},
+    store::{Claim, Hint, Job, JobId, Proof},
 };
 
 /// The most units that a worker holds at once.
@@ -33,6 +33,8 @@ pub(crate) struct Unit {
 pub(crate) struct Opinion {
     pub position: Position,
     pub estimate: Estimate,
+    /// The nodes that it was allowed.
+    pub effort: u64,
 }
 
 /// What came of a unit. It is complete in itself, so it may arrive late or more than once.
@@ -44,6 +46,29 @@ pub(crate) struct Report {
     pub proofs: Vec<Proof>,
     /// Includes one on the unit's own position exactly when the unit's limits ran out.
     pub opinions: Vec<Opinion>,
+}
+
+impl Report {
+    /// The bounds by which it settles its unit's claim, if it does.
+    pub(super) fn verdict(&self) -> Option<Bounds> {
+        let Claim { position, goal } = self.unit.claim;
+        let own = self.proofs.iter().filter(|proof| *proof.position() == position);
+        own.map(Proof::bounds).find(|&bounds| goal.is_settled_by(bounds))
+    }
+
+    /// Its opinions as hints. A unit that was meant to be proved and was not is split.
+    pub(super) fn hints(&self) -> impl Iterator<Item = (Position, Hint)> {
+        self.opinions.iter().map(|&Opinion { position, estimate, effort }| {
+            let mut hint = Hint::new(estimate, effort);
+            if position == self.unit.claim.position {
+                // A slow worker may do less than it was asked, but is not asked again.
+                (hint.is_scouted, hint.effort) = (true, effort.max(self.unit.scout_nodes));
+                hint.is_split = self.unit.scout_nodes == 0;
+                hint.overrun = if hint.is_split { self.nodes } else { 0 };
+            }
+            (position, hint)
+        })
+    }
 }
 
 /// A worker, as it describes itself.
@@ -75,12 +100,16 @@ pub(crate) struct Orders {
 }
 
 /// A job and how far it has come.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct JobStatus {
     pub id: JobId,
     pub job: Job,
     /// The bounds so far of its first open entry.
     pub bounds: Option<Bounds>,
+    /// The likely value of that entry, if a worker has looked at it.
+    pub estimate: Option<i32>,
+    /// A rough prediction of the search that it still needs, if it is running.
+    pub nodes_left: f64,
 }
 
 /// A worker and what it has done.

@@ -2,30 +2,46 @@
 //!
 //! [`Scheduler`] is a state machine with no clock, socket, thread or random number. Its caller
 //! passes in events, the time and a [`Ledger`](crate::store::Ledger), commits the ledger, and only
-//! then sends the [`Orders`] that come out.
+//! then sends the [`Orders`] that have come out.
 //!
-//! The plan is a function of the stored facts and hints, worked out again after each batch of
-//! results, so a restart needs no recovery of its own. Hints choose the work; only [`Proof`]s and
-//! the minimax rule ever change a bound.
+//! The plan in memory is a cache of what follows from the stored facts and hints, so a restart
+//! needs no recovery of its own. Hints choose the work; only [`Proof`]s and the minimax rule ever
+//! change a bound.
+//!
+//! `model`, `dossier`, `choice` and `sizes` decide what to do at one position. `graph` holds the
+//! active part of the proof, `repair` carries news up it and `descent` carries workers down.
+//! `agenda` has the jobs and `roster` the workers. `forecast` samples a plan to price it.
 //!
 //! [`Proof`]: crate::store::Proof
 
 mod agenda;
-mod cost;
+mod choice;
+mod descent;
+mod dossier;
+mod exchange;
+#[cfg(test)]
+mod fit;
+mod forecast;
 mod graph;
 mod message;
-mod plan;
-mod queue;
+pub(crate) mod model;
+#[cfg(test)]
+mod policy_tests;
+mod repair;
 mod roster;
 mod scheduler;
 #[cfg(test)]
 mod simulation;
+mod sizes;
+mod status;
+mod step;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use cost::UnitSizes;
+pub(crate) use forecast::{Forecast, PASSES, forecast};
 pub(crate) use message::{
     Call, JobStatus, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, Session, Status, Unit,
     WorkerInfo, WorkerStatus,
 };
 pub(crate) use scheduler::{Scheduler, Settings};
+pub(crate) use sizes::UnitSizes;

@@ -5,30 +5,43 @@
 //! expiry or a restart.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, BTreeSet},
     time::Duration,
 };
 
-use super::{Call, Session, Unit, WorkerInfo, WorkerStatus, agenda::Owner, graph::NodeId};
+use rustc_hash::FxHashMap;
+
+use super::{
+    Call, Session, Unit, WorkerInfo, WorkerStatus, agenda::Owner, dossier::NodeId,
+    model::Expectation, step::Aim,
+};
+use crate::game::Goal;
 
 /// The seconds over which a worker's speed is averaged.
 const SPEED_MEMORY: f64 = 5.0;
 
+/// Why a unit was issued. An adopted one has no such record.
+#[derive(Clone, Copy)]
+pub(super) struct Purpose {
+    pub owner: Owner,
+    pub target: f64,
+    pub expectation: Option<Expectation>,
+}
+
 /// Search that a worker has told of, to be counted for the entry that wanted it.
 pub(super) struct Charge {
-    pub owner: Owner,
+    pub node: NodeId,
+    pub purpose: Option<Purpose>,
     pub nodes: u64,
-    /// The time of the whole unit, if this is the last of it.
-    pub finished_in: Option<Duration>,
+    /// The place in the call of the unit's report, if this is the last of it.
+    pub report: Option<usize>,
 }
 
 struct Lease {
     node: NodeId,
-    /// `None` for an adopted unit that no plan has claimed.
-    owner: Option<Owner>,
+    goal: Goal,
+    purpose: Option<Purpose>,
     nodes: u64,
-    /// Whether the plan wants it. Only then does it keep other workers off its position.
-    is_wanted: bool,
 }
 
 struct Worker {
@@ -37,6 +50,8 @@ struct Worker {
     heard: Duration,
     has_left: bool,
     leases: BTreeMap<u64, Lease>,
+    /// The entry of its last unit, and the way from there.
+    trail: Option<(Owner, Vec<Aim>)>,
     units: u64,
     nodes: u64,
     /// Nodes and seconds, both decaying with age.
@@ -46,14 +61,22 @@ struct Worker {
 #[derive(Default)]
 pub(super) struct Roster {
     workers: BTreeMap<Session, Worker>,
-    /// The positions of the wanted leases.
-    leased: HashSet<NodeId>,
+    /// The number that have not left.
+    present: usize,
+    /// No worker was last heard before this.
+    oldest: Duration,
+    /// The one wanted lease on each position. Any other lease is being cancelled.
+    holders: FxHashMap<NodeId, (Session, u64)>,
+    /// Positions that have gained or lost their holder.
+    pub changed: Vec<NodeId>,
+    /// Workers that have units to cancel and have not been told.
+    pub alerts: BTreeSet<Session>,
 }
 
 impl Roster {
     /// The number of workers that can be given work.
     pub fn count(&self) -> usize {
-        self.workers.values().filter(|worker| !worker.has_left).count()
+        self.present
     }
 
     pub fn is_present(&self, session: Session) -> bool {
@@ -65,12 +88,16 @@ impl Roster {
     }
 
     pub fn is_leased(&self, node: NodeId) -> bool {
-        self.leased.contains(&node)
+        self.holders.contains_key(&node)
     }
 
-    /// The entry for which `session` holds `unit`.
-    pub fn owner(&self, session: Session, unit: u64) -> Option<Owner> {
-        self.workers.get(&session)?.leases.get(&unit)?.owner
+    /// The goal of the wanted lease on `node`.
+    pub fn goal_at(&self, node: NodeId) -> Option<Goal> {
+        self.holders.get(&node).map(|(session, unit)| self.workers[session].leases[unit].goal)
+    }
+
+    pub fn trail(&self, session: Session) -> Option<&(Owner, Vec<Aim>)> {
+        self.workers.get(&session)?.trail.as_ref()
     }
 
     /// Whether a later call of the same worker has been heard already.
@@ -78,86 +105,94 @@ impl Roster {
         self.workers.get(&call.worker.session).is_some_and(|known| call.sequence <= known.sequence)
     }
 
-    /// Brings the caller's leases into line with what it holds, and adds what it has spent to
-    /// `charges`. Returns whether the plan is affected.
-    pub fn hear(&mut self, call: &Call, now: Duration, charges: &mut Vec<Charge>) -> bool {
-        let mut has_changed = call.is_leaving || !self.workers.contains_key(&call.worker.session);
-        let worker = self.workers.entry(call.worker.session).or_insert_with(|| Worker {
-            info: call.worker.clone(),
-            sequence: 0,
-            heard: now,
-            has_left: false,
-            leases: BTreeMap::new(),
-            units: 0,
-            nodes: 0,
-            recent: (0.0, 0.0),
-        });
-        let finished =
-            call.reports.iter().map(|report| (report.unit.id, report.nodes, Some(report.time)));
-        let running = call.held.iter().map(|(unit, nodes)| (unit.id, *nodes, None));
-        let mut spent = 0_u64;
-        for (id, total, finished_in) in finished.chain(running) {
-            let Some(lease) = worker.leases.get_mut(&id) else { continue };
-            let nodes = total.saturating_sub(lease.nodes);
-            lease.nodes += nodes;
-            spent = spent.saturating_add(nodes);
-            worker.units += u64::from(finished_in.is_some());
-            charges.extend(lease.owner.map(|owner| Charge { owner, nodes, finished_in }));
-        }
-        worker.note_progress(spent, now);
+    /// Brings the caller's leases into line with what it holds. Returns what it has spent, and the
+    /// units that were adopted.
+    pub fn hear(&mut self, call: &Call, now: Duration) -> (Vec<Charge>, Vec<Unit>) {
+        let session = call.worker.session;
+        let worker = self.workers.entry(session).or_insert_with(|| Worker::new(&call.worker, now));
+        let charges = worker.charges(call, now);
+        self.present = self.present + usize::from(worker.has_left) - usize::from(call.is_leaving);
         (worker.sequence, worker.has_left) = (call.sequence, call.is_leaving);
 
-        let mut earlier = std::mem::take(&mut worker.leases);
+        let (mut earlier, mut adopted) = (std::mem::take(&mut worker.leases), Vec::new());
         for &(unit, nodes) in call.held.iter().filter(|_| !call.is_leaving) {
             let lease = earlier.remove(&unit.id).unwrap_or_else(|| {
-                has_changed = true;
-                let node = NodeId::of(&unit.claim.position);
-                Lease { node, owner: None, nodes, is_wanted: self.leased.insert(node) }
+                adopted.push(unit);
+                Lease::new(&unit, None, nodes)
             });
             worker.leases.insert(unit.id, lease);
         }
-        has_changed |= !earlier.is_empty();
-        release(&mut self.leased, &earlier);
-        has_changed
+        self.release(session, &earlier);
+        adopted.iter().for_each(|unit| self.contest(session, unit.id));
+        (charges, adopted)
+    }
+
+    /// Makes a lease the wanted one on its position, unless another has come further.
+    fn contest(&mut self, session: Session, unit: u64) {
+        let Lease { node, nodes, .. } = self.workers[&session].leases[&unit];
+        let rival = self.holders.get(&node);
+        if rival.is_some_and(|(session, unit)| self.workers[session].leases[unit].nodes >= nodes) {
+            self.alerts.insert(session);
+        } else {
+            self.cancel(node);
+            self.holders.insert(node, (session, unit));
+            self.changed.push(node);
+        }
+    }
+
+    fn release(&mut self, session: Session, leases: &BTreeMap<u64, Lease>) {
+        for (&unit, lease) in leases {
+            if self.holders.get(&lease.node) == Some(&(session, unit)) {
+                self.holders.remove(&lease.node);
+                self.changed.push(lease.node);
+            }
+        }
     }
 
     /// Drops the workers last heard before `deadline`, and returns those that had not said goodbye.
     pub fn expire(&mut self, deadline: Duration) -> Vec<WorkerInfo> {
+        if self.oldest >= deadline {
+            return Vec::new();
+        }
+        let silent = self.workers.iter().filter(|(_, worker)| worker.heard < deadline);
         let mut lost = Vec::new();
-        self.workers.retain(|_, worker| {
-            if worker.heard < deadline && !worker.has_left {
-                release(&mut self.leased, &worker.leases);
-                lost.push(worker.info.clone());
-            }
-            worker.heard >= deadline
-        });
+        for session in Vec::from_iter(silent.map(|(&session, _)| session)) {
+            let worker = self.workers.remove(&session).expect("it was just found");
+            self.release(session, &worker.leases);
+            self.alerts.remove(&session);
+            lost.extend((!worker.has_left).then_some(worker.info));
+        }
+        self.present -= lost.len();
+        self.oldest = self.workers.values().map(|worker| worker.heard).min().unwrap_or(deadline);
         lost
     }
 
-    /// Keeps the leases for which `wanted` names an owner, and marks the rest for cancelling.
-    pub fn review(&mut self, wanted: impl Fn(NodeId) -> Option<Owner>) {
-        let leases = self.workers.values_mut().flat_map(|worker| worker.leases.values_mut());
-        for lease in leases.filter(|lease| lease.is_wanted) {
-            match wanted(lease.node) {
-                Some(owner) => lease.owner = Some(owner),
-                None => {
-                    lease.is_wanted = false;
-                    self.leased.remove(&lease.node);
-                }
-            }
+    /// Has the unit on `node` stopped, if there is one.
+    pub fn cancel(&mut self, node: NodeId) {
+        if let Some((session, _)) = self.holders.remove(&node) {
+            self.alerts.insert(session);
+            self.changed.push(node);
         }
     }
 
-    pub fn grant(&mut self, session: Session, unit: &Unit, node: NodeId, owner: Owner) {
-        let lease = Lease { node, owner: Some(owner), nodes: 0, is_wanted: true };
-        self.workers.get_mut(&session).expect("the worker is idle").leases.insert(unit.id, lease);
-        self.leased.insert(node);
+    pub fn cancel_all(&mut self) {
+        Vec::from_iter(self.holders.keys().copied()).into_iter().for_each(|node| self.cancel(node));
+    }
+
+    pub fn grant(&mut self, session: Session, unit: &Unit, purpose: Purpose, trail: Vec<Aim>) {
+        let worker = self.workers.get_mut(&session).expect("the worker is present");
+        worker.leases.insert(unit.id, Lease::new(unit, Some(purpose), 0));
+        worker.trail = Some((purpose.owner, trail));
+        self.contest(session, unit.id);
     }
 
     /// The units that `session` should stop.
-    pub fn cancellations(&self, session: Session) -> Vec<u64> {
+    pub fn cancellations(&mut self, session: Session) -> Vec<u64> {
+        self.alerts.remove(&session);
         let leases = self.workers.get(&session).into_iter().flat_map(|worker| &worker.leases);
-        leases.filter(|(_, lease)| !lease.is_wanted).map(|(&id, _)| id).collect()
+        let unwanted =
+            leases.filter(|&(&id, lease)| self.holders.get(&lease.node) != Some(&(session, id)));
+        unwanted.map(|(&id, _)| id).collect()
     }
 
     pub fn status(&self) -> Vec<WorkerStatus> {
@@ -172,18 +207,48 @@ impl Roster {
     }
 }
 
-impl Worker {
-    fn note_progress(&mut self, nodes: u64, now: Duration) {
-        let seconds = now.saturating_sub(self.heard).as_secs_f64();
-        let kept = (-seconds / SPEED_MEMORY).exp();
-        self.recent = (self.recent.0 * kept + nodes as f64, self.recent.1 * kept + seconds);
-        self.nodes = self.nodes.saturating_add(nodes);
-        self.heard = now;
+impl Lease {
+    fn new(unit: &Unit, purpose: Option<Purpose>, nodes: u64) -> Self {
+        Self { node: NodeId::of(&unit.claim.position), goal: unit.claim.goal, purpose, nodes }
     }
 }
 
-fn release(leased: &mut HashSet<NodeId>, leases: &BTreeMap<u64, Lease>) {
-    for lease in leases.values().filter(|lease| lease.is_wanted) {
-        leased.remove(&lease.node);
+impl Worker {
+    /// One that is yet to be counted as present.
+    fn new(info: &WorkerInfo, now: Duration) -> Self {
+        let (sequence, leases, trail, units, nodes, recent) = Default::default();
+        Self {
+            info: info.clone(),
+            sequence,
+            heard: now,
+            has_left: true,
+            leases,
+            trail,
+            units,
+            nodes,
+            recent,
+        }
+    }
+
+    /// Takes in the progress that `call` tells of.
+    fn charges(&mut self, call: &Call, now: Duration) -> Vec<Charge> {
+        let reports = call.reports.iter().enumerate();
+        let finished = reports.map(|(place, report)| (report.unit.id, report.nodes, Some(place)));
+        let running = call.held.iter().map(|(unit, nodes)| (unit.id, *nodes, None));
+        let (mut charges, mut spent) = (Vec::new(), 0_u64);
+        for (id, total, report) in finished.chain(running) {
+            let Some(lease) = self.leases.get_mut(&id) else { continue };
+            let nodes = total.saturating_sub(lease.nodes);
+            lease.nodes += nodes;
+            spent = spent.saturating_add(nodes);
+            self.units += u64::from(report.is_some());
+            charges.push(Charge { node: lease.node, purpose: lease.purpose, nodes, report });
+        }
+        let seconds = now.saturating_sub(self.heard).as_secs_f64();
+        let kept = (-seconds / SPEED_MEMORY).exp();
+        self.recent = (self.recent.0 * kept + spent as f64, self.recent.1 * kept + seconds);
+        self.nodes = self.nodes.saturating_add(spent);
+        self.heard = now;
+        charges
     }
 }

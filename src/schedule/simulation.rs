@@ -9,7 +9,7 @@ use super::*;
 use crate::{
     analysis::{Analysis, Question},
     game::{Bounds, Goal, Position, Score, naive},
-    search::Estimate,
+    search::{Estimate, glance},
     store::{Claim, JobId, Ledger, MemoryTables, Problem, Proof, Submission},
 };
 
@@ -54,7 +54,7 @@ pub fn overrun(unit: Unit, error: i32, rng: &mut Pcg64) -> Report {
             0 => position.children().min_by_key(|(_, child)| value(child)),
             _ => position.children().choose(rng),
         };
-        Opinion { position, estimate: Estimate { discs, best: best.map(|best| best.0) } }
+        Opinion { position, estimate: Estimate { discs, best: best.map(|best| best.0) }, effort: 1 }
     });
     Report { proofs: Vec::new(), opinions: opinions.collect(), ..settled(unit) }
 }
@@ -78,7 +78,7 @@ impl Rig {
         let sizes = UnitSizes { smallest: unit_nodes, largest: unit_nodes * 4.0 };
         let settings = Settings { lease: LEASE, sizes, first_unit: 0, resumes_jobs: true };
         let tables = MemoryTables::default();
-        let scheduler = Scheduler::new(settings, &Ledger::new(&tables)).unwrap();
+        let scheduler = Scheduler::new(settings, glance, &Ledger::new(&tables)).unwrap();
         Self { tables, scheduler, now: Duration::ZERO, settings, sequence: 0 }
     }
 
@@ -89,7 +89,7 @@ impl Rig {
     /// Loses everything but the committed tables.
     pub fn restart(&mut self) {
         self.settings.first_unit += 1 << 32;
-        self.scheduler = Scheduler::new(self.settings, &self.ledger()).unwrap();
+        self.scheduler = Scheduler::new(self.settings, glance, &self.ledger()).unwrap();
     }
 
     /// One round of the coordinator: an event, the clock, a new plan and a commit.
@@ -123,7 +123,9 @@ impl Rig {
     pub fn deliver(&mut self, call: &Call) -> Orders {
         let now = self.now;
         match self.round(|scheduler, ledger| scheduler.hear(ledger, call, now).unwrap()) {
-            true => self.scheduler.orders(call.worker.session, now),
+            true => self
+                .tables
+                .update(|ledger| self.scheduler.orders(ledger, call.worker.session, now).unwrap()),
             false => Orders::default(),
         }
     }

@@ -110,7 +110,7 @@ fn run_with_faults(seed: u64) -> Vec<Unit> {
     let again = rig.submit(0, problems);
     assert_eq!(rig.job(again).job.state(), JobState::Done, "seed {seed} would search again");
     rig.submit(0, [exact(Position::start(Size::Four))]);
-    assert_eq!(rig.scheduler.nodes_in_memory(), 1, "seed {seed} keeps finished subtrees");
+    assert_eq!(rig.scheduler.graph.nodes.len(), 1, "seed {seed} keeps finished subtrees");
     issued
 }
 
@@ -134,7 +134,10 @@ fn units_of(position: Position, restarts: bool) -> Vec<Unit> {
     loop {
         if restarts {
             rig.exchange(1, &[], std::mem::take(&mut reports));
+            // The stand-in's costs are not real, and so neither is the correction learnt from them.
+            let model = rig.scheduler.graph.planner.model.clone();
             rig.restart();
+            rig.scheduler.graph.planner.model = model;
         }
         let units = rig.exchange(1, &[], reports).units;
         if units.is_empty() {
@@ -159,7 +162,8 @@ fn restarts_repeat_no_finished_unit_and_symmetric_positions_are_searched_once() 
         for units in [&steady, &restarted] {
             assert_eq!(units.iter().map(key).collect::<HashSet<_>>().len(), units.len());
         }
-        assert!(steady.len() > 20 && restarted.len() <= steady.len() * 5 / 4);
+        let (steady, restarted) = (steady.len(), restarted.len());
+        assert!(steady > 20 && restarted <= steady * 5 / 4, "{steady}, then {restarted}");
     }
 }
 
@@ -224,7 +228,7 @@ fn a_long_batch_travels_in_bundles_through_a_small_window() {
     while rig.job(job).job.state() != JobState::Done {
         reports = rig.exchange(1, &[], reports).units.into_iter().map(settled).collect();
         calls += 1;
-        assert!(calls < 60 && rig.scheduler.nodes_in_memory() < 400);
+        assert!(calls < 60 && rig.scheduler.graph.nodes.len() < 400);
     }
     assert_eq!(rig.job(job).job.answered, 3000);
     problems.iter().for_each(|problem| rig.assert_answers(problem));
@@ -248,8 +252,8 @@ fn a_contradiction_fails_the_jobs_that_meet_it_and_names_both_workers() {
     let mut rig = Rig::new(LARGE);
     let disputed = (0..).map(|seed| game(seed, 8)).find(|game| value(game) > -60).unwrap();
     let job = rig.submit(1, [exact(disputed)]);
-    let other = rig.submit(0, [exact(game(100, 7))]);
     let unit = rig.exchange(1, &[], Vec::new()).units[0];
+    let other = rig.submit(0, [exact(game(100, 7))]);
     let floor = Claim { position: disputed, goal: Goal::at_least(value(&disputed)) };
     let too_low = Bounds::new(Score::new(-64).unwrap(), Score::new(-62).unwrap()).unwrap();
     let with = |proof| vec![Report { proofs: vec![proof], ..settled(unit) }];

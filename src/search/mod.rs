@@ -37,7 +37,9 @@ mod team;
 mod tests;
 
 pub use control::Control;
-pub(crate) use glance::{Glance, ranked_children};
+pub(crate) use glance::Glance;
+#[cfg(feature = "cluster")]
+pub(crate) use glance::glance;
 pub(crate) use root::Estimate;
 pub use root::Solution;
 pub use solver::{Solver, SolverError, SolverOptions};

@@ -69,6 +69,9 @@ pub(crate) struct Job {
     /// Why it failed.
     #[prost(string, tag = "8")]
     pub failure: String,
+    /// The units that settled their claims.
+    #[prost(uint64, tag = "9")]
+    pub proved: u64,
 }
 
 /// One question of a job.
@@ -188,16 +191,17 @@ impl Ledger<'_> {
         Ok(id)
     }
 
-    /// Deletes the job that `request` created, if there is one. What it proved stays.
-    pub fn forget_job(&mut self, request: &str) -> Result<(), StoreError> {
-        if let Some(id) = self.number(&request_key(request))? {
-            for index in 0..self.job(id)?.map_or(0, |job| job.entries) {
-                self.delete(Table::Jobs, entry_key(id, index));
-            }
-            self.delete(Table::Jobs, id.to_be_bytes().to_vec());
-            self.delete(Table::Meta, request_key(request));
+    /// Deletes the job that `request` created, if there is one, and returns it. What it proved
+    /// stays.
+    pub fn forget_job(&mut self, request: &str) -> Result<Option<Job>, StoreError> {
+        let Some(id) = self.number(&request_key(request))? else { return Ok(None) };
+        let job = self.job(id)?;
+        for index in 0..job.as_ref().map_or(0, |job| job.entries) {
+            self.delete(Table::Jobs, entry_key(id, index));
         }
-        Ok(())
+        self.delete(Table::Jobs, id.to_be_bytes().to_vec());
+        self.delete(Table::Meta, request_key(request));
+        Ok(job)
     }
 
     pub fn job(&self, id: JobId) -> Result<Option<Job>, StoreError> {

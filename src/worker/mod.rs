@@ -9,6 +9,7 @@ mod task;
 
 pub(crate) use link::work;
 pub(crate) use local::Archive;
+pub(crate) use task::search;
 
 use crate::search::Solver;
 

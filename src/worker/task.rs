@@ -69,7 +69,7 @@ impl Task {
         };
         let mut opinion = |position, effort| {
             let estimate = solver.estimate(&position, effort, &self.scouting);
-            (!self.scouting.is_cancelled()).then_some(Opinion { position, estimate })
+            (!self.scouting.is_cancelled()).then_some(Opinion { position, estimate, effort })
         };
         let mut own = opinion(position, effort)?;
         own.estimate.best = tried.or(own.estimate.best);
@@ -77,6 +77,11 @@ impl Task {
         let children = position.children().map(|(_, child)| opinion(child, glance));
         children.chain([Some(own)]).collect()
     }
+}
+
+/// Searches `unit` as a worker would, with no limit but its own.
+pub(crate) fn search(solver: &mut Solver, unit: Unit) -> Report {
+    Task::new(unit, u64::MAX).run(solver)
 }
 
 /// The proven bounds that a stopped search of `position` has left in the table, two plies deep.

@@ -4,6 +4,7 @@
 
 mod certificate;
 mod database;
+mod plan;
 mod prove;
 mod service;
 

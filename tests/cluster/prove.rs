@@ -50,16 +50,18 @@ fn goals_are_settled_on_every_board_and_bad_entries_keep_their_place() {
 fn a_proof_resumes_after_kills_and_a_signal() {
     let site = Site::new();
     let prove = format!("prove {} --workers 2", game(25));
-    for signal in ["KILL", "INT", "KILL"] {
+    for (signal, units) in [("KILL", 3), ("INT", 8), ("KILL", 14)] {
         let process = site.start(&format!("{prove} --listen 127.0.0.1:0"));
-        site.await_units(&process.address(), 3);
+        site.await_units(&process.address(), units);
         let process = process.signal(signal);
         if signal == "INT" {
             let process = process.ends_with(130);
             assert!(process.output().is_empty() && process.messages().contains("resume"));
         }
     }
-    let proved = site.record(&prove);
+    let last = site.start(&format!("{prove} --json")).ends_with(0);
+    assert!(last.messages().contains("resuming after"), "{}", last.messages());
+    let [proved] = last.records().try_into().unwrap();
     assert_eq!(proved["value"], 0);
     let reply = site.record(&format!("query {}{}", game(25), proved["move"].as_str().unwrap()));
     assert_eq!(reply["value"], 0);

@@ -119,7 +119,7 @@ impl Meter {
         Self { spinner: progress::spinner(|_| String::new()), first: None, logged: Instant::now() }
     }
 
-    fn show(&mut self, JobStatus { job, bounds, .. }: &JobStatus) {
+    fn show(&mut self, JobStatus { job, bounds, estimate, nodes_left, .. }: &JobStatus) {
         let (since, before) = *self.first.get_or_insert((Instant::now(), job.nodes));
         let rate = output::rate(job.nodes.saturating_sub(before), since.elapsed().as_secs_f64());
         let mut parts = Vec::new();
@@ -127,8 +127,14 @@ impl Meter {
         parts
             .extend((job.entries > 1).then(|| format!("{} of {} done", job.answered, job.entries)));
         parts.extend(bounds.map(|bounds| format!("bounds {bounds}")));
-        parts.push(format!("{} units", output::count(job.units)));
+        parts.extend(estimate.map(|discs| format!("likely {discs:+}")));
+        parts.push(format!(
+            "{} units, {} proved",
+            output::count(job.units),
+            output::count(job.proved)
+        ));
         parts.push(format!("{} nodes, {rate}/s", output::count(job.nodes)));
+        parts.extend((*nodes_left > 0.0).then(|| format!("roughly {nodes_left:.0e} to go")));
         let text = parts.join(", ");
         if !std::io::stderr().is_terminal() && self.logged.elapsed() >= LOG_EVERY {
             self.logged = Instant::now();

@@ -130,15 +130,18 @@ pub(super) struct JobJson<'a> {
     positions: u64,
     answered: u64,
     units: u64,
+    proved: u64,
     nodes: u64,
+    nodes_left: f64,
     lower: Option<i32>,
     upper: Option<i32>,
+    likely: Option<i32>,
     #[serde(skip_serializing_if = "str::is_empty")]
     error: &'a str,
 }
 
 impl<'a> From<&'a JobStatus> for JobJson<'a> {
-    fn from(JobStatus { id, job, bounds }: &'a JobStatus) -> Self {
+    fn from(JobStatus { id, job, bounds, estimate, nodes_left }: &'a JobStatus) -> Self {
         Self {
             job: *id,
             state: job.state().to_string(),
@@ -146,9 +149,12 @@ impl<'a> From<&'a JobStatus> for JobJson<'a> {
             positions: job.entries,
             answered: job.answered,
             units: job.units,
+            proved: job.proved,
             nodes: job.nodes,
+            nodes_left: nodes_left.round(),
             lower: bounds.map(|bounds| bounds.lower().discs()),
             upper: bounds.map(|bounds| bounds.upper().discs()),
+            likely: *estimate,
             error: &job.failure,
         }
     }
@@ -162,7 +168,7 @@ pub(super) fn table(jobs: &[JobStatus]) -> String {
         )
     };
     let mut lines = vec![row(["job", "state", "priority", "answered", "bounds", "units", "nodes"])];
-    for JobStatus { id, job, bounds } in jobs {
+    for JobStatus { id, job, bounds, .. } in jobs {
         lines.push(row([
             &id.to_string(),
             &job.state().to_string(),

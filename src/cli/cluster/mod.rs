@@ -5,6 +5,7 @@ mod coordinator;
 mod database;
 mod follow;
 mod jobs;
+mod plan;
 mod prove;
 mod query;
 mod runtime;
@@ -21,6 +22,7 @@ pub(super) use database::SolveDatabaseArgs;
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     Prove(prove::Args),
+    Plan(plan::Args),
     Query(query::Args),
     Coordinator(coordinator::Args),
     Worker(worker::Args),
@@ -34,6 +36,7 @@ impl Command {
     pub fn run(self) -> Result<Status> {
         let result = match self {
             Self::Prove(args) => prove::run(&args),
+            Self::Plan(args) => plan::run(&args),
             Self::Query(args) => query::run(&args),
             Self::Coordinator(args) => coordinator::run(&args),
             Self::Worker(args) => worker::run(&args),

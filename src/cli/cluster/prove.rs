@@ -1,20 +1,18 @@
 //! `outflank prove`
 
-use std::{
-    hash::{DefaultHasher, Hash, Hasher},
-    num::NonZeroUsize,
-};
+use std::{hash::Hash, num::NonZeroUsize};
 
 use anyhow::{Result, bail};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
+use xxhash_rust::xxh3::Xxh3;
 
 use super::{database::DatabaseArgs, follow::Batch, runtime};
 use crate::{
     cli::{
         goal::GoalArgs,
         input::InputArgs,
-        output::OutputArgs,
+        output::{self, OutputArgs},
         progress,
         report::Report,
         resources::{self, SolverArgs},
@@ -23,7 +21,7 @@ use crate::{
     },
     coordinator::{Coordinator, Role},
     rpc::{Address, Client},
-    store::{Problem, Store, Submission},
+    store::{Job, JobId, JobState, Problem, Store, Submission},
     worker,
 };
 
@@ -109,7 +107,10 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         }
 
         let client = Client::new(&address);
-        let prove = async { batch.follow(&client, client.submit(&job).await?, &mut report).await };
+        let prove = async {
+            client.set_state(job, JobState::Running).await?;
+            batch.follow(&client, job, &mut report).await
+        };
         // A server or a worker ends by itself only when it fails.
         let proved = tokio::select! {
             biased;
@@ -138,16 +139,22 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     })
 }
 
-/// Names `job` after its contents, and deletes the job of any earlier run with that name. Its
-/// facts and hints remain, and they are all that resuming needs.
-fn in_place_of_earlier_runs(job: Submission, store: &Store) -> Result<Submission> {
-    let mut digest = DefaultHasher::new();
+/// Names `job` after its contents, and stores it in place of the job of any earlier run with that
+/// name. Facts and hints are all that resuming needs; an unfinished job hands on only its counters.
+fn in_place_of_earlier_runs(job: Submission, store: &Store) -> Result<JobId> {
+    let mut digest = Xxh3::new();
     for (id, Problem { position, question }) in &job.problems {
         (id, position, question.goal, question.all_moves, question.line).hash(&mut digest);
     }
-    let request = format!("prove-{:016x}", digest.finish());
+    let request = format!("prove-{:016x}", digest.digest());
     let mut ledger = store.ledger();
-    ledger.forget_job(&request)?;
+    let earlier = ledger.forget_job(&request)?.filter(|earlier| !earlier.state().is_final());
+    let id = ledger.add_job(&Submission { request, ..job })?;
+    if let Some((Job { units, proved, nodes, .. }, fresh)) = earlier.zip(ledger.job(id)?) {
+        let so_far = output::count(nodes);
+        tracing::info!("resuming after {} units and {so_far} nodes", output::count(units));
+        ledger.set_job(id, &Job { units, proved, nodes, ..fresh });
+    }
     store.commit(ledger)?;
-    Ok(Submission { request, ..job })
+    Ok(id)
 }

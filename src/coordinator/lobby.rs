@@ -1,0 +1,86 @@
+//! Workers' calls that are held back until there is something to say, or their time is up.
+//!
+//! A round looks only at the calls that it may answer, however many others wait.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
+
+use tokio::sync::oneshot;
+
+use crate::{
+    schedule::{Orders, Scheduler, Session},
+    store::{Ledger, StoreError},
+};
+
+type Reply = oneshot::Sender<Orders>;
+
+#[derive(Default)]
+pub(super) struct Lobby {
+    /// Each with the time at which it is answered even if there is nothing to say.
+    calls: BTreeMap<Session, (Reply, Duration)>,
+    by_deadline: BTreeSet<(Duration, Session)>,
+    /// Those of workers that hold nothing.
+    idle: BTreeSet<(Duration, Session)>,
+    /// Those that have come since the last round.
+    arrivals: Vec<(Duration, Session)>,
+}
+
+impl Lobby {
+    /// Lets a call in, and returns the worker's earlier one if that is still here.
+    pub fn enter(
+        &mut self,
+        session: Session,
+        reply: Reply,
+        deadline: Duration,
+        is_idle: bool,
+    ) -> Option<Reply> {
+        let earlier = self.leave(session);
+        self.calls.insert(session, (reply, deadline));
+        self.by_deadline.insert((deadline, session));
+        self.idle.extend(is_idle.then_some((deadline, session)));
+        self.arrivals.push((deadline, session));
+        earlier
+    }
+
+    fn leave(&mut self, session: Session) -> Option<Reply> {
+        let (reply, deadline) = self.calls.remove(&session)?;
+        self.by_deadline.remove(&(deadline, session));
+        self.idle.remove(&(deadline, session));
+        Some(reply)
+    }
+
+    /// The replies to send once `ledger` is committed. Workers that have just reported get work
+    /// first: their tables are warm for what comes next.
+    pub fn serve(
+        &mut self,
+        scheduler: &mut Scheduler,
+        ledger: &mut Ledger,
+        now: Duration,
+    ) -> Result<Vec<(Reply, Orders)>, StoreError> {
+        self.arrivals.sort_unstable();
+        let due = self.by_deadline.range(..=(now, Session::MAX)).copied();
+        let called = self.arrivals.drain(..).chain(due).map(|(_, session)| session);
+        let mut called = Vec::from_iter(called.chain(scheduler.take_alerts())).into_iter();
+        let mut replies = Vec::new();
+        while let Some(session) = called.next().or_else(|| {
+            scheduler
+                .has_work()
+                .then(|| self.idle.pop_first())
+                .flatten()
+                .map(|(_, session)| session)
+        }) {
+            let Some((reply, deadline)) = self.calls.get(&session) else { continue };
+            if reply.is_closed() {
+                self.leave(session);
+                continue;
+            }
+            let orders = scheduler.orders(ledger, session, now)?;
+            if orders != Orders::default() || now >= *deadline {
+                replies.extend(self.leave(session).map(|reply| (reply, orders)));
+            }
+        }
+        Ok(replies)
+    }
+}

@@ -1,0 +1,100 @@
+//! Finding a worker its next unit, by following the plan down from an entry.
+//!
+//! Among the steps whose work is nearly as sure to be needed as any, a worker takes the way that it
+//! came last time, where its table is warm. Failing that it takes the first under which nobody is
+//! working, which gives it a subtree of its own as near the root as may be.
+
+use super::{
+    graph::{Fault, Graph},
+    model::Expectation,
+    roster::Roster,
+    sizes::Limits,
+    step::{Aim, Doubt, Step},
+};
+use crate::store::{Claim, Hint, Ledger};
+
+/// Speculative units are this many times smaller, so that they do not hold up surer work.
+const SPECULATIVE_SHRINKAGE: f64 = 4.0;
+
+/// What a worker is looking for.
+pub(super) struct Errand<'a> {
+    /// The way to its last unit.
+    pub trail: &'a [Aim],
+    pub most_doubt: Doubt,
+    /// The cost above which claims are split.
+    pub target: f64,
+}
+
+/// A claim that is ready to be a unit.
+pub(super) struct Leaf {
+    /// The way to it, ending in its own aim.
+    pub trail: Vec<Aim>,
+    pub claim: Claim,
+    pub limits: Limits,
+    /// The predicted nodes of the unit.
+    pub cost: f64,
+    /// `None` if the unit says nothing about the models.
+    pub expectation: Option<Expectation>,
+}
+
+impl Graph {
+    /// A free leaf beneath `roots`, which must offer one. If the way leads to a split position that
+    /// is not open, it opens that and returns `None`: the plan must be repaired first.
+    pub fn descend(
+        &mut self,
+        ledger: &mut Ledger,
+        roster: &Roster,
+        roots: &[Step],
+        errand: &Errand,
+    ) -> Result<Option<Leaf>, Fault> {
+        let (Step { aim, cost, chance, .. }, trail, doubt) = self.follow(roster, roots, errand);
+        let (dossier, sizing) = (self.nodes[&aim.node].dossier, self.planner.sizing);
+        let mut target = errand.target;
+        if doubt >= Doubt::SPECULATIVE {
+            target = (target / SPECULATIVE_SHRINKAGE).max(sizing.sizes.smallest);
+        }
+        let limits = match aim.only_scout {
+            true => Some(Limits::to_scout(sizing.scouting(cost, chance, &dossier.hint))),
+            false => sizing.limits(cost, chance, &dossier.hint, target),
+        };
+        let Some(limits) = limits else {
+            if !dossier.hint.is_split {
+                self.set_hint(ledger, aim.node, Hint { is_split: true, ..dossier.hint });
+                self.wake_parents(aim.node);
+            }
+            return self.open(ledger, aim).map(|()| None).map_err(Fault::at(aim.node));
+        };
+
+        let claim = Claim { position: dossier.position, goal: aim.goal };
+        let claim = claim.beyond(dossier.bounds).expect("what is settled offers nothing");
+        let size = claim.position.size();
+        let nodes = cost / self.planner.model.cost_factor(size);
+        let expectation = (limits.scout_nodes == 0).then_some(Expectation { size, nodes, chance });
+        let cost = expectation.map_or(limits.scout_nodes as f64, |_| cost);
+        Ok(Some(Leaf { trail, claim, limits, cost, expectation }))
+    }
+
+    /// The first step on the worker's way that is not open, the way itself, and its doubt.
+    fn follow(&self, roster: &Roster, roots: &[Step], errand: &Errand) -> (Step, Vec<Aim>, Doubt) {
+        let (mut steps, mut trail, mut doubt) = (roots, Vec::new(), Doubt::NONE);
+        loop {
+            let last_time = errand.trail.get(trail.len());
+            let rank = |step: &Step| {
+                let standing = self.standing(step, roster);
+                let least = doubt + step.doubt + standing.offer?;
+                let is_cold = last_time.is_none_or(|aim| aim.node != step.aim.node);
+                let is_new = last_time != Some(&step.aim);
+                Some((least.max(errand.most_doubt), is_new, standing.is_busy, is_cold, least))
+            };
+            let ranked = steps.iter().filter_map(|step| Some((rank(step)?, step)));
+            let (_, step) = ranked.min_by_key(|(rank, _)| *rank).expect("an offer has a source");
+            trail.push(step.aim);
+            doubt = doubt + step.doubt;
+            let pursuit = self.nodes[&step.aim.node].pursuit(step.aim);
+            match pursuit.and_then(|pursuit| pursuit.steps.as_deref()) {
+                Some(below) => steps = below,
+                None => return (*step, trail, doubt),
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! All that is known and believed about one position.
+
+use super::model::{Model, Shape};
+use crate::{
+    game::{Bounds, Move, Position},
+    search::Estimate,
+    store::{Hint, Ledger, StoreError},
+};
+
+/// The nodes that a glance is worth.
+const GLANCE_EFFORT: u64 = 30;
+/// A move's own estimate counts as much as its parent's with this fraction of the effort.
+const EFFORT_PER_PLY: f64 = 8.0;
+/// The discs by which a move is taken to fall short of the one that a scout found best.
+const RUNNER_UP: f64 = 2.0;
+/// The standard deviation of a logistic distribution of scale 1.
+const LOGISTIC_DEVIATION: f64 = 1.814;
+
+/// A static estimate in discs, for the side to move.
+pub(super) type Glance = dyn Fn(&Position) -> i32;
+
+/// A position up to symmetry and colour. Those nearer the end of the game sort first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct NodeId(u8, Position);
+
+impl NodeId {
+    pub fn of(position: &Position) -> Self {
+        Self(position.empties() as u8, position.canonical().0)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Dossier {
+    /// As it was first reached: the orientation in which workers' tables know its relatives.
+    pub position: Position,
+    pub shape: Shape,
+    pub bounds: Bounds,
+    /// The stored one, or else a glance.
+    pub hint: Hint,
+}
+
+impl Dossier {
+    pub fn read(ledger: &Ledger, position: Position, glance: &Glance) -> Result<Self, StoreError> {
+        let hint = ledger.hint(&position)?.unwrap_or_else(|| first_look(&position, glance));
+        Ok(Self {
+            position,
+            shape: Shape::of(&position),
+            bounds: ledger.fact(&position)?.bounds,
+            hint,
+        })
+    }
+
+    /// That of a position about which nothing is stored.
+    pub fn unread(position: Position, glance: &Glance) -> Self {
+        let bounds = position.final_score().map_or(Bounds::unknown(position.size()), Bounds::exact);
+        Self { position, shape: Shape::of(&position), bounds, hint: first_look(&position, glance) }
+    }
+
+    /// One move to each distinct child, the one that looked best first.
+    pub fn moves(&self) -> Vec<(Move, NodeId, Position)> {
+        let mut children = Vec::from_iter(self.position.children());
+        children.sort_by_key(|&(turn, _)| Some(turn) != self.hint.estimate.best);
+        let mut moves: Vec<(Move, NodeId, Position)> = Vec::with_capacity(children.len());
+        for (turn, child) in children {
+            let id = NodeId::of(&child);
+            if moves.iter().all(|other| other.1 != id) {
+                moves.push((turn, id, child));
+            }
+        }
+        moves
+    }
+
+    /// The value for the side to move.
+    pub fn belief(&self, model: &Model) -> Belief {
+        let discs = self.hint.discs().into();
+        Belief {
+            discs,
+            deviation: model.deviation(self.shape, self.hint.effort),
+            bounds: self.bounds,
+        }
+    }
+
+    /// The value for the side to move of `turn`, which leads to `child`.
+    ///
+    /// This position's scout saw further than a quick look at the child: it says that the best move
+    /// is worth its estimate, and the others less. The child's own word gains weight with its effort.
+    pub fn belief_in_move(&self, turn: Move, child: &Self, model: &Model) -> Belief {
+        let own = child.belief(model);
+        let own = Belief { discs: -own.discs, bounds: -own.bounds, ..own };
+        let is_best = self.hint.estimate.best == Some(turn);
+        let scouted = f64::from(self.hint.estimate.discs) - if is_best { 0.0 } else { RUNNER_UP };
+        if child.hint.is_split || (!is_best && own.discs <= scouted) {
+            return own;
+        }
+        let effort = child.hint.effort as f64 * EFFORT_PER_PLY;
+        let weight = effort / (effort + self.hint.effort as f64 + 1.0);
+        let deviation = own.deviation.min(model.deviation(self.shape, self.hint.effort));
+        Belief { discs: scouted + weight * (own.discs - scouted), deviation, ..own }
+    }
+}
+
+fn first_look(position: &Position, glance: &Glance) -> Hint {
+    let discs = position.final_score().map_or_else(|| glance(position), |score| score.discs());
+    Hint::new(Estimate { discs: discs.clamp(-64, 64), best: None }, GLANCE_EFFORT)
+}
+
+/// A logistic distribution of a value, cut off at its proven bounds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Belief {
+    pub discs: f64,
+    pub deviation: f64,
+    pub bounds: Bounds,
+}
+
+impl Belief {
+    fn limits(self) -> (f64, f64) {
+        (self.bounds.lower().discs().into(), self.bounds.upper().discs().into())
+    }
+
+    /// The likeliest value.
+    pub fn value(self) -> f64 {
+        let (lower, upper) = self.limits();
+        self.discs.clamp(lower, upper)
+    }
+
+    /// By how much the likeliest value passes the even `threshold`: at least 1 if it reaches it.
+    pub fn margin(self, threshold: i32) -> f64 {
+        self.value() - f64::from(threshold - 1)
+    }
+
+    /// That the value is at least the even `threshold`.
+    pub fn chance(self, threshold: i32) -> f64 {
+        let (lower, upper) = self.limits();
+        let centre = self.discs.clamp(lower - 2.0, upper + 2.0);
+        let above = |discs: f64| {
+            1.0 / (1.0 + ((discs - centre) * LOGISTIC_DEVIATION / self.deviation).exp())
+        };
+        let (all, none) = (above(lower - 1.0), above(upper + 1.0));
+        ((above(f64::from(threshold - 1)) - none) / (all - none)).clamp(0.0, 1.0)
+    }
+}

@@ -1,0 +1,172 @@
+//! The scheduler's side of a worker's call: taking in reports, and handing out units.
+
+use std::time::Duration;
+
+use super::{
+    Call, MAX_HELD, Orders, Report, Scheduler, Session, Unit,
+    agenda::Owner,
+    descent::{Errand, Leaf},
+    dossier::NodeId,
+    graph::Fault,
+    model::OVERRUN_REST,
+    roster::{Charge, Purpose},
+    sizes::Limits,
+    step::Doubt,
+};
+use crate::store::{Ledger, Proof, Source, SourceId, StoreError};
+
+impl Scheduler {
+    /// Takes in a worker's call. Returns `false` if a later one overtook it: it gets no orders.
+    pub fn hear(
+        &mut self,
+        ledger: &mut Ledger,
+        call: &Call,
+        now: Duration,
+    ) -> Result<bool, StoreError> {
+        let is_current = !self.roster.is_overtaken(call);
+        if is_current {
+            let (charges, adopted) = self.roster.hear(call, now);
+            charges.into_iter().for_each(|charge| self.charge(charge, call));
+            for Unit { claim, .. } in adopted {
+                let is_open = match ledger.fact(&claim.position) {
+                    Err(error) if error.is_contradiction() => false,
+                    fact => !claim.goal.is_settled_by(fact?.bounds),
+                };
+                if !is_open || !self.is_any_job_running() {
+                    self.roster.cancel(NodeId::of(&claim.position));
+                }
+            }
+        }
+        if !call.reports.is_empty() {
+            let source =
+                ledger.source_id(&Source::worker(&call.worker.name, &call.worker.build))?;
+            call.reports.iter().try_for_each(|report| self.absorb(ledger, report, source))?;
+        }
+        Ok(is_current)
+    }
+
+    /// Counts search for its job, and corrects the models by a unit that has run its course.
+    fn charge(&mut self, Charge { node, purpose, nodes, report }: Charge, call: &Call) {
+        let report = report.map(|place| &call.reports[place]);
+        let verdict = report.and_then(Report::verdict);
+        let owner = purpose.map(|purpose| purpose.owner);
+        if let Some(Owner { job, entry }) =
+            owner.or_else(|| self.graph.owners_above(node).pop_first())
+            && let Some(job) = self.jobs.get_mut(&job)
+        {
+            job.charge(entry, nodes, report.map(|report| report.time));
+            job.record.proved += u64::from(verdict.is_some());
+        }
+        if let (Some(report), Some(Purpose { target, expectation: Some(expected), .. })) =
+            (report, purpose)
+        {
+            let (model, nodes) = (&mut self.graph.planner.model, report.nodes as f64);
+            if let Some(bounds) = verdict {
+                model.learn_cost(expected, nodes, target);
+                model.learn_outcome(
+                    expected,
+                    bounds.lower().discs() >= report.unit.claim.goal.beta(),
+                );
+            } else if !report.opinions.is_empty() {
+                model.learn_cost(expected, nodes * OVERRUN_REST, target);
+            }
+        }
+    }
+
+    /// Stores a report's proofs as facts and its opinions as hints.
+    fn absorb(
+        &mut self,
+        ledger: &mut Ledger,
+        report: &Report,
+        source: SourceId,
+    ) -> Result<(), StoreError> {
+        for proof in &report.proofs {
+            self.learn(ledger, proof, source).or_else(|fault| self.blame(None, fault))?;
+        }
+        for (position, hint) in report.hints() {
+            let hint = ledger.hint(&position)?.map_or(hint, |older| older.merged(hint));
+            ledger.set_hint(&position, hint);
+            self.graph.refresh(ledger, &position).or_else(|fault| self.blame(None, fault))?;
+        }
+        Ok(())
+    }
+
+    fn learn(&mut self, ledger: &mut Ledger, proof: &Proof, source: SourceId) -> Result<(), Fault> {
+        let node = NodeId::of(proof.position());
+        let bounds = ledger.learn(proof, source).map_err(Fault::at(node))?;
+        if self.roster.goal_at(node).is_some_and(|goal| goal.is_settled_by(bounds)) {
+            self.roster.cancel(node);
+        }
+        self.graph.refresh(ledger, proof.position())
+    }
+
+    /// Whether an idle worker would be given a unit.
+    pub fn has_work(&self) -> bool {
+        !self.queue.is_empty()
+    }
+
+    /// The workers that have units to cancel since they were last given orders.
+    pub fn take_alerts(&mut self) -> impl Iterator<Item = Session> + use<> {
+        std::mem::take(&mut self.roster.alerts).into_iter()
+    }
+
+    /// What to tell a worker, once `ledger` is committed. It follows a [`replan`](Self::replan).
+    pub fn orders(
+        &mut self,
+        ledger: &mut Ledger,
+        session: Session,
+        now: Duration,
+    ) -> Result<Orders, StoreError> {
+        let mut units = Vec::new();
+        let mut room = self.roster.is_idle(session).then_some(f64::INFINITY);
+        while let Some(left) = room.filter(|&left| left > 0.0 && units.len() < MAX_HELD)
+            && let Some((leaf, purpose)) = self.next_leaf(ledger, session, now, units.is_empty())?
+            && leaf.cost <= left
+        {
+            room = Some(left.min(self.graph.planner.sizing.bundle(purpose.target)) - leaf.cost);
+            let Limits { proof_nodes, scout_nodes } = leaf.limits;
+            let unit = Unit { id: self.next_unit, claim: leaf.claim, proof_nodes, scout_nodes };
+            self.next_unit = self.next_unit.wrapping_add(1);
+            self.roster.grant(session, &unit, purpose, leaf.trail);
+            self.jobs
+                .entry(purpose.owner.job)
+                .and_modify(|job| job.start(purpose.owner.entry, now));
+            self.settle(ledger, now, 1)?;
+            units.push(unit);
+            // What follows a scout depends on it, and is best left to a worker that knows the result.
+            room = room.filter(|_| scout_nodes == 0);
+        }
+        Ok(Orders { units, cancel: self.roster.cancellations(session) })
+    }
+
+    /// The best free leaf for a worker in the most urgent job. Only the first of a bundle may be
+    /// speculative.
+    fn next_leaf(
+        &mut self,
+        ledger: &mut Ledger,
+        session: Session,
+        now: Duration,
+        is_first: bool,
+    ) -> Result<Option<(Leaf, Purpose)>, StoreError> {
+        loop {
+            self.settle(ledger, now, 0)?;
+            let urgent =
+                self.queue.first().filter(|(is_speculative, ..)| is_first || !is_speculative);
+            let Some(&(.., id)) = urgent else { return Ok(None) };
+            let job = &self.jobs[&id];
+            let most_doubt = job.offer().expect("a job in the queue has an offer") + Doubt::SLACK;
+            let last = self.roster.trail(session).filter(|(owner, _)| owner.job == id);
+            let (entry, roots) = job.entry_for(last.map(|(owner, _)| owner.entry), most_doubt);
+            let target = self.graph.planner.sizing.target(job.nodes_left());
+            let errand = Errand { trail: last.map_or(&[], |(_, trail)| trail), most_doubt, target };
+            match self.graph.descend(ledger, &self.roster, roots, &errand) {
+                Ok(Some(leaf)) => {
+                    let (owner, expectation) = (Owner { job: id, entry }, leaf.expectation);
+                    return Ok(Some((leaf, Purpose { owner, target, expectation })));
+                }
+                Ok(None) => {}
+                Err(fault) => self.blame(Some(id), fault)?,
+            }
+        }
+    }
+}

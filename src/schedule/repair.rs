@@ -1,0 +1,176 @@
+//! Bringing the plan up to date.
+//!
+//! A change makes the open nodes directly above it stale. Each of those, the deepest first, backs
+//! up its bounds and estimate and chooses its steps again, and passes on only what has changed. So
+//! a result costs time in proportion to the depth of the proof, not to its size or its workers.
+
+use super::{
+    choice::{self, LOYALTY, Plan},
+    dossier::NodeId,
+    graph::{Fault, Graph},
+    roster::Roster,
+    step::{Aim, Doubt, Role, Standing, Step},
+};
+use crate::{
+    game::Position,
+    store::{Hint, Ledger, Proof, SourceId, StoreError},
+};
+
+/// A position decided by no more discs than this may well be asked about again.
+const NEAR_MISS: i32 = 4;
+
+impl Graph {
+    /// Catches up with what the ledger says of `position`.
+    pub fn refresh(&mut self, ledger: &Ledger, position: &Position) -> Result<(), Fault> {
+        let id = NodeId::of(position);
+        let Some(node) = self.nodes.get_mut(&id) else { return Ok(()) };
+        let dossier = &mut node.dossier;
+        let bounds = ledger.fact(&dossier.position).map_err(Fault::at(id))?.bounds;
+        let hint = ledger.hint(&dossier.position)?.unwrap_or(dossier.hint);
+        if (bounds, hint) != (dossier.bounds, dossier.hint) {
+            (dossier.bounds, dossier.hint) = (bounds, hint);
+            self.stale.extend((!node.children.is_empty()).then_some(id));
+            self.wake_parents(id);
+        }
+        Ok(())
+    }
+
+    /// Plans again wherever something has changed.
+    pub fn repair(&mut self, ledger: &mut Ledger, roster: &Roster) -> Result<(), Fault> {
+        while let Some(id) = self.stale.pop_first() {
+            if self.nodes.get(&id).is_some_and(|node| !node.children.is_empty()) {
+                let has_learnt = self.back_up(ledger, id).map_err(Fault::at(id))?;
+                if self.replan(ledger, roster, id) || has_learnt {
+                    self.wake_parents(id);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The state of the work beneath `step`.
+    pub fn standing(&self, step: &Step, roster: &Roster) -> Standing {
+        let node = &self.nodes[&step.aim.node];
+        if step.aim.goal.is_settled_by(node.dossier.bounds) {
+            return Standing { whole: step.cost, ..Standing::default() };
+        }
+        let pursuit = node.pursuit(step.aim).expect("a step's aim is wanted");
+        match (&pursuit.steps, pursuit.standing) {
+            (Some(_), Some(standing)) => standing,
+            (_, folded) => {
+                let is_busy = roster.is_leased(step.aim.node);
+                let Standing { left, whole, .. } = folded.unwrap_or(Standing {
+                    left: step.cost,
+                    whole: step.cost,
+                    ..Standing::default()
+                });
+                Standing { offer: (!is_busy).then_some(Doubt::NONE), is_busy, left, whole }
+            }
+        }
+    }
+
+    /// The state of the work beneath all of `steps`.
+    pub fn standing_of_all(&self, steps: &[Step], roster: &Roster) -> Standing {
+        let mut standing = Standing::default();
+        steps.iter().for_each(|step| standing.include(step, self.standing(step, roster)));
+        standing
+    }
+
+    /// Tightens the bounds of `id` by those of its children. Returns whether that is news.
+    fn back_up(&mut self, ledger: &mut Ledger, id: NodeId) -> Result<bool, StoreError> {
+        let node = &self.nodes[&id];
+        let bounds_of = |&(turn, child)| (turn, -self.nodes[&child].dossier.bounds);
+        let moves = Vec::from_iter(node.children.iter().map(bounds_of));
+        let known = node.dossier.bounds;
+        let proof = Proof::of_moves(node.dossier.position, &moves);
+        let Some(proof) = proof.filter(|proof| known.intersect(proof.bounds()) != Some(known))
+        else {
+            return Ok(false);
+        };
+        self.node_mut(id).dossier.bounds = ledger.learn(&proof, SourceId::DERIVED)?;
+        Ok(true)
+    }
+
+    /// Chooses the steps of each open pursuit at `id`. Returns whether those above must hear.
+    fn replan(&mut self, ledger: &mut Ledger, roster: &Roster, id: NodeId) -> bool {
+        let node = &self.nodes[&id];
+        let dossier = node.dossier;
+        let prospect = |&edge: &(_, NodeId)| {
+            self.planner.prospect(&dossier, edge, &self.nodes[&edge.1].dossier)
+        };
+        let moves = Vec::from_iter(node.children.iter().map(prospect));
+        let outlook = Some(choice::outlook(&moves));
+        let (mut plans, mut settled) = (Vec::new(), Vec::new());
+        for pursuit in &node.pursuits {
+            let (aim, Some(steps)) = (pursuit.aim, &pursuit.steps) else { continue };
+            let discount = |aim| self.discount(aim, steps, roster);
+            match aim.goal.is_settled_by(dossier.bounds) {
+                true => settled.push(aim),
+                false => plans.push((aim, self.planner.plan(&dossier, aim.goal, &moves, discount))),
+            }
+        }
+
+        let mut has_changed = outlook != dossier.hint.outlook || !settled.is_empty();
+        if outlook != dossier.hint.outlook {
+            self.set_hint(ledger, id, Hint { outlook, ..dossier.hint });
+        }
+        if plans.is_empty() {
+            self.forget_hints(ledger, id, &settled);
+        }
+        for (aim, plan) in plans {
+            has_changed |= self.adopt(aim, plan, roster);
+        }
+        settled.into_iter().for_each(|aim| self.close(aim));
+        has_changed
+    }
+
+    pub fn set_hint(&mut self, ledger: &mut Ledger, id: NodeId, hint: Hint) {
+        let dossier = &mut self.node_mut(id).dossier;
+        dossier.hint = hint;
+        ledger.set_hint(&dossier.position, hint);
+    }
+
+    /// The factor on the price of `aim` for the work done on it, at a claim whose steps were `old`.
+    fn discount(&self, aim: Aim, old: &[Step], roster: &Roster) -> f64 {
+        let node = &self.nodes[&aim.node];
+        let Some(pursuit) = node.pursuit(aim) else { return 1.0 };
+        let has_begun = node.dossier.hint.is_split || roster.is_leased(aim.node);
+        let is_chosen = old.iter().any(|step| step.aim == aim && step.role == Role::Needed);
+        pursuit.standing.map_or(1.0, Standing::share)
+            / if has_begun && is_chosen { LOYALTY } else { 1.0 }
+    }
+
+    /// Gives `aim` new steps. Returns whether its standing has changed.
+    fn adopt(&mut self, aim: Aim, Plan { steps, done }: Plan, roster: &Roster) -> bool {
+        // What both plans want is never let go.
+        steps.iter().for_each(|step| self.want(step.aim));
+        let mut standing = self.standing_of_all(&steps, roster);
+        standing.whole += done;
+        let pursuit = self.node_mut(aim.node).pursuit_mut(aim).expect("the aim is open");
+        let old = pursuit.steps.replace(steps).unwrap_or_default();
+        let has_changed =
+            old.is_empty() || pursuit.standing.is_none_or(|told| standing.differs_from(told));
+        if has_changed {
+            pursuit.standing = Some(standing);
+        }
+        old.into_iter().for_each(|step| self.release(step.aim));
+        has_changed
+    }
+
+    /// Deletes the hints on the leaves just below `id`, whose last claims are `settled`.
+    fn forget_hints(&self, ledger: &mut Ledger, id: NodeId, settled: &[Aim]) {
+        let node = &self.nodes[&id];
+        let estimate = node.dossier.hint.estimate.discs;
+        let is_near = |aim: &Aim| {
+            (aim.goal.alpha() - NEAR_MISS..=aim.goal.beta() + NEAR_MISS).contains(&estimate)
+        };
+        if node.dossier.bounds.value().is_some() || !settled.iter().any(is_near) {
+            let children = node.children.iter().map(|(_, child)| &self.nodes[child]);
+            for child in children.filter(|child| !child.dossier.hint.is_split) {
+                if child.parents.len() == 1 && child.owners.is_empty() {
+                    ledger.forget_hint(&child.dossier.position);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! How large units are, and whether a claim is proved whole, scouted or split.
+//!
+//! A predicted cost is often wrong by a factor of three. Too high, and a claim is split needlessly;
+//! too low, and its unit overruns and is split then.
+
+use crate::store::Hint;
+
+/// What is left of a job is cut into about this many full-sized units for each worker.
+const UNITS_PER_WORKER: f64 = 8.0;
+/// A unit may cost this many times the target before it is stopped.
+const OVERRUN_FACTOR: f64 = 4.0;
+/// Units travel together up to this share of the target.
+const BUNDLE_SHARE: f64 = 0.25;
+
+/// The share of a claim's cost that goes into scouting it, if its outcome is doubtful or clear.
+const DOUBTFUL_SHARE: f64 = 1.0 / 32.0;
+const CLEAR_SHARE: f64 = 1.0 / 128.0;
+/// An outcome is clear if its chance is within this of 0 or 1.
+const CLEAR_CHANCE: f64 = 0.05;
+/// A position is scouted again only for this many times the effort.
+const RESCOUT_FACTOR: u64 = 4;
+/// A cost that rests on a quick estimate may be far too high, so effort grows by at most this.
+const MOST_GROWTH: f64 = 256.0;
+/// A claim that deserves this many times the largest scout gains little from a long one. It gets
+/// one only from a cluster of `AMPLE_WORKERS`, and a proportionate one from fewer.
+const OUT_OF_SIGHT: f64 = 16.0;
+const AMPLE_WORKERS: f64 = 16.0;
+
+/// The range of the target cost of a unit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct UnitSizes {
+    pub smallest: f64,
+    pub largest: f64,
+}
+
+impl Default for UnitSizes {
+    /// From a twentieth of a second to half a minute of one thread.
+    fn default() -> Self {
+        Self { smallest: 2e6, largest: 1e9 }
+    }
+}
+
+/// The limits of a unit, in nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Limits {
+    pub proof_nodes: u64,
+    pub scout_nodes: u64,
+}
+
+impl Limits {
+    /// Every scout starts with a short attempt at the proof, in case the cost is far too high.
+    pub fn to_scout(scout_nodes: u64) -> Self {
+        Self { proof_nodes: scout_nodes.div_ceil(4), scout_nodes }
+    }
+}
+
+/// The sizes of units for one cluster.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sizing {
+    pub sizes: UnitSizes,
+    pub workers: usize,
+}
+
+impl Sizing {
+    /// The cost above which a claim is split, in a job that has `nodes_left` to go.
+    pub fn target(self, nodes_left: f64) -> f64 {
+        let share = nodes_left / (UNITS_PER_WORKER * self.workers.max(2) as f64);
+        share.clamp(self.sizes.smallest, self.sizes.largest)
+    }
+
+    /// The predicted cost up to which units travel together.
+    pub fn bundle(self, target: f64) -> f64 {
+        (target * BUNDLE_SHARE).max(self.sizes.smallest)
+    }
+
+    /// The nodes that scouting a claim of `cost` deserves. `chance` is `None` for a whole window.
+    pub fn scouting(self, cost: f64, chance: Option<f64>, hint: &Hint) -> u64 {
+        let is_clear = chance.is_some_and(|chance| chance.min(1.0 - chance) < CLEAR_CHANCE);
+        let deserved = cost * if is_clear { CLEAR_SHARE } else { DOUBTFUL_SHARE };
+        let UnitSizes { smallest, mut largest } = self.sizes;
+        if deserved > largest * OUT_OF_SIGHT {
+            largest *= (self.workers.max(1) as f64 / AMPLE_WORKERS).min(1.0);
+        }
+        deserved.min(largest).min(smallest.max(hint.effort as f64 * MOST_GROWTH)).max(1.0) as u64
+    }
+
+    /// Whether a position with `hint` would gain from a scout of `effort`.
+    pub fn lacks(effort: u64, hint: &Hint) -> bool {
+        !hint.is_scouted || hint.effort.saturating_mul(RESCOUT_FACTOR) < effort
+    }
+
+    /// The unit that a claim of `cost` needs next, or `None` if it is to be proved move by move.
+    pub fn limits(
+        self,
+        cost: f64,
+        chance: Option<f64>,
+        hint: &Hint,
+        target: f64,
+    ) -> Option<Limits> {
+        if hint.is_split {
+            return None;
+        }
+        if cost <= target {
+            return Some(Limits { proof_nodes: (target * OVERRUN_FACTOR) as u64, scout_nodes: 0 });
+        }
+        let effort = self.scouting(cost, chance, hint);
+        Self::lacks(effort, hint).then(|| Limits::to_scout(effort))
+    }
+}

@@ -1,0 +1,99 @@
+//! The edges of the plan, and the summary of all that lies beneath one.
+
+use std::ops::Add;
+
+use super::dossier::NodeId;
+use crate::game::Goal;
+
+/// How unlikely some work is to be needed: 16 for each halving of the chance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Doubt(u8);
+
+impl Doubt {
+    pub const NONE: Self = Self(0);
+    /// A worker puts up with this much more than the least, for a warm table or a subtree of its own.
+    pub const SLACK: Self = Self(8);
+    /// Enough to put a move behind the scouts that may overturn its choice.
+    pub const AFTER_SCOUTS: Self = Self(Self::SLACK.0 + 1);
+    /// From here, work goes only to workers for whom no job has anything surer.
+    pub const SPECULATIVE: Self = Self(32);
+    /// Beyond this, workers are left idle.
+    pub const MOST: Self = Self(112);
+
+    pub fn of(chance: f64) -> Self {
+        Self((-16.0 * chance.log2()).round() as u8)
+    }
+}
+
+impl Add for Doubt {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+/// Something that is wanted of a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Aim {
+    pub node: NodeId,
+    pub goal: Goal,
+    /// An estimate will do.
+    pub only_scout: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// It is part of the proof, if the estimates are right.
+    Needed,
+    Optional,
+}
+
+/// An aim, as the claim or the entry above it sees it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Step {
+    pub aim: Aim,
+    pub role: Role,
+    /// That it is needed, given that what is above it is.
+    pub doubt: Doubt,
+    /// Predicted nodes for the whole claim.
+    pub cost: f64,
+    /// That the position reaches the goal's threshold, if it has only one.
+    pub chance: Option<f64>,
+}
+
+/// The state of the work beneath some steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Standing {
+    /// The least doubt of any unit that is free, or `None` if there is none.
+    pub offer: Option<Doubt>,
+    /// Whether a worker holds any of it.
+    pub is_busy: bool,
+    /// Predicted nodes: still to spend, and in all.
+    pub left: f64,
+    pub whole: f64,
+}
+
+impl Standing {
+    /// Takes in `below`, the standing beneath `step`.
+    pub fn include(&mut self, step: &Step, below: Self) {
+        let offer = below.offer.map(|doubt| doubt + step.doubt);
+        self.offer = self.offer.into_iter().chain(offer).min();
+        self.is_busy |= below.is_busy;
+        if step.role == Role::Needed {
+            self.left += below.left;
+            self.whole += below.whole;
+        }
+    }
+
+    /// Whether those above need to hear of the difference. Small changes of cost can wait.
+    pub fn differs_from(self, told: Self) -> bool {
+        (self.offer, self.is_busy) != (told.offer, told.is_busy)
+            || (self.left - told.left).abs() > told.left / 64.0
+    }
+
+    /// The share of the work that is left.
+    pub fn share(self) -> f64 {
+        (self.left / self.whole).min(1.0)
+    }
+}
