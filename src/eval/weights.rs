@@ -51,7 +51,8 @@ pub(crate) struct Weights {
 impl Weights {
     /// The estimated value of `board`, whose features and legal moves are given.
     ///
-    /// Only a finished game gets the highest or the lowest score.
+    /// Only a finished game gets the highest or the lowest score, or rounds to it, so a search that
+    /// returns one has seen a forced wipe-out.
     #[inline(always)]
     pub fn evaluate(
         &self,
@@ -73,7 +74,7 @@ impl Weights {
             + x.weigh(a)
             + y.weigh(b)
             + z.weigh(c);
-        let limit = Eval::from_discs(i32::from(size.squares()) - 1).0;
+        let limit = Eval::from_discs(i32::from(size.squares()) - 2).0;
         Eval((2 * sum).clamp(-limit, limit))
     }
 }

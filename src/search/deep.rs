@@ -87,6 +87,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                     let trusted = |hint: &Hint| {
                         hint.draft.depth + TRUSTED_SHORTFALL >= Self::empties(board)
                             || hint.draft.depth >= TRUSTED_DEPTH
+                            || hint.value == Eval::from_discs(Self::SQUARES)
                     };
                     let favourite = hint.filter(trusted).and_then(|hint| hint.square).or(proven);
                     let hopeless = hint

@@ -22,30 +22,28 @@ const LOG_REPLIES: [i32; 40] = [
 
 // Costs are in the units of `LOG_REPLIES`, and margins in discs above the pivot.
 
-/// The sixteenths of [`LOG_REPLIES`] that count.
-const REPLY_WEIGHT: i32 = 16;
 /// The cost of each square where the opponent may come to have a move.
-const FRONTIER_COST: i32 = 8;
+const FRONTIER_COST: i32 = 16;
 /// The margin beyond which a move is all but sure to pass.
 const AMPLE_MARGIN: i32 = 10;
 /// What a disc of margin takes off the cost: by the static value, by a search, and beyond ample.
 const STATIC_GAIN: i32 = 16;
 const SEARCHED_GAIN: i32 = 22;
-const SURPLUS_GAIN: i32 = 8;
+const SURPLUS_GAIN: i32 = 15;
 
 /// The reach beyond which moves are searched, one ply deeper for each `REACH_PER_PLY` sixteenths.
-const STATIC_REACH: i32 = 14;
+const STATIC_REACH: i32 = 12;
 const REACH_PER_PLY: i32 = 56;
 const DEPTH_MAX: i32 = 5;
 /// The sixteenths of reach that each disc of the best margin takes off, below and above zero.
 const EASE_BELOW: i32 = 8;
-const EASE_ABOVE: i32 = 3;
+const EASE_ABOVE: i32 = 2;
 /// Moves are searched if they cost less than this much more than the cheapest.
 const CONTENDER_COST: i32 = 250;
 /// The discs by which those searches' window goes past the pivot and the best static value.
 const WINDOW: i32 = 12;
 /// The sixteenths of a margin that come from the search. The rest is the static value.
-const SEARCH_SHARE: i32 = 12;
+const SEARCH_SHARE: i32 = 14;
 
 /// The empty squares next to the opponent's discs: where the mover may come to have moves.
 #[inline(always)]
@@ -60,7 +58,7 @@ fn frontier(board: Board, size: Size) -> u64 {
 #[inline(always)]
 fn reply_cost(child: &Node, size: Size) -> i32 {
     let replies = child.moves.count_ones() + (child.moves & size.corners()).count_ones();
-    LOG_REPLIES[replies.min(39) as usize] * REPLY_WEIGHT / 16
+    LOG_REPLIES[replies.min(39) as usize]
         + FRONTIER_COST * frontier(child.board, size).count_ones() as i32
 }
 
@@ -70,6 +68,13 @@ fn margin_gain(margin: Eval, depth: u32) -> i32 {
     let ample = AMPLE_MARGIN * Eval::DISC;
     let slope = if depth == 0 { STATIC_GAIN } else { SEARCHED_GAIN };
     (margin.0.min(ample) * slope + (margin.0 - ample).max(0) * SURPLUS_GAIN) / Eval::DISC
+}
+
+/// What it takes off a move's cost that a search of `depth` found `value`, if that is a forced
+/// wipe-out: other moves may win by as much, but none is so soon proved.
+#[inline(always)]
+fn wipe_out_gain(value: Eval, depth: u32, size: Size) -> i32 {
+    if value == Eval::from_discs(size.squares().into()) { (1 << 16) >> depth } else { 0 }
 }
 
 /// Plies to search below each child, for a node that is itself searched `reach` plies deep.
@@ -107,8 +112,10 @@ impl<K: Kernel> Lookahead<'_, K> {
                 let (mut best_margin, mut lowest_cost) = (-Eval::INFINITY - pivot, i32::MAX);
                 for i in bits(wanted).map(|i| i as usize % 64) {
                     let child = this.child(node, children, i);
-                    let (replies, margin) =
-                        (reply_cost(&child, this.size), -this.evaluate(&child) - pivot);
+                    let value = -this.evaluate(&child);
+                    let replies =
+                        reply_cost(&child, this.size) - wipe_out_gain(value, 0, this.size);
+                    let margin = value - pivot;
                     scores[i] = (replies, margin);
                     best_margin = best_margin.max(margin);
                     lowest_cost = lowest_cost.min(replies - margin_gain(margin, 0));
@@ -122,12 +129,13 @@ impl<K: Kernel> Lookahead<'_, K> {
                     pivot + best_margin.max(Eval(1)) - Eval(1) + window,
                 );
                 for i in bits(wanted).map(|i| i as usize % 64) {
-                    let (replies, mut margin) = scores[i];
+                    let (mut replies, mut margin) = scores[i];
                     if depth > 0 && replies - margin_gain(margin, 0) < lowest_cost + CONTENDER_COST
                     {
                         let seen =
                             -this.search(&this.child(node, children, i), depth, -beta, -alpha)
                                 - pivot;
+                        replies -= wipe_out_gain(seen + pivot, depth, this.size);
                         margin =
                             Eval((seen.0 * SEARCH_SHARE + margin.0 * (16 - SEARCH_SHARE)) / 16);
                     }

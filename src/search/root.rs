@@ -25,7 +25,12 @@ const MIDGAME_SHORTFALL: u32 = 12;
 const MIDGAME_SHARE: i32 = 10;
 
 /// The cost from which each rung of the ladder pays for itself.
-const RUNG_COSTS: [i32; 4] = [20, 20, 31, 36];
+const RUNG_COSTS: [i32; 4] = [20, 20, 26, 34];
+
+/// Probes in a row that point one way before the steps grow. A proof that overshoots the value
+/// costs nearly as much as the one that it must be followed by.
+const PROOF_PATIENCE: i32 = 4;
+const GUESS_PATIENCE: i32 = 2;
 
 /// What a search proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,11 +83,13 @@ struct Aim {
     guess: i32,
     /// Answers in a row that pointed up, or down if negative.
     run: i32,
+    /// Answers in a row after which the steps grow.
+    patience: i32,
 }
 
 impl Aim {
-    fn at(guess: i32) -> Self {
-        Self { guess, run: 0 }
+    fn at(guess: i32, patience: i32) -> Self {
+        Self { guess, run: 0, patience }
     }
 
     /// An even threshold within `lowest..=highest`, which are even.
@@ -94,8 +101,8 @@ impl Aim {
     fn update(&mut self, bound: i32, is_lower: bool, lowest: i32, highest: i32) {
         let direction = if is_lower { 1 } else { -1 };
         self.run = direction + if self.run * direction > 0 { self.run } else { 0 };
-        let stride =
-            ((1 << self.run.abs().min(6)) / 4 * 2 - 2).clamp(0, (highest - lowest).max(0) / 2);
+        let doublings = (self.run.abs() - self.patience).clamp(0, 4);
+        let stride = ((2 << doublings) - 2).min((highest - lowest).max(0) / 2);
         self.guess = if is_lower { bound + 2 + stride } else { bound - stride };
     }
 }
@@ -122,7 +129,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             return Ok(());
         }
 
-        let mut aim = Aim::at(self.prepare(board, goal, solution.bounds)?);
+        let mut aim = Aim::at(self.prepare(board, goal, solution.bounds)?, PROOF_PATIENCE);
         let mut open = goal.open_thresholds(solution.bounds);
         while !open.is_empty() {
             let pivot = aim.threshold(*open.start(), *open.end()) - 1;
@@ -205,7 +212,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         draft: Draft,
     ) -> Result<(i32, Option<u32>), Stopped> {
         let node = self.lookahead.node(board, self.moves(board));
-        let (mut aim, mut value, mut best) = (Aim::at(guess), guess, None);
+        let (mut aim, mut value, mut best) = (Aim::at(guess, GUESS_PATIENCE), guess, None);
         while lowest <= highest {
             let pivot = Eval::pivot_at(aim.threshold(lowest, highest) - 1);
             let favourite = self.tables.hints.get(&Self::key(board)).and_then(|hint| hint.square);

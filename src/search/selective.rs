@@ -27,7 +27,7 @@ const CONFIDENCE: [i32; 4] = [10, 16, 23, 30];
 /// an empty beyond `PROBE_START`, and by `PROBE_MIN` at least.
 const PROBE_START: i32 = 6;
 const EMPTIES_PER_PROBE_PLY: i32 = 56;
-const PROBE_MIN: i32 = 1;
+const PROBE_MIN: i32 = 2;
 
 /// No probe is made if the static value falls short of the margin by more discs than this.
 const PROBE_SHORTFALL: i32 = 4;

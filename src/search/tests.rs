@@ -261,3 +261,35 @@ fn an_empty_board_is_a_draw() {
     let solution = solve(&mut solver(1, 0, KernelChoice::Auto), &empty, Goal::EXACT);
     assert_eq!((solution.bounds.value().unwrap().discs(), solution.best), (0, None));
 }
+
+/// A change that is meant to alter the search is measured with `outflank bench`, and then updates
+/// this count.
+#[test]
+fn one_thread_searches_the_same_nodes_with_every_kernel() {
+    for mut solver in every_kernel(1 << 22) {
+        let positions = naive::positions(37, 18..=20).take(6);
+        let nodes: u64 = positions.map(|at| solve(&mut solver, &at, Goal::EXACT).nodes).sum();
+        assert_eq!(nodes, 1, "{}", solver.kernel());
+    }
+}
+
+#[test]
+fn a_forced_wipe_out_is_cheap_however_far_from_the_end() {
+    /// Whether the mover can take every disc within `moves` moves of its own.
+    fn wipes_out(position: &Position, moves: u32) -> bool {
+        let is_doomed = |child: Position| match child.final_score() {
+            Some(score) => score.discs() == -64,
+            None => moves > 1 && child.children().all(|(_, next)| wipes_out(&next, moves - 1)),
+        };
+        position.children().any(|(_, child)| is_doomed(child))
+    }
+    let mut rng = Pcg64::seed_from_u64(38);
+    let games = std::iter::repeat_with(|| naive::random_game(&mut rng, Size::Eight, 49)).flatten();
+    let won = games.filter(|at| at.board().opponent.count_ones() < 3 && wipes_out(at, 3));
+    let lost: Position = "f5f4e3f6d3c3c4c5d6f3e6c6".parse().unwrap();
+    for (position, value) in won.take(20).map(|position| (position, 64)).chain([(lost, -64)]) {
+        let mut solver = solver(1, 1 << 22, KernelChoice::Auto);
+        let solution = solver.solve(&position, Goal::EXACT, &Control::with_budget(1_000_000));
+        assert_eq!(solution.bounds.value().map(|score| score.discs()), Some(value), "{position}");
+    }
+}
