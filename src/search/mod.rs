@@ -35,6 +35,7 @@ mod tables;
 mod team;
 #[cfg(test)]
 mod tests;
+mod wipe_out;
 
 pub use control::Control;
 pub(crate) use glance::Glance;

@@ -7,6 +7,7 @@ use super::{
     limits::PRINCIPAL_MAX,
     searcher::{Searcher, Stopped},
     tables::{Draft, Proof},
+    wipe_out::{Hunt, WipeOut},
 };
 use crate::{
     eval::Eval,
@@ -129,6 +130,9 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             return Ok(());
         }
 
+        if self.settle_wipe_out(board, solution) {
+            return Ok(());
+        }
         let mut aim = Aim::at(self.prepare(board, goal, solution.bounds)?, PROOF_PATIENCE);
         let mut open = goal.open_thresholds(solution.bounds);
         while !open.is_empty() {
@@ -144,6 +148,21 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             tracing::trace!(pivot, bounds = %solution.bounds, nodes = self.nodes, "proved");
         }
         Ok(())
+    }
+
+    /// Makes `solution` exact, and says so, if a forced wipe-out is in sight.
+    fn settle_wipe_out(&mut self, board: Board, solution: &mut Solution) -> bool {
+        let mut hunt = Hunt::new(Self::SIZE, Self::empties(board));
+        let found = hunt.find(board);
+        self.nodes += hunt.nodes;
+        match found {
+            Some(WipeOut::Mover(square)) => {
+                solution.raise(Self::SQUARES, Move::placing(Some(square)))
+            }
+            Some(WipeOut::Opponent) => solution.cap(-Self::SQUARES),
+            None => {}
+        }
+        found.is_some()
     }
 
     /// Guesses the value and fills the hint table, for a small share of what the proof will cost.

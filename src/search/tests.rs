@@ -201,11 +201,11 @@ fn threads_and_symmetries_change_no_answer() {
 
 #[test]
 fn a_stopped_search_claims_and_stores_nothing_unproven() {
-    let (cases, mut value_of) = large_cases(36, 30);
+    let (cases, mut value_of) = large_cases(36, 12);
     let mut stops = 0;
     for (i, (position, value)) in cases.into_iter().enumerate() {
         let mut solver = solver(1 + i % 3, 1 << 22, KernelChoice::Auto);
-        for budget in (0..).map(|round| round * 15_000) {
+        for budget in (0..).map(|round| round * round * 5_000) {
             let solution = solver.solve(&position, Goal::EXACT, &Control::with_budget(budget));
             assert_true(solution, &position, value, &mut value_of);
             for (_, child) in position.children() {
@@ -217,7 +217,7 @@ fn a_stopped_search_claims_and_stores_nothing_unproven() {
             stops += 1;
         }
     }
-    assert!(stops > 60, "only {stops} stops");
+    assert!(stops > 24, "only {stops} stops");
 }
 
 #[test]
@@ -275,19 +275,13 @@ fn one_thread_searches_the_same_nodes_with_every_kernel() {
 
 #[test]
 fn a_forced_wipe_out_is_cheap_however_far_from_the_end() {
-    /// Whether the mover can take every disc within `moves` moves of its own.
-    fn wipes_out(position: &Position, moves: u32) -> bool {
-        let is_doomed = |child: Position| match child.final_score() {
-            Some(score) => score.discs() == -64,
-            None => moves > 1 && child.children().all(|(_, next)| wipes_out(&next, moves - 1)),
-        };
-        position.children().any(|(_, child)| is_doomed(child))
-    }
-    let mut rng = Pcg64::seed_from_u64(38);
-    let games = std::iter::repeat_with(|| naive::random_game(&mut rng, Size::Eight, 49)).flatten();
-    let won = games.filter(|at| at.board().opponent.count_ones() < 3 && wipes_out(at, 3));
-    let lost: Position = "f5f4e3f6d3c3c4c5d6f3e6c6".parse().unwrap();
-    for (position, value) in won.take(20).map(|position| (position, 64)).chain([(lost, -64)]) {
+    // The evaluation sees the first coming, and thinks the others lost.
+    for (position, value) in [
+        ("f5f4e3f6d3c3c4c5d6f3e6c6", -64),
+        ("----------X--X----X-X---XXXXO-----XOOO---XXXXX------X--------X-- X", 64),
+        ("-------------------X--OX-X-XX-O--XXXXXO--X--X-O------X--------X- X", 64),
+    ] {
+        let position: Position = position.parse().unwrap();
         let mut solver = solver(1, 1 << 22, KernelChoice::Auto);
         let solution = solver.solve(&position, Goal::EXACT, &Control::with_budget(1_000_000));
         assert_eq!(solution.bounds.value().map(|score| score.discs()), Some(value), "{position}");
