@@ -19,6 +19,7 @@ impl Symmetry {
     }
 
     /// The symmetry that undoes this one.
+    #[cfg(any(test, feature = "cluster"))]
     pub fn inverse(self) -> Self {
         match self.0 {
             5 => Self(6),

@@ -157,6 +157,7 @@ impl Solver {
 
     /// What the last selective search of `position` left in the table: a likely bound, which may
     /// be far from the value, and the move that looked good.
+    #[cfg(feature = "cluster")]
     pub(crate) fn hint(&self, position: &Position) -> Option<Estimate> {
         if let Ok(passed) = position.play(Move::Pass) {
             return Some(Estimate { discs: -self.hint(&passed)?.discs, best: Some(Move::Pass) });
