@@ -16,6 +16,8 @@ mod rpc;
 mod schedule;
 mod search;
 #[cfg(feature = "cluster")]
+mod simulation;
+#[cfg(feature = "cluster")]
 mod store;
 mod train;
 #[cfg(feature = "cluster")]

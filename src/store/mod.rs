@@ -25,9 +25,9 @@ pub(crate) use error::StoreError;
 pub(crate) use fact::Proof;
 pub(crate) use hint::Hint;
 pub(crate) use job::{Effort, Entry, Job, JobId, JobState, Submission};
-pub(crate) use ledger::Ledger;
 #[cfg(test)]
 pub(crate) use ledger::MemoryTables;
+pub(crate) use ledger::{Ledger, Table, Tables, Writes};
 pub(crate) use promise::{promise, promising};
 pub(crate) use rocks::Store;
 pub(crate) use source::{Source, SourceId};

@@ -9,7 +9,7 @@ mod task;
 
 pub(crate) use link::work;
 pub(crate) use local::Archive;
-pub(crate) use task::search;
+pub(crate) use task::{AFTERTHOUGHT, GLANCES, search};
 
 use crate::search::Solver;
 

@@ -10,9 +10,9 @@ use crate::{
 };
 
 /// After an overrun, an estimate gets this fraction of the failed attempt's nodes.
-const AFTERTHOUGHT: u64 = 64;
+pub(crate) const AFTERTHOUGHT: u64 = 64;
 /// The estimates of all the moves together get this fraction of the position's own.
-const GLANCES: u64 = 8;
+pub(crate) const GLANCES: u64 = 8;
 
 /// A unit, and the means to watch and stop it from another thread.
 #[derive(Clone)]

@@ -7,6 +7,7 @@ mod database;
 mod plan;
 mod prove;
 mod service;
+mod simulate;
 
 use std::{
     fs::{self, File},

@@ -9,6 +9,7 @@ mod plan;
 mod prove;
 mod query;
 mod runtime;
+mod simulate;
 mod status;
 mod submit;
 mod worker;
@@ -30,6 +31,7 @@ pub(super) enum Command {
     Jobs(jobs::Args),
     Status(status::Args),
     Certificate(certificate::Args),
+    Simulate(simulate::Args),
 }
 
 impl Command {
@@ -44,6 +46,7 @@ impl Command {
             Self::Jobs(args) => jobs::run(&args),
             Self::Status(args) => status::run(&args),
             Self::Certificate(args) => certificate::run(&args),
+            Self::Simulate(args) => simulate::run(&args),
         };
         result.map_err(|error| match error.downcast_ref() {
             Some(RpcError::BadJob(problem)) => UsageError(problem.clone()).into(),

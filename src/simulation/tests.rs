@@ -1,0 +1,108 @@
+use std::{collections::BTreeSet, num::NonZeroUsize};
+
+use super::{audit::Failure, cluster::Cluster, model::FITTED, planted::Planted, *};
+use crate::{
+    game::{Goal, Position},
+    schedule::UnitSizes,
+    search::{Solver, SolverOptions},
+};
+
+/// A perfect game of 8x8, up to `empties` empty squares.
+fn game(empties: usize) -> Position {
+    "f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6a7g5e3b4c8g6g4c2e8d1f7e2"[..2 * (60 - empties)]
+        .parse()
+        .unwrap()
+}
+
+#[test]
+fn through_faults_answers_are_right_and_nothing_acknowledged_is_lost() {
+    let run = |seed| with_faults(seed).unwrap_or_else(|failure| panic!("seed {seed}: {failure}"));
+    let runs = Vec::from_iter((1..=40).map(run));
+    let sum = |field: fn(&Tally) -> u64| runs.iter().map(field).sum::<u64>();
+    assert!(sum(|run| run.proofs) > 500 && sum(|run| run.disturbed_messages) > 500);
+    assert!(sum(|run| run.worker_faults) > 40 && sum(|run| run.lost_rounds) > 20);
+}
+
+#[test]
+fn a_seed_always_gives_the_same_run() {
+    for seed in 41..=45 {
+        assert_eq!(with_faults(seed).unwrap(), with_faults(seed).unwrap());
+    }
+    let [first, second] = [(); 2]
+        .map(|()| Scale::new(game(28), Goal::EXACT, 1).run(50, UnitSizes::default()).unwrap());
+    assert_eq!(first, second);
+}
+
+#[test]
+fn the_audit_notices_a_disk_that_lies_and_answers_for_another_game() {
+    let lies = |seed| {
+        let (mut setup, world) = scenario::draw(seed);
+        setup.faults.false_sync = 0.05;
+        matches!(Cluster::run(&setup, &world), Err(Failure::Lost(..)))
+    };
+    assert!((1..=5).any(lies));
+
+    let (setup, world) = scenario::draw(2);
+    let (_, disk) = Cluster::run(&setup, &world).unwrap();
+    let planted = world::Values::Planted(Planted::new(FITTED.child.clone(), 1));
+    let audited = audit::answers(&disk.ledger(), &setup.jobs, &mut world::World::new(planted, 1));
+    assert!(matches!(audited, Err(Failure::Wrong(_))));
+}
+
+#[test]
+fn more_workers_finish_sooner_even_ten_thousand() {
+    let game = Scale::new(game(30), Goal::WIN_DRAW_LOSS, 1);
+    let sizes = UnitSizes { smallest: 5e7, largest: 1e8 };
+    let [one, few, crowd] = [1, 8, 10_000].map(|workers| game.run(workers, sizes).unwrap());
+    assert!(one.busy <= one.elapsed && one.busy > one.elapsed.mul_f64(0.95), "{one:?}");
+    assert!(few.elapsed.max(crowd.elapsed) < one.elapsed / 3, "{one:?} {few:?} {crowd:?}");
+}
+
+#[test]
+fn planted_values_obey_the_minimax_rule_across_transpositions() {
+    let mut planted = Planted::new(FITTED.child.clone(), 1);
+    let (mut layer, mut transpositions) = (BTreeSet::from([game(40)]), 0);
+    for _ in 0..4 {
+        let mut next = BTreeSet::new();
+        for position in &layer {
+            let value = planted.settle(position);
+            let best = position.children().map(|(_, child)| -planted.settle(&child)).max();
+            assert_eq!(best, Some(value), "{position}");
+            transpositions += position.children().filter(|(_, child)| !next.insert(*child)).count();
+        }
+        layer = next;
+    }
+    assert!(transpositions > 500, "{transpositions}");
+}
+
+#[test]
+fn least_squares_finds_a_line_and_refuses_what_fixes_none() {
+    let line = |x: f64, off: f64| ([1.0, x], 3.0 - 2.0 * x + off);
+    let fit = fit::regress(vec![
+        line(0.0, 1.0),
+        line(0.0, -1.0),
+        line(5.0, 1.0),
+        line(5.0, -1.0),
+        line(2.0, 0.0),
+    ])
+    .unwrap();
+    assert_eq!((fit.coefficients, fit.spread), (vec![3.0, -2.0], 1.1547));
+    assert!(fit::regress(vec![line(1.0, 0.0); 5]).is_none());
+}
+
+#[test]
+fn a_small_survey_gives_a_model_whose_values_are_spread_like_real_ones() {
+    let options = SolverOptions {
+        threads: NonZeroUsize::MIN,
+        hash_bytes: 1 << 20,
+        ..SolverOptions::default()
+    };
+    let mut survey = Survey::new(Solver::new(&options).unwrap(), vec![game(28)], 15, 1);
+    for _ in 0..20 {
+        survey.add_claim();
+        survey.add_family();
+    }
+    let fitted = fit(&survey).unwrap();
+    assert!(fitted.model.cost.coefficients[1] > 0.3, "{:?}", fitted.model.cost);
+    assert!((fitted.planted.mean_loss / fitted.real.mean_loss - 1.0).abs() < 0.3);
+}
