@@ -59,8 +59,8 @@ pub enum SolverError {
 pub struct Solver {
     kernel: AnyKernel,
     tables: Tables,
-    /// One for each thread.
-    caches: Vec<Cache>,
+    /// One for each thread, side by side so that they share huge pages.
+    caches: Pages<Cache>,
     /// In place of the built-in ones.
     weights: Option<Arc<Pages<Weights>>>,
     nodes_this_generation: u64,
@@ -82,7 +82,7 @@ impl Solver {
             kernel: AnyKernel::new(options.kernel)
                 .ok_or(SolverError::UnsupportedKernel(options.kernel))?,
             tables: Tables::new(options.hash_bytes)?,
-            caches: (0..options.threads.get()).map(|_| Cache::new()).collect::<io::Result<_>>()?,
+            caches: Pages::new(options.threads.get())?,
             weights: None,
             nodes_this_generation: 0,
         })
@@ -101,7 +101,7 @@ impl Solver {
     /// Forgets every earlier search.
     pub fn clear(&mut self) {
         self.tables.clear();
-        self.caches.iter_mut().for_each(Cache::clear);
+        self.caches.clear();
         self.nodes_this_generation = 0;
     }
 
@@ -195,7 +195,7 @@ impl Solver {
             Some(weights) => &weights[0],
             None => Weights::built_in(Searcher::<K, WIDTH>::SIZE),
         };
-        let mut searchers = (0..team.size()).zip(&mut self.caches).map(|(seat, cache)| {
+        let mut searchers = (0..team.size()).zip(self.caches.iter_mut()).map(|(seat, cache)| {
             Searcher::<K, WIDTH>::new(kernel, weights, &self.tables, cache, team, seat)
         });
         let mut leader = searchers.next().expect("a solver has a thread");
