@@ -6,7 +6,7 @@ use std::{array::from_fn, num::NonZeroUsize};
 use rand::{Rng, SeedableRng, seq::IteratorRandom};
 use rand_pcg::Pcg64;
 
-use super::model::{Model, OVERRUN_REST, Shape, dot};
+use super::model::{COST_TERMS, ERROR_TERMS, Model, OVERRUN_REST, Shape, dot};
 use crate::{
     game::{Goal, Position, Size},
     search::{Control, Solver, SolverOptions, glance},
@@ -15,6 +15,9 @@ use crate::{
 /// Claims are sampled if their predicted cost is in this range, and stopped at `BUDGET`.
 const COSTS: std::ops::Range<f64> = 5e4..5e6;
 const BUDGET: u64 = 60_000_000;
+
+/// Terms, each with the value that was observed.
+type Samples<const N: usize> = Vec<([f64; N], f64)>;
 
 /// A position like those in a proof: a fair game, then good moves by one side against any by the other.
 fn sample(rng: &mut Pcg64, size: Size, empties: u32) -> Option<Position> {
@@ -36,17 +39,18 @@ fn sample(rng: &mut Pcg64, size: Size, empties: u32) -> Option<Position> {
 }
 
 /// The terms of a claim and the logarithm of the nodes that it took.
-fn cost_samples(solver: &mut Solver, size: Size, count: usize) -> Vec<([f64; 7], f64)> {
+fn cost_samples(solver: &mut Solver, size: Size, count: usize) -> Samples<COST_TERMS> {
     let (model, mut rng, mut samples) = (Model::default(), Pcg64::seed_from_u64(1), Vec::new());
     while samples.len() < count {
         let empties = rng.random_range(14..=u32::from(size.squares()) * 4 / 5);
         let Some(position) = sample(&mut rng, size, empties) else { continue };
         let (shape, first_look) = (Shape::of(&position), glance(&position));
-        let centre = if rng.random_ratio(1, 8) { first_look } else { 0 };
+        let centre = if rng.random_ratio(1, 3) { first_look } else { 0 };
         let threshold = (centre + rng.random_range(-8..=8)) & !1;
         let predicted = model.nodes(shape, f64::from(first_look - threshold + 1));
         // Cheap claims are plentiful, and matter least.
         if COSTS.contains(&predicted) && rng.random_bool((predicted / COSTS.end).sqrt()) {
+            solver.clear();
             let discs =
                 solver.estimate(&position, predicted as u64 / 256, &Control::default()).discs;
             let goal = Goal::at_least(threshold);
@@ -60,11 +64,12 @@ fn cost_samples(solver: &mut Solver, size: Size, count: usize) -> Vec<([f64; 7],
 }
 
 /// The terms of an estimate and the standard deviation that its error suggests.
-fn error_samples(solver: &mut Solver, size: Size, count: usize) -> Vec<([f64; 3], f64)> {
+fn error_samples(solver: &mut Solver, size: Size, count: usize) -> Samples<ERROR_TERMS> {
     let (mut rng, control, mut samples) = (Pcg64::seed_from_u64(2), Control::default(), Vec::new());
     for _ in 0..count {
-        let empties = rng.random_range(16..=24);
+        let empties = rng.random_range(16..=23);
         let Some(position) = sample(&mut rng, size, empties) else { continue };
+        solver.clear();
         let efforts = (8..empties - 2).step_by(3).map(|bits| 1 << bits);
         let estimates =
             efforts.map(|effort| (effort, solver.estimate(&position, effort, &control).discs));
@@ -94,30 +99,26 @@ fn regress<const N: usize>(samples: &[([f64; N], f64)]) -> [f64; N] {
     from_fn(|i| rows[i].1 / rows[i].0[i])
 }
 
-fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    values.sum::<f64>() / count
-}
-
 #[test]
 #[ignore = "takes minutes"]
 fn the_built_in_coefficients_suit_this_solver() {
-    let options = SolverOptions { threads: NonZeroUsize::MIN, ..SolverOptions::default() };
+    let (threads, hash_bytes) = (NonZeroUsize::MIN, 32 << 20);
+    let options = SolverOptions { threads, hash_bytes, ..SolverOptions::default() };
     let mut solver = Solver::new(&options).unwrap();
-    let drifts =
-        [(Size::Eight, 500, 120), (Size::Six, 250, 80)].map(|(size, claims, positions)| {
-            let samples = cost_samples(&mut solver, size, claims);
-            let mut cost = regress(&samples);
-            let residuals = |of| samples.iter().map(move |&(terms, log)| log - dot(terms, of));
-            let spread = mean(residuals(cost).map(|residual| residual * residual)).sqrt();
-            // From the typical cost to the mean one.
-            cost[0] += mean(residuals(cost).map(f64::exp)).ln();
-            let error = regress(&error_samples(&mut solver, size, positions));
-            println!(
-                "{size:?}: Fit {{ cost: {cost:.5?}, error: {error:.3?} }}, spread {spread:.2}"
-            );
-            mean(residuals(Shape::of(&Position::start(size)).fit().cost).map(f64::exp))
-        });
+    let drifts = [(Size::Six, 250, 60), (Size::Eight, 500, 80)].map(|(size, claims, positions)| {
+        let samples = cost_samples(&mut solver, size, claims);
+        let mut cost = regress(&samples);
+        let squares = samples.iter().map(|&(terms, log)| (log - dot(terms, cost)).powi(2));
+        let spread = (squares.sum::<f64>() / claims as f64).sqrt();
+        // From the typical cost to the mean one: the predictions must add up to what was spent.
+        let spent = samples.iter().map(|(_, log)| log.exp()).sum::<f64>();
+        let drift =
+            |of| spent / samples.iter().map(|&(terms, _)| dot(terms, of).exp()).sum::<f64>();
+        cost[0] += drift(cost).ln();
+        let error = regress(&error_samples(&mut solver, size, positions));
+        println!("{size:?}: Fit {{ cost: {cost:.5?}, error: {error:.3?} }}, spread {spread:.2}");
+        drift(Shape::of(&Position::start(size)).fit().cost)
+    });
     assert!(drifts.iter().all(|drift| (0.5..2.0).contains(drift)), "{drifts:?}");
 }
 

@@ -5,7 +5,7 @@
 
 use crate::game::{Position, Size};
 
-pub(super) const COST_TERMS: usize = 7;
+pub(super) const COST_TERMS: usize = 6;
 pub(super) const ERROR_TERMS: usize = 3;
 
 /// The coefficients for one size of board.
@@ -16,13 +16,15 @@ pub(super) struct Fit {
     pub error: [f64; ERROR_TERMS],
 }
 
-const EIGHT: Fit =
-    Fit { cost: [-3.5, 0.76, 0.0, -0.0055, 0.0, 0.9, -0.4], error: [3.0, 0.17, -0.35] };
-const SIX: Fit = Fit { cost: [-2.0, 0.66, 0.0, -0.008, 0.0, 0.9, -0.4], error: [3.0, 0.17, -0.35] };
+const EIGHT: Fit = Fit { cost: [-6.2, 0.78, -0.0058, 0.2, 1.7, -0.3], error: [3.0, 0.17, -0.35] };
+const SIX: Fit = Fit { cost: [-2.0, 0.61, -0.0055, 0.3, 1.3, -0.4], error: [3.0, 0.17, -0.35] };
 
 /// The least cost of any claim, and the least error of any estimate.
 const FEWEST_NODES: f64 = 10.0;
 const LEAST_ERROR: f64 = 1.0;
+/// The fit sees only positions that are quick to solve. Further out no scout reaches the end of the
+/// game, so each is taken to err by at least this many discs for each empty square.
+const LEAST_ERROR_PER_EMPTY: f64 = 1.0 / 16.0;
 
 /// About this many full-sized units are remembered by the corrections.
 const MEMORY: f64 = 64.0;
@@ -54,7 +56,7 @@ impl Shape {
         let (empties, lead, leads) = (f64::from(self.empties), margin.abs(), margin > 0.0);
         let [mover, opponent] = self.mobility.map(f64::from);
         let (prover, defender) = if leads { (mover, opponent) } else { (opponent, mover) };
-        [1.0, empties, lead, lead * empties, prover, defender, f64::from(u8::from(leads))]
+        [1.0, empties, lead * empties, prover, defender, f64::from(u8::from(leads))]
     }
 
     pub(super) fn error_terms(self, effort: u64) -> [f64; ERROR_TERMS] {
@@ -109,7 +111,8 @@ impl Model {
     /// The standard error in discs of an estimate that took `effort` nodes.
     pub fn deviation(&self, shape: Shape, effort: u64) -> f64 {
         let fitted = dot(shape.error_terms(effort), shape.fit().error);
-        fitted.max(LEAST_ERROR) * self.0[slot(shape.size)].error_factor
+        let least = LEAST_ERROR.max(LEAST_ERROR_PER_EMPTY * f64::from(shape.empties));
+        fitted.max(least) * self.0[slot(shape.size)].error_factor
     }
 
     /// How many times the fitted cost units have really taken.

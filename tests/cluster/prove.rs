@@ -82,3 +82,28 @@ fn it_leaves_the_unfinished_job_of_another_run_to_a_coordinator() {
     let _worker = site.start(&format!("worker {at}"));
     assert_eq!(site.record(&format!("jobs results 1 --wait {at}"))["value"], 0);
 }
+
+#[test]
+fn each_row_of_a_list_of_claims_is_proved_within_its_own_window() {
+    let site = Site::new();
+    let board = site.record(&format!("solve {} --at-least -64", game(20)))["position"].clone();
+    let row = |window| format!("{};,{window}\n", board.as_str().unwrap());
+    let rows = ["-64,-10", "8,64", "-64,0", "0,64"].map(row).concat();
+    fs::write(site.path("claims.csv"), format!("obf,alpha,beta\n{rows}")).unwrap();
+    let records = site.records("prove claims.csv");
+    let bound = |row: usize, side: &str| records[row][side].as_i64().unwrap();
+    assert!((-10..=0).contains(&bound(0, "lower")) && (0..=8).contains(&bound(1, "upper")));
+    assert_eq!((bound(2, "lower"), bound(3, "upper")), (0, 0));
+}
+
+#[test]
+fn the_start_of_8x8_reports_its_progress_and_keeps_it() {
+    let site = Site::new();
+    let first = site.start("prove start --workers 1 --listen 127.0.0.1:0");
+    site.await_units(&first.address(), 1);
+    drop(first);
+    let second = site.start("prove start --workers 0 --listen 127.0.0.1:0");
+    let job = site.record(&format!("jobs list --coordinator {}", second.address()));
+    assert!(job["units"].as_u64() >= Some(1) && job["likely"].is_i64(), "{job}");
+    assert!(job["answered"] == 0 && second.messages().contains("resuming after"), "{job}");
+}

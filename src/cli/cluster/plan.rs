@@ -34,6 +34,7 @@ const SECONDS_PER_YEAR: f64 = 365.25 * 24.0 * 3600.0;
 Examples:
   outflank plan f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6a7g5e3b4c8g6
   outflank plan start --wld --sample 128 --json")]
+#[command(mut_arg("threads", |arg| arg.help("Threads for the sampled searches [default: 1]")))]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     input: InputArgs,
@@ -43,7 +44,7 @@ pub(in crate::cli) struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(PASSES as i64..=100_000))]
     sample: u32,
 
-    /// Chooses the sample; with --threads 1, the same seed gives the same counts
+    /// Chooses the sample; with one thread, the same seed gives the same counts
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
@@ -73,7 +74,9 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         bail!(UsageError("--check does not go with `plan`, which proves nothing".to_owned()));
     }
     Interrupt::install()?;
-    let options = args.solver.options(NonZeroUsize::MIN)?;
+    // The sampled searches are small: more threads would wait for each other, and count as core time.
+    let threads = args.solver.threads.or(Some(NonZeroUsize::MIN));
+    let options = SolverArgs { threads, ..args.solver }.options(NonZeroUsize::MIN)?;
     let mut solver = resources::solver(&options)?;
     let mut report = Report::new(&args.input, args.output);
     for entry in args.input.entries() {
