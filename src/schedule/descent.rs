@@ -13,9 +13,6 @@ use super::{
 };
 use crate::store::{Claim, Hint, Ledger};
 
-/// Speculative units are this many times smaller, so that they do not hold up surer work.
-const SPECULATIVE_SHRINKAGE: f64 = 4.0;
-
 /// What a worker is looking for.
 pub(super) struct Errand<'a> {
     /// The way to its last unit.
@@ -51,7 +48,7 @@ impl Graph {
         let (dossier, sizing) = (self.nodes[&aim.node].dossier, self.planner.sizing);
         let mut target = errand.target;
         if doubt >= Doubt::SPECULATIVE {
-            target = (target / SPECULATIVE_SHRINKAGE).max(sizing.sizes.smallest);
+            target = sizing.speculative(target);
         }
         let limits = match aim.only_scout {
             true => Some(Limits::to_scout(sizing.scouting(cost, chance, &dossier.hint))),

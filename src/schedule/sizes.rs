@@ -7,14 +7,18 @@ use crate::store::Hint;
 
 /// What is left of a job is cut into about this many full-sized units for each worker.
 const UNITS_PER_WORKER: f64 = 8.0;
+/// Beyond this many workers the smallest target grows with them, or reports would swamp the scheduler.
+const CROWD: f64 = 20.0;
+/// Speculative units are this many times smaller.
+const SPECULATIVE_SHRINKAGE: f64 = 4.0;
 /// A unit may cost this many times the target before it is stopped.
 const OVERRUN_FACTOR: f64 = 4.0;
 /// Units travel together up to this share of the target.
 const BUNDLE_SHARE: f64 = 0.25;
 
 /// The share of a claim's cost that goes into scouting it, if its outcome is doubtful or clear.
-const DOUBTFUL_SHARE: f64 = 1.0 / 32.0;
-const CLEAR_SHARE: f64 = 1.0 / 128.0;
+const DOUBTFUL_SHARE: f64 = 1.0 / 64.0;
+const CLEAR_SHARE: f64 = 1.0 / 256.0;
 /// An outcome is clear if its chance is within this of 0 or 1.
 const CLEAR_CHANCE: f64 = 0.05;
 /// A position is scouted again only for this many times the effort.
@@ -65,7 +69,17 @@ impl Sizing {
     /// The cost above which a claim is split, in a job that has `nodes_left` to go.
     pub fn target(self, nodes_left: f64) -> f64 {
         let share = nodes_left / (UNITS_PER_WORKER * self.workers.max(2) as f64);
-        share.clamp(self.sizes.smallest, self.sizes.largest)
+        share.clamp(self.least_target(), self.sizes.largest)
+    }
+
+    /// The target for speculation, which must not hold up surer work for long.
+    pub fn speculative(self, target: f64) -> f64 {
+        (target / SPECULATIVE_SHRINKAGE).max(self.least_target())
+    }
+
+    fn least_target(self) -> f64 {
+        let crowding = (self.workers as f64 / CROWD).max(1.0);
+        (self.sizes.smallest * crowding).min(self.sizes.largest)
     }
 
     /// The predicted cost up to which units travel together.
@@ -105,5 +119,19 @@ impl Sizing {
         }
         let effort = self.scouting(cost, chance, hint);
         Self::lacks(effort, hint).then(|| Limits::to_scout(effort))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_larger_cluster_ends_a_job_with_no_more_reports_a_second() {
+        let reports = |workers| {
+            let sizing = Sizing { sizes: UnitSizes::default(), workers };
+            workers as f64 / sizing.speculative(sizing.target(0.0))
+        };
+        assert!([100, 1000, 10_000].iter().all(|&workers| reports(workers) < 1.01 * reports(20)));
     }
 }
