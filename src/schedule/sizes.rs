@@ -16,7 +16,9 @@ const OVERRUN_FACTOR: f64 = 4.0;
 /// Units travel together up to this share of the target.
 const BUNDLE_SHARE: f64 = 0.25;
 
-/// The share of a claim's cost that goes into scouting it, if its outcome is doubtful or clear.
+/// The share of a claim's cost that goes into scouting it: for a whole window, whose estimate must
+/// be exact, and for a single question whose outcome is doubtful or clear.
+const WINDOW_SHARE: f64 = 1.0 / 32.0;
 const DOUBTFUL_SHARE: f64 = 1.0 / 64.0;
 const CLEAR_SHARE: f64 = 1.0 / 256.0;
 /// An outcome is clear if its chance is within this of 0 or 1.
@@ -89,8 +91,12 @@ impl Sizing {
 
     /// The nodes that scouting a claim of `cost` deserves. `chance` is `None` for a whole window.
     pub fn scouting(self, cost: f64, chance: Option<f64>, hint: &Hint) -> u64 {
-        let is_clear = chance.is_some_and(|chance| chance.min(1.0 - chance) < CLEAR_CHANCE);
-        let deserved = cost * if is_clear { CLEAR_SHARE } else { DOUBTFUL_SHARE };
+        let share = match chance {
+            None => WINDOW_SHARE,
+            Some(chance) if chance.min(1.0 - chance) < CLEAR_CHANCE => CLEAR_SHARE,
+            Some(_) => DOUBTFUL_SHARE,
+        };
+        let deserved = cost * share;
         let UnitSizes { smallest, mut largest } = self.sizes;
         if deserved > largest * OUT_OF_SIGHT {
             largest *= (self.workers.max(1) as f64 / AMPLE_WORKERS).min(1.0);
