@@ -47,6 +47,9 @@ impl Graph {
         let (Step { aim, cost, chance, .. }, trail, doubt) = self.follow(roster, roots, errand);
         let (dossier, sizing) = (self.nodes[&aim.node].dossier, self.planner.sizing);
         let mut target = errand.target;
+        if trail.len() > 1 {
+            target = sizing.for_parts(target, dossier.position.size());
+        }
         if doubt >= Doubt::SPECULATIVE {
             target = sizing.speculative(target);
         }

@@ -16,8 +16,13 @@ pub(super) struct Fit {
     pub error: [f64; ERROR_TERMS],
 }
 
-const EIGHT: Fit = Fit { cost: [-6.2, 0.78, -0.0058, 0.2, 1.7, -0.3], error: [3.0, 0.17, -0.35] };
-const SIX: Fit = Fit { cost: [-2.0, 0.61, -0.0055, 0.3, 1.3, -0.4], error: [3.0, 0.17, -0.35] };
+/// The errors are those that were fitted on 6x6.
+const EIGHT: Fit =
+    Fit { cost: [-2.68998, 0.62113, -0.00462, 0.00160, 2.24618, 0.05270], error: SIX.error };
+const SIX: Fit = Fit {
+    cost: [-6.78445, 0.74757, -0.00457, 0.07710, 2.26922, -0.32605],
+    error: [0.741, 0.259, -0.464],
+};
 
 /// The least cost of any claim, and the least error of any estimate.
 const FEWEST_NODES: f64 = 10.0;

@@ -1,5 +1,8 @@
 //! Which work the scheduler chooses. `tests` checks that its answers are right whatever it chooses.
 
+use rand::SeedableRng;
+use rand_pcg::Pcg64;
+
 use super::{model::*, simulation::*, *};
 use crate::{
     analysis::Question,
@@ -90,18 +93,24 @@ fn a_move_that_turns_out_badly_is_dropped_before_it_is_disproved() {
 
 #[test]
 fn a_rival_that_may_be_cheaper_is_scouted_before_the_favourite_is_split() {
+    // The first two moves of this root would cost the same for the same value.
+    let cost = |child: &Position| Model::default().nodes(Shape::of(child), -5.0);
+    let mut rng = Pcg64::seed_from_u64(1);
+    let mut roots =
+        std::iter::repeat_with(|| naive::random_game(&mut rng, Size::Eight, 54)).flatten();
+    let is_even = |root: &Position| matches!(&children(*root)[..], [a, b, ..] if (cost(a) / cost(b) - 1.0).abs() < 0.01);
+    let root = roots.find(is_even).unwrap();
     // A close rival is looked at, and a distant one is not.
-    for (rival, is_scouted) in [(6, true), (-10, false)] {
-        let (mut rig, moves) = (Rig::new(1e6), children(opening()));
-        let value = |place| [rival, 6].get(place).copied().unwrap_or(-40);
-        let mut unit = split(&mut rig, opening(), value);
+    for (rival, expected) in [(6, &[1, 0][..]), (-10, &[1])] {
+        let (mut rig, moves) = (Rig::new(1e6), children(root));
+        let mut unit = split(&mut rig, root, |place| [rival, 6].get(place).copied().unwrap_or(-40));
         let mut seen = Vec::new();
         while let Some(place) = moves.iter().position(|&child| child == unit.claim.position) {
             seen.push(place);
-            let report = scouted(unit, |_| [-4, -5][place]);
-            unit = rig.exchange(1, &[], vec![report]).units[0];
+            unit = rig.exchange(1, &[], vec![scouted(unit, |_| -4)]).units[0];
         }
-        assert!(seen.contains(&1) && seen.contains(&0) == is_scouted, "{seen:?}");
+        seen.dedup();
+        assert_eq!(seen, expected);
     }
 }
 
@@ -126,7 +135,7 @@ fn a_second_move_goes_only_to_a_worker_that_no_job_needs() {
 #[test]
 fn the_likeliest_exception_goes_first_and_each_worker_stays_in_its_subtree() {
     let mut rig = Rig::new(1e6);
-    let mut units = vec![split(&mut rig, opening(), |place| if place == 2 { -20 } else { -30 })];
+    let mut units = vec![split(&mut rig, opening(), |place| if place == 2 { -10 } else { -30 })];
     assert_eq!(units[0].claim.position, children(opening())[2]);
     units.push(rig.exchange(2, &[], Vec::new()).units[0]);
     for round in 0..6 {

@@ -3,7 +3,7 @@
 //! A predicted cost is often wrong by a factor of three. Too high, and a claim is split needlessly;
 //! too low, and its unit overruns and is split then.
 
-use crate::store::Hint;
+use crate::{game::Size, store::Hint};
 
 /// What is left of a job is cut into about this many full-sized units for each worker.
 const UNITS_PER_WORKER: f64 = 8.0;
@@ -77,6 +77,12 @@ impl Sizing {
     /// The target for speculation, which must not hold up surer work for long.
     pub fn speculative(self, target: f64) -> f64 {
         (target / SPECULATIVE_SHRINKAGE).max(self.least_target())
+    }
+
+    /// The target for the parts of a split position. Even the start of 6x6 takes only seconds, so
+    /// on small boards the parts are of the least size, and its certificate has hundreds of leaves.
+    pub fn for_parts(self, target: f64, size: Size) -> f64 {
+        if size == Size::Eight { target } else { self.least_target() }
     }
 
     fn least_target(self) -> f64 {
