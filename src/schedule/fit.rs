@@ -1,7 +1,7 @@
 //! Fits the coefficients of `model` to real searches. It takes minutes, so it runs only on request:
 //! `cargo test --release --lib schedule::fit -- --ignored --nocapture`.
 
-use std::{array::from_fn, num::NonZeroUsize};
+use std::num::NonZeroUsize;
 
 use rand::{Rng, SeedableRng, seq::IteratorRandom};
 use rand_pcg::Pcg64;
@@ -10,6 +10,7 @@ use super::model::{COST_TERMS, ERROR_TERMS, Model, OVERRUN_REST, Shape, dot};
 use crate::{
     game::{Goal, Position, Size},
     search::{Control, Solver, SolverOptions, glance},
+    train::least_squares,
 };
 
 /// Claims are sampled if their predicted cost is in this range, and stopped at `BUDGET`.
@@ -83,20 +84,8 @@ fn error_samples(solver: &mut Solver, size: Size, count: usize) -> Samples<ERROR
     samples
 }
 
-/// Least squares, by elimination on the normal equations. They are positive definite.
 fn regress<const N: usize>(samples: &[([f64; N], f64)]) -> [f64; N] {
-    let mut rows: [([f64; N], f64); N] = from_fn(|i| {
-        let products = from_fn(|j| samples.iter().map(|(terms, _)| terms[i] * terms[j]).sum());
-        (products, samples.iter().map(|(terms, value)| terms[i] * value).sum())
-    });
-    for i in 0..N {
-        let pivot = rows[i];
-        for (_, row) in rows.iter_mut().enumerate().filter(|&(j, _)| j != i) {
-            let share = row.0[i] / pivot.0[i];
-            *row = (from_fn(|j| row.0[j] - share * pivot.0[j]), row.1 - share * pivot.1);
-        }
-    }
-    from_fn(|i| rows[i].1 / rows[i].0[i])
+    least_squares(samples.iter().copied()).expect("the samples are varied")
 }
 
 #[test]
@@ -120,12 +109,4 @@ fn the_built_in_coefficients_suit_this_solver() {
         drift(Shape::of(&Position::start(size)).fit().cost)
     });
     assert!(drifts.iter().all(|drift| (0.5..2.0).contains(drift)), "{drifts:?}");
-}
-
-#[test]
-fn regression_recovers_a_linear_law() {
-    let law = [3.0, -0.5, 0.01];
-    let terms = (0..50).map(f64::from).map(|x| [1.0, x, x * x]);
-    let fitted = regress(&Vec::from_iter(terms.map(|terms| (terms, dot(terms, law)))));
-    assert!(fitted.iter().zip(law).all(|(a, b)| (a - b).abs() < 1e-6), "{fitted:?}");
 }

@@ -10,6 +10,7 @@ use super::{
     planted::Planted,
     survey::Family,
 };
+use crate::train::least_squares;
 
 /// A model and its check.
 #[derive(Serialize)]
@@ -88,25 +89,10 @@ pub(crate) fn fit(Survey { claims, families, .. }: &Survey) -> Option<Fitted> {
     })
 }
 
-/// Least squares, by elimination on the normal equations.
+/// The best fit and its spread, to four decimal places.
 pub(super) fn regress<const N: usize>(samples: Vec<([f64; N], f64)>) -> Option<Regression> {
-    let mut rows = [([0.0; N], 0.0); N];
-    for (terms, outcome) in &samples {
-        for (row, weight) in rows.iter_mut().zip(terms) {
-            row.0.iter_mut().zip(terms).for_each(|(sum, term)| *sum += weight * term);
-            row.1 += weight * outcome;
-        }
-    }
-    for place in 0..N {
-        let pivot = Some(rows[place]).filter(|pivot| pivot.0[place] > 1e-6)?;
-        for (_, row) in rows.iter_mut().enumerate().filter(|&(other, _)| other != place) {
-            let factor = row.0[place] / pivot.0[place];
-            row.0.iter_mut().zip(pivot.0).for_each(|(term, by)| *term -= factor * by);
-            row.1 -= factor * pivot.1;
-        }
-    }
     let rounded = |number: f64| (number * 1e4).round() / 1e4;
-    let coefficients = (0..N).map(|place| rounded(rows[place].1 / rows[place].0[place])).collect();
+    let coefficients = least_squares(samples.iter().copied())?.map(rounded).to_vec();
     let fit = Regression { coefficients, spread: 0.0, samples: samples.len() };
     let squares: f64 =
         samples.iter().map(|(terms, outcome)| (outcome - fit.mean(terms)).powi(2)).sum();

@@ -3,7 +3,7 @@
 use rand::Rng;
 use rand_pcg::Pcg64;
 
-use super::{Batch, Fit, TrainError, walk::Pool};
+use super::{Batch, Fit, TrainError, least_squares, walk::Pool};
 use crate::{
     eval::{ErrorModel, Eval, Weights},
     game::Goal,
@@ -41,8 +41,8 @@ pub(super) fn fit(batch: &Batch, weights: &mut Weights) -> Result<Fit, TrainErro
         (make("samples", &pool, count)?, make("held samples", &held_pool, count / 8 + 1)?);
 
     let to_the_end = |sample: &Sample| sample.deep == sample.empties;
-    weights.endgame_errors = least_squares(samples.iter().filter(|sample| to_the_end(sample)));
-    weights.midgame_errors = least_squares(samples.iter().filter(|sample| !to_the_end(sample)));
+    weights.endgame_errors = error_model(samples.iter().filter(|sample| to_the_end(sample)));
+    weights.midgame_errors = error_model(samples.iter().filter(|sample| !to_the_end(sample)));
     let misfit = |weights: &Weights| {
         let squares = held.iter().map(|sample| {
             let model =
@@ -94,27 +94,16 @@ fn compare(
     Ok(samples)
 }
 
-/// Solves the normal equations, with a slight pull to the prior that keeps them regular.
-fn least_squares<'a>(samples: impl Iterator<Item = &'a Sample>) -> ErrorModel {
-    let mut rows = [[0.0; 5]; 4];
-    for (i, row) in rows.iter_mut().enumerate() {
-        (row[i], row[4]) = (1.0, ErrorModel::PRIOR.0[i].into());
-    }
-    for sample in samples {
-        let [a, b, c, d] =
-            ErrorModel::terms(sample.empties, sample.shallow, sample.deep).map(f64::from);
-        for (row, term) in rows.iter_mut().zip([a, b, c, d]) {
-            row.iter_mut()
-                .zip([a, b, c, d, sample.deviation()])
-                .for_each(|(sum, other)| *sum += term * other);
-        }
-    }
-    for i in 0..4 {
-        let pivot = rows[i].map(|entry| entry / rows[i][i]);
-        rows = rows.map(|row| std::array::from_fn(|j| row[j] - row[i] * pivot[j]));
-        rows[i] = pivot;
-    }
-    ErrorModel(rows.map(|row| row[4] as f32))
+/// The best fit, with a slight pull to the prior that keeps it regular.
+fn error_model<'a>(samples: impl Iterator<Item = &'a Sample>) -> ErrorModel {
+    let prior = ErrorModel::PRIOR.0.into_iter().enumerate();
+    let prior = prior.map(|(i, value)| (std::array::from_fn(|j| f64::from(i == j)), value.into()));
+    let observed = samples.map(|sample| {
+        let terms = ErrorModel::terms(sample.empties, sample.shallow, sample.deep);
+        (terms.map(f64::from), sample.deviation())
+    });
+    let fitted = least_squares(prior.chain(observed)).expect("the prior fixes every coefficient");
+    ErrorModel(fitted.map(|coefficient| coefficient as f32))
 }
 
 #[test]
@@ -128,6 +117,6 @@ fn a_linear_law_is_recovered() {
             Sample { empties, shallow, deep, gap }
         })
         .collect();
-    let fitted = least_squares(samples.iter());
+    let fitted = error_model(samples.iter());
     assert!(fitted.0.iter().zip(law.0).all(|(a, b)| (a - b).abs() < 0.02), "{fitted:?}");
 }

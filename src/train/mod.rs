@@ -10,6 +10,7 @@ mod checkpoint;
 mod corpus;
 mod errors;
 mod folding;
+mod least_squares;
 mod ordering;
 mod ordering_samples;
 #[cfg(test)]
@@ -27,6 +28,7 @@ use std::{
 use batch::Batch;
 use checkpoint::Checkpoint;
 pub(crate) use corpus::Corpus;
+pub(crate) use least_squares::least_squares;
 
 use crate::{
     eval::{PHASE_SPAN, Weights, phase_of},
