@@ -45,6 +45,11 @@ Exit status: 0 done, 1 failed, 2 bad usage or input, 130 stopped by a signal."
 struct Cli {
     #[command(subcommand)]
     command: Command,
+
+    /// How logs and errors are written to standard error
+    #[arg(long, global = true, value_name = "FORMAT", env = "OUTFLANK_LOG_FORMAT")]
+    #[arg(default_value = "text", display_order = 100)]
+    log_format: progress::LogFormat,
 }
 
 #[derive(Subcommand)]
@@ -78,7 +83,7 @@ impl Command {
 /// Runs the `outflank` command with this process's arguments, streams and signals.
 pub fn run_command_line() -> ExitCode {
     let cli = Cli::parse_from(std::env::args_os().map(input::shield_board));
-    progress::start_logging();
+    progress::start_logging(cli.log_format);
     cli.command.run().unwrap_or_else(|error| Status::of_error(&error)).into()
 }
 

@@ -3,28 +3,51 @@
 use std::{
     fmt::Display,
     io::{self, IsTerminal, Write},
-    sync::LazyLock,
+    sync::{LazyLock, OnceLock},
     time::Duration,
 };
 
-use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
-use tracing_subscriber::{EnvFilter, filter::LevelFilter};
+use indicatif::{
+    MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState, ProgressStyle,
+};
+use tracing_subscriber::{
+    EnvFilter,
+    filter::LevelFilter,
+    fmt::{
+        format::Writer,
+        time::{FormatTime, SystemTime},
+    },
+};
 
 /// Draws on standard error if that is a terminal, and otherwise nowhere.
 static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
+static FORMAT: OnceLock<LogFormat> = OnceLock::new();
+
+/// How standard error is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum LogFormat {
+    Text,
+    Json,
+}
+
 /// Sends `tracing` events to standard error, as `RUST_LOG` selects.
-pub(super) fn start_logging() {
+pub(super) fn start_logging(format: LogFormat) {
     let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into());
     let has_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    // A program that embeds the command line may have a subscriber already; it keeps it.
-    let _ = tracing_subscriber::fmt()
+    let logger = tracing_subscriber::fmt()
         .with_env_filter(filter.from_env_lossy())
         .with_target(false)
-        .with_ansi(has_colour)
         .log_internal_errors(false)
-        .with_writer(|| Log)
-        .try_init();
+        .with_writer(|| Log);
+    // A program that embeds the command line may have a subscriber already; it keeps it.
+    let _ = match FORMAT.get_or_init(|| format) {
+        LogFormat::Text => logger.with_ansi(has_colour).try_init(),
+        LogFormat::Json => {
+            SCREEN.set_draw_target(ProgressDrawTarget::hidden());
+            logger.with_ansi(false).json().flatten_event(true).try_init()
+        }
+    };
 }
 
 struct Log;
@@ -41,7 +64,24 @@ impl Write for Log {
 
 /// Tells the user something on standard error. If that fails, there is nobody left to tell.
 pub(super) fn note(text: impl Display) {
+    let text = match FORMAT.get() {
+        Some(LogFormat::Json) => as_event(&text.to_string()),
+        _ => text.to_string(),
+    };
     let _ = Log.write_all(format!("{text}\n").as_bytes());
+}
+
+/// A note in the shape of a JSON log event. It is not one, because `RUST_LOG` must not hide it.
+fn as_event(note: &str) -> String {
+    let (level, message) = match note.split_once(": ") {
+        Some(("error", message)) => ("ERROR", message),
+        Some(("mismatch", _)) => ("ERROR", note),
+        Some(("warning", message)) => ("WARN", message),
+        _ => ("INFO", note),
+    };
+    let mut timestamp = String::new();
+    let _ = SystemTime.format_time(&mut Writer::new(&mut timestamp));
+    serde_json::json!({ "timestamp": timestamp, "level": level, "message": message }).to_string()
 }
 
 /// Runs `print` with the progress line out of the way.
