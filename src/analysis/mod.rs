@@ -40,11 +40,13 @@ pub(crate) struct Analysis {
     /// The bounds of each legal move for the side that plays it, best first, if asked for.
     pub moves: Option<Vec<(Move, Bounds)>>,
     pub nodes: u64,
+    /// Whether some bound in it rests on an imported value.
+    pub is_imported: bool,
 }
 
 impl From<Solution> for Analysis {
     fn from(Solution { bounds, best, nodes }: Solution) -> Self {
-        Self { bounds, best, line: None, moves: None, nodes }
+        Self { bounds, best, line: None, moves: None, nodes, is_imported: false }
     }
 }
 

@@ -33,6 +33,8 @@ struct Json {
     line: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     moves: Option<Vec<MoveJson>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    imported: bool,
     nodes: u64,
     seconds: f64,
 }
@@ -46,7 +48,7 @@ struct MoveJson {
 
 impl Serialize for Record<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Analysis { bounds, best, line, moves, nodes } = self.analysis;
+        let Analysis { bounds, best, line, moves, nodes, is_imported } = self.analysis;
         let scored = |&(turn, bounds): &(Move, Bounds)| MoveJson {
             r#move: self.name(turn),
             lower: bounds.lower().discs(),
@@ -62,6 +64,7 @@ impl Serialize for Record<'_> {
             r#move: best.map(|best| self.name(best)),
             line: line.as_deref().map(|line| self.names(line)),
             moves: moves.as_ref().map(|moves| moves.iter().map(scored).collect()),
+            imported: *is_imported,
             nodes: *nodes,
             seconds: (self.seconds * 1e6).round() / 1e6,
         };
@@ -84,7 +87,7 @@ impl Record<'_> {
 
     /// A row of the table, with the moves and the line below it if there are any.
     pub fn row(&self) -> String {
-        let Analysis { bounds, best, line, moves, nodes } = self.analysis;
+        let Analysis { bounds, best, line, moves, nodes, is_imported } = self.analysis;
         let mut text = columns([
             &self.id.to_string(),
             &self.position.empties().to_string(),
@@ -95,6 +98,9 @@ impl Record<'_> {
             &format!("{:.3}", self.seconds),
             &output::rate(*nodes, self.seconds),
         ]);
+        if *is_imported {
+            text.push_str("  imported");
+        }
         for &(turn, bounds) in moves.iter().flatten() {
             let row = columns(["", "", "", &bounds.to_string(), &self.name(turn), "", "", ""]);
             let _ = write!(text, "\n{}", row.trim_end());
@@ -107,7 +113,7 @@ impl Record<'_> {
 
     /// The board as a diagram, and below it everything that is known.
     pub fn page(&self) -> String {
-        let Analysis { bounds, best, line, moves, nodes } = self.analysis;
+        let Analysis { bounds, best, line, moves, nodes, is_imported } = self.analysis;
         let mut text = diagram(&self.position);
         let mut field = |name: &str, value: &str| {
             let _ = write!(text, "\n{name:<7}{value}");
@@ -124,6 +130,9 @@ impl Record<'_> {
                 if index == 0 { "Moves" } else { "" },
                 &format!("{} {bounds:>8}", self.name(turn)),
             );
+        }
+        if *is_imported {
+            field("Source", "rests on imported values");
         }
         let (count, rate) = (output::count(*nodes), output::rate(*nodes, self.seconds));
         field("Nodes", &format!("{count} in {:.3} s ({rate}/s)", self.seconds));

@@ -168,6 +168,7 @@ impl TryFrom<wire::Answer> for (Position, Analysis) {
             Ok(turn)
         };
         let analysis = Analysis {
+            is_imported: false,
             bounds: bounds_of(&position, answer.bounds)?,
             best: optional_move(&position, &answer.r#move)?,
             moves: answer
