@@ -26,8 +26,11 @@ mod cluster {
 
     pub fn generate_service() -> Result<(), Box<dyn std::error::Error>> {
         println!("cargo::rerun-if-changed=proto");
-        let descriptors = protox::compile(["outflank/v1/coordinator.proto"], ["proto"])?;
-        Ok(tonic_prost_build::configure().compile_fds(descriptors)?)
+        let mut compiler = protox::Compiler::new(["proto"])?;
+        compiler.include_source_info(true).open_file("outflank/v1/coordinator.proto")?;
+        let for_reflection = Path::new(&env::var("OUT_DIR")?).join("descriptors.bin");
+        fs::write(for_reflection, compiler.encode_file_descriptor_set())?;
+        Ok(tonic_prost_build::configure().compile_fds(compiler.file_descriptor_set())?)
     }
 
     /// A digest of the engine's source tells builds of one version apart, with or without git.

@@ -8,11 +8,11 @@ use std::{
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::{Role, lobby::Lobby};
+use super::{FrontError, Role, lobby::Lobby, metrics::Metrics};
 use crate::{
     schedule::{Call, Orders, Scheduler, Settings},
     search::glance,
-    store::{JobId, JobState, Ledger, Store, StoreError, Submission},
+    store::{JobId, JobState, Ledger, Store, StoreError},
 };
 
 /// The longest that the thread sleeps, and so the precision of its timeouts.
@@ -21,45 +21,52 @@ const TICK: Duration = Duration::from_millis(50);
 const HEARTBEAT: Duration = Duration::from_secs(1);
 /// The most requests behind one commit.
 const BATCH: usize = 1024;
+/// The most requests that wait. Further callers are told to try again.
+const QUEUE: usize = 8 * BATCH;
 
 type Read = Box<dyn FnOnce(&Scheduler, &Ledger) + Send>;
 
 enum Request {
-    Exchange(Call, oneshot::Sender<Orders>),
-    Submit(Submission, oneshot::Sender<JobId>),
+    Exchange {
+        call: Call,
+        /// Whether the caller may not take over the lease of another worker.
+        is_confined: bool,
+        reply: oneshot::Sender<Orders>,
+    },
+    /// A job is in the store, with so many entries.
+    TakeUp(JobId, usize),
     SetState(JobId, JobState),
     /// Runs once everything before it is committed.
     Read(Read),
 }
 
-/// The desk has closed, and the request may or may not have been carried out.
-pub(super) struct Closed;
-
 /// The way to the desk from async code.
+#[derive(Clone)]
 pub(super) struct Handle {
-    requests: mpsc::Sender<Request>,
+    requests: mpsc::SyncSender<Request>,
     changes: watch::Receiver<()>,
 }
 
 impl Handle {
-    pub async fn exchange(&self, call: Call) -> Result<Orders, Closed> {
-        self.ask(|reply| Request::Exchange(call, reply)).await
+    pub async fn exchange(&self, call: Call, is_confined: bool) -> Result<Orders, FrontError> {
+        self.ask(|reply| Request::Exchange { call, is_confined, reply }).await
     }
 
-    pub async fn submit(&self, job: Submission) -> Result<JobId, Closed> {
-        self.ask(|reply| Request::Submit(job, reply)).await
+    /// Starts on a job that has been stored. It blocks until the queue has room.
+    pub fn take_up(&self, job: JobId, entries: usize) -> Result<(), FrontError> {
+        self.requests.send(Request::TakeUp(job, entries)).map_err(|_| FrontError::Closed)
     }
 
     /// Takes effect before any later [`read`](Self::read).
-    pub fn set_state(&self, job: JobId, state: JobState) -> Result<(), Closed> {
-        self.requests.send(Request::SetState(job, state)).map_err(|_| Closed)
+    pub fn set_state(&self, job: JobId, state: JobState) -> Result<(), FrontError> {
+        self.send(Request::SetState(job, state))
     }
 
     /// Looks at the scheduler at a moment when all its changes are on disk.
     pub async fn read<T: Send + 'static>(
         &self,
         look: impl FnOnce(&Scheduler, &Ledger) -> T + Send + 'static,
-    ) -> Result<T, Closed> {
+    ) -> Result<T, FrontError> {
         self.ask(|reply| {
             Request::Read(Box::new(|scheduler, ledger| drop(reply.send(look(scheduler, ledger)))))
         })
@@ -76,10 +83,17 @@ impl Handle {
     async fn ask<T>(
         &self,
         request: impl FnOnce(oneshot::Sender<T>) -> Request,
-    ) -> Result<T, Closed> {
+    ) -> Result<T, FrontError> {
         let (reply, answer) = oneshot::channel();
-        self.requests.send(request(reply)).map_err(|_| Closed)?;
-        answer.await.map_err(|_| Closed)
+        self.send(request(reply))?;
+        answer.await.map_err(|_| FrontError::Closed)
+    }
+
+    fn send(&self, request: Request) -> Result<(), FrontError> {
+        self.requests.try_send(request).map_err(|refusal| match refusal {
+            mpsc::TrySendError::Full(_) => FrontError::Busy,
+            mpsc::TrySendError::Disconnected(_) => FrontError::Closed,
+        })
     }
 }
 
@@ -88,8 +102,9 @@ impl Handle {
 struct Owed {
     /// Calls that get no orders, because a later call of the same worker will.
     overtaken: Vec<oneshot::Sender<Orders>>,
-    submissions: Vec<(JobId, oneshot::Sender<JobId>)>,
     reads: Vec<Read>,
+    /// The number of reports that the commit holds.
+    results: u64,
 }
 
 pub(super) struct Desk {
@@ -99,13 +114,20 @@ pub(super) struct Desk {
     requests: mpsc::Receiver<Request>,
     changes: watch::Sender<()>,
     lobby: Lobby,
+    metrics: Arc<Metrics>,
 }
 
 impl Desk {
-    pub fn new(store: Arc<Store>, settings: Settings, role: Role) -> (Self, Handle) {
-        let (sender, requests) = mpsc::channel();
+    pub fn new(
+        store: Arc<Store>,
+        settings: Settings,
+        role: Role,
+        metrics: Arc<Metrics>,
+    ) -> (Self, Handle) {
+        let (sender, requests) = mpsc::sync_channel(QUEUE);
         let (changes, watcher) = watch::channel(());
-        let desk = Self { store, settings, role, requests, changes, lobby: Lobby::default() };
+        let desk =
+            Self { store, settings, role, requests, changes, lobby: Lobby::default(), metrics };
         (desk, Handle { requests: sender, changes: watcher })
     }
 
@@ -125,18 +147,23 @@ impl Desk {
                 self.take(request, &mut scheduler, &mut ledger, &mut owed, now)?;
             }
             for worker in scheduler.expire(now) {
+                self.metrics.workers_lost.inc();
                 tracing::warn!("the worker {} is silent; its units go to others", worker.name);
             }
             let has_changed = scheduler.is_stale();
             let ended = scheduler.replan(&mut ledger, now)?;
             let orders = self.lobby.serve(&mut scheduler, &mut ledger, now)?;
+            let committing = Instant::now();
             store.commit(ledger)?;
+            if owed.results > 0 {
+                self.metrics.commit_seconds.observe(committing.elapsed().as_secs_f64());
+                self.metrics.results.inc_by(owed.results);
+            }
 
             // If orders are lost, the worker's next call shows that it does not hold the units.
             orders.into_iter().for_each(|(reply, orders)| drop(reply.send(orders)));
             // A caller that has gone away needs no reply.
             owed.overtaken.into_iter().for_each(|reply| drop(reply.send(Orders::default())));
-            owed.submissions.into_iter().for_each(|(job, reply)| _ = reply.send(job));
             owed.reads.into_iter().for_each(|read| read(&scheduler, &store.ledger()));
             for (job, state) in ended {
                 self.log(format_args!("job {job} is {state}"));
@@ -157,7 +184,15 @@ impl Desk {
         now: Duration,
     ) -> Result<(), StoreError> {
         match request {
-            Request::Exchange(call, reply) => {
+            Request::Exchange { mut call, is_confined, reply } => {
+                // Of two workers on one position, the one that says it has searched more stays.
+                for (unit, nodes) in call.held.iter_mut().filter(|_| is_confined) {
+                    let holder = scheduler.holder(&unit.claim.position);
+                    if holder.is_some_and(|holder| holder != call.worker.session) {
+                        *nodes = 0;
+                    }
+                }
+                owed.results += call.reports.len() as u64;
                 let (worker, is_known) = (&call.worker, scheduler.is_present(call.worker.session));
                 if !scheduler.hear(ledger, &call, now)? {
                     owed.overtaken.push(reply);
@@ -177,10 +212,9 @@ impl Desk {
                 let is_idle = call.held.is_empty();
                 owed.overtaken.extend(self.lobby.enter(worker.session, reply, now + wait, is_idle));
             }
-            Request::Submit(job, reply) => {
-                let id = scheduler.submit(ledger, &job)?;
-                self.log(format_args!("job {id} is submitted; positions: {}", job.problems.len()));
-                owed.submissions.push((id, reply));
+            Request::TakeUp(job, entries) => {
+                scheduler.take_up(ledger, job)?;
+                self.log(format_args!("job {job} is submitted; positions: {entries}"));
             }
             Request::SetState(job, state) => scheduler.set_state(job, state),
             Request::Read(read) => owed.reads.push(read),

@@ -1,55 +1,80 @@
-//! The gRPC handlers. They check their input, and leave the work to the desk or a blocking thread.
+//! The gRPC handlers. They check the caller's rights and input, and leave the rest to the [`Front`].
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
-use tokio::time::{Instant, timeout_at};
+use tokio::{sync::Semaphore, time::timeout};
 use tonic::{Request, Response, Status, Streaming};
 
-use super::desk::{Closed, Handle};
+use super::{Front, FrontError, identity::Identities};
 use crate::{
-    rpc::{self, JobResult, MAX_QUERY, MAX_QUESTIONS, wire},
-    schedule::JobStatus,
-    store::{JobId, Ledger, Problem, Store, StoreError, Submission},
+    rpc::{self, Caller, Denied, MAX_QUERY, MAX_QUESTIONS, Right, ServerAccess, Upload, wire},
+    schedule::Call,
+    store::Submission,
 };
 
-/// The most jobs or results in one reply.
-const PAGE: usize = 256;
-/// How long a call for results waits for one, and so how often a waiting client sees progress.
-const RESULTS_WAIT: Duration = Duration::from_millis(500);
+/// The most jobs that are received at once.
+const UPLOADS: usize = 64;
+/// How long a job's sender may pause.
+const UPLOAD_PAUSE: Duration = Duration::from_secs(60);
 
 type Reply<T> = Result<Response<T>, Status>;
 
 pub(super) struct Service {
-    pub store: Arc<Store>,
-    pub desk: Handle,
+    front: Front,
+    identities: Identities,
+    uploads: Semaphore,
 }
 
-impl From<Closed> for Status {
-    fn from(_: Closed) -> Self {
-        Self::unavailable("it is shutting down")
-    }
-}
-
-impl From<StoreError> for Status {
-    fn from(error: StoreError) -> Self {
-        Self::data_loss(error.to_string())
+impl From<FrontError> for Status {
+    fn from(error: FrontError) -> Self {
+        let status = match error {
+            FrontError::Closed | FrontError::Busy => Self::unavailable,
+            FrontError::NoJob(_) => Self::not_found,
+            FrontError::Ended(..) => Self::failed_precondition,
+            FrontError::Invalid(_) => Self::invalid_argument,
+            FrontError::Store(_) => Self::data_loss,
+            FrontError::Io(_) => Self::resource_exhausted,
+            FrontError::Crashed => Self::aborted,
+        };
+        status(error.to_string())
     }
 }
 
 impl Service {
-    async fn job(&self, id: JobId) -> Result<JobStatus, Status> {
-        let job = self.desk.read(move |scheduler, ledger| scheduler.job(ledger, id)).await??;
-        job.ok_or_else(|| Status::not_found(format!("there is no job {id}")))
+    pub fn new(front: Front, access: &ServerAccess) -> Self {
+        Self { front, identities: Identities::new(access), uploads: Semaphore::new(UPLOADS) }
     }
 
-    /// Reads what is committed, away from both the async threads and the desk.
-    async fn look_up<T: Send + 'static>(
-        &self,
-        read: impl FnOnce(&Ledger) -> Result<T, StoreError> + Send + 'static,
-    ) -> Result<T, Status> {
-        let store = Arc::clone(&self.store);
-        let read = tokio::task::spawn_blocking(move || read(&store.ledger())).await;
-        Ok(read.map_err(|_| Status::aborted("the lookup crashed"))??)
+    /// The message of `request` and its caller, if that has `right`.
+    fn allow<T>(&self, request: Request<T>, right: Right) -> Result<(T, Caller), Denied> {
+        let caller = request.extensions().get::<Caller>().ok_or(Denied::Unknown)?.clone();
+        caller.require(right).inspect_err(|_| _ = self.front.metrics.calls_denied.inc())?;
+        Ok((request.into_inner(), caller))
+    }
+}
+
+/// Gathers a job from its messages.
+async fn receive(mut messages: Streaming<wire::SubmitRequest>) -> Result<Upload, Status> {
+    let stalled = |_| Status::deadline_exceeded("the rest of the job did not come");
+    let (mut upload, mut total) = (Upload::new(String::new(), 0), None);
+    while upload.count() <= MAX_QUESTIONS
+        && let Some(message) =
+            timeout(UPLOAD_PAUSE, messages.message()).await.map_err(stalled)??
+    {
+        let (promised, part) = (message.total, Submission::try_from(message)?);
+        if total.is_none() {
+            (upload.request, upload.priority, total) =
+                (part.request, part.priority, Some(promised));
+        }
+        part.problems.into_iter().try_for_each(|one| upload.push(one)).map_err(FrontError::Io)?;
+    }
+    // tonic shows a stream that its sender has cancelled as one that has ended.
+    match total.filter(|&total| total != 0 && total != upload.count() as u64) {
+        Some(total) if upload.count() <= MAX_QUESTIONS => Err(Status::invalid_argument(format!(
+            "the job has {} positions, but `total` says {total}",
+            upload.count()
+        ))),
+        _ => Ok(upload),
     }
 }
 
@@ -59,101 +84,69 @@ impl wire::coordinator_server::Coordinator for Service {
         &self,
         request: Request<wire::ExchangeRequest>,
     ) -> Reply<wire::ExchangeResponse> {
-        let call = request.into_inner().try_into().inspect_err(|fault| {
-            tracing::warn!("refused a worker's call: {fault}");
+        let peer = request.remote_addr().map(tracing::field::display);
+        let (request, caller) = self.allow(request, Right::Work)?;
+        let mut call = Call::try_from(request).inspect_err(|fault| {
+            self.front.metrics.calls_invalid.inc();
+            tracing::warn!(peer, name = caller.name.as_deref(), "refused a worker's call: {fault}");
         })?;
-        Ok(Response::new(self.desk.exchange(call).await?.into()))
+        self.identities.impose(&caller, &mut call.worker)?;
+        let orders = self.front.desk.exchange(call, self.identities.are_distinct()).await?;
+        Ok(Response::new(orders.into()))
     }
 
     async fn submit(
         &self,
         request: Request<Streaming<wire::SubmitRequest>>,
     ) -> Reply<wire::SubmitResponse> {
-        let mut messages = request.into_inner();
-        let mut job = Submission::try_from(messages.message().await?.unwrap_or_default())?;
-        while job.problems.len() <= MAX_QUESTIONS
-            && let Some(message) = messages.message().await?
-        {
-            job.problems.append(&mut Submission::try_from(message)?.problems);
-        }
-        if !(1..=MAX_QUESTIONS).contains(&job.problems.len()) {
-            let limit = format!("a job has from 1 to {MAX_QUESTIONS} positions");
-            return Err(Status::invalid_argument(limit));
-        }
-        Ok(Response::new(wire::SubmitResponse { job: self.desk.submit(job).await? }))
+        let (messages, _) = self.allow(request, Right::Submit)?;
+        let _place = self.uploads.try_acquire().map_err(|_| FrontError::Busy)?;
+        let job = self.front.upload(receive(messages).await?).await?;
+        Ok(Response::new(wire::SubmitResponse { job }))
     }
 
     async fn list_jobs(
         &self,
         request: Request<wire::ListJobsRequest>,
     ) -> Reply<wire::ListJobsResponse> {
-        let after = request.into_inner().after;
-        let jobs = self.desk.read(move |scheduler, ledger| {
-            let ids = (after..ledger.last_job()?).map(|id| id + 1);
-            let jobs = ids.filter_map(|id| scheduler.job(ledger, id).transpose());
-            jobs.take(PAGE).map(|job| Ok(job?.into())).collect::<Result<_, StoreError>>()
-        });
-        Ok(Response::new(wire::ListJobsResponse { jobs: jobs.await?? }))
+        let (wire::ListJobsRequest { after }, _) = self.allow(request, Right::Read)?;
+        let jobs = rpc::to_wire(self.front.jobs(after).await?);
+        Ok(Response::new(wire::ListJobsResponse { jobs }))
     }
 
     async fn set_job_state(
         &self,
         request: Request<wire::SetJobStateRequest>,
     ) -> Reply<wire::SetJobStateResponse> {
-        let wire::SetJobStateRequest { job: id, state } = request.into_inner();
-        let wanted = rpc::requested_state(state)?;
-        let before = self.job(id).await?.job.state();
-        if before.is_final() && before != wanted {
-            return Err(Status::failed_precondition(format!("job {id} is already {before}")));
-        }
-        self.desk.set_state(id, wanted)?;
-        Ok(Response::new(wire::SetJobStateResponse { job: Some(self.job(id).await?.into()) }))
+        let (wire::SetJobStateRequest { job, state }, _) = self.allow(request, Right::Submit)?;
+        let job = self.front.set_state(job, rpc::job_state(state)?).await?;
+        Ok(Response::new(wire::SetJobStateResponse { job: Some(job.into()) }))
     }
 
     async fn get_results(
         &self,
         request: Request<wire::GetResultsRequest>,
     ) -> Reply<wire::GetResultsResponse> {
-        let wire::GetResultsRequest { job: id, start, wait } = request.into_inner();
-        let (mut changes, deadline) = (self.desk.changes(), Instant::now() + RESULTS_WAIT);
-        let mut status = self.job(id).await?;
-        while wait && status.job.first_open <= start && !status.job.state().is_final() {
-            let has_changed = matches!(timeout_at(deadline, changes.changed()).await, Ok(Ok(())));
-            status = self.job(id).await?;
-            if !has_changed || Instant::now() >= deadline {
-                break;
-            }
-        }
-        let end = if wait { status.job.first_open } else { status.job.entries };
-        let results = self.look_up(move |ledger| {
-            let result = |index| {
-                let entry = ledger.entry(id, index)?;
-                let (position, analysis) = (entry.problem.position, ledger.answer(&entry.problem)?);
-                Ok(JobResult { id: entry.id, position, analysis, effort: entry.effort }.into())
-            };
-            (start..end).take(PAGE).map(result).collect()
-        });
-        let results = results.await?;
-        Ok(Response::new(wire::GetResultsResponse { job: Some(status.into()), results }))
+        let (wire::GetResultsRequest { job, start, wait }, _) = self.allow(request, Right::Read)?;
+        let (job, results) = self.front.results(job, start, wait).await?;
+        let (job, results) = (Some(job.into()), rpc::to_wire(results));
+        Ok(Response::new(wire::GetResultsResponse { job, results }))
     }
 
     async fn get_status(
         &self,
-        _: Request<wire::GetStatusRequest>,
+        request: Request<wire::GetStatusRequest>,
     ) -> Reply<wire::GetStatusResponse> {
-        let status = self.desk.read(|scheduler, ledger| scheduler.status(ledger)).await??;
-        Ok(Response::new(status.into()))
+        self.allow(request, Right::Read)?;
+        Ok(Response::new(self.front.status().await?.into()))
     }
 
     async fn query(&self, request: Request<wire::QueryRequest>) -> Reply<wire::QueryResponse> {
-        let wire::QueryRequest { positions, line } = request.into_inner();
+        let (wire::QueryRequest { positions, line }, _) = self.allow(request, Right::Read)?;
         let positions = rpc::list(positions, MAX_QUERY, "positions")?;
-        let answers = self.look_up(move |ledger| {
-            let answer = |position| {
-                Ok(rpc::answer_to_wire(position, ledger.answer(&Problem::lookup(position, line))?))
-            };
-            positions.into_iter().map(answer).collect()
-        });
-        Ok(Response::new(wire::QueryResponse { answers: answers.await? }))
+        let analyses = self.front.query(positions.clone(), line).await?;
+        let answers = positions.into_iter().zip(analyses);
+        let answers = answers.map(|(position, answer)| rpc::answer_to_wire(position, answer));
+        Ok(Response::new(wire::QueryResponse { answers: answers.collect() }))
     }
 }

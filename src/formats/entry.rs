@@ -50,6 +50,12 @@ pub(super) enum Place {
     Game(u64),
 }
 
+impl From<String> for Origin {
+    fn from(text: String) -> Self {
+        Self { source: text.into(), place: Place::Whole }
+    }
+}
+
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.place {

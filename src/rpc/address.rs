@@ -6,11 +6,14 @@ use std::{
     str::FromStr,
 };
 
-use tonic::transport::Uri;
+use tonic::codegen::http::uri::{Authority, Uri};
 
-/// A host and a port, read from `host:port` or `http://host:port`.
+/// A host and a port, read from `host:port`, `http://host:port` or `https://host[:port]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Address(Uri);
+pub(crate) struct Address {
+    authority: Authority,
+    is_encrypted: Option<bool>,
+}
 
 impl Address {
     /// Where a coordinator listens, and where it is looked for, unless the user says otherwise.
@@ -31,8 +34,14 @@ impl Address {
         Ok(self.to_string().to_socket_addrs()?.collect())
     }
 
-    pub(super) fn uri(&self) -> Uri {
-        self.0.clone()
+    /// What its scheme says, if it was given with one.
+    pub(super) fn is_encrypted(&self) -> Option<bool> {
+        self.is_encrypted
+    }
+
+    pub(super) fn uri(&self, is_encrypted: bool) -> Uri {
+        let scheme = if is_encrypted { "https" } else { "http" };
+        format!("{scheme}://{self}").parse().expect("it was read from a URI")
     }
 }
 
@@ -40,21 +49,30 @@ impl FromStr for Address {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (scheme, rest) = text.split_once("://").unwrap_or(("http", text));
-        if !scheme.eq_ignore_ascii_case("http") {
-            return Err("the only scheme is http://, since connections are not encrypted");
-        }
+        let (is_encrypted, rest) = match text.split_once("://") {
+            None => (None, text),
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("http") => (Some(false), rest),
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("https") => (Some(true), rest),
+            Some(_) => return Err("the schemes are http:// and https://"),
+        };
         let is_plain = |uri: &Uri| {
             let has_host = uri.host().is_some_and(|host| !host.is_empty()) && !rest.contains('@');
-            has_host && uri.port().is_some() && uri.path() == "/" && uri.query().is_none()
+            has_host && uri.path() == "/" && uri.query().is_none()
         };
         let uri = format!("http://{rest}").parse().ok().filter(is_plain);
-        uri.map(Self).ok_or("give a host and a port, such as 127.0.0.1:7464")
+        let authority = uri.and_then(|uri| uri.into_parts().authority).and_then(|authority| {
+            match is_encrypted == Some(true) && authority == authority.host() {
+                true => format!("{authority}:443").parse().ok(),
+                false => authority.port().is_some().then_some(authority),
+            }
+        });
+        let authority = authority.ok_or("give a host and a port, such as 127.0.0.1:7464")?;
+        Ok(Self { authority, is_encrypted })
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0.authority().map_or("", |authority| authority.as_str()))
+        f.write_str(self.authority.as_str())
     }
 }

@@ -1,15 +1,18 @@
 //! Calls to a coordinator, in the project's own types, with retries.
 
-use std::{error::Error, time::Duration};
+use std::{error::Error, io, time::Duration};
 
 use backon::{ExponentialBuilder, Retryable};
 use tonic::{
     Code, Response,
+    service::interceptor::InterceptedService,
     transport::{Channel, Endpoint},
 };
 
 use super::{
-    Address, Invalid, JobResult, list, required, to_wire,
+    AccessError, Address, ClientAccess, Invalid, JobResult, PROTOCOL, Upload,
+    access::Bearer,
+    list, required, to_wire,
     wire::{self, coordinator_client::CoordinatorClient},
 };
 use crate::{
@@ -24,7 +27,6 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(120);
 const KEEP_ALIVE: Duration = Duration::from_secs(10);
 /// Retries of a client that is not patient: a few seconds, for a coordinator that is starting.
 const FEW_RETRIES: usize = 5;
-const QUESTIONS_PER_MESSAGE: usize = 10_000;
 const MAX_REPLY_BYTES: usize = 64 << 20;
 
 /// The delays between attempts to reach a coordinator, without end.
@@ -42,8 +44,14 @@ pub(crate) enum RpcError {
     /// Trying again may help.
     #[error("cannot reach a coordinator at {address}: {cause}")]
     Unreachable { address: Address, cause: String },
-    #[error("the server at {0} does not speak this version of Outflank's protocol (outflank.v1)")]
-    WrongProtocol(Address),
+    #[error(
+        "the server at {address} does not speak this call of {PROTOCOL}{reply}; use one release on both ends"
+    )]
+    WrongProtocol { address: Address, reply: String },
+    #[error("no TLS connection to {address}: {cause}")]
+    Tls { address: Address, cause: String },
+    #[error(transparent)]
+    Io(#[from] io::Error),
     /// The request names a job that does not exist, or asks what its state forbids.
     #[error("{0}")]
     BadJob(String),
@@ -63,21 +71,49 @@ impl RpcError {
 #[derive(Clone)]
 pub(crate) struct Client {
     address: Address,
-    stub: CoordinatorClient<Channel>,
+    is_encrypted: bool,
+    stub: Stub,
     is_patient: bool,
 }
 
 impl Client {
-    /// A client that gives up after a few seconds. It must be made inside a Tokio runtime.
+    /// As [`with_access`](Self::with_access), with no token and no TLS.
+    #[cfg_attr(not(test), allow(dead_code))]
     pub fn new(address: &Address) -> Self {
-        let channel = Endpoint::from(address.uri())
+        Self::over(Endpoint::from(address.uri(false)), address, &ClientAccess::default())
+    }
+
+    /// A client that gives up after a few seconds. It must be made inside a Tokio runtime.
+    pub fn with_access(address: &Address, access: &ClientAccess) -> Result<Self, AccessError> {
+        let is_encrypted = address.is_encrypted().unwrap_or(!access.tls.is_empty());
+        let mut endpoint = Endpoint::from(address.uri(is_encrypted));
+        if is_encrypted {
+            endpoint = endpoint.tls_config(access.tls.for_client()).map_err(|error| {
+                let cause = error.source().map(ToString::to_string).unwrap_or_default();
+                AccessError::Setting(format!("cannot set up TLS for {address}: {cause}"))
+            })?;
+        } else if !access.tls.is_empty() {
+            let fault = format!("http://{address} is not encrypted; with --tls-… write https://");
+            return Err(AccessError::Setting(fault));
+        }
+        Ok(Self::over(endpoint, address, access))
+    }
+
+    fn over(endpoint: Endpoint, address: &Address, access: &ClientAccess) -> Self {
+        let is_encrypted = endpoint.uri().scheme_str() == Some("https");
+        let channel = endpoint
             .connect_timeout(CONNECT_TIMEOUT)
             .timeout(CALL_TIMEOUT)
             .http2_keep_alive_interval(KEEP_ALIVE)
             .keep_alive_timeout(KEEP_ALIVE)
             .connect_lazy();
-        let stub = CoordinatorClient::new(channel).max_decoding_message_size(MAX_REPLY_BYTES);
-        Self { address: address.clone(), stub, is_patient: false }
+        let stub = CoordinatorClient::with_interceptor(channel, access.bearer.clone())
+            .max_decoding_message_size(MAX_REPLY_BYTES);
+        Self { address: address.clone(), is_encrypted, stub, is_patient: false }
+    }
+
+    pub fn address(&self) -> &Address {
+        &self.address
     }
 
     /// The same connection, waiting for ever for a coordinator that has gone.
@@ -93,13 +129,12 @@ impl Client {
 
     /// Creates a job. Give it a request name, or a retry may create it twice.
     pub async fn submit(&self, job: &Submission) -> Result<JobId, RpcError> {
-        let message = |problems: &[_]| wire::SubmitRequest {
-            request_id: job.request.clone(),
-            priority: job.priority,
-            questions: to_wire(problems.iter().copied()),
-        };
-        let messages: Vec<_> = job.problems.chunks(QUESTIONS_PER_MESSAGE).map(message).collect();
-        let submit = async |mut stub: Stub| stub.submit(tokio_stream::iter(messages.clone())).await;
+        self.upload(&job.try_into()?).await
+    }
+
+    /// As [`submit`](Self::submit).
+    pub async fn upload(&self, job: &Upload) -> Result<JobId, RpcError> {
+        let submit = async |mut stub: Stub| stub.submit(tokio_stream::iter(job.messages())).await;
         Ok(self.call(submit).await?.job)
     }
 
@@ -167,7 +202,12 @@ impl Client {
     }
 
     fn error(&self, status: &tonic::Status) -> RpcError {
-        let message = status.message().replace(char::is_control, " ");
+        let (address, message) =
+            (self.address.clone(), status.message().replace(char::is_control, " "));
+        let causes = || std::iter::successors(status.source(), |&cause| cause.source());
+        if let Some(cause) = causes().find_map(tls_fault) {
+            return RpcError::Tls { address, cause };
+        }
         match status.code() {
             // How tonic reports failed connections, broken ones, and its own timeout.
             Code::Unavailable
@@ -175,15 +215,36 @@ impl Client {
             | Code::Internal
             | Code::Cancelled
             | Code::DeadlineExceeded => {
-                let causes = std::iter::successors(status.source(), |&cause| cause.source());
-                let cause = causes.last().map_or(message, ToString::to_string);
-                RpcError::Unreachable { address: self.address.clone(), cause }
+                let mut cause = causes().last().map_or(message, ToString::to_string);
+                if status.code() != Code::Unavailable && status.source().is_some() {
+                    cause += match self.is_encrypted {
+                        true => " (if it wants a client's certificate, give --tls-cert)",
+                        false => " (if it uses TLS, write https:// or give --tls-ca)",
+                    };
+                }
+                RpcError::Unreachable { address, cause }
             }
-            Code::Unimplemented => RpcError::WrongProtocol(self.address.clone()),
+            Code::Unimplemented if message.is_empty() => {
+                RpcError::WrongProtocol { address, reply: message }
+            }
+            Code::Unimplemented => {
+                RpcError::WrongProtocol { address, reply: format!(": {message}") }
+            }
             Code::NotFound | Code::FailedPrecondition => RpcError::BadJob(message),
             _ => RpcError::Refused(message),
         }
     }
 }
 
-type Stub = CoordinatorClient<Channel>;
+/// What `error` says of TLS, if it is a refusal that trying again cannot help.
+fn tls_fault(error: &(dyn Error + 'static)) -> Option<String> {
+    let fault = error.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref::<rustls::Error>()?;
+    match fault {
+        rustls::Error::InvalidCertificate(_) => Some(format!("{fault}; see --tls-ca")),
+        rustls::Error::InvalidMessage(_) => Some("the server does not seem to use TLS".to_owned()),
+        rustls::Error::AlertReceived(_) => Some(format!("{fault}; see --tls-cert")),
+        _ => None,
+    }
+}
+
+type Stub = CoordinatorClient<InterceptedService<Channel, Bearer>>;

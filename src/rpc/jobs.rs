@@ -15,7 +15,7 @@ use crate::{
     store::{Effort, Job, JobState, Problem, Submission},
 };
 
-/// The most questions in one job, which the coordinator holds in memory while it is submitted.
+/// The most questions in one job.
 pub(crate) const MAX_QUESTIONS: usize = 2_000_000;
 
 /// The most positions in one query.
@@ -72,7 +72,7 @@ impl From<JobState> for wire::JobState {
     }
 }
 
-fn job_state(number: i32) -> Result<JobState, Invalid> {
+pub(crate) fn job_state(number: i32) -> Result<JobState, Invalid> {
     match wire::JobState::try_from(number) {
         Ok(wire::JobState::Running) => Ok(JobState::Running),
         Ok(wire::JobState::Paused) => Ok(JobState::Paused),
@@ -82,16 +82,6 @@ fn job_state(number: i32) -> Result<JobState, Invalid> {
         Ok(wire::JobState::Unspecified) | Err(_) => {
             Err(Invalid(format!("{number} is not the state of a job")))
         }
-    }
-}
-
-/// A state that a client may ask for.
-pub(crate) fn requested_state(number: i32) -> Result<JobState, Invalid> {
-    match job_state(number)? {
-        JobState::Done | JobState::Failed => {
-            Err(Invalid("a job can only be resumed, paused or cancelled".to_owned()))
-        }
-        state => Ok(state),
     }
 }
 
@@ -127,13 +117,23 @@ impl TryFrom<wire::Job> for JobStatus {
             answered,
             units,
             nodes,
-            failure,
+            failure: failure.replace(char::is_control, " "),
             proved: status.proved,
             first_open: 0,
         };
         let bounds = status.bounds.map(Bounds::try_from).transpose()?;
-        Ok(Self { id, job, bounds, estimate: status.estimate, nodes_left: status.nodes_left })
+        Ok(Self {
+            id,
+            job,
+            bounds,
+            estimate: status.estimate,
+            nodes_left: prediction(status.nodes_left)?,
+        })
     }
+}
+
+fn prediction(nodes: f64) -> Result<f64, Invalid> {
+    (nodes >= 0.0).then_some(nodes).ok_or_else(|| Invalid(format!("`nodes_left` is {nodes}")))
 }
 
 pub(crate) fn answer_to_wire(position: Position, analysis: Analysis) -> wire::Answer {
@@ -145,6 +145,7 @@ pub(crate) fn answer_to_wire(position: Position, analysis: Analysis) -> wire::An
     wire::Answer {
         position: Some(position.into()),
         bounds: Some(analysis.bounds.into()),
+        imported: analysis.is_imported,
         r#move: move_name(&position, analysis.best),
         moves: analysis
             .moves
@@ -168,7 +169,7 @@ impl TryFrom<wire::Answer> for (Position, Analysis) {
             Ok(turn)
         };
         let analysis = Analysis {
-            is_imported: false,
+            is_imported: answer.imported,
             bounds: bounds_of(&position, answer.bounds)?,
             best: optional_move(&position, &answer.r#move)?,
             moves: answer
@@ -236,7 +237,7 @@ impl TryFrom<wire::GetStatusResponse> for Status {
             workers: list(status.workers, usize::MAX, "workers")?,
             jobs: list(status.jobs, usize::MAX, "jobs")?,
             ready_units: status.ready_units,
-            nodes_left: status.nodes_left,
+            nodes_left: prediction(status.nodes_left)?,
         })
     }
 }

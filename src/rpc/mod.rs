@@ -2,25 +2,40 @@
 //!
 //! Nothing from the wire reaches another module except through a `TryFrom` here.
 
+mod access;
 mod address;
 mod client;
 mod game;
 mod jobs;
+mod spool;
 #[cfg(test)]
 mod tests;
+mod tls;
+mod tokens;
+mod upload;
 mod work;
 
 /// Generated from `proto/outflank/v1/coordinator.proto`.
 pub(crate) mod wire {
     tonic::include_proto!("outflank.v1");
+
+    pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 }
 
 use std::hash::{BuildHasher, RandomState};
 
+pub(crate) use access::{AccessError, ClientAccess, ServerAccess};
 pub(crate) use address::Address;
 pub(crate) use client::{Client, RpcError, backoff};
-pub(crate) use jobs::{JobResult, MAX_QUERY, MAX_QUESTIONS, answer_to_wire, requested_state};
+pub(crate) use jobs::{JobResult, MAX_QUERY, MAX_QUESTIONS, answer_to_wire, job_state};
+pub(crate) use spool::Spool;
+pub(crate) use tls::Tls;
+pub(crate) use tokens::{Caller, Denied, Right, Tokens};
+pub(crate) use upload::Upload;
 pub(crate) use work::check_name;
+
+/// The version of the protocol, and of the program, for a message about a mismatch.
+pub(crate) const PROTOCOL: &str = concat!("outflank.v1 (Outflank ", env!("CARGO_PKG_VERSION"), ")");
 
 /// A message that breaks the protocol.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -60,6 +75,6 @@ pub(crate) fn list<W, T: TryFrom<W, Error = Invalid>>(
     items.into_iter().map(T::try_from).collect()
 }
 
-fn to_wire<T: Into<W>, W>(items: impl IntoIterator<Item = T>) -> Vec<W> {
+pub(crate) fn to_wire<T: Into<W>, W>(items: impl IntoIterator<Item = T>) -> Vec<W> {
     items.into_iter().map(Into::into).collect()
 }

@@ -179,6 +179,9 @@ impl TryFrom<wire::ExchangeResponse> for Orders {
     type Error = Invalid;
 
     fn try_from(response: wire::ExchangeResponse) -> Result<Self, Invalid> {
+        if response.cancel.len() > MAX_HELD {
+            return Err(Invalid(format!("`cancel` has more than {MAX_HELD} items")));
+        }
         Ok(Self { units: list(response.units, MAX_HELD, "units")?, cancel: response.cancel })
     }
 }

@@ -91,6 +91,10 @@ impl Roster {
         self.holders.contains_key(&node)
     }
 
+    pub fn holder(&self, node: NodeId) -> Option<Session> {
+        self.holders.get(&node).map(|holder| holder.0)
+    }
+
     /// The goal of the wanted lease on `node`.
     pub fn goal_at(&self, node: NodeId) -> Option<Goal> {
         self.holders.get(&node).map(|(session, unit)| self.workers[session].leases[unit].goal)

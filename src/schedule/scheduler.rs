@@ -10,6 +10,7 @@ use super::{
     Session, UnitSizes, WorkerInfo,
     agenda::{OpenJob, Owner},
     choice::Planner,
+    dossier::NodeId,
     graph::{Fault, Graph},
     model::Model,
     roster::Roster,
@@ -103,6 +104,20 @@ impl Scheduler {
             self.restless.insert(id);
         }
         Ok(id)
+    }
+
+    /// Takes up a job that the caller has put in `ledger`, unless it is open already or has ended.
+    pub fn take_up(&mut self, ledger: &Ledger, id: JobId) -> Result<(), StoreError> {
+        if let Some(job) = ledger.job(id)?.filter(|job| !job.state().is_final()) {
+            self.jobs.entry(id).or_insert_with(|| OpenJob::new(id, job));
+            self.restless.insert(id);
+        }
+        Ok(())
+    }
+
+    /// The worker that has the wanted lease on `position`.
+    pub fn holder(&self, position: &Position) -> Option<Session> {
+        self.roster.holder(NodeId::of(position))
     }
 
     /// Pauses, resumes or cancels a job. One that has ended stays as it is.

@@ -4,7 +4,7 @@ use std::{fmt, time::Duration};
 
 use prost::Message;
 
-use super::{Ledger, Problem, StoreError, ledger::Table};
+use super::{Ledger, Problem, Store, StoreError, ledger::Table};
 use crate::{
     analysis::Question,
     game::{Board, Color, Goal, Position, Size},
@@ -12,6 +12,9 @@ use crate::{
 
 const LAST_JOB: &[u8] = b"last-job";
 const REQUEST_INDEX: &[u8] = b"request/";
+
+/// The most entries that one commit adds or deletes.
+const ENTRIES_PER_COMMIT: u64 = 10_000;
 
 /// Jobs are numbered from 1 in each database.
 pub(crate) type JobId = u64;
@@ -176,19 +179,24 @@ impl Ledger<'_> {
         if let Some(earlier) = self.number(&request_key(&submission.request))? {
             return Ok(earlier);
         }
-        let id = self.last_job()? + 1;
-        self.set_number(LAST_JOB, id);
-        if !submission.request.is_empty() {
-            self.set_number(&request_key(&submission.request), id);
+        let (id, problems) = (self.last_job()? + 1, &submission.problems);
+        for (index, &(entry_id, problem)) in (0..).zip(problems) {
+            self.set_entry(id, index, &Entry { id: entry_id, problem, effort: None });
         }
-        let mut job = Job { priority: submission.priority, ..Job::default() };
-        job.set_state(JobState::Running);
-        for &(entry_id, problem) in &submission.problems {
-            self.set_entry(id, job.entries, &Entry { id: entry_id, problem, effort: None });
-            job.entries += 1;
-        }
-        self.set_job(id, &job);
+        self.declare_job(id, &submission.request, submission.priority, problems.len() as u64);
         Ok(id)
+    }
+
+    /// Makes a running job of the entries that have been written under `id`.
+    fn declare_job(&mut self, id: JobId, request: &str, priority: i32, entries: u64) {
+        self.set_number(LAST_JOB, id);
+        if !request.is_empty() {
+            self.set_number(&request_key(request), id);
+        }
+        self.set_job(
+            id,
+            &Job { state: JobState::Running.into(), priority, entries, ..Job::default() },
+        );
     }
 
     /// Deletes the job that `request` created, if there is one, and returns it. What it proved
@@ -222,5 +230,63 @@ impl Ledger<'_> {
 
     pub fn set_entry(&mut self, job: JobId, index: u64, entry: &Entry) {
         self.write(Table::Jobs, entry_key(job, index), EntryRecord::of(entry).encode_to_vec());
+    }
+}
+
+/// Jobs of any length, a commit at a time. Only one thread at once may add or forget jobs.
+impl Store {
+    /// As [`Ledger::add_job`]. The job exists only once all of it is written: what a failure leaves
+    /// belongs to no job, and the next one replaces it.
+    pub fn add_job<E: From<StoreError>>(
+        &self,
+        request: &str,
+        priority: i32,
+        problems: impl Iterator<Item = Result<(u64, Problem), E>>,
+    ) -> Result<JobId, E> {
+        let mut ledger = self.ledger();
+        if let Some(earlier) = ledger.number(&request_key(request))? {
+            return Ok(earlier);
+        }
+        let (id, mut entries) = (ledger.last_job()? + 1, 0);
+        for problem in problems {
+            let (entry_id, problem) = problem?;
+            ledger.set_entry(id, entries, &Entry { id: entry_id, problem, effort: None });
+            entries += 1;
+            self.commit_if_due(&mut ledger, entries)?;
+        }
+        let mut leftover = entries;
+        while ledger.read(Table::Jobs, entry_key(id, leftover))?.is_some() {
+            ledger.delete(Table::Jobs, entry_key(id, leftover));
+            leftover += 1;
+            self.commit_if_due(&mut ledger, leftover)?;
+        }
+        ledger.declare_job(id, request, priority, entries);
+        self.commit(ledger)?;
+        Ok(id)
+    }
+
+    fn commit_if_due<'a>(&'a self, ledger: &mut Ledger<'a>, count: u64) -> Result<(), StoreError> {
+        match count.is_multiple_of(ENTRIES_PER_COMMIT) {
+            true => self.commit(std::mem::replace(ledger, self.ledger())),
+            false => Ok(()),
+        }
+    }
+
+    /// As [`Ledger::forget_job`]. A failure leaves the job shortened and cancelled.
+    pub fn forget_job(&self, request: &str) -> Result<Option<Job>, StoreError> {
+        let Some(id) = self.ledger().number(&request_key(request))? else { return Ok(None) };
+        let job = self.ledger().job(id)?;
+        let mut end = job.as_ref().map_or(0, |job| job.entries);
+        while end > ENTRIES_PER_COMMIT {
+            let (mut ledger, entries) = (self.ledger(), end - ENTRIES_PER_COMMIT);
+            (entries..end).for_each(|index| ledger.delete(Table::Jobs, entry_key(id, index)));
+            ledger
+                .set_job(id, &Job { state: JobState::Cancelled.into(), entries, ..Job::default() });
+            self.commit(ledger)?;
+            end = entries;
+        }
+        let mut ledger = self.ledger();
+        ledger.forget_job(request)?;
+        self.commit(ledger).map(|()| job)
     }
 }

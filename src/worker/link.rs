@@ -6,9 +6,9 @@ use backon::BackoffBuilder;
 use tokio::{sync::mpsc as async_mpsc, time};
 use tokio_util::sync::CancellationToken;
 
-use super::task::Task;
+use super::{self_test, task::Task};
 use crate::{
-    rpc::{self, Address, Client, RpcError},
+    rpc::{self, Client, RpcError},
     schedule::{Call, Orders, Report, WorkerInfo},
     search::Solver,
 };
@@ -27,23 +27,27 @@ pub(crate) enum WorkerError {
     Rpc(#[from] RpcError),
     #[error("cannot start the search thread: {0}")]
     Spawn(#[from] io::Error),
+    #[error(transparent)]
+    SelfTest(#[from] self_test::Failure),
     #[error("the search thread crashed")]
     Crashed,
 }
 
-/// Works for the coordinator at `address` until `stop`, then hands back what it holds.
+/// Tests `solver`, works for the coordinator of `client` until `stop`, then hands back what it holds.
 ///
 /// It waits as long as it takes for a coordinator that cannot be reached.
 pub(crate) async fn work(
-    address: Address,
+    client: Client,
     name: String,
     threads: usize,
-    solver: Solver,
+    mut solver: Solver,
     stop: CancellationToken,
 ) -> Result<(), WorkerError> {
+    let tested = tokio::task::spawn_blocking(move || self_test::run(&mut solver).map(|()| solver));
+    let solver = tested.await.map_err(|_| WorkerError::Crashed)??;
     let (session, build) = (rpc::unique_number().max(1), super::build(&solver));
     let mut link = Link {
-        client: Client::new(&address),
+        client,
         worker: WorkerInfo { session, name, build, threads: threads as u32 },
         sequence: 0,
         bench: Bench::start(solver)?,

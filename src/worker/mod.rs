@@ -5,6 +5,7 @@
 
 mod link;
 mod local;
+mod self_test;
 mod task;
 
 pub(crate) use link::work;
@@ -14,7 +15,7 @@ pub(crate) use task::{AFTERTHOUGHT, GLANCES, search};
 use crate::search::Solver;
 
 /// The program that a proof comes from: its version, a digest of the engine's code, the kernel.
-fn build(solver: &Solver) -> String {
+pub(crate) fn build(solver: &Solver) -> String {
     let (version, engine) = (env!("CARGO_PKG_VERSION"), env!("OUTFLANK_ENGINE_DIGEST"));
     format!("{version}+{engine} {}", solver.kernel())
 }

@@ -2,6 +2,7 @@
 
 #![cfg(all(feature = "cluster", unix))]
 
+mod access;
 mod certificate;
 mod database;
 mod plan;
@@ -53,6 +54,10 @@ impl Site {
     }
 
     fn start(&self, command: &str) -> Process {
+        self.start_with(command, &[])
+    }
+
+    fn start_with(&self, command: &str, variables: &[(&str, &str)]) -> Process {
         let logs = tempfile::tempdir().unwrap();
         let log = |name| File::create(logs.path().join(name)).unwrap();
         let is_ours = |name: &std::ffi::OsString| name.to_string_lossy().starts_with("OUTFLANK_");
@@ -62,6 +67,7 @@ impl Site {
         }
         outflank.args(command.split(' ')).current_dir(self.0.path()).env_remove("RUST_LOG");
         outflank.env("OUTFLANK_HASH", "32MiB").env("OUTFLANK_THREADS", "1");
+        outflank.envs(variables.iter().copied());
         let child = outflank.stdin(Stdio::null()).stdout(log("out")).stderr(log("err")).spawn();
         Process { child: child.unwrap(), logs }
     }

@@ -86,3 +86,29 @@ fn a_query_gets_the_same_answer_from_a_coordinator_and_from_beside_it() {
     drop(coordinator);
     site.assert_fails(&format!("status {remote}"), 1, "cannot reach a coordinator");
 }
+
+#[test]
+fn a_request_id_makes_one_job_of_the_same_questions_even_across_a_restart() {
+    let site = Site::new();
+    let submit = |coordinator: &Process, rest: &str| {
+        let at = coordinator.address();
+        site.record(&format!("submit start --coordinator {at} --request-id {rest}"))["job"].clone()
+    };
+    assert_eq!(submit(&site.start("coordinator --listen 127.0.0.1:0"), "a"), 1);
+    let coordinator = site.start("coordinator --listen 127.0.0.1:0");
+    assert_eq!(["a", "b", "a --wld"].map(|rest| submit(&coordinator, rest)), [1, 2, 3]);
+}
+
+#[test]
+fn a_watched_status_outlasts_a_restart() {
+    let site = Site::new();
+    let coordinator = site.start("coordinator --listen 127.0.0.1:0");
+    let address = coordinator.address();
+    let watch = site.start(&format!("status --watch --json --coordinator {address}"));
+    eventually("a status", || watch.output().contains("workers").then_some(()));
+    drop(coordinator);
+    eventually("a warning", || watch.messages().contains("waiting for it").then_some(()));
+    let _coordinator = site.start(&format!("coordinator --listen {address}"));
+    let _worker = site.start(&format!("worker --name alice --coordinator {address}"));
+    eventually("the worker", || watch.output().contains("alice").then_some(()));
+}

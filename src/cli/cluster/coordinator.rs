@@ -4,20 +4,23 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{database::DatabaseArgs, runtime};
+use super::{access::ServerArgs, database::DatabaseArgs, runtime};
 use crate::{
     cli::{signals::Interrupt, status::Status},
-    coordinator::{Coordinator, Role},
+    coordinator::{Coordinator, Door, Role},
     rpc::Address,
     store::Store,
 };
 
 /// Serve a database to workers and clients
 ///
-/// It takes up the database's unfinished jobs, and runs until a signal stops it. There is no
-/// authentication: listen only where everyone who can connect is trusted.
+/// It takes up the database's unfinished jobs, and runs until a signal stops it. Beyond loopback
+/// it needs a token, or --insecure.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  outflank coordinator --db proofs.db --listen 127.0.0.1:7464")]
+#[command(after_help = "\
+Examples:
+  outflank coordinator --db proofs.db
+  outflank coordinator --db proofs.db --listen 0.0.0.0:7464 --token-file tokens")]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     database: DatabaseArgs,
@@ -30,6 +33,9 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "DURATION", env = "OUTFLANK_LEASE", value_parser = parse_lease)]
     #[arg(default_value = "30s")]
     lease: Duration,
+
+    #[command(flatten)]
+    access: ServerArgs,
 }
 
 fn parse_lease(text: &str) -> Result<Duration, &'static str> {
@@ -39,11 +45,11 @@ fn parse_lease(text: &str) -> Result<Duration, &'static str> {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
-    let coordinator = Coordinator::bind(&args.listen)?;
-    let store = Store::open(&args.database.db)?;
+    let door = Door::open(&args.listen, args.access.load()?)?;
+    let coordinator = Coordinator::new(Store::open(&args.database.db)?, Role::Service, args.lease);
     runtime::run_gracefully(&interrupt, async |stop| {
-        tracing::info!("listening on {}", coordinator.socket());
-        coordinator.serve(store, Role::Service, args.lease, stop).await?;
+        tracing::info!("listening on {}", door.socket());
+        coordinator.serve(vec![door], stop).await?;
         Ok(Status::Done)
     })
 }

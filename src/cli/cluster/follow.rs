@@ -1,18 +1,16 @@
-//! Making a job of a command's input, and printing its results as they come.
+//! Waiting for a job's results, with its progress shown meanwhile.
 
 use std::{
-    collections::VecDeque,
     io::IsTerminal,
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 
 use crate::{
-    cli::{goal::GoalArgs, input::InputArgs, output, progress, report::Report, status::UsageError},
-    formats::{BadEntry, Entry},
-    rpc::{self, Client, JobResult, MAX_QUESTIONS},
+    cli::{output, progress},
+    rpc::{self, Client, JobResult},
     schedule::JobStatus,
     store::{JobId, JobState, Problem, Submission},
 };
@@ -20,60 +18,14 @@ use crate::{
 /// How often progress is logged when there is no terminal to draw it on.
 const LOG_EVERY: Duration = Duration::from_secs(10);
 
-/// A command's entries, good and bad, that have not been reported yet.
-pub(super) struct Batch(VecDeque<Result<Entry, BadEntry>>);
-
-impl Batch {
-    /// Reads all of `input`, and makes a job of its good entries unless there are none.
-    pub fn read(
-        input: &InputArgs,
-        goal: &GoalArgs,
-        line: bool,
-    ) -> Result<(Self, Option<Submission>)> {
-        let entries: VecDeque<_> = input.entries().take(MAX_QUESTIONS + 1).collect();
-        if entries.len() > MAX_QUESTIONS {
-            let limit = output::count(MAX_QUESTIONS as u64);
-            bail!(UsageError(format!("a job holds at most {limit} entries; split the input")));
-        }
-        let problem = |entry: &Entry| {
-            (entry.id, Problem { position: entry.position, question: goal.question(entry, line) })
-        };
-        let job = submission(entries.iter().flatten().map(problem).collect());
-        Ok((Self(entries), job))
-    }
-
-    /// Waits for `job`, reporting each entry in its turn.
-    pub async fn follow(&mut self, client: &Client, job: JobId, report: &mut Report) -> Result<()> {
-        self.report_bad(report)?;
-        follow(client, job, |result| {
-            let entry = self.0.pop_front().and_then(Result::ok);
-            let entry =
-                entry.filter(|entry| (entry.id, entry.position) == (result.id, result.position));
-            let Some(entry) = entry else { bail!("job {job} is not the one that was submitted") };
-            report.result(&entry, &result.analysis, seconds(&result))?;
-            self.report_bad(report)
-        })
-        .await
-    }
-
-    /// Reports every bad entry, for a command that will see no results.
-    pub fn finish(self, report: &mut Report) -> Result<()> {
-        self.0.iter().filter_map(|entry| entry.as_ref().err()).try_for_each(|bad| report.bad(bad))
-    }
-
-    fn report_bad(&mut self, report: &mut Report) -> Result<()> {
-        while let Some(Err(bad)) = self.0.front() {
-            report.bad(bad)?;
-            self.0.pop_front();
-        }
-        Ok(())
-    }
-}
-
 /// A job of `problems`, unless there are none, that is safe to submit twice.
 pub(super) fn submission(problems: Vec<(u64, Problem)>) -> Option<Submission> {
-    let request = format!("{:016x}{:016x}", rpc::unique_number(), rpc::unique_number());
-    (!problems.is_empty()).then_some(Submission { request, priority: 0, problems })
+    (!problems.is_empty()).then_some(Submission { request: new_request(), priority: 0, problems })
+}
+
+/// A name that no other request has.
+pub(super) fn new_request() -> String {
+    format!("{:016x}{:016x}", rpc::unique_number(), rpc::unique_number())
 }
 
 pub(super) fn seconds(result: &JobResult) -> f64 {

@@ -1,7 +1,6 @@
 //! `outflank jobs`
 
 use anyhow::{Result, bail, ensure};
-use serde::Serialize;
 
 use super::{CoordinatorArgs, follow, runtime};
 use crate::{
@@ -12,6 +11,7 @@ use crate::{
         report::Report,
         status::{Status, UsageError},
     },
+    coordinator::JobJson,
     rpc::{Client, JobResult},
     schedule::JobStatus,
     store::{JobId, JobState},
@@ -59,7 +59,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         bail!(UsageError("--wait goes only with `jobs results`".to_owned()));
     }
     runtime::run(async {
-        let client = args.remote.client();
+        let client = args.remote.client()?;
         let job =
             || args.job.ok_or(UsageError("give the job's number; see `jobs list`".to_owned()));
         let jobs = match args.action {
@@ -118,45 +118,6 @@ async fn results(client: &Client, job: JobId, args: &Args) -> Result<Status> {
         start += page.len() as u64;
         open += page.iter().filter(|result| result.effort.is_none()).count();
         page.into_iter().try_for_each(&mut print)?;
-    }
-}
-
-/// A job under `--json`.
-#[derive(Serialize)]
-pub(super) struct JobJson<'a> {
-    job: JobId,
-    state: String,
-    priority: i32,
-    positions: u64,
-    answered: u64,
-    units: u64,
-    proved: u64,
-    nodes: u64,
-    nodes_left: f64,
-    lower: Option<i32>,
-    upper: Option<i32>,
-    likely: Option<i32>,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    error: &'a str,
-}
-
-impl<'a> From<&'a JobStatus> for JobJson<'a> {
-    fn from(JobStatus { id, job, bounds, estimate, nodes_left }: &'a JobStatus) -> Self {
-        Self {
-            job: *id,
-            state: job.state().to_string(),
-            priority: job.priority,
-            positions: job.entries,
-            answered: job.answered,
-            units: job.units,
-            proved: job.proved,
-            nodes: job.nodes,
-            nodes_left: nodes_left.round(),
-            lower: bounds.map(|bounds| bounds.lower().discs()),
-            upper: bounds.map(|bounds| bounds.upper().discs()),
-            likely: *estimate,
-            error: &job.failure,
-        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The commands that need the database or the network.
 
+mod access;
+mod batch;
 mod certificate;
 mod coordinator;
 mod database;
@@ -17,7 +19,7 @@ mod worker;
 use anyhow::Result;
 
 use super::status::{Status, UsageError};
-use crate::rpc::{Address, Client, RpcError};
+use crate::rpc::{AccessError, Address, Client, RpcError};
 pub(super) use database::SolveDatabaseArgs;
 
 #[derive(clap::Subcommand)]
@@ -48,23 +50,28 @@ impl Command {
             Self::Certificate(args) => certificate::run(&args),
             Self::Simulate(args) => simulate::run(&args),
         };
-        result.map_err(|error| match error.downcast_ref() {
-            Some(RpcError::BadJob(problem)) => UsageError(problem.clone()).into(),
+        result.map_err(|error| match (error.downcast_ref(), error.downcast_ref()) {
+            (Some(RpcError::BadJob(problem)), _) | (_, Some(AccessError::Setting(problem))) => {
+                UsageError(problem.clone()).into()
+            }
             _ => error,
         })
     }
 }
 
-/// The `--coordinator` flag.
+/// The `--coordinator` flag, and those of access to it.
 #[derive(clap::Args)]
 struct CoordinatorArgs {
     /// The coordinator, as host:port or a URL
     #[arg(long, value_name = "ADDR", env = "OUTFLANK_COORDINATOR", default_value = Address::DEFAULT)]
     coordinator: Address,
+
+    #[command(flatten)]
+    access: access::ClientArgs,
 }
 
 impl CoordinatorArgs {
-    fn client(&self) -> Client {
-        Client::new(&self.coordinator)
+    fn client(&self) -> Result<Client> {
+        self.access.client(&self.coordinator)
     }
 }

@@ -1,13 +1,17 @@
 //! `outflank prove`
 
-use std::{hash::Hash, num::NonZeroUsize};
+use std::num::NonZeroUsize;
 
 use anyhow::{Result, bail};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
-use xxhash_rust::xxh3::Xxh3;
 
-use super::{database::DatabaseArgs, follow::Batch, runtime};
+use super::{
+    access::ServerArgs,
+    batch::{self, Batch},
+    database::DatabaseArgs,
+    runtime,
+};
 use crate::{
     cli::{
         goal::GoalArgs,
@@ -19,9 +23,9 @@ use crate::{
         signals::Interrupt,
         status::{Status, UsageError},
     },
-    coordinator::{Coordinator, Role},
-    rpc::{Address, Client},
-    store::{Job, JobId, JobState, Problem, Store, Submission},
+    coordinator::{Coordinator, Door, Role},
+    rpc::{Address, Client, ClientAccess, ServerAccess, Tls, Tokens, Upload},
+    store::{Job, JobId, JobState, Store},
     worker,
 };
 
@@ -33,7 +37,7 @@ use crate::{
 Examples:
   outflank prove f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6a7g5e3b4c8g6g4c2e8d1f7e2g3h4f1e1 --line
   outflank prove problems.obf --check --workers 4 --threads 2
-  outflank prove start --size 6 --db six.db --listen 0.0.0.0:7464")]
+  outflank prove start --size 6 --db six.db --listen 0.0.0.0:7464 --token-file tokens")]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     input: InputArgs,
@@ -50,7 +54,7 @@ pub(in crate::cli) struct Args {
     #[arg(value_parser = clap::value_parser!(u16).range(..=1024))]
     workers: Option<u16>,
 
-    /// Let other workers and clients connect here; there is no authentication
+    /// Let other workers and clients connect here; beyond loopback it needs a token
     #[arg(long, value_name = "ADDR")]
     listen: Option<Address>,
 
@@ -62,6 +66,9 @@ pub(in crate::cli) struct Args {
 
     #[command(flatten)]
     solver: SolverArgs,
+
+    #[command(flatten)]
+    access: ServerArgs,
 }
 
 impl Args {
@@ -79,6 +86,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         bail!(UsageError("--workers 0 needs --listen, so that other workers can join".to_owned()));
     }
     let options = args.solver.options(NonZeroUsize::new(workers).unwrap_or(NonZeroUsize::MIN))?;
+    let access = args.access.load()?;
+    let public = args.listen.as_ref().map(|at| Door::open(at, access.clone())).transpose()?;
     let mut report = Report::new(&args.input, args.output);
     let (mut batch, job) = Batch::read(&args.input, &args.goal, args.line)?;
     let Some(job) = job else {
@@ -86,27 +95,28 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         return report.finish();
     };
     let solvers = (0..workers).map(|_| resources::solver(&options)).collect::<Result<Vec<_>>>()?;
-    let any_port = Address::of_listener(([127, 0, 0, 1], 0).into());
-    let coordinator = Coordinator::bind(args.listen.as_ref().unwrap_or(&any_port))?;
+    let (private, pass) = private_door()?;
     let store = Store::open(&args.database.db)?;
-    let job = in_place_of_earlier_runs(job, &store)?;
-    if args.listen.is_some() {
-        tracing::info!("listening on {}", coordinator.socket());
+    let job = in_place_of_earlier_runs(&job, &store)?;
+    let coordinator = Coordinator::new(store, Role::Embedded, Coordinator::LEASE);
+    if let Some(door) = &public {
+        tracing::info!("listening on {}", door.socket());
     }
 
     runtime::run_gracefully(&interrupt, async |signal| {
-        let address = Address::of_listener(coordinator.socket());
+        let address = Address::of_listener(private.socket());
+        let connect = || Client::with_access(&address, &pass);
         let (stop_serving, stop_working) = (CancellationToken::new(), signal.child_token());
-        let serve =
-            coordinator.serve(store, Role::Embedded, Coordinator::LEASE, stop_serving.clone());
+        let doors = public.into_iter().chain([private]).collect();
+        let serve = coordinator.serve(doors, stop_serving.clone());
         let (mut server, mut crew) = (JoinSet::new(), JoinSet::new());
         server.spawn(serve);
         for solver in solvers {
             let (name, threads) = (worker::default_name(), options.threads.get());
-            crew.spawn(worker::work(address.clone(), name, threads, solver, stop_working.clone()));
+            crew.spawn(worker::work(connect()?, name, threads, solver, stop_working.clone()));
         }
 
-        let client = Client::new(&address);
+        let client = connect()?;
         let prove = async {
             client.set_state(job, JobState::Running).await?;
             batch.follow(&client, job, &mut report).await
@@ -139,17 +149,21 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     })
 }
 
+/// The way in for the command's own workers, and the token that only they have.
+fn private_door() -> Result<(Door, ClientAccess)> {
+    let token = Tokens::random();
+    let pass = ClientAccess::new(Some(&token), Tls::default())?;
+    let any_port = Address::of_listener(([127, 0, 0, 1], 0).into());
+    Ok((Door::open(&any_port, ServerAccess::new(Some(token), Tls::default(), false))?, pass))
+}
+
 /// Names `job` after its contents, and stores it in place of the job of any earlier run with that
 /// name. Facts and hints are all that resuming needs; an unfinished job hands on only its counters.
-fn in_place_of_earlier_runs(job: Submission, store: &Store) -> Result<JobId> {
-    let mut digest = Xxh3::new();
-    for (id, Problem { position, question }) in &job.problems {
-        (id, position, question.goal, question.all_moves, question.line).hash(&mut digest);
-    }
-    let request = format!("prove-{:016x}", digest.digest());
-    let mut ledger = store.ledger();
-    let earlier = ledger.forget_job(&request)?.filter(|earlier| !earlier.state().is_final());
-    let id = ledger.add_job(&Submission { request, ..job })?;
+fn in_place_of_earlier_runs(job: &Upload, store: &Store) -> Result<JobId> {
+    let request = format!("prove-{:016x}", batch::digest(job, "")?.digest());
+    let earlier = store.forget_job(&request)?.filter(|earlier| !earlier.state().is_final());
+    let problems = job.problems().map(|problem| anyhow::Ok(problem?));
+    let (id, mut ledger) = (store.add_job(&request, job.priority, problems)?, store.ledger());
     if let Some((Job { units, proved, nodes, .. }, fresh)) = earlier.zip(ledger.job(id)?) {
         let so_far = output::count(nodes);
         tracing::info!("resuming after {} units and {so_far} nodes", output::count(units));

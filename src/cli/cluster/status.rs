@@ -4,19 +4,15 @@ use std::{io::IsTerminal, time::Duration};
 
 use anyhow::Result;
 use indicatif::HumanDuration;
-use serde_json::json;
 
-use super::{
-    CoordinatorArgs,
-    jobs::{self, JobJson},
-    runtime,
-};
+use super::{CoordinatorArgs, jobs, runtime};
 use crate::{
     cli::{
         output::{self, OutputArgs},
         status::Status as Exit,
     },
-    schedule::{Status, WorkerStatus},
+    coordinator::status_json,
+    schedule::Status,
 };
 
 const REFRESH: Duration = Duration::from_secs(1);
@@ -39,12 +35,12 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
     runtime::run(async {
-        let mut client = args.remote.client();
+        let mut client = args.remote.client()?;
         let clear = if args.watch && std::io::stdout().is_terminal() { CLEAR_SCREEN } else { "" };
         loop {
             let status = client.status().await?;
             match args.output.json {
-                true => output::json(&as_json(&status))?,
+                true => output::json(&status_json(&status))?,
                 false => output::line(format_args!("{clear}{}", as_text(&status)))?,
             }
             if !args.watch {
@@ -56,40 +52,16 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     })
 }
 
-fn leased(status: &Status) -> u64 {
-    status.workers.iter().map(|worker| worker.held).sum()
-}
-
-fn as_json(status: &Status) -> serde_json::Value {
-    let worker = |status: &WorkerStatus| {
-        json!({
-            "name": status.worker.name,
-            "build": status.worker.build,
-            "threads": status.worker.threads,
-            "leased": status.held,
-            "units": status.units,
-            "nodes": status.nodes,
-            "nodes_per_second": status.nodes_per_second,
-        })
-    };
-    json!({
-        "workers": Vec::from_iter(status.workers.iter().map(worker)),
-        "jobs": Vec::from_iter(status.jobs.iter().map(JobJson::from)),
-        "units": { "ready": status.ready_units, "leased": leased(status) },
-        "nodes_per_second": status.nodes_per_second(),
-        "seconds_left": status.seconds_left().map(f64::ceil),
-    })
-}
-
 fn as_text(status: &Status) -> String {
     let speed = |nodes_per_second| output::rate(nodes_per_second, 1.0);
     let left = status.seconds_left().map_or("-".to_owned(), |seconds| {
         Duration::try_from_secs_f64(seconds.ceil())
             .map_or("ages".to_owned(), |left| format!("roughly {}", HumanDuration(left)))
     });
+    let leased: u64 = status.workers.iter().map(|worker| worker.held).sum();
     let mut lines = vec![
         format!("Workers    {}", status.workers.len()),
-        format!("Units      {} leased, {} ready", leased(status), status.ready_units),
+        format!("Units      {} leased, {} ready", leased, status.ready_units),
         format!("Speed      {} nodes/s", speed(status.nodes_per_second())),
         format!("Time left  {left}"),
     ];

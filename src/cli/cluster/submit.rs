@@ -2,16 +2,17 @@
 
 use anyhow::{Result, bail};
 
-use super::{CoordinatorArgs, follow::Batch, runtime};
-use crate::{
-    cli::{
-        goal::GoalArgs,
-        input::InputArgs,
-        output::{self, OutputArgs},
-        report::Report,
-        status::{Status, UsageError},
-    },
-    store::Submission,
+use super::{
+    CoordinatorArgs,
+    batch::{self, Batch},
+    follow, runtime,
+};
+use crate::cli::{
+    goal::GoalArgs,
+    input::InputArgs,
+    output::{self, OutputArgs},
+    report::Report,
+    status::{Status, UsageError},
 };
 
 /// Queue a job on a coordinator, and print its number as {"job": N}
@@ -39,6 +40,10 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     wait: bool,
 
+    /// Make no second job if this ID has been submitted before with the same questions
+    #[arg(long, value_name = "ID")]
+    request_id: Option<String>,
+
     #[command(flatten)]
     output: OutputArgs,
 
@@ -51,14 +56,24 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         bail!(UsageError("--check needs --wait, or there are no results to check".to_owned()));
     }
     runtime::run(async {
-        let mut report = Report::new(&args.input, args.output);
+        let (mut client, mut report) =
+            (args.remote.client()?, Report::new(&args.input, args.output));
         let (mut batch, job) = Batch::read(&args.input, &args.goal, args.line)?;
-        if let Some(job) = job {
-            let client = args.remote.client();
-            let job = client.submit(&Submission { priority: args.priority, ..job }).await?;
+        if let Some(mut job) = job {
+            job.priority = args.priority;
+            job.request = match &args.request_id {
+                Some(id) => format!("submit-{:032x}", batch::digest(&job, id)?.digest128()),
+                None => follow::new_request(),
+            };
+            if args.wait {
+                // A coordinator that has answered once is worth waiting for; a wrong address is not.
+                client.jobs(u64::MAX).await?;
+                client = client.patient();
+            }
+            let job = client.upload(&job).await?;
             if args.wait {
                 tracing::info!("waiting for job {job}");
-                batch.follow(&client.patient(), job, &mut report).await?;
+                batch.follow(&client, job, &mut report).await?;
             } else {
                 output::json(&serde_json::json!({ "job": job }))?;
             }

@@ -17,8 +17,8 @@ use crate::{
 
 /// Search units for a coordinator
 ///
-/// It waits for a coordinator that is not there yet or has gone away. On a signal it reports what
-/// it has proved and hands the rest back.
+/// It tests itself on known positions, and waits for a coordinator that is not there yet or has
+/// gone away. On a signal it reports what it has proved and hands the rest back.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  outflank worker --coordinator 127.0.0.1:7464 --threads 8 --hash 4GiB"
@@ -27,7 +27,7 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     remote: CoordinatorArgs,
 
-    /// The name under which its results are stored [default: the machine's]
+    /// The name under which its results are stored, unless its token has one [default: the machine's]
     #[arg(long, env = "OUTFLANK_NAME", value_parser = rpc::check_name)]
     name: Option<String>,
 
@@ -40,11 +40,11 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let options = args.solver.options(NonZeroUsize::MIN)?;
     let solver = resources::solver(&options)?;
     let name = args.name.clone().unwrap_or_else(worker::default_name);
-    let address = args.remote.coordinator.clone();
     let (threads, hash, kernel) = (options.threads, ByteSize(options.hash_bytes), solver.kernel());
     runtime::run_gracefully(&interrupt, async |stop| {
-        tracing::info!(threads, %hash, %kernel, "{name} works for {address}");
-        worker::work(address, name, threads.get(), solver, stop).await?;
+        let client = args.remote.client()?;
+        tracing::info!(threads, %hash, %kernel, "{name} works for {}", client.address());
+        worker::work(client, name, threads.get(), solver, stop).await?;
         Ok(Status::Done)
     })
 }

@@ -1,21 +1,30 @@
 //! A real coordinator over loopback, with the test in the part of a worker.
 
+mod access;
+mod limits;
+
+use tokio_util::sync::DropGuard;
 use tonic::Code;
 
 use super::*;
 use crate::{
     game::{Bounds, Position, Score, Size},
-    rpc::{Client, wire, wire::coordinator_client::CoordinatorClient},
-    schedule::{Call, Report, WorkerInfo},
+    rpc::{Address, Client, ServerAccess, wire, wire::coordinator_client::CoordinatorClient},
+    schedule::{Call, Orders, Report, Unit, WorkerInfo},
     store::{JobState, Problem, Proof, Submission},
 };
 
 /// Starts a coordinator that lasts until the guard is dropped.
-fn start(directory: &tempfile::TempDir) -> (Address, tokio_util::sync::DropGuard) {
-    let coordinator = Coordinator::bind(&"127.0.0.1:0".parse().unwrap()).unwrap();
-    let (address, stop) = (Address::of_listener(coordinator.socket()), CancellationToken::new());
+fn start(directory: &tempfile::TempDir) -> (Address, DropGuard) {
+    start_with(directory, ServerAccess::default())
+}
+
+fn start_with(directory: &tempfile::TempDir, access: ServerAccess) -> (Address, DropGuard) {
+    let door = Door::open(&"127.0.0.1:0".parse().unwrap(), access).unwrap();
+    let (address, stop) = (Address::of_listener(door.socket()), CancellationToken::new());
     let store = Store::open(directory.path()).unwrap();
-    tokio::spawn(coordinator.serve(store, Role::Service, Coordinator::LEASE, stop.clone()));
+    let coordinator = Coordinator::new(store, Role::Service, Coordinator::LEASE);
+    tokio::spawn(coordinator.serve(vec![door], stop.clone()));
     (address, stop.drop_guard())
 }
 
@@ -26,29 +35,40 @@ fn call(name: &str, sequence: u64, reports: Vec<Report>) -> Call {
     Call { worker, sequence, held: Vec::new(), reports, is_leaving: false }
 }
 
+/// A job that asks `count` times about the start of 4x4.
+fn submission(request: &str, count: u64) -> Submission {
+    let problem = Problem::lookup(Position::start(Size::Four), false);
+    let problems = (1..=count).map(|id| (id, problem)).collect();
+    Submission { request: request.to_owned(), priority: 0, problems }
+}
+
+fn between(lower: i32, upper: i32) -> Option<Bounds> {
+    Bounds::new(Score::new(lower)?, Score::new(upper)?)
+}
+
+fn report(unit: Unit, lower: i32, upper: i32) -> Report {
+    let position = unit.claim.position;
+    let best = position.children().next().map(|(turn, _)| turn);
+    let proofs = vec![Proof::new(position, between(lower, upper).unwrap(), best).unwrap()];
+    Report { unit, nodes: 1, time: Duration::ZERO, proofs, opinions: Vec::new() }
+}
+
 #[tokio::test]
 async fn a_result_is_on_disk_when_it_is_acknowledged_and_a_lie_stops_its_job() {
     let directory = tempfile::tempdir().unwrap();
     let (address, _guard) = start(&directory);
     let client = Client::new(&address);
-    let problems = vec![(1, Problem::lookup(Position::start(Size::Four), false))];
-    let submission = Submission { request: "once".to_owned(), priority: 0, problems };
+    let submission = submission("once", 1);
     let job = client.submit(&submission).await.unwrap();
     assert_eq!(client.submit(&submission).await.unwrap(), job);
 
     let unit = client.clone().exchange(call("alice", 1, Vec::new())).await.unwrap().units[0];
     let position = unit.claim.position;
-    let between = |lower, upper| Bounds::new(Score::new(lower)?, Score::new(upper)?);
-    let report = |bounds: Option<Bounds>| {
-        let best = position.children().next().map(|(turn, _)| turn);
-        let proofs = vec![Proof::new(position, bounds.unwrap(), best).unwrap()];
-        vec![Report { unit, nodes: 1, time: Duration::ZERO, proofs, opinions: Vec::new() }]
-    };
-    client.clone().exchange(call("alice", 2, report(between(-16, 12)))).await.unwrap();
+    client.clone().exchange(call("alice", 2, vec![report(unit, -16, 12)])).await.unwrap();
     let on_disk = Store::open_to_read(directory.path()).unwrap();
     assert_eq!(Some(on_disk.ledger().solution(&position).unwrap().bounds), between(-16, 12));
 
-    client.clone().exchange(call("bob", 1, report(between(14, 16)))).await.unwrap();
+    client.clone().exchange(call("bob", 1, vec![report(unit, 14, 16)])).await.unwrap();
     let failed = client.jobs(0).await.unwrap().remove(0).job;
     assert_eq!(failed.state(), JobState::Failed);
     let refusal = client.query(&[position], false).await.unwrap_err().to_string();

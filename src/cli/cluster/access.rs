@@ -1,0 +1,103 @@
+//! The flags for tokens and TLS, of servers and of their clients.
+
+use std::{env, fs, path::PathBuf};
+
+use anyhow::Result;
+use clap::{ValueHint, builder::BoolishValueParser};
+
+use crate::rpc::{AccessError, Address, Client, ClientAccess, ServerAccess, Tls, Tokens};
+
+const HEADING: &str = "Access";
+/// It is no flag, since other users can read a process's arguments.
+const TOKEN_VARIABLE: &str = "OUTFLANK_TOKEN";
+
+/// Who may call a server.
+#[derive(clap::Args)]
+pub(in crate::cli) struct ServerArgs {
+    /// Let in only these tokens, one a line: TOKEN, or ROLE [NAME] TOKEN [default: OUTFLANK_TOKEN]
+    ///
+    /// The roles are admin, worker, submitter and reader. A token with no role has all rights.
+    #[arg(long, value_name = "FILE", env = "OUTFLANK_TOKEN_FILE")]
+    #[arg(help_heading = HEADING, value_hint = ValueHint::FilePath)]
+    token_file: Option<PathBuf>,
+
+    /// Listen beyond loopback with no token, and so let in everyone who can connect
+    #[arg(long, env = "OUTFLANK_INSECURE", value_parser = BoolishValueParser::new())]
+    #[arg(help_heading = HEADING)]
+    insecure: bool,
+
+    #[command(flatten)]
+    identity: IdentityArgs,
+
+    /// Let in only clients with a certificate from this authority (PEM)
+    #[arg(long, value_name = "FILE", env = "OUTFLANK_TLS_CLIENT_CA", requires = "tls_cert")]
+    #[arg(help_heading = HEADING, value_hint = ValueHint::FilePath)]
+    tls_ca: Option<PathBuf>,
+}
+
+impl ServerArgs {
+    pub fn load(&self) -> Result<ServerAccess> {
+        let tls = self.identity.load(self.tls_ca.as_ref())?;
+        Ok(ServerAccess::new(tokens(self.token_file.as_ref())?, tls, self.insecure))
+    }
+}
+
+/// What a client shows a coordinator, and whom it trusts.
+#[derive(clap::Args)]
+pub(in crate::cli) struct ClientArgs {
+    /// The file with the token for the coordinator [default: OUTFLANK_TOKEN]
+    #[arg(long, value_name = "FILE", env = "OUTFLANK_TOKEN_FILE")]
+    #[arg(help_heading = HEADING, value_hint = ValueHint::FilePath)]
+    token_file: Option<PathBuf>,
+
+    /// Use TLS, and trust this authority (PEM) [default for https://: the system's]
+    #[arg(long, value_name = "FILE", env = "OUTFLANK_TLS_CA")]
+    #[arg(help_heading = HEADING, value_hint = ValueHint::FilePath)]
+    tls_ca: Option<PathBuf>,
+
+    #[command(flatten)]
+    identity: IdentityArgs,
+}
+
+impl ClientArgs {
+    /// A client of the coordinator at `address`. It must be made inside a Tokio runtime.
+    pub fn client(&self, address: &Address) -> Result<Client> {
+        let tls = self.identity.load(self.tls_ca.as_ref())?;
+        let access = ClientAccess::new(tokens(self.token_file.as_ref())?.as_ref(), tls)?;
+        Ok(Client::with_access(address, &access)?)
+    }
+}
+
+#[derive(clap::Args)]
+struct IdentityArgs {
+    /// Use TLS, and show this certificate chain (PEM)
+    #[arg(long, value_name = "FILE", env = "OUTFLANK_TLS_CERT", requires = "tls_key")]
+    #[arg(help_heading = HEADING, value_hint = ValueHint::FilePath)]
+    tls_cert: Option<PathBuf>,
+
+    /// The private key of --tls-cert (PEM)
+    #[arg(long, value_name = "FILE", env = "OUTFLANK_TLS_KEY", requires = "tls_cert")]
+    #[arg(help_heading = HEADING, value_hint = ValueHint::FilePath)]
+    tls_key: Option<PathBuf>,
+}
+
+impl IdentityArgs {
+    fn load(&self, authority: Option<&PathBuf>) -> Result<Tls, AccessError> {
+        let identity = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
+        Tls::load(identity, authority.map(PathBuf::as_path))
+    }
+}
+
+/// The tokens of `file`, or else of the variable. An empty one is an error, not an open door.
+fn tokens(file: Option<&PathBuf>) -> Result<Option<Tokens>, AccessError> {
+    let (source, text) = match (file, env::var_os(TOKEN_VARIABLE)) {
+        (Some(path), _) => (
+            format!("the token file {}", path.display()),
+            fs::read_to_string(path).map_err(|cause| cause.to_string()),
+        ),
+        (None, Some(text)) => (TOKEN_VARIABLE.to_owned(), Ok(text.to_string_lossy().into_owned())),
+        (None, None) => return Ok(None),
+    };
+    let tokens = text.and_then(|text| text.parse());
+    tokens.map(Some).map_err(|cause| AccessError::Setting(format!("{source}: {cause}")))
+}

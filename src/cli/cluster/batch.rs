@@ -1,0 +1,139 @@
+//! Making a job of a command's input, and printing its results beside the entries that they answer.
+
+use std::{hash::Hash, io, iter::Peekable};
+
+use anyhow::{Result, bail};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::follow;
+use crate::{
+    cli::{
+        goal::GoalArgs,
+        input::InputArgs,
+        output,
+        report::Report,
+        status::{Status, UsageError},
+    },
+    formats::{Answer, BadEntry, Entry},
+    game::{Move, Position},
+    rpc::{Client, JobResult, MAX_QUESTIONS, Spool, Upload, wire},
+    store::{JobId, Problem},
+};
+
+/// A command's entries, good and bad, that have not been reported yet. They wait on disk.
+pub(super) struct Batch(Peekable<Box<dyn Iterator<Item = io::Result<Kept>>>>);
+
+impl Batch {
+    /// Reads all of `input`, and makes a job of its good entries unless there are none.
+    pub fn read(input: &InputArgs, goal: &GoalArgs, line: bool) -> Result<(Self, Option<Upload>)> {
+        let (mut kept, mut job) = (Spool::new(), Upload::new(String::new(), 0));
+        for (place, entry) in input.entries().enumerate() {
+            if place == MAX_QUESTIONS {
+                let limit = output::count(MAX_QUESTIONS as u64);
+                bail!(UsageError(format!("a job holds at most {limit} entries; split the input")));
+            }
+            if let Ok(entry) = &entry {
+                let question = goal.question(entry, line);
+                job.push((entry.id, Problem { position: entry.position, question }))?;
+            }
+            kept.push(&entry.map_or_else(Kept::bad, |entry| Kept::good(entry, input.check)))?;
+        }
+        let entries: Box<dyn Iterator<Item = _>> = Box::new(kept.read());
+        Ok((Self(entries.peekable()), (job.count() > 0).then_some(job)))
+    }
+
+    /// Waits for `job`, reporting each entry in its turn.
+    pub async fn follow(&mut self, client: &Client, job: JobId, report: &mut Report) -> Result<()> {
+        self.report_bad(report)?;
+        follow::follow(client, job, |result| {
+            let entry = self.0.next().transpose()?.and_then(|kept| kept.entry_of(&result));
+            let Some(entry) = entry else { bail!("job {job} is not the one that was submitted") };
+            report.result(&entry, &result.analysis, follow::seconds(&result))?;
+            self.report_bad(report)
+        })
+        .await
+    }
+
+    /// Reports every bad entry, for a command that will see no results.
+    pub fn finish(mut self, report: &mut Report) -> Result<()> {
+        self.0.try_for_each(|kept| kept?.report_if_bad(report))
+    }
+
+    fn report_bad(&mut self, report: &mut Report) -> Result<()> {
+        while let Some(bad) = self.0.next_if(|kept| !kept.as_ref().is_ok_and(Kept::is_good)) {
+            bad?.report_if_bad(report)?;
+        }
+        Ok(())
+    }
+}
+
+/// A digest of `name` and of the questions of `job`.
+pub(super) fn digest(job: &Upload, name: &str) -> Result<Xxh3> {
+    let mut digest = Xxh3::new();
+    digest.update(name.as_bytes());
+    for problem in job.problems() {
+        let (id, Problem { position, question }) = problem?;
+        (id, position, question.goal, question.all_moves, question.line).hash(&mut digest);
+    }
+    Ok(digest)
+}
+
+/// What a [`Report`] needs of an entry.
+#[derive(prost::Message)]
+struct Kept {
+    #[prost(uint64, tag = "1")]
+    id: u64,
+    /// A bad entry has none.
+    #[prost(message, optional, tag = "2")]
+    position: Option<wire::Position>,
+    /// The origin of an entry that is to be checked, or the fault of a bad one.
+    #[prost(string, tag = "3")]
+    text: String,
+    #[prost(bool, tag = "4")]
+    is_io: bool,
+    /// The two ends of the answer's value, and then the value of each of `moves`.
+    #[prost(sint32, repeated, tag = "5")]
+    scores: Vec<i32>,
+    #[prost(string, repeated, tag = "6")]
+    moves: Vec<String>,
+}
+
+impl Kept {
+    fn good(Entry { id, origin, position, answer, .. }: Entry, is_checked: bool) -> Self {
+        let mut kept = Self { id, position: Some(position.into()), ..Self::default() };
+        if is_checked {
+            kept.text = origin.to_string();
+            if let Some(Answer { value, moves }) = answer {
+                kept.scores.extend([*value.start(), *value.end()]);
+                kept.scores.extend(moves.iter().map(|&(_, score)| score));
+                kept.moves.extend(moves.iter().map(|(turn, _)| turn.name(position.size())));
+            }
+        }
+        kept
+    }
+
+    fn bad(bad: BadEntry) -> Self {
+        Self { id: bad.id, text: bad.to_string(), is_io: bad.is_io(), ..Self::default() }
+    }
+
+    fn is_good(&self) -> bool {
+        self.position.is_some()
+    }
+
+    /// The entry, if it is the one that `result` answers.
+    fn entry_of(self, result: &JobResult) -> Option<Entry> {
+        let position = Position::try_from(self.position?).ok()?;
+        let answer = self.scores.split_first_chunk().map(|(&[low, high], scores)| {
+            let turns = self.moves.iter().map(|name| Move::from_name(name, position.size()));
+            let moves = turns.zip(scores).filter_map(|(turn, &score)| Some((turn?, score)));
+            Answer { value: low..=high, moves: moves.collect() }
+        });
+        let entry = Entry { id: self.id, origin: self.text.into(), position, goal: None, answer };
+        ((entry.id, position) == (result.id, result.position)).then_some(entry)
+    }
+
+    fn report_if_bad(self, report: &mut Report) -> Result<()> {
+        let status = if self.is_io { Status::Failed } else { Status::BadInput };
+        if self.is_good() { Ok(()) } else { report.error(self.id, self.text, status) }
+    }
+}

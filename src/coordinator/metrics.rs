@@ -1,0 +1,88 @@
+//! The numbers that Prometheus scrapes. `docs/cluster.md` lists them.
+
+use prometheus_client::{
+    encoding::text::encode,
+    metrics::{
+        counter::Counter,
+        gauge::ConstGauge,
+        histogram::{Histogram, exponential_buckets},
+    },
+    registry::Registry,
+};
+
+use crate::{schedule::Status, store::JobState};
+
+/// Another worker is worth starting for this much search: about a minute of one core.
+const NODES_PER_WORKER: f64 = 3e9;
+
+/// What has happened since the coordinator started.
+pub(super) struct Metrics {
+    pub results: Counter,
+    pub workers_lost: Counter,
+    pub calls_denied: Counter,
+    pub calls_invalid: Counter,
+    pub commit_seconds: Histogram,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        let (results, workers_lost, calls_denied, calls_invalid) = Default::default();
+        let commit_seconds = Histogram::new(exponential_buckets(0.001, 4.0, 8));
+        Self { results, workers_lost, calls_denied, calls_invalid, commit_seconds }
+    }
+
+    /// These and the gauges of `status`, in the OpenMetrics format.
+    pub fn text(&self, status: &Status) -> String {
+        let mut registry = Registry::with_prefix("outflank");
+        for (name, help, value) in gauges(status) {
+            registry.register(name, help, ConstGauge::new(value));
+        }
+        for (name, help, counter) in [
+            ("results", "Reports of units that were synced to disk", &self.results),
+            (
+                "workers_lost",
+                "Workers that were silent for longer than the lease",
+                &self.workers_lost,
+            ),
+            ("calls_denied", "gRPC calls refused for their token", &self.calls_denied),
+            ("calls_invalid", "Workers' calls refused for their contents", &self.calls_invalid),
+        ] {
+            registry.register(name, help, counter.clone());
+        }
+        let help = "The time taken to write and sync a batch of results";
+        registry.register("commit_seconds", help, self.commit_seconds.clone());
+        let mut text = String::new();
+        encode(&mut text, &registry).expect("a string takes any text");
+        text
+    }
+}
+
+fn gauges(status: &Status) -> [(&'static str, &'static str, f64); 10] {
+    let Status { workers, jobs, ready_units, nodes_left, .. } = status;
+    let jobs_in = |state| jobs.iter().map(|job| &job.job).filter(move |job| job.state() == state);
+    let open = jobs_in(JobState::Running).map(|job| job.entries.saturating_sub(job.answered));
+    let threads = workers.iter().map(|status| u64::from(status.worker.threads));
+    let busy = workers.iter().filter(|worker| worker.held > 0).count() as f64;
+    let running = jobs_in(JobState::Running).count() as f64;
+    let wanted = (busy + *ready_units as f64).min((nodes_left / NODES_PER_WORKER).ceil());
+    [
+        ("workers", "Workers that are connected", workers.len() as f64),
+        (
+            "workers_wanted",
+            "Workers that the queued work would keep busy",
+            wanted.max(running.min(1.0)),
+        ),
+        ("threads", "The threads of all workers", threads.sum::<u64>() as f64),
+        ("units_ready", "Claims that wait for a worker", *ready_units as f64),
+        (
+            "units_leased",
+            "Units that workers hold",
+            workers.iter().map(|w| w.held).sum::<u64>() as f64,
+        ),
+        ("jobs_running", "Jobs that are running", running),
+        ("jobs_paused", "Jobs that are paused", jobs_in(JobState::Paused).count() as f64),
+        ("positions_open", "Unanswered positions of running jobs", open.sum::<u64>() as f64),
+        ("nodes_left", "A rough prediction of the search that running jobs need", *nodes_left),
+        ("nodes_per_second", "The speed of all workers together", status.nodes_per_second() as f64),
+    ]
+}

@@ -1,0 +1,207 @@
+//! Bearer tokens, and what each allows.
+//!
+//! No message here ever quotes a line of a token file, since any word of it may be a token.
+
+use std::{fmt, str::FromStr, sync::Arc};
+
+use ring::digest::{SHA256, digest};
+use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
+use tonic::metadata::AsciiMetadataValue;
+
+use super::check_name;
+
+const MAX_TOKEN_BYTES: usize = 1024;
+/// A token with fewer characters draws a warning.
+const SAFE_LENGTH: usize = 16;
+
+/// What a call needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Right {
+    /// See results, jobs, status and metrics.
+    Read,
+    /// Create, pause, resume and cancel jobs.
+    Submit,
+    /// Take units and store proofs.
+    Work,
+    /// Anything else.
+    #[allow(dead_code)]
+    Admin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Role {
+    Admin,
+    Worker,
+    Submitter,
+    Reader,
+}
+
+impl Role {
+    const ALL: [Self; 4] = [Self::Admin, Self::Worker, Self::Submitter, Self::Reader];
+
+    fn named(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|role| role.name().eq_ignore_ascii_case(word))
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Admin => "admin",
+            Self::Worker => "worker",
+            Self::Submitter => "submitter",
+            Self::Reader => "reader",
+        }
+    }
+}
+
+/// Who has made a call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Caller {
+    role: Role,
+    /// The name of its token, if that has one.
+    pub name: Option<Arc<str>>,
+}
+
+impl Caller {
+    /// Whoever calls a server that has no tokens.
+    pub(super) const ANYONE: Self = Self { role: Role::Admin, name: None };
+
+    pub fn require(&self, right: Right) -> Result<(), Denied> {
+        let needed = match (self.role, right) {
+            (Role::Admin, _)
+            | (Role::Worker, Right::Work)
+            | (Role::Submitter, Right::Read | Right::Submit)
+            | (Role::Reader, Right::Read) => return Ok(()),
+            (_, Right::Read) => Role::Reader,
+            (_, Right::Submit) => Role::Submitter,
+            (_, Right::Work) => Role::Worker,
+            (_, Right::Admin) => Role::Admin,
+        };
+        let (held, needed) = (self.role.name(), needed.name());
+        Err(Denied::Forbidden(format!("this needs the role {needed}, and the token has {held}")))
+    }
+}
+
+/// Why a call is refused.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Denied {
+    #[error("the token is missing or wrong; give one with --token-file or OUTFLANK_TOKEN")]
+    Unknown,
+    #[error("{0}")]
+    Forbidden(String),
+}
+
+impl From<Denied> for tonic::Status {
+    fn from(denied: Denied) -> Self {
+        match denied {
+            Denied::Unknown => Self::unauthenticated(denied.to_string()),
+            Denied::Forbidden(cause) => Self::permission_denied(cause),
+        }
+    }
+}
+
+/// Digests have one length, so comparing them tells nothing even of a token's length.
+type Digest = [u64; 4];
+
+fn digest_of(token: &[u8]) -> Digest {
+    bytemuck::pod_read_unaligned(digest(&SHA256, token).as_ref())
+}
+
+struct Grant {
+    token: String,
+    digest: Digest,
+    caller: Caller,
+}
+
+impl Grant {
+    fn read(words: &[&str]) -> Result<Self, String> {
+        const FORM: &str = "write TOKEN, ROLE TOKEN or ROLE NAME TOKEN, where ROLE is admin, \
+                            worker, submitter or reader";
+        let (role, name, token) = match *words {
+            [token] => (Some(Role::Admin), None, token),
+            [role, token] => (Role::named(role), None, token),
+            [role, name, token] => (Role::named(role), Some(name), token),
+            _ => return Err(FORM.to_owned()),
+        };
+        let role = role.filter(|_| Role::named(token).is_none()).ok_or(FORM)?;
+        if token.len() > MAX_TOKEN_BYTES || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(format!("a token is up to {MAX_TOKEN_BYTES} printable ASCII characters"));
+        }
+        let name = name.map(check_name).transpose().map_err(|fault| fault.0)?.map(Arc::from);
+        let (digest, caller) = (digest_of(token.as_bytes()), Caller { role, name });
+        Ok(Self { token: token.to_owned(), digest, caller })
+    }
+}
+
+/// The contents of a token file: at least one token.
+#[derive(Clone)]
+pub(crate) struct Tokens(Arc<[Grant]>);
+
+impl Tokens {
+    /// One new token with all rights.
+    pub fn random() -> Self {
+        let bytes = ring::rand::generate::<[u8; 16]>(&ring::rand::SystemRandom::new());
+        let number = u128::from_le_bytes(bytes.expect("the system has random numbers").expose());
+        format!("{number:032x}").parse().expect("it is a token")
+    }
+
+    /// The holder of the token in an `Authorization` header. It looks at every token alike.
+    pub(super) fn identify(&self, header: &[u8]) -> Option<Caller> {
+        let (scheme, token) = header.split_at_checked("Bearer ".len())?;
+        let offered = digest_of(token.trim_ascii());
+        let (mut place, mut is_found) = (0, Choice::from(0));
+        for (index, grant) in (0_u64..).zip(&*self.0) {
+            let is_same = grant.digest.ct_eq(&offered);
+            place.conditional_assign(&index, is_same);
+            is_found |= is_same;
+        }
+        let is_known = bool::from(is_found) && scheme.eq_ignore_ascii_case(b"Bearer ");
+        is_known.then(|| self.0[place as usize].caller.clone())
+    }
+
+    /// The header that a client sends: the only token, or else the first with all rights.
+    pub(super) fn header(&self) -> Option<AsciiMetadataValue> {
+        let grant =
+            self.0.iter().find(|one| self.0.len() == 1 || one.caller.role == Role::Admin)?;
+        let mut header = AsciiMetadataValue::try_from(format!("Bearer {}", grant.token)).ok()?;
+        header.set_sensitive(true);
+        Some(header)
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|grant| grant.caller.name.as_deref())
+    }
+
+    pub(super) fn is_any_short(&self) -> bool {
+        self.0.iter().any(|grant| grant.token.len() < SAFE_LENGTH)
+    }
+}
+
+impl FromStr for Tokens {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut grants: Vec<Grant> = Vec::new();
+        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+            let words = Vec::from_iter(line.split_whitespace().take_while(|w| !w.starts_with('#')));
+            if words.is_empty() {
+                continue;
+            }
+            let grant = Grant::read(&words).map_err(|fault| format!("line {number}: {fault}"))?;
+            if grants.iter().any(|earlier| earlier.digest == grant.digest) {
+                return Err(format!("line {number}: an earlier line has the same token"));
+            }
+            grants.push(grant);
+        }
+        if grants.is_empty() {
+            Err("it holds no token".to_owned())
+        } else {
+            Ok(Self(grants.into()))
+        }
+    }
+}
+
+impl fmt::Debug for Tokens {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} tokens", self.0.len())
+    }
+}
