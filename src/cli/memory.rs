@@ -16,13 +16,17 @@ fn limit_under(root: &Path) -> Option<u64> {
     });
     let mut limits = Vec::from_iter(installed);
     for line in read(Path::new("proc/self/cgroup")).lines() {
-        let (mount, file, group) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
-            [_, "", group] => ("sys/fs/cgroup", "memory.max", group),
-            [_, "memory", group] => ("sys/fs/cgroup/memory", "memory.limit_in_bytes", group),
+        let (mount, files, group): (_, &[_], _) = match line.splitn(3, ':').collect::<Vec<_>>()[..]
+        {
+            [_, "", group] => ("sys/fs/cgroup", &["memory.max", "memory.high"], group),
+            [_, "memory", group] => ("sys/fs/cgroup/memory", &["memory.limit_in_bytes"], group),
             _ => continue,
         };
         for group in Path::new(group.trim_start_matches('/')).ancestors() {
-            limits.extend(read(&Path::new(mount).join(group).join(file)).trim().parse::<u64>());
+            let group = Path::new(mount).join(group);
+            limits.extend(
+                files.iter().flat_map(|file| read(&group.join(file)).trim().parse::<u64>()),
+            );
         }
     }
     limits.into_iter().min()
@@ -43,6 +47,8 @@ fn the_tightest_limit_counts() {
     write("sys/fs/cgroup/job/step/memory.max", "max\n");
     write("sys/fs/cgroup/job/memory.max", "500000\n");
     assert_eq!(limit_under(root.path()), Some(500_000));
+    write("sys/fs/cgroup/job/step/memory.high", "400000\n");
+    assert_eq!(limit_under(root.path()), Some(400_000));
     write("sys/fs/cgroup/memory/memory.limit_in_bytes", "4096\n");
     assert_eq!(limit_under(root.path()), Some(4096));
 }

@@ -1,8 +1,11 @@
 //! Stopping on SIGINT and SIGTERM, for commands that work in this process.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering::SeqCst},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result};
@@ -13,6 +16,10 @@ use signal_hook::{
 
 use super::{progress, status::Status};
 use crate::search::Control;
+
+/// A SIGTERM this soon after the first signal is not a second one. Slurm and `timeout` signal a
+/// whole group of processes, and a script in the group passes its own signal on.
+const ECHO: Duration = Duration::from_secs(1);
 
 /// Makes a signal end the process with status 130: at once, or, during
 /// [`defer`](Self::defer), by cancelling the search so that the command can wind up.
@@ -27,7 +34,12 @@ impl Interrupt {
         let this = Self { control: Control::default(), is_deferred: Arc::default() };
         let (control, is_deferred) = (this.control.clone(), Arc::clone(&this.is_deferred));
         std::thread::Builder::new().name("signals".to_owned()).spawn(move || {
-            for _ in signals.forever() {
+            let mut first = None;
+            for signal in signals.forever() {
+                if signal == SIGTERM && first.is_some_and(|first: Instant| first.elapsed() < ECHO) {
+                    continue;
+                }
+                first.get_or_insert_with(Instant::now);
                 let is_second = control.is_cancelled();
                 control.cancel();
                 if is_second || !is_deferred.load(SeqCst) {

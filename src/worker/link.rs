@@ -88,7 +88,7 @@ impl Link {
                         tracing::info!("reached the coordinator");
                     }
                     if !is_heartbeat {
-                        self.bench.reports.clear();
+                        self.bench.acknowledge();
                     }
                     self.bench.obey(orders).await?;
                 }
@@ -179,6 +179,14 @@ impl Bench {
             self.held.push_back(task);
         }
         Ok(())
+    }
+
+    /// Lets go of the reports, which the coordinator has on disk. `scripts/soak` reads the log.
+    fn acknowledge(&mut self) {
+        for proof in self.reports.drain(..).flat_map(|report| report.proofs) {
+            let (lower, upper) = (proof.bounds().lower().discs(), proof.bounds().upper().discs());
+            tracing::debug!(position = %proof.position(), lower, upper, "acknowledged");
+        }
     }
 
     /// Takes the reports that are ready.

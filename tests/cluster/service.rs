@@ -60,7 +60,8 @@ fn jobs_are_paused_resumed_and_cancelled() {
     site.assert_fails(&format!("jobs results 3 {at}"), 2, "no job 3");
     site.assert_fails(&format!("jobs pause {at}"), 2, "job's number");
 
-    worker.signal("TERM").ends_with(130);
+    // As under Slurm, where the worker is signalled both directly and by its script.
+    worker.signal("TERM").signal("TERM").ends_with(130);
     assert_eq!(record("status")["workers"], json!([]), "it did not say goodbye");
 }
 
