@@ -25,7 +25,7 @@ pub(crate) use error::VerifyError;
 pub(crate) use leaves::{Selection, Shard};
 pub(crate) use verify::Verifier;
 #[cfg(feature = "cluster")]
-pub(crate) use write::{WriteError, Writer};
+pub(crate) use write::Writer;
 
 /// The first word of a certificate.
 const MAGIC: &str = "outflank-certificate";

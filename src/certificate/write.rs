@@ -28,7 +28,7 @@ const COMPRESSION_LEVEL: i32 = 9;
 pub(crate) enum WriteError {
     #[error("the database proves only {1} for {0}; run `outflank prove` with the same goal first")]
     Unproven(String, Bounds),
-    #[error("the database has lost the proof of `{0}`; restore it from a copy")]
+    #[error("the database has lost the proof of `{0}`; restore it from a backup")]
     Unsupported(String),
     #[error("stopped")]
     Stopped,
@@ -158,14 +158,14 @@ impl<'a> Writer<'a> {
             Relation::AtLeast => Some(fact.lower_source),
             Relation::AtMost => Some(fact.upper_source),
         };
-        let source = source.filter(|source| ![SourceId::RULES, SourceId::DERIVED].contains(source));
+        let source = source.filter(|source| source.is_outside());
         let source = source.ok_or_else(|| WriteError::Unsupported(claim.to_string()))?;
         let (description, next) = (self.ledger.describe_source(source), self.sources.len() + 1);
         if !self.sources.contains_key(&description) {
             writeln!(out, "source {next} {:.240}", printable(&description))?;
         }
         let number = *self.sources.entry(description).or_insert(next);
-        let is_imported = self.ledger.is_import(source)?;
+        let is_imported = source.is_imported();
         self.counts.leaves += 1;
         self.counts.imported += u64::from(is_imported);
         Ok(format!("{} {number}", if is_imported { "import" } else { "search" }))

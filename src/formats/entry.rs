@@ -56,6 +56,14 @@ impl From<String> for Origin {
     }
 }
 
+#[cfg(feature = "cluster")]
+impl Origin {
+    /// The row here as a bad entry, which has no id.
+    pub fn refuse(self, cause: &str) -> BadEntry {
+        BadEntry { id: 0, origin: self, fault: Fault::Invalid(cause.to_owned()) }
+    }
+}
+
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.place {

@@ -8,6 +8,8 @@ mod answer;
 mod board;
 mod diagram;
 mod entry;
+#[cfg(feature = "cluster")]
+mod export;
 mod fault;
 mod game;
 mod lines;
@@ -15,9 +17,11 @@ mod obf;
 mod pgn;
 mod preamble;
 mod reader;
+mod replace;
 mod sgf;
 mod single;
 mod source;
+mod stream;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -29,10 +33,17 @@ mod wthor;
 
 pub(crate) use answer::Answer;
 pub(crate) use board::resembles_board;
+#[cfg(feature = "cluster")]
+pub(crate) use entry::Origin;
 pub(crate) use entry::{BadEntry, Entry};
+#[cfg(feature = "cluster")]
+pub(crate) use export::{Exporter, Form, Listed};
 pub use fault::ParsePositionError;
 pub(crate) use fault::printable;
 #[cfg(feature = "cluster")]
 pub(crate) use reader::entries_with_history;
 pub(crate) use reader::{ReadOptions, entries, games};
+pub(crate) use replace::replace_file;
 pub(crate) use source::Source;
+#[cfg(feature = "cluster")]
+pub(crate) use table::results::{Results, Row};

@@ -3,7 +3,7 @@
 use std::{
     ffi::{OsStr, OsString},
     fs::File,
-    io::{self, Cursor, Read},
+    io::{self, Cursor},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -11,9 +11,11 @@ use std::{
 use super::{
     board,
     entry::Found,
-    fault::{Fault, fault, printable, quote},
+    fault::{Fault, printable, quote},
     lines::Lines,
-    obf, single, text, wthor,
+    obf, single,
+    stream::{self, Stream},
+    text, wthor,
 };
 use crate::game::Size;
 
@@ -26,7 +28,6 @@ pub(crate) enum Source {
     StandardInput,
 }
 
-type Stream = Box<dyn Read + Send>;
 pub(super) type Items = Box<dyn Iterator<Item = Found> + Send>;
 
 impl Source {
@@ -81,46 +82,23 @@ impl Source {
 
     /// Starts reading. `size` is the board of `start` and of move lists.
     pub(super) fn open(&self, size: Size) -> Result<Items, Fault> {
-        match self {
-            Self::Text(text) => recognise(Box::new(Cursor::new(text.clone())), size, None),
-            Self::File(path) => recognise(Box::new(File::open(path)?), size, Some(self.name())),
-            Self::StandardInput => recognise(Box::new(io::stdin()), size, Some(self.name())),
-        }
+        recognise(self.stream()?, size, (!matches!(self, Self::Text(_))).then(|| self.name()))
+    }
+
+    pub(super) fn stream(&self) -> io::Result<Stream> {
+        Ok(match self {
+            Self::Text(text) => Box::new(Cursor::new(text.clone())),
+            Self::File(path) => Box::new(File::open(path)?),
+            Self::StandardInput => Box::new(io::stdin()),
+        })
     }
 }
 
 /// The items of `input`, by the format that its first bytes show. `file` names it, if it is one.
 pub(super) fn recognise(input: Stream, size: Size, file: Option<Arc<str>>) -> Result<Items, Fault> {
-    let (start, input) = peek(input)?;
-    if let Some(what) = foreign(&start) {
-        return Err(fault!("this is {what}"));
-    }
+    let (start, input) = stream::unpack(input)?;
     if wthor::resembles(&start) {
         return Ok(Box::new(wthor::Games::new(input)?));
     }
     Ok(Box::new(text::Records::new(Lines::new(input, &start), size, file)))
-}
-
-/// The first bytes of `input`, and all of it again.
-fn peek(mut input: Stream) -> io::Result<(Vec<u8>, Stream)> {
-    let mut start = Vec::new();
-    input.by_ref().take(8).read_to_end(&mut start)?;
-    Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
-}
-
-/// What a file is that people may bring and that cannot be read, and what to do about it.
-fn foreign(start: &[u8]) -> Option<&'static str> {
-    const KINDS: [(&[u8], &str); 10] = [
-        (b"\x1f\x8b", "a gzip file; pipe it in with `gzip -dc FILE | outflank … -`"),
-        (b"\xfd7zXZ", "an xz file; pipe it in with `xz -dc FILE | outflank … -`"),
-        (b"\x28\xb5\x2f\xfd", "a zstd file; pipe it in with `zstd -dc FILE | outflank … -`"),
-        (b"BZh", "a bzip2 file; pipe it in with `bzip2 -dc FILE | outflank … -`"),
-        (b"PK\x03\x04", "a zip archive or a workbook; unpack it, or save the sheet as CSV"),
-        (b"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"),
-        (b"\xff\xfe\0\0", "UTF-32 text; save it as UTF-8"),
-        (b"\0\0\xfe\xff", "UTF-32 text; save it as UTF-8"),
-        (b"XADEKOOB", "an Edax opening book, not a list of positions or games"),
-        (b"DICUORAG", "an Egaroucid opening book, not a list of positions or games"),
-    ];
-    KINDS.into_iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, what)| what)
 }

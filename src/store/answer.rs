@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Ledger, Proof, SourceId, StoreError, fact::Fact};
+use super::{Ledger, SourceId, StoreError, fact::Fact, key::Key};
 use crate::{
     analysis::{Analysis, Question, analyse},
     game::{Bounds, Goal, Move, Position, Score},
@@ -54,18 +54,32 @@ impl Claim {
 /// The bounds of each legal move in reading order, for the side that makes it.
 type Moves = Vec<(Move, Bounds)>;
 
+/// The bounds of a position and of its moves, each tightened by the other.
+struct Survey {
+    solution: Solution,
+    moves: Moves,
+    /// Whether any of them rests on an import.
+    is_imported: bool,
+}
+
 impl Ledger<'_> {
     /// What is stored about `position`, together with what follows from its children.
     pub fn solution(&self, position: &Position) -> Result<Solution, StoreError> {
-        Ok(self.survey(position)?.0)
+        Ok(self.survey(position)?.solution)
     }
 
     /// What the facts say to `problem`, whether or not they settle it.
     pub fn answer(&self, problem: &Problem) -> Result<Analysis, StoreError> {
-        let (solution, mut moves) = self.survey(&problem.position)?;
+        let Survey { solution, mut moves, mut is_imported } = self.survey(&problem.position)?;
         moves.sort_by_key(|(_, bounds)| Reverse((bounds.lower(), bounds.upper())));
         let line = if problem.question.line { self.line(&problem.position)?.0 } else { None };
-        Ok(Analysis { line, moves: problem.question.all_moves.then_some(moves), ..solution.into() })
+        let mut position = problem.position;
+        for &turn in line.iter().flatten() {
+            position = position.play(turn).expect("a line has only legal moves");
+            is_imported |= self.survey(&position)?.is_imported;
+        }
+        let moves = problem.question.all_moves.then_some(moves);
+        Ok(Analysis { line, moves, is_imported, ..solution.into() })
     }
 
     /// What to decide next for `problem`, in any order; nothing once it is answered.
@@ -73,10 +87,10 @@ impl Ledger<'_> {
     /// What follows for its position from the children is stored on the way.
     pub fn open_claims(&mut self, problem: &Problem) -> Result<Vec<Claim>, StoreError> {
         let Problem { position, question: Question { goal, all_moves, line } } = *problem;
-        if let Some(derived) = Proof::of_moves(position, &self.stored_moves(&position)?) {
-            self.learn(&derived, SourceId::DERIVED)?;
+        if let Some(derived) = Fact::of_moves(&position, &self.children(&position)?) {
+            self.add(&Key::of(&position), derived)?;
         }
-        let (solution, moves) = self.survey(&position)?;
+        let Survey { solution, moves, .. } = self.survey(&position)?;
         let open_moves = position
             .children()
             .zip(moves)
@@ -105,19 +119,15 @@ impl Ledger<'_> {
         Ok((analysis.line, lacking))
     }
 
-    fn stored_moves(&self, position: &Position) -> Result<Moves, StoreError> {
-        position.children().map(|(turn, child)| Ok((turn, -self.fact(&child)?.bounds))).collect()
-    }
-
-    /// The bounds of `position` and of its moves, each tightened by the other.
-    fn survey(&self, position: &Position) -> Result<(Solution, Moves), StoreError> {
+    fn survey(&self, position: &Position) -> Result<Survey, StoreError> {
         let mut fact = self.fact(position)?;
-        let mut moves = self.stored_moves(position)?;
-        if let Some(derived) = Proof::of_moves(*position, &moves) {
-            let derived = Fact::of(&derived, SourceId::DERIVED);
+        let children = self.children(position)?;
+        if let Some(derived) = Fact::of_moves(position, &children) {
             fact =
                 fact.merged(derived).ok_or_else(|| self.contradiction(position, fact, derived))?;
         }
+        let is_imported = fact.is_imported() || children.iter().any(|child| child.1.is_imported());
+        let mut moves: Moves = children.iter().map(|(turn, fact)| (*turn, -fact.bounds)).collect();
         // No move beats the position, and the stored one reaches its lower bound.
         let lowest = Bounds::unknown(position.size()).lower();
         for (turn, bounds) in &mut moves {
@@ -130,6 +140,7 @@ impl Ledger<'_> {
         }
         // When every move loses everything, any of them is best.
         let any_move = moves.first().filter(|_| fact.bounds.upper() == lowest).map(|first| first.0);
-        Ok((Solution { bounds: fact.bounds, best: fact.best.or(any_move), nodes: 0 }, moves))
+        let solution = Solution { bounds: fact.bounds, best: fact.best.or(any_move), nodes: 0 };
+        Ok(Survey { solution, moves, is_imported })
     }
 }

@@ -11,16 +11,18 @@ use std::{
 
 use super::StoreError;
 
-/// The format that this release writes.
-pub(super) const FORMAT: u32 = 1;
+/// The format that this release writes. It reads every earlier one as it is.
+pub(super) const FORMAT: u32 = 2;
 
-const MARKER: &str = "OUTFLANK";
+pub(super) const MARKER: &str = "OUTFLANK";
 const PREAMBLE: &str = "Outflank database, format ";
 
 enum Contents {
     /// No directory, an empty one, or one whose creation was interrupted.
     Nothing,
-    Database,
+    Database {
+        format: u32,
+    },
 }
 
 /// The right to write a database. The system releases it however the process ends.
@@ -31,11 +33,13 @@ pub(super) struct WriteLock {
 }
 
 impl WriteLock {
-    /// Locks the database at `path`, or a place for a new one.
+    /// Locks the database at `path` and brings it to this format, or locks a place for a new one.
     pub fn acquire(path: &Path) -> Result<Self, StoreError> {
         inspect(path)?;
         let marker = fs::create_dir_all(path)
-            .and_then(|()| File::options().append(true).create(true).open(path.join(MARKER)))
+            .and_then(|()| {
+                File::options().write(true).create(true).truncate(false).open(path.join(MARKER))
+            })
             .map_err(failure(path))?;
         match marker.try_lock() {
             Ok(()) => {}
@@ -43,8 +47,14 @@ impl WriteLock {
             Err(TryLockError::Error(cause)) => return Err(failure(path)(cause)),
         }
         // Another process may have created the database since the first look.
-        let is_new = matches!(inspect(path)?, Contents::Nothing);
-        Ok(Self { path: path.to_owned(), marker, is_new })
+        let contents = inspect(path)?;
+        let is_new = matches!(contents, Contents::Nothing);
+        let lock = Self { path: path.to_owned(), marker, is_new };
+        // Older releases must be turned away before anything that they cannot read is written.
+        if matches!(contents, Contents::Database { format } if format < FORMAT) {
+            lock.write_marker().map_err(failure(path))?;
+        }
+        Ok(lock)
     }
 
     /// Whether RocksDB's files have yet to be made.
@@ -75,13 +85,25 @@ impl WriteLock {
 /// Checks that `path` holds a database that this release can read.
 pub(super) fn require_database(path: &Path) -> Result<(), StoreError> {
     match inspect(path)? {
-        Contents::Database => Ok(()),
+        Contents::Database { .. } => Ok(()),
         Contents::Nothing => Err(StoreError::Missing(path.to_owned())),
     }
 }
 
 pub(super) fn failure(path: &Path) -> impl Fn(io::Error) -> StoreError {
-    move |cause| StoreError::Io { path: path.to_owned(), cause }
+    move |cause| match cause.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+            StoreError::Full { path: path.to_owned(), cause: cause.to_string() }
+        }
+        _ => StoreError::Io { path: path.to_owned(), cause },
+    }
+}
+
+/// The size of the files at `path`. A writer may delete some meanwhile.
+pub(super) fn bytes(path: &Path) -> Result<u64, StoreError> {
+    let files = fs::read_dir(path).map_err(failure(path))?.flatten();
+    let files = files.filter_map(|file| file.metadata().ok()).filter(fs::Metadata::is_file);
+    Ok(files.map(|file| file.len()).sum())
 }
 
 fn inspect(path: &Path) -> Result<Contents, StoreError> {
@@ -101,14 +123,14 @@ fn inspect(path: &Path) -> Result<Contents, StoreError> {
     let marker = String::from_utf8_lossy(&marker);
     let format = marker.lines().next().and_then(|line| line.strip_prefix(PREAMBLE)?.parse().ok());
     match format {
-        Some(FORMAT) => Ok(Contents::Database),
+        Some(format @ 1..=FORMAT) => Ok(Contents::Database { format }),
         Some(format) if format > FORMAT => Err(StoreError::Newer { path: path.to_owned(), format }),
         _ => Err(foreign()),
     }
 }
 
 /// Whether `path` is absent or empty. A freshly formatted volume counts as empty.
-fn is_vacant(path: &Path) -> io::Result<bool> {
+pub(super) fn is_vacant(path: &Path) -> io::Result<bool> {
     match fs::read_dir(path) {
         Ok(mut files) => Ok(files.all(|file| file.is_ok_and(|f| f.file_name() == "lost+found"))),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(true),

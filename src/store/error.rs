@@ -12,8 +12,8 @@ use crate::{
 #[derive(Debug, thiserror::Error)]
 #[error(
     "contradiction at {position}: {first} according to {first_source}, but {second} according to \
-     {second_source}. One of them is faulty: check both machines, and prove it again in a new \
-     database"
+     {second_source}. One of them is faulty: find out which, and withdraw it with \
+     `outflank db revoke`"
 )]
 pub(crate) struct Contradiction {
     pub position: Position,
@@ -31,8 +31,8 @@ pub(crate) enum StoreError {
     #[error("{0} is not an Outflank database; give --db a database, or a new or empty directory")]
     Foreign(PathBuf),
     #[error(
-        "the database at {path} has format {format}, and this Outflank reads format {FORMAT}; \
-         upgrade Outflank"
+        "the database at {path} has format {format}, and this Outflank reads up to format \
+         {FORMAT}; upgrade Outflank"
     )]
     Newer { path: PathBuf, format: u32 },
     #[error(
@@ -44,7 +44,25 @@ pub(crate) enum StoreError {
     Io { path: PathBuf, cause: io::Error },
     #[error("the database at {path} failed: {cause}")]
     Rocks { path: PathBuf, cause: rocksdb::Error },
-    #[error("the database holds a damaged record of {0}; restore it from a copy")]
+    #[error(
+        "the disk of {path} is full ({cause}); free some space and run the command again. All \
+         that was acknowledged is safe"
+    )]
+    Full { path: PathBuf, cause: String },
+    #[error("the database at {path} is corrupt ({cause}); restore it from a backup")]
+    Corrupt { path: PathBuf, cause: rocksdb::Error },
+    #[error("{0} exists and is not an empty directory; nothing is overwritten, so name another")]
+    Occupied(PathBuf),
+    #[error(
+        "bounds are being revoked in the database at {0}; if that was interrupted, finish it with \
+         `outflank db revoke --resume`"
+    )]
+    Revoking(PathBuf),
+    #[error("the database has nothing from {0}; `outflank db stats` lists its sources")]
+    UnknownSource(String),
+    #[error("{0} is barred here, and the other database has bounds from it; revoke it there first")]
+    Barred(String),
+    #[error("the database holds a damaged record of {0}; restore it from a backup")]
     Damaged(String),
     #[error(transparent)]
     Contradiction(Box<Contradiction>),

@@ -1,68 +1,7 @@
-//! Proven bounds: how they are checked, merged and written.
+//! All that is proven about one position: how two facts merge, and how one is written.
 
-use super::{Ledger, SourceId, StoreError, error::Contradiction, key::Key, ledger::Table};
-use crate::{
-    game::{Bounds, Move, Position, Score},
-    search::Solution,
-};
-
-/// Bounds on a position, with a legal move that reaches the lower one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Proof {
-    position: Position,
-    bounds: Bounds,
-    best: Option<Move>,
-}
-
-impl Proof {
-    /// Checks all that can be checked without a search, or says what is wrong.
-    pub fn new(
-        position: Position,
-        bounds: Bounds,
-        best: Option<Move>,
-    ) -> Result<Self, &'static str> {
-        let by_rules = Fact::by_rules(&position).bounds;
-        if Bounds::unknown(position.size()).intersect(bounds) != Some(bounds) {
-            Err("a bound is beyond the size of the board")
-        } else if by_rules.intersect(bounds).is_none() {
-            Err("the bounds exclude the score of a finished game")
-        } else if best.is_some_and(|turn| position.play(turn).is_err()) {
-            Err("the move is illegal")
-        } else if best.is_none() && bounds.lower() > by_rules.lower() {
-            Err("a lower bound needs the move that reaches it")
-        } else {
-            Ok(Self { position, bounds, best })
-        }
-    }
-
-    /// What a search of `position` proved, unless the rules alone say as much.
-    pub fn of_search(position: Position, solution: Solution) -> Option<Self> {
-        let by_rules = Fact::by_rules(&position).bounds;
-        let lower = solution.best.map_or(by_rules.lower(), |_| solution.bounds.lower());
-        let bounds = Bounds::new(lower, solution.bounds.upper())?;
-        (bounds != by_rules).then_some(Self { position, bounds, best: solution.best })
-    }
-
-    /// What follows for `position` from the bounds of all its moves, seen from its side.
-    pub fn of_moves(position: Position, moves: &[(Move, Bounds)]) -> Option<Self> {
-        let &(best, bounds) = moves.iter().rev().max_by_key(|(_, bounds)| bounds.lower())?;
-        let upper = moves.iter().map(|(_, bounds)| bounds.upper()).max()?;
-        let best = (bounds.lower() > Bounds::unknown(position.size()).lower()).then_some(best);
-        Some(Self { position, bounds: Bounds::new(bounds.lower(), upper)?, best })
-    }
-
-    pub fn position(&self) -> &Position {
-        &self.position
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        self.bounds
-    }
-
-    pub fn best(&self) -> Option<Move> {
-        self.best
-    }
-}
+use super::{Proof, SourceId, key::Key, proof::by_rules};
+use crate::game::{Bounds, Move, Position, Score};
 
 /// All that is proven about one position, and on whose word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,102 +14,112 @@ pub(crate) struct Fact {
 }
 
 impl Fact {
-    fn by_rules(position: &Position) -> Self {
-        let bounds = position.final_score().map_or(Bounds::unknown(position.size()), Bounds::exact);
-        Self { bounds, best: None, lower_source: SourceId::RULES, upper_source: SourceId::RULES }
+    pub(super) fn by_rules(position: &Position) -> Self {
+        let source = SourceId::RULES;
+        Self { bounds: by_rules(position), best: None, lower_source: source, upper_source: source }
     }
 
     pub(super) fn of(proof: &Proof, source: SourceId) -> Self {
-        Self { bounds: proof.bounds, best: proof.best, lower_source: source, upper_source: source }
+        let (bounds, best) = (proof.bounds(), proof.best());
+        Self { bounds, best, lower_source: source, upper_source: source }
     }
 
-    /// The tighter bounds, each with its source, unless they cross. A tie keeps the older source.
+    /// What follows for `position` from the facts of all its `children`.
+    pub(super) fn of_moves(position: &Position, children: &[(Move, Self)]) -> Option<Self> {
+        let merit =
+            |(_, child): &&(Move, Self)| (-child.bounds.upper(), !child.upper_source.is_imported());
+        let (turn, best) = children.iter().rev().max_by_key(merit)?;
+        let upper = children.iter().map(|(_, child)| -child.bounds.lower()).max()?;
+        let bounds = Bounds::new(-best.bounds.upper(), upper)?;
+        let is_upper_imported = children.iter().any(|child| child.1.lower_source.is_imported());
+        Some(Self {
+            bounds,
+            best: (bounds.lower() > by_rules(position).lower()).then_some(*turn),
+            lower_source: SourceId::derived(best.upper_source.is_imported()),
+            upper_source: SourceId::derived(is_upper_imported),
+        })
+    }
+
+    /// Whether either bound rests on an import.
+    pub fn is_imported(&self) -> bool {
+        self.lower_source.is_imported() || self.upper_source.is_imported()
+    }
+
+    /// The lower bound of one fact with the upper bound of another, unless they cross.
+    pub(super) fn joined(lower: Self, upper: Self) -> Option<Self> {
+        let bounds = Bounds::new(lower.bounds.lower(), upper.bounds.upper())?;
+        Some(Self { bounds, upper_source: upper.upper_source, ..lower })
+    }
+
+    /// The tighter bounds, each with its source, unless they cross.
+    ///
+    /// Of equal bounds it takes our own before an imported one, then a lower bound with a move
+    /// before one without, and then the older.
     pub(super) fn merged(self, newer: Self) -> Option<Self> {
-        let bounds = self.bounds.intersect(newer.bounds)?;
-        let lower = if bounds.lower() == self.bounds.lower() { self } else { newer };
-        let upper = if bounds.upper() == self.bounds.upper() { self } else { newer };
-        let (lower_source, upper_source) = (lower.lower_source, upper.upper_source);
-        Some(Self { bounds, best: lower.best, lower_source, upper_source })
+        let low = |fact: Self| {
+            let source = fact.lower_source;
+            let is_rule = source == SourceId::RULES;
+            (fact.bounds.lower(), is_rule, !source.is_imported(), fact.best.is_some())
+        };
+        let high = |fact: Self| (-fact.bounds.upper(), !fact.upper_source.is_imported());
+        let lower = if low(newer) > low(self) { newer } else { self };
+        Self::joined(lower, if high(newer) > high(self) { newer } else { self })
     }
 
-    fn encode(self, key: &Key, bytes: &mut Vec<u8>) {
-        let [lower, upper] = [self.bounds.lower(), self.bounds.upper()].map(|s| s.discs() as u8);
-        bytes.extend([lower, upper, key.encode_move(self.best)]);
+    /// The fact of `position` with only the bounds whose sources pass `test`.
+    pub(super) fn filter(self, position: &Position, test: impl Fn(SourceId) -> bool) -> Self {
+        let keep = |source| if test(source) { self } else { Self::by_rules(position) };
+        Self::joined(keep(self.lower_source), keep(self.upper_source))
+            .expect("looser bounds do not cross")
+    }
+
+    pub(super) fn encode(self, key: &Key, bytes: &mut Vec<u8>) {
+        // Scores are even, which leaves a bit for the mark of an import.
+        let byte = |score: Score, by: SourceId| score.discs() as u8 | u8::from(by.is_imported());
+        bytes.push(byte(self.bounds.lower(), self.lower_source));
+        bytes.push(byte(self.bounds.upper(), self.upper_source));
+        bytes.push(key.encode_move(self.best));
         self.lower_source.encode(bytes);
         self.upper_source.encode(bytes);
     }
 
-    fn decode(key: &Key, bytes: &mut &[u8]) -> Option<Self> {
+    pub(super) fn decode(key: &Key, bytes: &mut &[u8]) -> Option<Self> {
         let (&[lower, upper, best], rest) = bytes.split_first_chunk()?;
         *bytes = rest;
-        let [lower, upper] = [lower, upper].map(|byte| Score::new((byte as i8).into()));
+        let score = |byte: u8| Score::new((byte as i8 & !1).into());
+        let bounds = Bounds::new(score(lower)?, score(upper)?)?;
+        (by_rules(key.position()).intersect(bounds) == Some(bounds)).then_some(())?;
         Some(Self {
-            bounds: Bounds::new(lower?, upper?)?,
+            bounds,
             best: key.decode_move(best)?,
-            lower_source: SourceId::decode(bytes)?,
-            upper_source: SourceId::decode(bytes)?,
+            lower_source: SourceId::decode(bytes, lower & 1 == 1)?,
+            upper_source: SourceId::decode(bytes, upper & 1 == 1)?,
         })
     }
 }
 
-impl Ledger<'_> {
-    /// What is stored about `position`, or else what the rules say. An error if it is disputed.
-    pub fn fact(&self, position: &Position) -> Result<Fact, StoreError> {
-        let by_rules = Fact::by_rules(position);
-        let key = Key::of(position);
-        let Some(record) = self.read(Table::Facts, key.bytes.clone())? else { return Ok(by_rules) };
-        let mut rest = record.as_slice();
-        let damaged = || StoreError::Damaged(position.to_string());
-        let fact = Fact::decode(&key, &mut rest)
-            .filter(|fact| by_rules.bounds.intersect(fact.bounds) == Some(fact.bounds))
-            .ok_or_else(damaged)?;
-        if rest.is_empty() {
-            return Ok(fact);
-        }
-        let rival = Fact::decode(&key, &mut rest).ok_or_else(damaged)?;
-        Err(self.contradiction(position, fact, rival))
+/// The record of one position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Record {
+    pub fact: Fact,
+    /// A later fact that contradicts it.
+    pub rival: Option<Fact>,
+}
+
+impl Record {
+    pub(super) fn encode(self, key: &Key) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.facts().for_each(|fact| fact.encode(key, &mut bytes));
+        bytes
     }
 
-    /// Adds `proof` to what is known, and returns the position's bounds.
-    ///
-    /// A proof that contradicts the stored bounds is an error, and is also written beside them,
-    /// so that the dispute outlives the process if the ledger is committed.
-    pub fn learn(&mut self, proof: &Proof, source: SourceId) -> Result<Bounds, StoreError> {
-        let known = self.fact(&proof.position)?;
-        let newer = Fact::of(proof, source);
-        let merged = known.merged(newer);
-        if merged != Some(known) {
-            let key = Key::of(&proof.position);
-            let mut record = Vec::new();
-            merged.unwrap_or(known).encode(&key, &mut record);
-            if merged.is_none() {
-                newer.encode(&key, &mut record);
-            }
-            self.write(Table::Facts, key.bytes, record);
-        }
-        let merged = merged.ok_or_else(|| self.contradiction(&proof.position, known, newer))?;
-        Ok(merged.bounds)
+    pub(super) fn decode(key: &Key, mut bytes: &[u8]) -> Option<Self> {
+        let fact = Fact::decode(key, &mut bytes)?;
+        let rival = if bytes.is_empty() { None } else { Some(Fact::decode(key, &mut bytes)?) };
+        bytes.is_empty().then_some(Self { fact, rival })
     }
 
-    /// The error for two facts whose bounds cross, naming the sources of the two that do.
-    pub(super) fn contradiction(
-        &self,
-        position: &Position,
-        first: Fact,
-        second: Fact,
-    ) -> StoreError {
-        let sources = if first.bounds.lower() > second.bounds.upper() {
-            [first.lower_source, second.upper_source]
-        } else {
-            [first.upper_source, second.lower_source]
-        };
-        let [first_source, second_source] = sources.map(|source| self.describe_source(source));
-        StoreError::Contradiction(Box::new(Contradiction {
-            position: *position,
-            first: first.bounds,
-            first_source,
-            second: second.bounds,
-            second_source,
-        }))
+    pub(super) fn facts(self) -> impl Iterator<Item = Fact> {
+        [self.fact].into_iter().chain(self.rival)
     }
 }

@@ -1,6 +1,6 @@
 //! Positions and moves as bytes.
 
-use crate::game::{Move, Position, Size, Square, Symmetry, bits};
+use crate::game::{Board, Color, Move, Position, Size, Square, Symmetry, bits};
 
 const PASS: u8 = 64;
 const NO_MOVE: u8 = 255;
@@ -32,6 +32,30 @@ impl Key {
         bytes.extend(occupied.to_be_bytes());
         bytes.extend(&u64::to_be_bytes(owners)[..occupied.count_ones().div_ceil(8) as usize]);
         Self { bytes, position: *position, to_canonical }
+    }
+
+    /// The key that is exactly `bytes`, if any position has it.
+    pub fn decode(bytes: &[u8]) -> Option<Self> {
+        let (&layer, rest) = bytes.split_first()?;
+        let (&occupied, rest) = rest.split_first_chunk()?;
+        let mut owners = [0; 8];
+        owners.get_mut(..rest.len())?.copy_from_slice(rest);
+        let (occupied, owners) = (u64::from_be_bytes(occupied), u64::from_be_bytes(owners));
+        let mover = bits(occupied)
+            .zip((0..64).rev())
+            .fold(0, |mover, (square, place)| mover | ((owners >> place) & 1) << square);
+        let size = match layer {
+            ..128 => Size::Eight,
+            128..192 => Size::Six,
+            192.. => Size::Four,
+        };
+        let board = Board { mover, opponent: occupied ^ mover };
+        let key = Self::of(&Position::from_board(board, size, Color::Black)?);
+        (key.bytes == bytes).then_some(key)
+    }
+
+    pub fn position(&self) -> &Position {
+        &self.position
     }
 
     /// The byte for a move of the position.
@@ -69,6 +93,9 @@ mod tests {
             let canonical = position.canonical().0;
             let key = Key::of(&position).bytes;
             assert_eq!(key, Key::of(&canonical).bytes);
+            assert_eq!(Key::decode(&key).unwrap().position, canonical);
+            assert!(Key::decode(&key[..key.len() - 1]).is_none());
+            assert!(Key::decode(&[&key[..], &[0]].concat()).is_none());
             assert_eq!(*owners.entry(key).or_insert(canonical), canonical);
         }
     }

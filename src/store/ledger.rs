@@ -14,10 +14,12 @@ pub(crate) enum Table {
     Hints,
     Sources,
     Jobs,
+    Evidence,
 }
 
 impl Table {
-    pub const ALL: [Self; 5] = [Self::Meta, Self::Facts, Self::Hints, Self::Sources, Self::Jobs];
+    pub const ALL: [Self; 6] =
+        [Self::Meta, Self::Facts, Self::Hints, Self::Sources, Self::Jobs, Self::Evidence];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -26,6 +28,7 @@ impl Table {
             Self::Hints => "hints",
             Self::Sources => "sources",
             Self::Jobs => "jobs",
+            Self::Evidence => "evidence",
         }
     }
 }
@@ -54,6 +57,11 @@ impl<'a> Ledger<'a> {
 
     pub fn into_writes(self) -> Writes {
         self.writes
+    }
+
+    /// The number of records that it has changed.
+    pub(super) fn changes(&self) -> usize {
+        self.writes.len()
     }
 
     pub(super) fn read(&self, table: Table, key: Vec<u8>) -> Result<Option<Vec<u8>>, StoreError> {

@@ -7,40 +7,58 @@ use std::{
 
 use backon::{BlockingRetryable, ExponentialBuilder};
 use rocksdb::{
-    BlockBasedOptions, Cache, ColumnFamily, ColumnFamilyDescriptor, DB, DBCompressionType,
-    DBRecoveryMode, Options, WriteBatch, WriteOptions,
+    BottommostLevelCompaction, ColumnFamily, CompactOptions, DB, ErrorKind, IteratorMode,
+    ReadOptions, Snapshot, WaitForCompactOptions, WriteBatch, WriteOptions,
 };
 use tempfile::TempDir;
 
 use super::{
     StoreError,
     directory::{self, WriteLock},
+    fact::Record,
+    key::Key,
     ledger::{Ledger, Table, Tables},
+    tuning::{database_options, families},
 };
+use crate::game::Position;
 
-const BLOCK_BYTES: usize = 16 << 10;
-const CACHE_BYTES: usize = 128 << 20;
-/// Bounds the log that is replayed on opening, and so the time that opening takes.
-const LOG_BYTES: u64 = 32 << 20;
+/// The changes that a long task gathers before it commits them.
+const BATCH: usize = 1 << 16;
+
+/// A key and its value.
+pub(super) type Pair = (Box<[u8]>, Box<[u8]>);
 
 /// An open database. Its calls block, so keep them off async threads.
 pub(crate) struct Store {
     // Declared first, so that it closes before the lock goes.
-    db: DB,
-    path: PathBuf,
+    pub(super) db: DB,
+    pub(super) path: PathBuf,
     write_lock: Option<WriteLock>,
 }
 
 impl Store {
-    /// Opens the database at `path` as its only writer, and creates it if it is missing.
+    /// Opens the database at `path` as its only writer, and creates it if it is missing. A
+    /// revocation that was interrupted is finished first.
     pub fn open(path: &Path) -> Result<Self, StoreError> {
         let mut lock = WriteLock::acquire(path)?;
         let mut options = database_options();
         options.create_if_missing(lock.is_new());
-        options.create_missing_column_families(lock.is_new());
-        let db = DB::open_cf_descriptors(&options, path, families()).map_err(failure(path))?;
+        options.create_missing_column_families(true);
+        let db = DB::open_cf_descriptors(&options, path, families(&Table::ALL))
+            .map_err(failure(path))?;
         lock.seal()?;
-        Ok(Self { db, path: path.to_owned(), write_lock: Some(lock) })
+        let store = Self { db, path: path.to_owned(), write_lock: Some(lock) };
+        store.finish_revocation().map(|_| store)
+    }
+
+    /// Checks that `path` holds a database, without opening it.
+    pub fn require(path: &Path) -> Result<(), StoreError> {
+        directory::require_database(path)
+    }
+
+    /// As [`open`](Self::open), but a missing database is an error.
+    pub fn open_existing(path: &Path) -> Result<Self, StoreError> {
+        directory::require_database(path).and_then(|()| Self::open(path))
     }
 
     /// Opens the database at `path` as it is now, and changes none of its files. Another process
@@ -52,14 +70,40 @@ impl Store {
         // RocksDB's read-only mode is undefined beside a writer; a secondary instance is not.
         let open = || {
             let options = database_options();
-            let db =
-                DB::open_cf_descriptors_as_secondary(&options, path, scratch.path(), families())?;
-            db.try_catch_up_with_primary().map(|()| db)
+            let names = DB::list_cf(&options, path).map_err(failure(path))?;
+            // Format 1 has no table of evidence.
+            let mut tables = Vec::from(Table::ALL);
+            tables.retain(|&t| t != Table::Evidence || names.iter().any(|name| name == t.name()));
+            // A secondary instance takes a table file that is missing or will not open for one
+            // that is still being written, and shows an older state in silence. Read-only mode
+            // reports it. Nothing is read through that, and it is spared the log.
+            let mut strict = database_options();
+            strict.set_wal_dir(scratch.path());
+            let db = DB::open_cf_descriptors_read_only(&strict, path, families(&tables), false)
+                .map(drop)
+                .and_then(|()| {
+                    let tables = families(&tables);
+                    DB::open_cf_descriptors_as_secondary(&options, path, scratch.path(), tables)
+                })
+                .map_err(failure(path))?;
+            let store = Self { db, path: path.to_owned(), write_lock: None };
+            store.catch_up().map(|()| store)
         };
         // The writer can delete a file between our reading its name and opening it.
-        let retries = ExponentialBuilder::new().with_min_delay(Duration::from_millis(20));
-        let db = open.retry(retries).call().map_err(failure(path))?;
-        Ok(Self { db, path: path.to_owned(), write_lock: None })
+        let retries =
+            ExponentialBuilder::new().with_min_delay(Duration::from_millis(10)).with_max_times(5);
+        open.retry(retries).call()
+    }
+
+    /// Lets a reader see what has been committed since it was opened.
+    pub fn catch_up(&self) -> Result<(), StoreError> {
+        if !self.is_writable() {
+            self.db.try_catch_up_with_primary().map_err(failure(&self.path))?;
+        }
+        match self.ledger().is_revoking()? {
+            true => Err(StoreError::Revoking(self.path.clone())),
+            false => Ok(()),
+        }
     }
 
     /// Whether it was opened by [`open`](Self::open).
@@ -89,41 +133,92 @@ impl Store {
         self.db.write_opt(batch, &synced).map_err(failure(&self.path))
     }
 
-    fn family(&self, table: Table) -> &ColumnFamily {
-        self.db.cf_handle(table.name()).expect("every table is opened with the database")
+    /// Commits `ledger` and starts it afresh once it has grown large, so that memory stays flat.
+    pub(super) fn relieve<'a>(&'a self, ledger: &mut Ledger<'a>) -> Result<(), StoreError> {
+        match ledger.changes() {
+            BATCH.. => self.commit(std::mem::replace(ledger, self.ledger())),
+            _ => Ok(()),
+        }
+    }
+
+    /// Moves what is in the log to the tables, so that the next reader need not replay it.
+    pub fn flush(&self) -> Result<(), StoreError> {
+        let flush = |table| self.db.flush_cf(self.family(table)).map_err(failure(&self.path));
+        Table::ALL.into_iter().try_for_each(flush)
+    }
+
+    /// Rewrites every table in its smallest form.
+    pub fn compact(&self) -> Result<(), StoreError> {
+        self.flush()?;
+        let mut options = CompactOptions::default();
+        options.set_bottommost_level_compaction(BottommostLevelCompaction::ForceOptimized);
+        for table in Table::ALL {
+            self.db.compact_range_cf_opt(
+                self.family(table),
+                None::<&[u8]>,
+                None::<&[u8]>,
+                &options,
+            );
+        }
+        // The bindings drop a compaction's own error, but the database remembers it.
+        self.db.wait_for_compact(&WaitForCompactOptions::default()).map_err(failure(&self.path))
+    }
+
+    /// The size of its files.
+    pub fn bytes(&self) -> Result<u64, StoreError> {
+        directory::bytes(&self.path)
+    }
+
+    /// Every stored position in its canonical form, with fewer empties before more.
+    pub fn records(&self) -> impl Iterator<Item = Result<(Position, Record), StoreError>> {
+        self.scan(Table::Facts, &[], None).map(|pair| {
+            let (key, value) = pair?;
+            let key = Key::decode(&key)
+                .ok_or_else(|| StoreError::Damaged(format!("the key {key:02x?}")))?;
+            let position = *key.position();
+            let record = Record::decode(&key, &value);
+            Ok((position, record.ok_or_else(|| StoreError::Damaged(position.to_string()))?))
+        })
+    }
+
+    /// The records of `table` whose keys start with `prefix`, in order, as they are now or at
+    /// `snapshot`. It ends after an error.
+    pub(super) fn scan<'a>(
+        &'a self,
+        table: Table,
+        prefix: &[u8],
+        snapshot: Option<&'a Snapshot<'a>>,
+    ) -> impl Iterator<Item = Result<Pair, StoreError>> + use<'a> {
+        let mut options = ReadOptions::default();
+        options.fill_cache(!prefix.is_empty());
+        options.set_iterate_range(rocksdb::PrefixRange(prefix));
+        snapshot.inspect(|snapshot| options.set_snapshot(snapshot));
+        let family = self.db.cf_handle(table.name());
+        let pairs =
+            family.map(|found| self.db.iterator_cf_opt(found, options, IteratorMode::Start));
+        pairs.into_iter().flatten().map(|pair| pair.map_err(failure(&self.path)))
+    }
+
+    pub(super) fn family(&self, table: Table) -> &ColumnFamily {
+        self.db.cf_handle(table.name()).expect("a writer opens every table")
     }
 }
 
 impl Tables for Store {
     fn read(&self, table: Table, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
-        self.db.get_cf(self.family(table), key).map_err(failure(&self.path))
+        let Some(family) = self.db.cf_handle(table.name()) else { return Ok(None) };
+        self.db.get_cf(family, key).map_err(failure(&self.path))
     }
 }
 
-fn failure(path: &Path) -> impl Fn(rocksdb::Error) -> StoreError {
-    move |cause| StoreError::Rocks { path: path.to_owned(), cause }
-}
-
-fn database_options() -> Options {
-    let mut options = Options::default();
-    // A torn last record was never acknowledged. The default would also drop, in silence,
-    // everything after damage in the middle of the log.
-    options.set_wal_recovery_mode(DBRecoveryMode::TolerateCorruptedTailRecords);
-    options.set_max_total_wal_size(LOG_BYTES);
-    options.set_keep_log_file_num(4);
-    options
-}
-
-fn families() -> [ColumnFamilyDescriptor; Table::ALL.len()] {
-    let mut blocks = BlockBasedOptions::default();
-    blocks.set_block_size(BLOCK_BYTES);
-    blocks.set_block_cache(&Cache::new_lru_cache(CACHE_BYTES));
-    // Most lookups of a growing proof miss.
-    blocks.set_hybrid_ribbon_filter(10.0, 1);
-    Table::ALL.map(|table| {
-        let mut options = Options::default();
-        options.set_block_based_table_factory(&blocks);
-        options.set_compression_type(DBCompressionType::Zstd);
-        ColumnFamilyDescriptor::new(table.name(), options)
-    })
+pub(super) fn failure(path: &Path) -> impl Fn(rocksdb::Error) -> StoreError {
+    // RocksDB tells a full disk from other failures of I/O only in the system's words.
+    const FULL: [&str; 3] = ["No space left on device", "quota exceeded", "File too large"];
+    move |cause| match (path.to_owned(), cause.kind()) {
+        (path, ErrorKind::Corruption) => StoreError::Corrupt { path, cause },
+        (path, _) if FULL.iter().any(|words| cause.as_ref().contains(words)) => {
+            StoreError::Full { path, cause: cause.into_string() }
+        }
+        (path, _) => StoreError::Rocks { path, cause },
+    }
 }

@@ -1,41 +1,72 @@
 //! Who vouches for a bound. Facts hold a small number for each, so that all that one source
 //! contributed can be found.
 
+use std::fmt;
+
 use prost::Message;
 
 use super::{Ledger, StoreError, ledger::Table};
+use crate::formats::printable;
 
 const LAST_SOURCE: &[u8] = b"last-source";
+const LAST_IMPORT: &[u8] = b"last-import";
 const SOURCE_INDEX: &[u8] = b"source/";
 
-/// A source's number in one database.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct SourceId(u64);
+/// A source's number in one database, and whether its word rests on an import.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct SourceId {
+    pub(super) number: u64,
+    is_imported: bool,
+}
 
 impl SourceId {
     /// The bound holds for every position, or the game is over.
-    pub const RULES: Self = Self(0);
+    pub const RULES: Self = Self { number: 0, is_imported: false };
     /// The bound follows from the stored bounds of the position's children.
-    pub const DERIVED: Self = Self(1);
+    pub const DERIVED: Self = Self::derived(false);
 
-    pub(super) fn encode(self, bytes: &mut Vec<u8>) {
-        prost::encode_length_delimiter(self.0 as usize, bytes).expect("a vector grows as needed");
+    pub(super) const fn derived(is_imported: bool) -> Self {
+        Self { number: 1, is_imported }
     }
 
-    pub(super) fn decode(bytes: &mut &[u8]) -> Option<Self> {
-        prost::decode_length_delimiter(bytes).ok().map(|number| Self(number as u64))
+    pub(super) fn search(number: u64) -> Self {
+        Self { number, is_imported: false }
+    }
+
+    pub fn is_derived(self) -> bool {
+        self.number == Self::DERIVED.number
+    }
+
+    /// Whether it is a search or an import.
+    pub fn is_outside(self) -> bool {
+        self.number > Self::DERIVED.number
+    }
+
+    /// Whether it is an import, or derived from one.
+    pub fn is_imported(self) -> bool {
+        self.is_imported
+    }
+
+    pub(super) fn encode(self, bytes: &mut Vec<u8>) {
+        prost::encode_length_delimiter(self.number as usize, bytes).expect("a vector grows");
+    }
+
+    pub(super) fn decode(bytes: &mut &[u8], is_imported: bool) -> Option<Self> {
+        let number = prost::decode_length_delimiter(bytes).ok()? as u64;
+        (number > 0 || !is_imported).then_some(Self { number, is_imported })
     }
 }
 
 /// A source outside the database.
-#[derive(Clone, PartialEq, Eq, Message)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Message)]
 pub(crate) struct Source {
     #[prost(enumeration = "Kind", tag = "1")]
     kind: i32,
     #[prost(string, tag = "2")]
-    name: String,
+    pub name: String,
+    /// Empty for an import.
     #[prost(string, tag = "3")]
-    build: String,
+    pub build: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, prost::Enumeration)]
@@ -50,16 +81,26 @@ impl Source {
         Self { kind: Kind::Search.into(), name: name.to_owned(), build: build.to_owned() }
     }
 
-    #[cfg(test)]
     pub fn import(name: &str) -> Self {
         Self { kind: Kind::Import.into(), ..Self::worker(name, "") }
     }
 
-    fn describe(self) -> Option<String> {
-        Some(match Kind::try_from(self.kind).ok()? {
-            Kind::Search => format!("the worker {} (build {})", self.name, self.build),
-            Kind::Import => format!("the import {}", self.name),
-        })
+    pub fn is_import(&self) -> bool {
+        self.kind == i32::from(Kind::Import)
+    }
+
+    fn id(&self, number: u64) -> SourceId {
+        SourceId { number, is_imported: self.is_import() }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, build) = (printable(&self.name), printable(&self.build));
+        match self.is_import() {
+            true => write!(f, "the import {name}"),
+            false => write!(f, "the worker {name} (build {build})"),
+        }
     }
 }
 
@@ -69,32 +110,45 @@ impl Ledger<'_> {
         let record = source.encode_to_vec();
         let index = [SOURCE_INDEX, &record].concat();
         if let Some(known) = self.number(&index)? {
-            return Ok(SourceId(known));
+            return Ok(source.id(known));
         }
-        let number = self.number(LAST_SOURCE)?.unwrap_or(SourceId::DERIVED.0) + 1;
+        let number = self.last_source()? + 1;
         self.set_number(LAST_SOURCE, number);
         self.set_number(&index, number);
+        if source.is_import() {
+            self.set_number(LAST_IMPORT, number);
+        }
         self.write(Table::Sources, number.to_be_bytes().to_vec(), record);
-        Ok(SourceId(number))
+        Ok(source.id(number))
     }
 
-    /// Whether the source, which is outside the database, is an import rather than a search.
-    pub fn is_import(&self, SourceId(number): SourceId) -> Result<bool, StoreError> {
-        let kind = |source: Source| Kind::try_from(source.kind).ok();
-        let kind = self.read_message(Table::Sources, number.to_be_bytes().to_vec(), kind)?;
-        Ok(kind.ok_or_else(|| StoreError::Damaged(format!("source {number}")))? == Kind::Import)
+    /// Every source outside the database, the oldest first.
+    pub fn sources(&self) -> Result<Vec<(SourceId, Source)>, StoreError> {
+        let numbers = SourceId::DERIVED.number + 1..=self.last_source()?;
+        numbers.map(|number| self.source(number).map(|found| (found.id(number), found))).collect()
+    }
+
+    pub(super) fn has_imports(&self) -> Result<bool, StoreError> {
+        Ok(self.number(LAST_IMPORT)?.is_some())
     }
 
     /// The source in words, for a message.
     pub fn describe_source(&self, id: SourceId) -> String {
-        match id {
-            SourceId::RULES => "the rules".to_owned(),
-            SourceId::DERIVED => "the bounds of its moves".to_owned(),
-            SourceId(number) => self
-                .read_message(Table::Sources, number.to_be_bytes().to_vec(), Source::describe)
-                .ok()
-                .flatten()
-                .unwrap_or_else(|| format!("source {number}")),
+        match id.number {
+            0 => "the rules".to_owned(),
+            1 if id.is_imported => "the bounds of its moves, which rest on an import".to_owned(),
+            1 => "the bounds of its moves".to_owned(),
+            number => self.source(number).map_or(format!("source {number}"), |s| s.to_string()),
         }
+    }
+
+    fn last_source(&self) -> Result<u64, StoreError> {
+        Ok(self.number(LAST_SOURCE)?.unwrap_or(SourceId::DERIVED.number))
+    }
+
+    fn source(&self, number: u64) -> Result<Source, StoreError> {
+        let check = |source: Source| Kind::try_from(source.kind).is_ok().then_some(source);
+        self.read_message(Table::Sources, number.to_be_bytes().to_vec(), check)?
+            .ok_or_else(|| StoreError::Damaged(format!("source {number}")))
     }
 }

@@ -1,6 +1,7 @@
 //! What the writer makes of a database.
 
 use super::*;
+use crate::certificate::write::WriteError;
 use crate::{
     analysis::Question,
     game::Size,

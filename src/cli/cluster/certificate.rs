@@ -1,16 +1,12 @@
 //! `outflank certificate`
 
-use std::{
-    fs::File,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use tempfile::NamedTempFile;
 
 use super::database;
 use crate::{
-    certificate::{WriteError, Writer},
+    certificate::Writer,
     cli::{
         goal::GoalArgs,
         input::InputArgs,
@@ -21,6 +17,7 @@ use crate::{
         status::{Status, UsageError},
         verdict::{self, Summary},
     },
+    formats::replace_file,
     store::{Problem, Store},
 };
 
@@ -71,7 +68,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
 
     let spinner = progress::spinner(|_| String::new()).with_message("writing the certificate");
     let written = interrupt
-        .defer(|| replace(&args.out, |file| writer.write(file, interrupt.control())))
+        .defer(|| replace_file(&args.out, |file| writer.write(file, interrupt.control())))
         .with_context(|| format!("cannot write {}", args.out.display()));
     drop(spinner);
     if interrupt.control().is_cancelled() {
@@ -83,18 +80,4 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         false => output::line(verdict::describe(&root, counts))?,
     }
     report.finish()
-}
-
-/// Puts what `write` writes at `path`, whole or not at all.
-fn replace<T>(
-    path: &Path,
-    write: impl FnOnce(&File) -> Result<T, WriteError>,
-) -> Result<T, WriteError> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let draft: NamedTempFile =
-        tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    let written = write(draft.as_file())?;
-    draft.as_file().sync_all()?;
-    draft.persist(path).map_err(|failed| failed.error)?;
-    Ok(written)
 }

@@ -5,6 +5,7 @@ mod batch;
 mod certificate;
 mod coordinator;
 mod database;
+mod db;
 mod follow;
 mod jobs;
 mod plan;
@@ -33,6 +34,7 @@ pub(super) enum Command {
     Jobs(jobs::Args),
     Status(status::Args),
     Certificate(certificate::Args),
+    Db(db::Args),
     Simulate(simulate::Args),
 }
 
@@ -48,6 +50,7 @@ impl Command {
             Self::Jobs(args) => jobs::run(&args),
             Self::Status(args) => status::run(&args),
             Self::Certificate(args) => certificate::run(&args),
+            Self::Db(args) => db::run(&args),
             Self::Simulate(args) => simulate::run(&args),
         };
         result.map_err(|error| match (error.downcast_ref(), error.downcast_ref()) {

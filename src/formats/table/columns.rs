@@ -29,11 +29,11 @@ const SIDES: [&str; 4] = ["side", "sidetomove", "tomove", "turn"];
 /// These may mean something else, so they count only beside a board that has no side.
 const VAGUE_SIDES: [&str; 3] = ["player", "colour", "color"];
 const GOALS: [&str; 2] = ["alpha", "beta"];
-const LOWERS: [&str; 2] = ["lower", "lowerbound"];
-const UPPERS: [&str; 2] = ["upper", "upperbound"];
+pub(super) const LOWERS: [&str; 2] = ["lower", "lowerbound"];
+pub(super) const UPPERS: [&str; 2] = ["upper", "upperbound"];
 
 /// A name without case, spacing or punctuation.
-fn key(name: &str) -> String {
+pub(super) fn key(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

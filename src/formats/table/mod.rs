@@ -2,6 +2,8 @@
 //! columns for the side to move, a goal and an answer.
 
 mod columns;
+#[cfg(feature = "cluster")]
+pub(super) mod results;
 mod split;
 
 use columns::Columns;

@@ -3,6 +3,9 @@
 mod boards;
 mod games;
 mod properties;
+#[cfg(feature = "cluster")]
+mod results;
+mod streams;
 mod tables;
 
 use std::io::Cursor;

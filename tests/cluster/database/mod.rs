@@ -1,5 +1,7 @@
 //! Commands that open a database themselves.
 
+mod chores;
+
 use super::*;
 
 #[test]

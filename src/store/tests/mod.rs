@@ -1,3 +1,7 @@
+mod combining;
+mod revoking;
+mod upkeep;
+
 use std::{collections::BTreeMap, fs, path::Path};
 
 use super::{ledger::Table, *};
@@ -25,6 +29,75 @@ fn learn(store: &Store, proof: &Proof, worker: &str) -> Result<Bounds, StoreErro
     let learnt = ledger.learn(proof, source);
     store.commit(ledger).unwrap();
     learnt
+}
+
+/// A database in a directory that goes with it.
+struct Scratch(Store, tempfile::TempDir);
+
+impl Scratch {
+    fn new() -> Self {
+        let directory = tempfile::tempdir().unwrap();
+        Self(Store::open(directory.path()).unwrap(), directory)
+    }
+
+    /// Has `witness` speak of each position `plies` below `root`, and derives those above them.
+    fn grow(
+        &self,
+        root: Position,
+        plies: u32,
+        witness: &mut impl FnMut(Position) -> Option<(Source, Proof)>,
+    ) {
+        let mut ledger = self.0.ledger();
+        grow(&mut ledger, root, plies, witness);
+        self.0.commit(ledger).unwrap();
+    }
+
+    /// Every fact, with its sources in words.
+    fn facts(&self) -> Vec<(Position, Bounds, Option<Move>, [String; 2])> {
+        let ledger = self.0.ledger();
+        let describe = |(position, record)| {
+            let fact = ledger.undisputed(&position, record).unwrap();
+            let sources = [fact.lower_source, fact.upper_source].map(|s| ledger.describe_source(s));
+            (position, fact.bounds, fact.best, sources)
+        };
+        self.0.records().map(Result::unwrap).map(describe).collect()
+    }
+
+    fn faults(&self) -> Vec<String> {
+        let mut faults = Vec::new();
+        self.0.check(|fault| faults.push(fault.to_string())).unwrap();
+        faults
+    }
+}
+
+fn grow(
+    ledger: &mut Ledger,
+    position: Position,
+    plies: u32,
+    witness: &mut impl FnMut(Position) -> Option<(Source, Proof)>,
+) {
+    if plies == 0 {
+        if let Some((source, proof)) = witness(position) {
+            let source = ledger.source_id(&source).unwrap();
+            let _ = ledger.learn(&proof, source);
+        }
+        return;
+    }
+    let mut moves = Vec::new();
+    for (turn, child) in position.children() {
+        grow(ledger, child, plies - 1, witness);
+        let known = ledger.fact(&child).map_or(Bounds::unknown(child.size()), |fact| fact.bounds);
+        moves.push((turn, -known));
+    }
+    Proof::of_moves(position, &moves).map(|proof| ledger.learn(&proof, SourceId::DERIVED));
+}
+
+/// True bounds on `position` that are `slack` discs away from its value on each side.
+fn loose_proof(position: Position, slack: i32) -> Proof {
+    let (exact, most) = (exact_proof(position), i32::from(position.size().squares()));
+    let value = exact.bounds().lower().discs();
+    let loose = bounds((value - slack).max(-most), (value + slack).min(most));
+    Proof::new(position, loose, exact.best()).unwrap()
 }
 
 fn files(directory: &Path) -> BTreeMap<std::ffi::OsString, Vec<u8>> {
@@ -113,7 +186,7 @@ fn a_damaged_record_is_an_error_and_never_a_value() {
     let records: [&[u8]; 7] = [
         &[],
         &[0, 0, 255, 1],
-        &[1, 2, 255, 1, 1],
+        &[1, 2, 255, 0, 1],
         &[4, 2, 255, 1, 1],
         &[0, 18, 255, 1, 1],
         &[0, 2, 0, 1, 1],
@@ -178,7 +251,7 @@ fn what_is_missing_foreign_or_newer_is_refused_and_left_untouched() {
 
     drop(rocksdb::DB::open_default(path("other")).unwrap());
     drop(Store::open(&path("newer")).unwrap());
-    fs::write(path("newer").join("OUTFLANK"), "Outflank database, format 2\n").unwrap();
+    fs::write(path("newer").join("OUTFLANK"), "Outflank database, format 99\n").unwrap();
     for (name, advice) in [("other", "not an Outflank database"), ("newer", "upgrade Outflank")] {
         let before = files(&path(name));
         for open in [Store::open, Store::open_to_read] {

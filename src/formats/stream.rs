@@ -1,0 +1,71 @@
+//! The bytes of an input: unpacking zstd, and naming the kinds of file that cannot be read.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use super::fault::{Fault, fault};
+
+pub(super) type Stream = Box<dyn Read + Send>;
+
+const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
+/// Unpacked bytes may exceed `GRACE` only while they are fewer than `MOST_RATIO` for each packed one.
+const MOST_RATIO: u64 = 1000;
+const GRACE: u64 = 64 << 20;
+
+/// The first bytes of what `input` holds, and all of it.
+pub(super) fn unpack(input: Stream) -> Result<(Vec<u8>, Stream), Fault> {
+    let (mut start, mut input) = peek(input)?;
+    if start.starts_with(ZSTD) {
+        let packed = BufReader::new(input).take(u64::MAX);
+        let decoder = zstd::Decoder::with_buffer(packed)?;
+        (start, input) = peek(Box::new(Unpacked { decoder, bytes: 0 }))?;
+    }
+    foreign(&start).map_or(Ok((start, input)), |what| Err(fault!("this is {what}")))
+}
+
+struct Unpacked<R> {
+    /// Its limit counts down the packed bytes.
+    decoder: zstd::Decoder<'static, io::Take<R>>,
+    bytes: u64,
+}
+
+impl<R: BufRead> Read for Unpacked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let invalid = |message: String| io::Error::new(io::ErrorKind::InvalidData, message);
+        let read = self.decoder.read(buffer).map_err(|error| match error.raw_os_error() {
+            Some(_) => error,
+            None => invalid(format!("the zstd data is cut off or damaged ({error})")),
+        })?;
+        self.bytes += read as u64;
+        let packed = u64::MAX - self.decoder.get_ref().limit();
+        if self.bytes > GRACE.max(packed.saturating_mul(MOST_RATIO)) {
+            return Err(invalid(format!(
+                "it unpacks to more than the limit of {MOST_RATIO} times its size; reading stops here"
+            )));
+        }
+        Ok(read)
+    }
+}
+
+/// The first bytes of `input`, and all of it again.
+fn peek(mut input: Stream) -> io::Result<(Vec<u8>, Stream)> {
+    let mut start = Vec::new();
+    input.by_ref().take(8).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
+}
+
+/// What a file is that people may bring and that cannot be read, and what to do about it.
+fn foreign(start: &[u8]) -> Option<&'static str> {
+    const KINDS: [(&[u8], &str); 10] = [
+        (b"\x1f\x8b", "a gzip file; pipe it in with `gzip -dc FILE | outflank … -`"),
+        (b"\xfd7zXZ", "an xz file; pipe it in with `xz -dc FILE | outflank … -`"),
+        (ZSTD, "compressed twice; unpack it once with `zstd -d`"),
+        (b"BZh", "a bzip2 file; pipe it in with `bzip2 -dc FILE | outflank … -`"),
+        (b"PK\x03\x04", "a zip archive or a workbook; unpack it, or save the sheet as CSV"),
+        (b"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"),
+        (b"\xff\xfe\0\0", "UTF-32 text; save it as UTF-8"),
+        (b"\0\0\xfe\xff", "UTF-32 text; save it as UTF-8"),
+        (b"XADEKOOB", "an Edax opening book, not a list of positions or games"),
+        (b"DICUORAG", "an Egaroucid opening book, not a list of positions or games"),
+    ];
+    KINDS.into_iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, what)| what)
+}

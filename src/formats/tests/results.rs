@@ -1,0 +1,106 @@
+//! Tables of proven bounds.
+
+use super::BOARD;
+use crate::{
+    formats::{Exporter, Form, Listed, Results, Row, Source},
+    game::{Bounds, Score, Size, naive},
+};
+
+/// Each row as its bounds and move, `unproven`, or its fault.
+fn rows(text: &str) -> Vec<String> {
+    let show = |row| match row {
+        Ok((_, Row::Proven(position, bounds, best))) => {
+            assert_eq!(position.to_string(), BOARD);
+            format!(
+                "{bounds}{}",
+                best.map_or(String::new(), |m| format!(" {}", m.name(Size::Eight)))
+            )
+        }
+        Ok((_, Row::Unproven)) => "unproven".to_owned(),
+        Err(bad) => format!("{bad}"),
+    };
+    match Results::open(&Source::Text(text.replace('@', BOARD)), Size::Eight) {
+        Ok(rows) => rows.map(show).collect(),
+        Err(bad) => vec![bad.to_string()],
+    }
+}
+
+#[test]
+fn a_table_is_read_however_a_spreadsheet_saved_it() {
+    for text in [
+        "position,lower,upper,move\n@,-2,18,g8",
+        "\u{feff}My results\r\n\r\n# exported\r\nPosition;Lower;Upper;Move;\r\n\"@\";-2;+18;G8;\r\n;;;;\r\n",
+        "note\tupper\tmove\tlower\tboard\n\"two\nlines\"\t18.0\tg8\t−2\t@\n",
+        "@,-3,19,g8\n",
+    ] {
+        assert_eq!(rows(text), ["-2..+18 g8"], "{text}");
+    }
+    assert_eq!(rows("position,lower,upper\n@,,4\n@,-65,127\n"), ["-64..+4", "-64..+64"]);
+}
+
+#[test]
+fn only_the_proven_rows_of_the_2023_proof_are_taken() {
+    let header = "obf,depth,accuracy,score_lowerbound,score_upperbound,nodes";
+    let text = format!(
+        "{header}\n@;,14,100,2,64,-9\n@;,14,98,4,4,9\n{header}\n@;,13,100,4,4,9\n@;,36,100,18,18,9\n"
+    );
+    assert_eq!(rows(&text), ["+2..+64", "unproven", "unproven", "+18"]);
+    let text = "obf,is_exact,score_lowerbound,score_upperbound\n@;,1,0,64\n@;,False,0,0\n";
+    assert_eq!(rows(text), ["0..+64", "unproven"]);
+    assert!(rows("obf,count,score,alpha,beta\n@;,1,0,-64,0\n")[0].contains("claims, not results"));
+}
+
+#[test]
+fn a_bad_row_is_named_and_the_next_is_read() {
+    for (row, words) in [
+        ("@,4,2,", "no score lies from 4 to 2"),
+        ("@,3,3,", "scores are even"),
+        ("@,66,66,", "no score lies"),
+        ("@,,,g8", "no bound"),
+        ("@,-4,2", "3 cells"),
+        ("@,0,two,", "not a whole number"),
+        ("@,0,2,z9", "not a move"),
+        ("@,0,2,\"g8", "never closed"),
+        ("f5f5,0,2,", "f5"),
+    ] {
+        let found = rows(&format!("position,lower,upper,move\n{row}\n@,0,0,\n"));
+        assert!(found[0].contains("line 2") && found[0].contains(words), "{row}: {found:?}");
+        assert_eq!(found[1..], ["0"]);
+    }
+    assert!(rows("@\n")[0].contains("no header"));
+    assert!(rows("position,lower,lower,upper\n")[0].contains("ambiguous"));
+}
+
+#[test]
+fn an_export_is_read_back_as_results_and_as_input() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let truth = Vec::from_iter(naive::positions(36, 0..=60).take(300).map(|position| {
+        let mut scores = [0; 2].map(|_| Score::new(2 * random.i32(-2..=2)).unwrap());
+        scores.sort();
+        let best = position.children().next().map(|child| child.0).filter(|_| random.bool());
+        (position, Bounds::new(scores[0], scores[1]).unwrap(), best)
+    }));
+    let export = |form| {
+        let mut text = Vec::new();
+        let mut exporter = Exporter::new(form, &mut text).unwrap();
+        for &(position, bounds, best) in &truth {
+            let (is_imported, sources) = (best.is_some(), ["import:=a,\"b\"", ""]);
+            exporter.write(&Listed { position, bounds, best, is_imported, sources }).unwrap();
+        }
+        exporter.finish().unwrap();
+        String::from_utf8(text).unwrap()
+    };
+    let read = Results::open(&Source::Text(export(Form::Csv)), Size::Eight).unwrap();
+    let rows = truth.iter().map(|&(position, bounds, best)| Row::Proven(position, bounds, best));
+    assert!(read.map(|row| row.unwrap().1).eq(rows));
+    for form in [Form::Csv, Form::Obf] {
+        let items = super::items(&export(form));
+        assert_eq!(items.len(), truth.len());
+        for (item, (position, bounds, _)) in items.iter().zip(&truth) {
+            let (read, answer) = item.content.at(None).unwrap();
+            let expected = bounds.lower().discs()..=bounds.upper().discs();
+            let is_stated = form == Form::Csv || bounds.value().is_some();
+            assert_eq!((read, answer.map(|a| a.value)), (*position, is_stated.then_some(expected)));
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! What each search said of a position, whether or not the facts still cite it.
+//!
+//! There is a record for every unit, and for every searched bound that another has displaced. So
+//! revoking one source brings back all that the others had proved.
+
+use prost::Message;
+
+use super::{Ledger, Proof, SourceId, StoreError, fact::Fact, key::Key, ledger::Table};
+use crate::game::Position;
+
+/// The word of one source on one position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Evidence {
+    pub source: SourceId,
+    pub fact: Fact,
+    /// The nodes of the longest unit that it ran on the position, or 0.
+    pub nodes: u64,
+}
+
+impl Evidence {
+    /// The record at `slot`, which is a position's key and a source's number.
+    pub fn decode(slot: &[u8], bytes: &[u8]) -> Result<(Key, Self), StoreError> {
+        let key = slot.split_last_chunk::<8>().and_then(|(position, _)| Key::decode(position));
+        let key = key.ok_or_else(damaged)?;
+        Self::at(&key, slot, bytes).map(|evidence| (key, evidence))
+    }
+
+    /// As [`decode`](Self::decode), with its move in the orientation of `key`.
+    pub fn at(key: &Key, slot: &[u8], mut bytes: &[u8]) -> Result<Self, StoreError> {
+        let source = SourceId::search(u64::from_be_bytes(*slot.last_chunk().ok_or_else(damaged)?));
+        let fact = Fact::decode(key, &mut bytes).ok_or_else(damaged)?;
+        let nodes = u64::decode(bytes).map_err(|_| damaged())?;
+        Ok(Self { source, fact, nodes })
+    }
+}
+
+fn damaged() -> StoreError {
+    StoreError::Damaged("the table `evidence`".to_owned())
+}
+
+impl Ledger<'_> {
+    /// Notes that `source` spent `nodes` on a unit at `position`, and what it proved there.
+    pub fn record_unit(
+        &mut self,
+        position: &Position,
+        proof: Option<&Proof>,
+        source: SourceId,
+        nodes: u64,
+    ) -> Result<(), StoreError> {
+        let rules = Fact::by_rules(position);
+        let fact = proof.and_then(|proof| rules.merged(Fact::of(proof, source))).unwrap_or(rules);
+        self.keep(&Key::of(position), Evidence { source, fact, nodes })
+    }
+
+    /// Keeps the searched bounds of `fact` for which `stored` cites another source.
+    pub(super) fn keep_displaced(
+        &mut self,
+        key: &Key,
+        fact: Fact,
+        stored: Fact,
+    ) -> Result<(), StoreError> {
+        let rules = Fact::by_rules(key.position());
+        let sides = [
+            (fact.lower_source, stored.lower_source, Fact::joined(fact, rules)),
+            (fact.upper_source, stored.upper_source, Fact::joined(rules, fact)),
+        ];
+        for (source, cited, side) in sides {
+            let is_lost = source != cited && source.is_outside() && !source.is_imported();
+            if let Some(fact) = side.filter(|side| is_lost && side.bounds != rules.bounds) {
+                self.keep(key, Evidence { source, fact, nodes: 0 })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds `newer` to what its source has said before. Should the two cross, the first stays.
+    pub(super) fn keep(&mut self, key: &Key, mut newer: Evidence) -> Result<(), StoreError> {
+        let slot = [&key.bytes[..], &newer.source.number.to_be_bytes()].concat();
+        if let Some(bytes) = self.read(Table::Evidence, slot.clone())? {
+            let older = Evidence::at(key, &slot, &bytes)?;
+            newer.fact = older.fact.merged(newer.fact).unwrap_or(older.fact);
+            newer.nodes = newer.nodes.max(older.nodes);
+        }
+        let mut bytes = Vec::new();
+        newer.fact.encode(key, &mut bytes);
+        bytes.extend(newer.nodes.encode_to_vec());
+        self.write(Table::Evidence, slot, bytes);
+        Ok(())
+    }
+}

@@ -1,0 +1,143 @@
+//! Reading facts, and adding to them.
+
+use super::{
+    Ledger, Proof, SourceId, StoreError,
+    error::Contradiction,
+    fact::{Fact, Record},
+    key::Key,
+    ledger::Table,
+};
+use crate::game::{Bounds, Move, Position};
+
+impl Ledger<'_> {
+    /// What is stored about `position`, or else what the rules say. An error if it is disputed.
+    pub fn fact(&self, position: &Position) -> Result<Fact, StoreError> {
+        self.fact_at(&Key::of(position))
+    }
+
+    pub(super) fn fact_at(&self, key: &Key) -> Result<Fact, StoreError> {
+        self.undisputed(key.position(), self.record(key)?)
+    }
+
+    /// The fact of a record, unless it has a rival.
+    pub fn undisputed(&self, position: &Position, record: Record) -> Result<Fact, StoreError> {
+        match record.rival {
+            None => Ok(record.fact),
+            Some(rival) => Err(self.contradiction(position, record.fact, rival)),
+        }
+    }
+
+    pub(super) fn record(&self, key: &Key) -> Result<Record, StoreError> {
+        match self.read(Table::Facts, key.bytes.clone())? {
+            None => Ok(Record { fact: Fact::by_rules(key.position()), rival: None }),
+            Some(bytes) => Record::decode(key, &bytes)
+                .ok_or_else(|| StoreError::Damaged(key.position().to_string())),
+        }
+    }
+
+    /// The fact after each legal move, in reading order.
+    pub(super) fn children(&self, position: &Position) -> Result<Vec<(Move, Fact)>, StoreError> {
+        position.children().map(|(turn, child)| Ok((turn, self.fact(&child)?))).collect()
+    }
+
+    /// Adds `proof` to what is known, and returns the position's bounds.
+    ///
+    /// A proof that contradicts the stored bounds is an error, and is also written beside them,
+    /// so that the dispute outlives the process if the ledger is committed.
+    pub fn learn(&mut self, proof: &Proof, source: SourceId) -> Result<Bounds, StoreError> {
+        let mut fact = Fact::of(proof, source);
+        if source == SourceId::DERIVED && self.has_imports()? {
+            fact = self.supported(proof.position(), fact)?.unwrap_or(fact);
+        }
+        self.add(&Key::of(proof.position()), fact)
+    }
+
+    /// As [`learn`](Self::learn), for a fact that has its sources.
+    pub(super) fn add(&mut self, key: &Key, newer: Fact) -> Result<Bounds, StoreError> {
+        let record = self.record(key)?;
+        let known = record.fact;
+        if let Some(rival) = record.rival {
+            self.keep_displaced(key, newer, Fact::by_rules(key.position()))?;
+            return Err(self.contradiction(key.position(), known, rival));
+        }
+        let Some(merged) = known.merged(newer) else {
+            let dispute = Record { fact: known, rival: Some(newer) };
+            self.write(Table::Facts, key.bytes.clone(), dispute.encode(key));
+            return Err(self.contradiction(key.position(), known, newer));
+        };
+        self.replace(key, [known, newer], merged).map(|()| merged.bounds)
+    }
+
+    /// Stores `merged`, which was made of the stored fact and a newer one.
+    pub(super) fn replace(
+        &mut self,
+        key: &Key,
+        [known, newer]: [Fact; 2],
+        merged: Fact,
+    ) -> Result<(), StoreError> {
+        if merged != known {
+            let record = Record { fact: merged, rival: None };
+            self.write(Table::Facts, key.bytes.clone(), record.encode(key));
+        }
+        self.keep_displaced(key, known, merged)?;
+        self.keep_displaced(key, newer, merged)
+    }
+
+    /// `fact` with each derived bound cut down to what the stored children bear out, and marked
+    /// as imported if they are. A disputed child bears out nothing. `None` if its bounds then cross.
+    pub(super) fn supported(
+        &self,
+        position: &Position,
+        fact: Fact,
+    ) -> Result<Option<Fact>, StoreError> {
+        if !fact.lower_source.is_derived() && !fact.upper_source.is_derived() {
+            return Ok(Some(fact));
+        }
+        let mut children = Vec::new();
+        for (turn, child) in position.children() {
+            let Record { fact, rival } = self.record(&Key::of(&child))?;
+            children.push((turn, if rival.is_some() { Fact::by_rules(&child) } else { fact }));
+        }
+        let rules = Fact::by_rules(position);
+        let derived = Fact::of_moves(position, &children).and_then(|found| rules.merged(found));
+        let derived = derived.unwrap_or(rules);
+        let reaches = |&&(turn, child): &&(Move, Fact)| {
+            fact.best == Some(turn) && -child.bounds.upper() >= fact.bounds.lower()
+        };
+        let lower = match children.iter().find(reaches) {
+            _ if !fact.lower_source.is_derived() => fact,
+            Some((_, child)) => {
+                Fact { lower_source: SourceId::derived(child.upper_source.is_imported()), ..fact }
+            }
+            None => derived,
+        };
+        let upper = match derived.bounds.upper() <= fact.bounds.upper() {
+            _ if !fact.upper_source.is_derived() => fact,
+            true => Fact { upper_source: derived.upper_source, ..fact },
+            false => derived,
+        };
+        Ok(Fact::joined(lower, upper))
+    }
+
+    /// The error for two facts whose bounds cross, naming the sources of the two that do.
+    pub(super) fn contradiction(
+        &self,
+        position: &Position,
+        first: Fact,
+        second: Fact,
+    ) -> StoreError {
+        let sources = if first.bounds.lower() > second.bounds.upper() {
+            [first.lower_source, second.upper_source]
+        } else {
+            [first.upper_source, second.lower_source]
+        };
+        let [first_source, second_source] = sources.map(|source| self.describe_source(source));
+        StoreError::Contradiction(Box::new(Contradiction {
+            position: *position,
+            first: first.bounds,
+            first_source,
+            second: second.bounds,
+            second_source,
+        }))
+    }
+}

@@ -1,0 +1,103 @@
+//! Imports and merges.
+
+use fastrand::Rng;
+
+use super::*;
+
+/// The merge of `parts` in that order, and its faults.
+fn merged(parts: &[&Scratch]) -> (Scratch, Intake, Vec<String>) {
+    let (all, mut intake, mut faults) = (Scratch::new(), Intake::default(), Vec::new());
+    for part in parts {
+        all.0.merge(&part.0, &mut intake, |fault| faults.push(fault.to_string())).unwrap();
+    }
+    (all, intake, faults)
+}
+
+fn assert_same(one: &Scratch, other: &Scratch) {
+    let (one, other) = (one.facts(), other.facts());
+    one.iter().zip(&other).for_each(|(one, other)| assert_eq!(one, other));
+    assert_eq!(one.len(), other.len());
+}
+
+fn import(db: &Scratch, proofs: &[Proof]) -> (Intake, Vec<String>) {
+    let (mut importer, mut faults) = (Importer::new(&db.0).unwrap(), Vec::new());
+    let rows = Vec::from_iter(proofs.iter().map(|&proof| ((), proof)));
+    let report = |(): &(), fault: StoreError| faults.push(fault.to_string());
+    importer.add(&Source::import("file"), &rows, report).unwrap();
+    (importer.intake, faults)
+}
+
+#[test]
+fn the_order_of_merging_changes_no_bound_move_or_source() {
+    let roots = Vec::from_iter(naive::positions(33, 7..=8).take(12));
+    let parts = ["one", "two", "three"].map(|name| {
+        let (db, mut random) = (Scratch::new(), Rng::with_seed(name.as_bytes()[1].into()));
+        for &root in &roots {
+            db.grow(root, random.u32(2..=4), &mut |leaf| {
+                let sources = [Source::import(name), Source::worker(name, "b")];
+                let source = sources[random.usize(..5).min(1)].clone();
+                Some((source, loose_proof(leaf, 2 * random.i32(0..2))))
+            });
+        }
+        db
+    });
+    let [a, b, c] = &parts;
+    assert_same(&merged(&[a]).0, a);
+    let (first, _, faults) = merged(&[a, b, c]);
+    assert_eq!((faults, first.faults()), (vec![], vec![]));
+    assert!(first.facts().len() > a.facts().len());
+    for order in [&[c, b, a][..], &[b, a, c, a, b]] {
+        assert_same(&merged(order).0, &first);
+    }
+}
+
+#[test]
+fn a_merge_leaves_out_a_contradiction_and_all_that_was_derived_from_it() {
+    let start = Position::start(Size::Four);
+    let leaf = start.children().next().unwrap().1.children().next().unwrap().1;
+    let (ours, theirs) = (Scratch::new(), Scratch::new());
+    learn(&ours.0, &exact_proof(leaf), "honest").unwrap();
+    theirs.grow(start, 2, &mut |position| {
+        let best = position.children().next().map(|child| child.0);
+        Some((Source::worker("liar", "b"), Proof::new(position, bounds(16, 16), best).unwrap()))
+    });
+    assert_eq!(theirs.0.ledger().fact(&start).unwrap().bounds, bounds(16, 16));
+    let (all, intake, faults) = merged(&[&ours, &theirs]);
+    assert!(intake.contradictions > 0 && faults[0].contains("liar"), "{faults:?}");
+    assert_eq!(all.0.ledger().fact(&leaf).unwrap().bounds, exact_proof(leaf).bounds());
+    assert!(all.0.ledger().solution(&start).unwrap().bounds.lower().discs() < 16);
+    assert_eq!(all.faults(), [""; 0]);
+
+    all.0.revoke(&Suspect::Worker("liar".to_owned())).unwrap();
+    let refusal = all.0.merge(&theirs.0, &mut Intake::default(), drop);
+    assert!(matches!(refusal, Err(StoreError::Barred(_))));
+}
+
+#[test]
+fn what_rests_on_an_import_is_marked_until_we_prove_it() {
+    let (db, start) = (Scratch::new(), Position::start(Size::Four));
+    let is_imported =
+        |position| db.0.ledger().answer(&Problem::lookup(position, false)).unwrap().is_imported;
+    db.grow(start, 3, &mut |leaf| Some((Source::import("file"), exact_proof(leaf))));
+    assert!(db.0.ledger().fact(&start).unwrap().is_imported() && is_imported(start));
+    db.grow(start, 3, &mut |leaf| Some((Source::worker("ours", "b"), exact_proof(leaf))));
+    assert!(!is_imported(start));
+    assert_eq!(db.0.census().unwrap().all.imported, 0);
+}
+
+#[test]
+fn an_import_that_contradicts_a_position_or_its_children_changes_nothing() {
+    let (db, start) = (Scratch::new(), Position::start(Size::Four));
+    let child = start.children().next().unwrap().1;
+    learn(&db.0, &exact_proof(child), "ours").unwrap();
+    let before = db.facts();
+    let lies = [Proof::imported(child, bounds(12, 16), None).unwrap(), opening(-16, -12, "")];
+    let (intake, faults) = import(&db, &lies);
+    assert_eq!((intake.contradictions, db.facts()), (2, before));
+    assert!(faults.iter().all(|fault| fault.contains("the import file")), "{faults:?}");
+
+    let truth = [Proof::imported(start, bounds(-10, -10), None).unwrap(), exact_proof(child)];
+    assert_eq!(import(&db, &truth).0, Intake { added: 1, known: 1, contradictions: 0 });
+    assert_eq!(import(&db, &truth).0, Intake { added: 0, known: 2, contradictions: 0 });
+    assert!(!db.0.ledger().fact(&child).unwrap().is_imported());
+}

@@ -1,0 +1,57 @@
+//! RocksDB's options. `docs/database.md` has the measurements behind them.
+
+use rocksdb::{
+    BlockBasedIndexType, BlockBasedOptions, Cache, ColumnFamilyDescriptor, DBCompressionType,
+    DBRecoveryMode, Options,
+};
+
+use super::ledger::Table;
+
+fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+
+/// Bounds the log that is replayed on opening, and so the time that opening takes.
+const LOG_BYTES: u64 = 32 << 20;
+
+pub(super) fn database_options() -> Options {
+    let mut options = Options::default();
+    // A torn last record was never acknowledged. The default would also drop, in silence,
+    // everything after damage in the middle of the log.
+    options.set_wal_recovery_mode(DBRecoveryMode::TolerateCorruptedTailRecords);
+    options.set_max_total_wal_size(LOG_BYTES);
+    options.set_keep_log_file_num(4);
+    options
+}
+
+/// The options of every table. Those of one call share their cache.
+pub(super) fn table_options() -> Options {
+    let mut blocks = BlockBasedOptions::default();
+    blocks.set_block_size(knob("BLOCK", 4096));
+    blocks.set_block_restart_interval(knob("RESTART", 64) as i32);
+    blocks.set_block_cache(&Cache::new_lru_cache(knob("CACHE", 256) << 20));
+    // Most lookups of a growing proof miss.
+    blocks.set_hybrid_ribbon_filter(10.0, 1);
+    // Indexes and filters are read in parts and on demand, so that neither memory nor the time to
+    // open grows with the database.
+    blocks.set_index_type(BlockBasedIndexType::TwoLevelIndexSearch);
+    blocks.set_partition_filters(true);
+    blocks.set_cache_index_and_filter_blocks(true);
+    blocks.set_cache_index_and_filter_blocks_with_high_priority(true);
+    blocks.set_pin_top_level_index_and_filter(true);
+
+    let mut options = Options::default();
+    options.set_block_based_table_factory(&blocks);
+    options.set_compression_type(DBCompressionType::Zstd);
+    options.set_compression_options(-14, 1, 0, 0);
+    options.set_bottommost_compression_type(DBCompressionType::Zstd);
+    let dict = knob("DICT", 0) as i32;
+    options.set_bottommost_compression_options(-14, knob("LEVEL", 3) as i32, 0, dict, true);
+    options.set_bottommost_zstd_max_train_bytes(dict * 100, true);
+    options
+}
+
+pub(super) fn families(tables: &[Table]) -> Vec<ColumnFamilyDescriptor> {
+    let options = table_options();
+    tables.iter().map(|table| ColumnFamilyDescriptor::new(table.name(), options.clone())).collect()
+}
