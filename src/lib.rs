@@ -1,4 +1,19 @@
 //! An exact Othello solver and position database.
+//!
+//! A [`Solver`] proves [`Bounds`] on the final disc difference of a [`Position`], for the side to
+//! move. With the default `cluster` feature, a `Database` keeps them on disk.
+//!
+//! ```
+//! use outflank::{Control, Goal, Position, Solver, SolverOptions};
+//!
+//! let position: Position =
+//!     "--XXXXX--OOOXX-O-OOOXXOX-OXOXOXXOXXXOXXX--XOXOXX-XXXOOO--OOOOO-- X".parse()?;
+//! let mut solver = Solver::new(&SolverOptions::default())?;
+//! let solution = solver.solve(&position, Goal::EXACT, &Control::default());
+//! assert_eq!(solution.bounds.to_string(), "+18");
+//! assert_eq!(solution.best.map(|best| best.name(position.size())).as_deref(), Some("g8"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod analysis;
 mod bench;
@@ -6,6 +21,9 @@ mod certificate;
 mod cli;
 #[cfg(feature = "cluster")]
 mod coordinator;
+#[cfg(feature = "cluster")]
+mod database;
+mod engine;
 mod eval;
 mod formats;
 mod game;
@@ -21,9 +39,13 @@ mod simulation;
 mod store;
 mod train;
 #[cfg(feature = "cluster")]
+mod web;
+#[cfg(feature = "cluster")]
 mod worker;
 
 pub use cli::run_command_line;
+#[cfg(feature = "cluster")]
+pub use database::{Database, DatabaseError, Known};
 pub use formats::ParsePositionError;
 pub use game::{Bounds, Color, Goal, IllegalMove, Move, Position, Score, Size, Square};
 pub use kernel::{KernelChoice, UnknownKernel};

@@ -82,3 +82,8 @@ need_lint_tools() {
   cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
   cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
 }
+
+need_browser() {
+  has chromedriver || install_packages "Chromium, for the page's tests" \
+    "chromium chromium-driver" "chromium chromedriver" chromium chromedriver
+}

@@ -2,9 +2,24 @@
 //!
 //! They are written over a [`Prover`], which may be a solver, a database in front of one, or a
 //! cluster. Whatever it says is checked against what it said before.
+//!
+//! An [`Advisor`] does what it can within [`Limits`] instead: it analyses, reviews and plays. What
+//! it has not proved is an [`Opinion`], which is kept apart from the bounds and never stored.
 
+mod advice;
+mod advisor;
+#[cfg(test)]
+mod advisor_tests;
+mod book;
+mod diagram;
+mod limits;
 mod line;
 mod moves;
+mod path;
+mod play;
+mod record;
+mod review;
+mod review_record;
 #[cfg(test)]
 mod tests;
 
@@ -12,6 +27,15 @@ use crate::{
     game::{Bounds, Goal, Move, Position},
     search::Solution,
 };
+pub(crate) use advice::{Advice, Opinion};
+pub(crate) use advisor::Advisor;
+pub(crate) use book::{Book, BookError, NoBook};
+pub(crate) use diagram::diagram;
+pub(crate) use limits::Limits;
+pub(crate) use path::{move_between, tighten};
+pub(crate) use record::Record;
+pub(crate) use review::{Discs, Review, Step};
+pub(crate) use review_record::result_name;
 
 /// Proves a goal of a position. Bounds that leave the goal open mean that it was stopped or does
 /// not know, and end the analysis with what is proven so far.

@@ -46,6 +46,6 @@ pub(super) fn narrow(analysis: &mut Analysis, solution: Solution) -> Option<()> 
     Some(())
 }
 
-fn sort(moves: &mut [(Move, Bounds)]) {
+pub(super) fn sort(moves: &mut [(Move, Bounds)]) {
     moves.sort_by_key(|(_, bounds)| Reverse((bounds.lower(), bounds.upper())));
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use crate::{
-    formats::{self, BadEntry, Entry, ReadOptions, Source},
+    formats::{self, BadEntry, Entry, Game, ReadOptions, Source},
     game::Size,
 };
 
@@ -22,7 +22,7 @@ pub(super) struct InputArgs {
 
     /// Take each game at its position with N empty squares, rather than at its end
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=64))]
-    empties: Option<u32>,
+    pub empties: Option<u32>,
 
     /// Compare with the answers that the input holds, and exit with 1 if any differs
     #[arg(long)]
@@ -45,6 +45,11 @@ impl InputArgs {
     {
         let options = ReadOptions { size: self.board.size, empties: self.empties };
         formats::entries_with_history(Source::from_arguments(&self.inputs, options.size), options)
+    }
+
+    /// The entries as whole games.
+    pub fn games(&self) -> impl Iterator<Item = Result<Game, BadEntry>> + use<> {
+        formats::games(Source::from_arguments(&self.inputs, self.board.size), self.board.size)
     }
 
     /// Whether the user typed one position, rather than several or a file.

@@ -1,10 +1,13 @@
 //! The command line: arguments and output, one file a command, and the pieces that they share.
 
+mod advisor;
+mod analyze;
 mod bench;
 mod bench_table;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod completions;
+mod engine;
 mod goal;
 mod input;
 mod memory;
@@ -15,6 +18,8 @@ mod progress;
 mod record;
 mod report;
 mod resources;
+mod review;
+mod review_table;
 mod signals;
 mod solve;
 mod status;
@@ -55,6 +60,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Solve(solve::Args),
+    Analyze(analyze::Args),
+    Review(review::Args),
+    Engine(engine::Args),
     Bench(bench::Args),
     #[cfg(feature = "cluster")]
     #[command(flatten)]
@@ -69,6 +77,9 @@ impl Command {
     fn run(self) -> anyhow::Result<Status> {
         match self {
             Self::Solve(args) => solve::run(&args),
+            Self::Analyze(args) => analyze::run(&args),
+            Self::Review(args) => review::run(&args),
+            Self::Engine(args) => engine::run(&args),
             Self::Bench(args) => bench::run(&args),
             #[cfg(feature = "cluster")]
             Self::Cluster(command) => command.run(),

@@ -1,76 +1,13 @@
-//! The result record, as JSON and for people.
+//! The result record, for people.
 
 use std::fmt::Write;
 
-use serde::Serialize;
-
 use super::output;
+pub(super) use crate::analysis::Record;
 use crate::{
-    analysis::Analysis,
-    game::{Bounds, Color, Move, Position},
+    analysis::{Analysis, Opinion, diagram},
+    game::Position,
 };
-
-/// The result for one entry.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Record<'a> {
-    pub id: u64,
-    /// In the user's orientation and colours, as the analysis is.
-    pub position: Position,
-    pub analysis: &'a Analysis,
-    pub seconds: f64,
-}
-
-#[derive(Serialize)]
-struct Json {
-    id: u64,
-    position: String,
-    empties: u32,
-    lower: i32,
-    upper: i32,
-    value: Option<i32>,
-    r#move: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    line: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    moves: Option<Vec<MoveJson>>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    imported: bool,
-    nodes: u64,
-    seconds: f64,
-}
-
-#[derive(Serialize)]
-struct MoveJson {
-    r#move: String,
-    lower: i32,
-    upper: i32,
-}
-
-impl Serialize for Record<'_> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Analysis { bounds, best, line, moves, nodes, is_imported } = self.analysis;
-        let scored = |&(turn, bounds): &(Move, Bounds)| MoveJson {
-            r#move: self.name(turn),
-            lower: bounds.lower().discs(),
-            upper: bounds.upper().discs(),
-        };
-        let json = Json {
-            id: self.id,
-            position: self.position.to_string(),
-            empties: self.position.empties(),
-            lower: bounds.lower().discs(),
-            upper: bounds.upper().discs(),
-            value: bounds.value().map(|value| value.discs()),
-            r#move: best.map(|best| self.name(best)),
-            line: line.as_deref().map(|line| self.names(line)),
-            moves: moves.as_ref().map(|moves| moves.iter().map(scored).collect()),
-            imported: *is_imported,
-            nodes: *nodes,
-            seconds: (self.seconds * 1e6).round() / 1e6,
-        };
-        json.serialize(serializer)
-    }
-}
 
 /// One line of the table. Rows are printed as they come, so the widths are fixed.
 fn columns([id, empties, side, value, best, nodes, seconds, rate]: [&str; 8]) -> String {
@@ -148,27 +85,11 @@ impl Record<'_> {
             _ => String::new(),
         }
     }
-
-    fn name(&self, turn: Move) -> String {
-        turn.name(self.position.size())
-    }
-
-    fn names(&self, line: &[Move]) -> Vec<String> {
-        line.iter().map(|&turn| self.name(turn)).collect()
-    }
 }
 
-/// The board with its coordinates and the side to move, in a form that is also valid input.
-fn diagram(position: &Position) -> String {
-    let width = usize::from(position.size().width());
-    let mut text = String::from(" ");
-    text.extend(('a'..).take(width).flat_map(|column| [' ', column]));
-    let cells: Vec<_> = position.cells().collect();
-    for (number, row) in (1..).zip(cells.chunks(width)) {
-        let _ = write!(text, "\n{number}");
-        text.extend(row.iter().flat_map(|cell| [' ', cell.map_or('-', Color::symbol)]));
-    }
-    let (side, empties) = (position.side(), position.empties());
-    let state = if position.is_over() { ", game over" } else { "" };
-    format!("{text}\n{side:?} to move ({}), {empties} empties{state}\n", side.symbol())
+/// An estimate in words.
+pub(super) fn describe(estimate: Opinion, position: &Position) -> String {
+    let Opinion { score, best, depth, .. } = estimate;
+    let (best, percent) = (best.name(position.size()), estimate.percent());
+    format!("about {score:+} by {best} (not proven: depth {depth} at {percent}%)")
 }

@@ -8,12 +8,13 @@ use super::{
     input::InputArgs,
     output::{self, OutputArgs},
     progress,
-    record::Record,
+    record::{Record, describe},
     status::Status,
 };
 use crate::{
-    analysis::Analysis,
-    formats::{BadEntry, Entry},
+    analysis::{Advice, Analysis},
+    formats::{Answer, BadEntry, Entry},
+    game::Position,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,6 +67,32 @@ impl Report {
         Ok(())
     }
 
+    /// As [`result`](Self::result), with the estimate if the value is not proven.
+    pub fn advice(&mut self, entry: &Entry, advice: &Advice, seconds: f64) -> Result<()> {
+        #[derive(serde::Serialize)]
+        struct Json<'a, E> {
+            #[serde(flatten)]
+            record: Record<'a>,
+            estimate: Option<E>,
+        }
+        let (position, analysis) =
+            (entry.position, &Analysis { moves: None, ..advice.proven.clone() });
+        let record = Record { id: entry.id, position, analysis, seconds };
+        if self.layout == Layout::Json {
+            let estimate = advice.estimate.map(|estimate| estimate.json(position.size()));
+            output::json(&Json { record, estimate })?;
+        } else {
+            self.record(record)?;
+            if let Some(estimate) = advice.estimate {
+                let label =
+                    if self.layout == Layout::Page { "Estimate:" } else { "      estimate" };
+                output::line(format_args!("{label} {}", describe(estimate, &position)))?;
+            }
+        }
+        self.check(entry, analysis);
+        Ok(())
+    }
+
     /// Prints a record.
     pub fn record(&mut self, record: Record<'_>) -> Result<()> {
         self.records += 1;
@@ -83,20 +110,30 @@ impl Report {
 
     /// Under `--check`, compares `analysis` with the answer that `entry` holds.
     pub fn check(&mut self, entry: &Entry, analysis: &Analysis) {
+        let claim = entry.answer.as_ref().map(|answer| (&entry.position, answer, analysis));
+        self.compare(&entry.origin, claim);
+    }
+
+    /// Under `--check`, compares an answer from `origin` with what is proven of its position.
+    pub fn compare(
+        &mut self,
+        origin: impl Display,
+        claim: Option<(&Position, &Answer, &Analysis)>,
+    ) {
         let Some(check) = &mut self.check else { return };
-        let Some(answer) = &entry.answer else {
+        let Some((position, answer, analysis)) = claim else {
             check.unanswered += 1;
             if check.unanswered == 1 {
-                progress::note(format_args!("warning: {}: no answer to check", entry.origin));
+                progress::note(format_args!("warning: {origin}: no answer to check"));
             }
             return;
         };
         let moves = analysis.moves.as_deref().unwrap_or_default();
-        match answer.contradiction(&entry.position, analysis.bounds, analysis.best, moves) {
+        match answer.contradiction(position, analysis.bounds, analysis.best, moves) {
             None => check.right += 1,
             Some(how) => {
                 check.wrong += 1;
-                progress::note(format_args!("mismatch: {}: {how}", entry.origin));
+                progress::note(format_args!("mismatch: {origin}: {how}"));
                 self.status = self.status.max(Status::Failed);
             }
         }

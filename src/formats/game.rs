@@ -31,6 +31,11 @@ impl Game {
         *self.positions.last().expect("a game has a start")
     }
 
+    /// What the record says of its first position with `empties` empty squares.
+    pub fn claimed(&self, empties: u32) -> Option<Answer> {
+        self.at(Some(empties)).ok()?.1
+    }
+
     /// The number of moves that the record has written so far.
     pub(super) fn written(&self) -> u32 {
         self.written

@@ -40,6 +40,7 @@ pub(crate) use entry::{BadEntry, Entry};
 pub(crate) use export::{Exporter, Form, Listed};
 pub use fault::ParsePositionError;
 pub(crate) use fault::printable;
+pub(crate) use game::Game;
 #[cfg(feature = "cluster")]
 pub(crate) use reader::entries_with_history;
 pub(crate) use reader::{ReadOptions, entries, games};

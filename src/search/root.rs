@@ -223,7 +223,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
 
     /// The even value by selective searches of `draft`, or the bound that it crosses if it is
     /// outside the thresholds `lowest..=highest`; and the last move that passed a threshold.
-    fn close_in(
+    pub fn close_in(
         &mut self,
         board: Board,
         guess: i32,

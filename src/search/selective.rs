@@ -23,6 +23,9 @@ const LOOKAHEAD_MAX: u32 = 2;
 /// The tenths of a standard deviation by which a shallow search must clear the pivot on each rung.
 const CONFIDENCE: [i32; 4] = [10, 16, 23, 30];
 
+/// The chance that a normal error lies on the near side of each of those margins.
+pub(super) const CERTAINTY: [f64; 4] = [0.84, 0.945, 0.989, 0.999];
+
 /// A search to the end is stood in for by one ply for each `EMPTIES_PER_PROBE_PLY` sixteenths of
 /// an empty beyond `PROBE_START`, and by `PROBE_MIN` at least.
 const PROBE_START: i32 = 6;

@@ -6,7 +6,8 @@ use super::{
     Control, Estimate, Solution,
     limits::SPLIT_MIN,
     searcher::Searcher,
-    tables::{Cache, Key, Tables},
+    selective::CERTAINTY,
+    tables::{Cache, Draft, Key, Tables},
     team::Team,
 };
 use crate::{
@@ -70,6 +71,8 @@ pub struct Solver {
 enum Job<'a> {
     Solve(Goal, &'a mut Solution),
     Estimate(u64, &'a mut Estimate),
+    /// One selective search, around a guess at the value.
+    Guess(Draft, i32, &'a mut Option<Estimate>),
 }
 
 impl Solver {
@@ -155,6 +158,33 @@ impl Solver {
         estimate
     }
 
+    /// An opinion of `position` by one selective search of `depth` plies, which starts from the
+    /// score `guess`. Higher rungs, up to 3, skip less. `None` if it is stopped.
+    pub(crate) fn estimate_at(
+        &mut self,
+        position: &Position,
+        (depth, rung): (u32, u32),
+        guess: i32,
+        control: &Control,
+    ) -> Option<Estimate> {
+        if let Some(score) = position.final_score() {
+            return Some(Estimate { discs: score.discs(), best: None });
+        }
+        if let Ok(passed) = position.play(Move::Pass) {
+            let discs = -self.estimate_at(&passed, (depth, rung), -guess, control)?.discs;
+            return Some(Estimate { discs, best: Some(Move::Pass) });
+        }
+        let draft = Draft { depth: depth.clamp(1, position.empties().min(63)), rung };
+        let mut estimate = None;
+        self.run(position, control, u64::MAX, Job::Guess(draft, guess, &mut estimate));
+        estimate
+    }
+
+    /// How sure a selective search on `rung` is of each branch that it skips, from 0 to 1.
+    pub(crate) fn confidence(rung: u32) -> f64 {
+        CERTAINTY[rung as usize]
+    }
+
     /// What the last selective search of `position` left in the table: a likely bound, which may
     /// be far from the value, and the move that looked good.
     #[cfg(feature = "cluster")]
@@ -217,6 +247,14 @@ impl Solver {
             let _ = match job {
                 Job::Solve(goal, solution) => leader.solve(board, goal, solution),
                 Job::Estimate(nodes, estimate) => leader.estimate(board, nodes, estimate),
+                Job::Guess(draft, guess, estimate) => {
+                    let squares = Searcher::<K, WIDTH>::SQUARES;
+                    leader.close_in(board, guess, (2 - squares, squares), draft).map(
+                        |(discs, best)| {
+                            *estimate = Some(Estimate { discs, best: Move::placing(best) });
+                        },
+                    )
+                }
             };
             leader.report_nodes();
         });

@@ -5,6 +5,7 @@
 mod access;
 mod certificate;
 mod database;
+mod explorer;
 mod plan;
 mod prove;
 mod service;

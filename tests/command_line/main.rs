@@ -1,7 +1,10 @@
 //! The local commands, through the binary.
 
+mod analysis;
 mod bench;
+mod engine;
 mod process;
+mod referee;
 mod solve;
 mod verify;
 

@@ -3,8 +3,14 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use tokio_util::sync::CancellationToken;
 
-use super::{access::ServerArgs, database::DatabaseArgs, runtime};
+use super::{
+    access::ServerArgs,
+    database::DatabaseArgs,
+    http::{self, HttpArgs},
+    runtime,
+};
 use crate::{
     cli::{signals::Interrupt, status::Status},
     coordinator::{Coordinator, Door, Role},
@@ -35,6 +41,9 @@ pub(in crate::cli) struct Args {
     lease: Duration,
 
     #[command(flatten)]
+    http: HttpArgs,
+
+    #[command(flatten)]
     access: ServerArgs,
 }
 
@@ -45,11 +54,26 @@ fn parse_lease(text: &str) -> Result<Duration, &'static str> {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
-    let door = Door::open(&args.listen, args.access.load()?)?;
+    let access = args.access.load()?;
+    let door = Door::open(&args.listen, access.clone())?;
+    let site = args.http.bind(&access)?;
     let coordinator = Coordinator::new(Store::open(&args.database.db)?, Role::Service, args.lease);
-    runtime::run_gracefully(&interrupt, async |stop| {
+    runtime::run_gracefully(&interrupt, async |signal| {
         tracing::info!("listening on {}", door.socket());
-        coordinator.serve(vec![door], stop).await?;
-        Ok(Status::Done)
+        let (page, stop) = (http::start(site, coordinator.front()), CancellationToken::new());
+        // The page goes first, so that it can cancel the jobs that it has started.
+        let (served, shown) = tokio::join!(
+            async {
+                let _ended = signal.drop_guard_ref();
+                coordinator.serve(vec![door], stop.clone()).await
+            },
+            async {
+                signal.cancelled().await;
+                let _ended = stop.drop_guard_ref();
+                page.await
+            },
+        );
+        served?;
+        shown.map(|()| Status::Done)
     })
 }

@@ -6,7 +6,9 @@ mod certificate;
 mod coordinator;
 mod database;
 mod db;
+mod explore;
 mod follow;
+mod http;
 mod jobs;
 mod plan;
 mod prove;
@@ -28,6 +30,7 @@ pub(super) enum Command {
     Prove(prove::Args),
     Plan(plan::Args),
     Query(query::Args),
+    Explore(explore::Args),
     Coordinator(coordinator::Args),
     Worker(worker::Args),
     Submit(submit::Args),
@@ -44,6 +47,7 @@ impl Command {
             Self::Prove(args) => prove::run(&args),
             Self::Plan(args) => plan::run(&args),
             Self::Query(args) => query::run(&args),
+            Self::Explore(args) => explore::run(&args),
             Self::Coordinator(args) => coordinator::run(&args),
             Self::Worker(args) => worker::run(&args),
             Self::Submit(args) => submit::run(&args),

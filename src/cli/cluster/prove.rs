@@ -10,6 +10,7 @@ use super::{
     access::ServerArgs,
     batch::{self, Batch},
     database::DatabaseArgs,
+    http::{self, HttpArgs},
     runtime,
 };
 use crate::{
@@ -26,6 +27,7 @@ use crate::{
     coordinator::{Coordinator, Door, Role},
     rpc::{Address, Client, ClientAccess, ServerAccess, Tls, Tokens, Upload},
     store::{Job, JobId, JobState, Store},
+    web::Site,
     worker,
 };
 
@@ -68,6 +70,9 @@ pub(in crate::cli) struct Args {
     solver: SolverArgs,
 
     #[command(flatten)]
+    http: HttpArgs,
+
+    #[command(flatten)]
     access: ServerArgs,
 }
 
@@ -88,6 +93,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let options = args.solver.options(NonZeroUsize::new(workers).unwrap_or(NonZeroUsize::MIN))?;
     let access = args.access.load()?;
     let public = args.listen.as_ref().map(|at| Door::open(at, access.clone())).transpose()?;
+    let site = args.http.bind(&access)?.map(|site| Site { lingers: true, ..site });
     let mut report = Report::new(&args.input, args.output);
     let (mut batch, job) = Batch::read(&args.input, &args.goal, args.line)?;
     let Some(job) = job else {
@@ -108,6 +114,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         let connect = || Client::with_access(&address, &pass);
         let (stop_serving, stop_working) = (CancellationToken::new(), signal.child_token());
         let doors = public.into_iter().chain([private]).collect();
+        let page = http::start(site, coordinator.front());
         let serve = coordinator.serve(doors, stop_serving.clone());
         let (mut server, mut crew) = (JoinSet::new(), JoinSet::new());
         server.spawn(serve);
@@ -133,9 +140,11 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         // The workers go first, so that what they have proved reaches the database.
         stop_working.cancel();
         let worked = crew.join_all().await;
+        let shown = page.await;
         stop_serving.cancel();
         server.join_all().await.into_iter().collect::<Result<(), _>>()?;
         worked.into_iter().collect::<Result<(), _>>()?;
+        shown?;
         match proved.filter(|_| !signal.is_cancelled()) {
             Some(proved) => proved.and_then(|()| report.finish()),
             None => {

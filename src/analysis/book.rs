@@ -1,0 +1,49 @@
+//! What an analysis consults before it searches.
+
+use std::error::Error;
+
+use super::{Analysis, Contradiction, Question, analyse};
+use crate::{
+    game::{Bounds, Goal, Position},
+    search::{Control, Solution, Solver},
+};
+
+/// A database has failed, or proofs contradict each other.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub(crate) struct BookError(pub Box<dyn Error + Send + Sync>);
+
+impl From<Contradiction> for BookError {
+    fn from(contradiction: Contradiction) -> Self {
+        Self(contradiction.into())
+    }
+}
+
+/// A keeper of proven bounds. No estimate can be given to one.
+pub(crate) trait Book {
+    /// What is proven of `position` and of each of its moves, without a search.
+    fn recall(&self, position: &Position) -> Result<Analysis, BookError>;
+
+    /// As [`Solver::solve`]. A book may spare the search what it knows, and keep the result.
+    fn prove(
+        &mut self,
+        solver: &mut Solver,
+        position: &Position,
+        goal: Goal,
+        control: &Control,
+    ) -> Result<Solution, BookError> {
+        Ok(solver.solve(position, goal, control))
+    }
+}
+
+/// Stands in where there is no database. It knows only the scores of finished games.
+pub(crate) struct NoBook;
+
+impl Book for NoBook {
+    fn recall(&self, position: &Position) -> Result<Analysis, BookError> {
+        let question = Question { goal: Goal::EXACT, all_moves: true, line: false };
+        analyse(position, question, |child: &Position, _| {
+            Ok(Solution { bounds: Bounds::unknown(child.size()), best: None, nodes: 0 })
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! The result record as JSON, which the command line and the HTTP API share.
+
+use serde::Serialize;
+
+use super::Analysis;
+use crate::game::{Bounds, Move, Position};
+
+/// The result for one entry.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Record<'a> {
+    pub id: u64,
+    /// In the user's orientation and colours, as the analysis is.
+    pub position: Position,
+    pub analysis: &'a Analysis,
+    pub seconds: f64,
+}
+
+#[derive(Serialize)]
+struct Json {
+    id: u64,
+    position: String,
+    empties: u32,
+    lower: i32,
+    upper: i32,
+    value: Option<i32>,
+    r#move: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moves: Option<Vec<MoveJson>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    imported: bool,
+    nodes: u64,
+    seconds: f64,
+}
+
+#[derive(Serialize)]
+struct MoveJson {
+    r#move: String,
+    lower: i32,
+    upper: i32,
+}
+
+impl Record<'_> {
+    /// The name of a move on this record's board.
+    pub fn name(&self, turn: Move) -> String {
+        turn.name(self.position.size())
+    }
+
+    pub fn names(&self, line: &[Move]) -> Vec<String> {
+        line.iter().map(|&turn| self.name(turn)).collect()
+    }
+}
+
+impl Serialize for Record<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Analysis { bounds, best, line, moves, nodes, is_imported } = self.analysis;
+        let scored = |&(turn, bounds): &(Move, Bounds)| MoveJson {
+            r#move: self.name(turn),
+            lower: bounds.lower().discs(),
+            upper: bounds.upper().discs(),
+        };
+        let json = Json {
+            id: self.id,
+            position: self.position.to_string(),
+            empties: self.position.empties(),
+            lower: bounds.lower().discs(),
+            upper: bounds.upper().discs(),
+            value: bounds.value().map(|value| value.discs()),
+            r#move: best.map(|best| self.name(best)),
+            line: line.as_deref().map(|line| self.names(line)),
+            moves: moves.as_ref().map(|moves| moves.iter().map(scored).collect()),
+            imported: *is_imported,
+            nodes: *nodes,
+            seconds: to_the_microsecond(self.seconds),
+        };
+        json.serialize(serializer)
+    }
+}
+
+pub(super) fn to_the_microsecond(seconds: f64) -> f64 {
+    (seconds * 1e6).round() / 1e6
+}

@@ -1,0 +1,60 @@
+//! `outflank explore`
+
+use std::{num::NonZeroUsize, path::PathBuf, sync::Arc};
+
+use anyhow::{Context, Result};
+
+use super::{access::ServerArgs, database, http::BudgetArgs, runtime};
+use crate::{
+    cli::{
+        progress,
+        resources::{self, SolverArgs},
+        signals::Interrupt,
+        status::Status,
+    },
+    rpc::Address,
+    store::Source,
+    web::{Backend, Shelf},
+    worker,
+};
+
+/// Serve a database as a web page and an HTTP API
+///
+/// It is safe beside a running coordinator. What the page solves is saved whenever no other
+/// process is writing the database.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  outflank explore --db 6x6.db --http 127.0.0.1:7465")]
+pub(in crate::cli) struct Args {
+    /// The database
+    #[arg(long, value_name = "DIR", env = database::PATH_VARIABLE)]
+    #[arg(default_value = database::DEFAULT_PATH, value_hint = clap::ValueHint::DirPath)]
+    db: PathBuf,
+
+    /// Where to listen; port 0 takes any free one
+    #[arg(long, value_name = "ADDR", env = "OUTFLANK_HTTP", default_value = "127.0.0.1:7465")]
+    http: Address,
+
+    #[command(flatten)]
+    solver: SolverArgs,
+
+    #[command(flatten)]
+    budget: BudgetArgs,
+
+    #[command(flatten)]
+    access: ServerArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Status> {
+    let interrupt = Interrupt::install()?;
+    let solver = resources::solver(&args.solver.options(NonZeroUsize::MIN)?)?;
+    let source = Source::worker(&worker::default_name(), &worker::build(&solver));
+    let site = args.budget.site(&args.http, &args.access.load()?, solver)?;
+    let shelf = Arc::new(Shelf::open(&args.db, source)?);
+    runtime::run_gracefully(&interrupt, async |stop| {
+        let served = site.serve(Backend::Database(Arc::clone(&shelf)), stop).await;
+        if !shelf.save(Vec::new())? {
+            progress::note("warning: the database could not be written, so results are not saved");
+        }
+        served.context("the server failed").map(|()| Status::Done)
+    })
+}

@@ -1,0 +1,105 @@
+//! `outflank review`
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::{
+    advisor::{Access, AdvisorArgs, parse_time},
+    input::InputArgs,
+    output::{self, OutputArgs},
+    progress,
+    report::Report,
+    review_table,
+    signals::Interrupt,
+    status::Status,
+};
+use crate::{analysis::Limits, game::Position};
+
+/// Give the discs lost at each move of a game, and the move where its result turned
+///
+/// The end of the game is solved. Earlier moves are solved if the time allows, and otherwise
+/// estimated, which a ~ marks. With --db, what is proved is saved.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  outflank review game.pgn
+  outflank review WTH_2023.wtb --empties 24 --check --json")]
+#[command(mut_arg("empties", |arg| arg.help("Review only the moves from N empty squares on")))]
+pub(super) struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+
+    /// Solve positions of up to N empty squares, however long that takes
+    #[arg(long, value_name = "N", default_value_t = 24)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=64))]
+    exact: u32,
+
+    /// The longest search of each earlier position
+    #[arg(long, value_name = "DURATION", default_value = "250ms", value_parser = parse_time)]
+    time: Duration,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    #[command(flatten)]
+    advisor: AdvisorArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Status> {
+    let interrupt = Interrupt::install()?;
+    let control = interrupt.control();
+    let is_stopped = || control.is_cancelled();
+    let limits = Limits::new(args.time, &is_stopped);
+    let mut report = Report::new(&args.input, args.output);
+    args.advisor.with(Access::Write, |mut advisor| {
+        let spinner = progress::spinner(|_| String::new());
+        for (id, game) in (1..).zip(args.input.games()) {
+            let game = match game {
+                Ok(game) => game,
+                Err(bad) => {
+                    report.bad(&bad)?;
+                    continue;
+                }
+            };
+            let positions = match part(game.positions(), args.input.empties) {
+                Ok(positions) => positions,
+                Err(why) => {
+                    report.error(id, format_args!("game {id}: {why}"), Status::BadInput)?;
+                    continue;
+                }
+            };
+            let started = Instant::now();
+            let show =
+                |at: &Position| spinner.set_message(format!("game {id}, {} empties", at.empties()));
+            let review = interrupt.defer(|| advisor.review(positions, args.exact, limits, show))?;
+            if is_stopped() {
+                return Ok(Status::Interrupted);
+            }
+            match args.output.json {
+                true => output::json(&review.json(id, started.elapsed().as_secs_f64()))?,
+                false => output::line(review_table::page(id, &review))?,
+            }
+            // Of the values that a record gives, the earliest is the hardest to get right.
+            let claim = review.positions.iter().find_map(|(position, advice)| {
+                Some((position, game.claimed(position.empties())?, &advice.proven))
+            });
+            let claim =
+                claim.as_ref().map(|(position, answer, proven)| (*position, answer, *proven));
+            report.compare(format_args!("game {id}"), claim);
+        }
+        drop(spinner);
+        report.finish()
+    })
+}
+
+/// The positions of `game` from the first that has `empties`, or all of them.
+fn part(game: &[Position], empties: Option<u32>) -> Result<&[Position], String> {
+    let (first, last) = (game[0].empties(), game[game.len() - 1].empties());
+    let start = game.iter().position(|position| empties.is_none_or(|n| position.empties() == n));
+    match start {
+        _ if game.len() == 1 => Err("it has no moves to review; `analyze` takes a position".into()),
+        Some(start) => Ok(&game[start..]),
+        None => Err(format!("it goes from {first} to {last} empties, which --empties is outside")),
+    }
+}

@@ -1,0 +1,125 @@
+//! A database for users of the library, and as the book of an analysis.
+
+use std::path::Path;
+
+use crate::{
+    analysis::{Analysis, Book, BookError},
+    game::{Bounds, Goal, Move, Position},
+    search::{Control, Solution, Solver},
+    store::{Problem, Store, StoreError},
+    worker::Archive,
+};
+
+/// Proven bounds on disk: the same database that the `outflank` command reads and writes.
+///
+/// Rotations, reflections and exchanged colours share one record. Positions and moves go in and
+/// come out in the caller's orientation. Every call may block.
+///
+/// ```
+/// use outflank::{Control, Database, Goal, Position, Size, Solver, SolverOptions};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("proofs.db");
+/// let start = Position::start(Size::Four);
+/// let mut solver = Solver::new(&SolverOptions::default())?;
+/// Database::open(&path)?.solve(&mut solver, &start, Goal::EXACT, &Control::default())?;
+///
+/// let known = Database::open_to_read(&path)?.query(&start)?;
+/// assert_eq!(known.bounds.value().map(|score| score.discs()), Some(-10));
+/// assert_eq!(known.moves.len(), 4);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Database(Store);
+
+/// Why a [`Database`] cannot be opened, read or written. The message says what to do about it.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct DatabaseError(StoreError);
+
+/// What a [`Database`] has proven about a position.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Known {
+    /// The bounds on its value.
+    pub bounds: Bounds,
+    /// A move proven to reach the lower bound.
+    pub best: Option<Move>,
+    /// The bounds of each legal move for the side that plays it, best first.
+    pub moves: Vec<(Move, Bounds)>,
+    /// Whether any of this rests on a value that was imported rather than proved.
+    pub is_imported: bool,
+}
+
+impl Database {
+    /// Opens the database at `path` as its only writer, and creates it if it is missing.
+    ///
+    /// # Errors
+    /// If another writer has it open, or `path` holds something else.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, DatabaseError> {
+        Store::open(path.as_ref()).map(Self).map_err(DatabaseError)
+    }
+
+    /// Opens the database at `path` as it is now. Another process may be writing it.
+    ///
+    /// # Errors
+    /// If there is no database at `path`.
+    pub fn open_to_read(path: impl AsRef<Path>) -> Result<Self, DatabaseError> {
+        Store::open_to_read(path.as_ref()).map(Self).map_err(DatabaseError)
+    }
+
+    /// What is proven about `position` and each of its moves. It never searches.
+    ///
+    /// # Errors
+    /// If the disk fails, or stored proofs contradict each other.
+    pub fn query(&self, position: &Position) -> Result<Known, DatabaseError> {
+        let answer = self.0.ledger().answer(&Problem::lookup(*position, false));
+        let Analysis { bounds, best, moves, is_imported, .. } = answer.map_err(DatabaseError)?;
+        Ok(Known { bounds, best, moves: moves.unwrap_or_default(), is_imported })
+    }
+
+    /// The bounds stored for `position` itself. It is one lookup, and may say less than
+    /// [`query`](Self::query), which also draws on the position's moves.
+    ///
+    /// # Errors
+    /// As for [`query`](Self::query).
+    pub fn stored(&self, position: &Position) -> Result<Bounds, DatabaseError> {
+        Ok(self.0.ledger().fact(position).map_err(DatabaseError)?.bounds)
+    }
+
+    /// As [`Solver::solve`], but searches only for what is not known yet. What it proves is on
+    /// disk when it returns, unless the database was opened to read.
+    ///
+    /// # Errors
+    /// If the disk fails, or the result contradicts a stored proof.
+    pub fn solve(
+        &mut self,
+        solver: &mut Solver,
+        position: &Position,
+        goal: Goal,
+        control: &Control,
+    ) -> Result<Solution, DatabaseError> {
+        Archive::new(&self.0).solve(solver, position, goal, control).map_err(DatabaseError)
+    }
+}
+
+impl From<StoreError> for BookError {
+    fn from(error: StoreError) -> Self {
+        Self(error.into())
+    }
+}
+
+impl Book for Archive<'_> {
+    fn recall(&self, position: &Position) -> Result<Analysis, BookError> {
+        Ok(self.ledger().answer(&Problem::lookup(*position, false))?)
+    }
+
+    fn prove(
+        &mut self,
+        solver: &mut Solver,
+        position: &Position,
+        goal: Goal,
+        control: &Control,
+    ) -> Result<Solution, BookError> {
+        Ok(self.solve(solver, position, goal, control)?)
+    }
+}

@@ -1,0 +1,195 @@
+//! The NBoard protocol, version 2. Lines that it does not know are ignored, as the protocol asks.
+
+use std::{
+    cmp::Reverse,
+    io::{Read, Write},
+    time::{Duration, Instant},
+};
+
+use super::{
+    EngineError, NAME, Settings,
+    inbox::{Inbox, Urgency},
+    read_game, say,
+};
+use crate::{
+    analysis::{Advice, Advisor, Limits},
+    formats::{Source, printable},
+    game::{Move, Position},
+};
+
+/// Hints are shown as they improve only once a search has lasted this long.
+const QUIET: Duration = Duration::from_millis(200);
+
+/// `analyze` gives each position this fraction of the time of a move.
+const REVIEW_SHARE: u32 = 4;
+
+fn urgency(line: &str) -> Urgency {
+    match line.split_whitespace().next() {
+        Some("ping") => Urgency::Interrupts,
+        Some("quit") => Urgency::Quits,
+        _ => Urgency::Waits,
+    }
+}
+
+pub(super) fn serve(
+    advisor: Advisor,
+    settings: Settings,
+    input: impl Read + Send + 'static,
+    output: &mut dyn Write,
+) -> Result<(), EngineError> {
+    let inbox = Inbox::new(input, urgency)?;
+    let game = Ok(vec![Position::start(settings.size)]);
+    let mut session = Session { advisor, settings, output, game, depth: u32::MAX };
+    while let Some(line) = inbox.next()? {
+        session.obey(&line, &inbox)?;
+    }
+    Ok(())
+}
+
+struct Session<'a, 'b> {
+    advisor: Advisor<'a>,
+    settings: Settings,
+    output: &'b mut dyn Write,
+    /// The start and the position after each move, or why the controller's game is unknown.
+    game: Result<Vec<Position>, String>,
+    depth: u32,
+}
+
+impl Session<'_, '_> {
+    fn say(&mut self, text: &str) -> Result<(), EngineError> {
+        Ok(say(self.output, text)?)
+    }
+
+    fn obey(&mut self, line: &str, inbox: &Inbox) -> Result<(), EngineError> {
+        let is_stopped = inbox.watch();
+        let limits = Limits { depth: self.depth, ..Limits::new(self.settings.time, &is_stopped) };
+        let words: Vec<_> = line.split_whitespace().collect();
+        match (&words[..], self.game.clone()) {
+            (["nboard", ..], _) => self.say(&format!("set myname {NAME}")),
+            (["ping", number @ ..], _) => self.say(format!("pong {}", number.join(" ")).trim_end()),
+            (["learn"], _) => self.say("learned"),
+            (["set", "depth", depth], _) => {
+                self.depth = depth.parse().unwrap_or(self.depth);
+                Ok(())
+            }
+            (["set", "game", record @ ..], _) => {
+                let game = read_game(Source::Text(record.join(" ")), self.settings.size);
+                self.set_game(game.map(|game| game.positions().to_vec()))
+            }
+            (["move", turn, ..], Ok(game)) => self.set_game(after(game, turn)),
+            // An answer about the last good game would be taken for one about the controller's.
+            (["go" | "hint" | "analyze", ..], Err(why)) => self.set_game(Err(why)),
+            (["go"], Ok(game)) => self.go(&game, limits),
+            (["hint", count], Ok(game)) => match count.parse() {
+                Ok(count) => self.hint(&game[game.len() - 1], count, limits),
+                Err(_) => Ok(()),
+            },
+            (["analyze"], Ok(game)) => self.analyze(&game, limits),
+            _ => Ok(()),
+        }
+    }
+
+    fn set_game(&mut self, game: Result<Vec<Position>, String>) -> Result<(), EngineError> {
+        if let Err(why) = &game {
+            self.say(&format!("status error: {}", printable(why)))?;
+        }
+        self.game = game;
+        Ok(())
+    }
+
+    fn go(&mut self, game: &[Position], limits: Limits) -> Result<(), EngineError> {
+        let started = Instant::now();
+        let advice = self.advisor.choose(game, limits, self.settings.proof_time)?;
+        let turn = name(advice.best().unwrap_or(Move::Pass), &game[0]);
+        let seconds = started.elapsed().as_secs_f64();
+        self.say(&format!("nodestats {} {seconds:.3}", advice.proven.nodes))?;
+        self.say(&format!("=== {turn}/{}/{seconds:.3}", advice.score()))
+    }
+
+    fn hint(
+        &mut self,
+        position: &Position,
+        count: usize,
+        limits: Limits,
+    ) -> Result<(), EngineError> {
+        let (started, known) = (Instant::now(), self.advisor.book.recall(position)?);
+        // One move needs a search of the position alone, which is much cheaper.
+        let is_whole = count == 1 && (known.best.is_some() || known.bounds.value().is_none());
+        let subjects: Vec<_> = match is_whole {
+            true => vec![(None, *position)],
+            false => position.children().map(|(turn, child)| (Some(turn), child)).collect(),
+        };
+        let lines = |advice: &[Advice]| {
+            let hints = subjects.iter().zip(advice);
+            let mut hints: Vec<_> = hints.filter_map(|(s, a)| hint_line(s.0, &s.1, a)).collect();
+            hints.sort_by_key(|(rank, _)| Reverse(*rank));
+            hints.into_iter().take(count).map(|(_, line)| line)
+        };
+        let positions: Vec<_> = subjects.iter().map(|(_, position)| *position).collect();
+        let advice = self.advisor.advise_each(&positions, limits, |advice| {
+            // A failure shows again when the last lines are written.
+            for line in lines(advice).filter(|_| started.elapsed() > QUIET) {
+                let _ = say(self.output, &line);
+            }
+        })?;
+        lines(&advice).try_for_each(|line| self.say(&line))?;
+        let nodes: u64 = advice.iter().map(|advice| advice.proven.nodes).sum();
+        self.say(&format!("nodestats {nodes} {:.3}", started.elapsed().as_secs_f64()))?;
+        self.say("status")
+    }
+
+    fn analyze(&mut self, game: &[Position], limits: Limits) -> Result<(), EngineError> {
+        let limits = Limits { time: limits.time / REVIEW_SHARE, ..limits };
+        for (made, position) in game.iter().enumerate().rev() {
+            let advice = self.advisor.advise(position, limits)?;
+            if (limits.is_stopped)() {
+                break;
+            }
+            self.say(&format!("analysis {made} {}", advice.score()))?;
+        }
+        self.say("status")
+    }
+}
+
+/// `game` after `text`, which is a move and perhaps `/eval/time`.
+fn after(mut game: Vec<Position>, text: &str) -> Result<Vec<Position>, String> {
+    let (mut position, word) = (game[game.len() - 1], text.split('/').next().unwrap_or(text));
+    let turn = match word.eq_ignore_ascii_case("pa") {
+        true => Move::Pass,
+        false => Move::from_name(word, position.size()).ok_or(format!("{word} is not a move"))?,
+    };
+    if turn == Move::Pass && position.is_over() {
+        return Ok(game);
+    }
+    if let Some(passed) = position.play(Move::Pass).ok().filter(|_| turn != Move::Pass) {
+        position = passed;
+        game.push(passed);
+    }
+    game.push(position.play(turn).map_err(|why| format!("{word} is illegal: {why}"))?);
+    Ok(game)
+}
+
+/// A hint and its rank, from `advice` on `position`. That is the controller's position, or the one
+/// after the move `first`.
+fn hint_line(
+    first: Option<Move>,
+    position: &Position,
+    advice: &Advice,
+) -> Option<((i32, bool), String)> {
+    let line: String = first.into_iter().chain(advice.best()).map(|m| name(m, position)).collect();
+    let score = if first.is_some() { -advice.score() } else { advice.score() };
+    let is_looked_up = advice.proven.nodes == 0 && !position.is_over();
+    let (kind, depth) = match advice.estimate {
+        None => (if is_looked_up { "book" } else { "search" }, "100%".to_owned()),
+        Some(guess) if guess.depth >= position.empties() => {
+            ("search", format!("{}%", guess.percent()))
+        }
+        Some(guess) => ("search", (guess.depth + u32::from(first.is_some())).to_string()),
+    };
+    let rank = (score, advice.estimate.is_none());
+    (!line.is_empty()).then(|| (rank, format!("{kind} {line} {score} 0 {depth}")))
+}
+
+fn name(turn: Move, on: &Position) -> String {
+    if turn == Move::Pass { "PA".to_owned() } else { turn.name(on.size()).to_uppercase() }
+}

@@ -1,0 +1,90 @@
+//! Failures as `{"error": "…"}`, each with its status code.
+
+use axum::{
+    Json,
+    extract::rejection::{JsonRejection, PathRejection, QueryRejection},
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use serde_json::json;
+
+use crate::{
+    analysis::{BookError, Contradiction},
+    coordinator::FrontError,
+    rpc::Denied,
+    store::StoreError,
+};
+
+#[derive(Debug, thiserror::Error)]
+#[error("{1}")]
+pub(super) struct ApiError(pub StatusCode, pub String);
+
+impl ApiError {
+    pub fn new(status: StatusCode, message: impl ToString) -> Self {
+        Self(status, message.to_string())
+    }
+
+    pub fn bad_request(message: impl ToString) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    pub fn internal(message: impl ToString) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
+    }
+}
+
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        let Self(status, message) = self;
+        let body = Json(json!({ "error": message }));
+        match status {
+            StatusCode::UNAUTHORIZED => {
+                (status, [(header::WWW_AUTHENTICATE, "Bearer")], body).into_response()
+            }
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                (status, [(header::RETRY_AFTER, "1")], body).into_response()
+            }
+            StatusCode::INTERNAL_SERVER_ERROR => {
+                tracing::error!("{message}");
+                (status, body).into_response()
+            }
+            _ => (status, body).into_response(),
+        }
+    }
+}
+
+impl From<FrontError> for ApiError {
+    fn from(error: FrontError) -> Self {
+        match error {
+            FrontError::Closed | FrontError::Busy => {
+                Self(StatusCode::SERVICE_UNAVAILABLE, format!("the server cannot answer: {error}"))
+            }
+            FrontError::NoJob(_) => Self::new(StatusCode::NOT_FOUND, error),
+            FrontError::Invalid(_) => Self::bad_request(error),
+            _ => Self::internal(error),
+        }
+    }
+}
+
+impl From<Denied> for ApiError {
+    fn from(denied: Denied) -> Self {
+        let is_unknown = matches!(denied, Denied::Unknown);
+        Self::new(if is_unknown { StatusCode::UNAUTHORIZED } else { StatusCode::FORBIDDEN }, denied)
+    }
+}
+
+/// Conversions that differ only in how they find the status.
+macro_rules! convert {
+    ($($kind:ty),* => |$error:ident| $result:expr) => {$(
+        impl From<$kind> for ApiError {
+            fn from($error: $kind) -> Self {
+                $result
+            }
+        }
+    )*};
+}
+
+convert!(StoreError, BookError, Contradiction, serde_json::Error, tokio::task::JoinError
+    => |error| Self::internal(error));
+convert!(JsonRejection, PathRejection, QueryRejection
+    => |rejection| Self(rejection.status(), rejection.body_text()));

@@ -1,0 +1,56 @@
+//! The position or game that a request names.
+
+use serde::Deserialize;
+
+use super::error::ApiError;
+use crate::{
+    formats::{self, Source, printable},
+    game::{Move, Position, Size},
+};
+
+/// The fields of a query string or a JSON body.
+#[derive(Deserialize)]
+pub(super) struct Input {
+    /// `start`, a board, a move list or a game record.
+    q: String,
+    /// The width of the board for `start` and move lists.
+    size: Option<u8>,
+    /// Moves to play after that, joined, with every pass written as `pass`.
+    #[serde(default)]
+    moves: String,
+    /// Whether to give perfect play to the end, if it is proven.
+    #[serde(default)]
+    pub line: bool,
+}
+
+impl Input {
+    /// The start, and the position after each move.
+    pub fn game(&self) -> Result<Vec<Position>, ApiError> {
+        let size = Size::from_width(self.size.unwrap_or(8))
+            .ok_or_else(|| ApiError::bad_request("the board sizes are 4, 6 and 8"))?;
+        let mut games = formats::games(vec![Source::Text(self.q.trim().to_owned())], size);
+        let first = games.next().ok_or_else(|| ApiError::bad_request("`q` is empty"))?;
+        let mut game = first.map_err(ApiError::bad_request)?.positions().to_vec();
+        if let Some(second) = games.next() {
+            second.map_err(ApiError::bad_request)?;
+            return Err(ApiError::bad_request("this is more than one position or game; give one"));
+        }
+        let mut rest = self.moves.as_str();
+        while !rest.is_empty() {
+            let length = if rest.starts_with("pass") { 4 } else { 2 };
+            let (name, after) = rest.split_at_checked(length).unwrap_or((rest, ""));
+            let refuse = |why: &str| ApiError::bad_request(format!("`{}` {why}", printable(name)));
+            let position = game[game.len() - 1];
+            let turn =
+                Move::from_name(name, position.size()).ok_or_else(|| refuse("is no move"))?;
+            game.push(position.play(turn).map_err(|why| refuse(&format!("is illegal: {why}")))?);
+            rest = after;
+        }
+        Ok(game)
+    }
+
+    /// Where the game ends.
+    pub fn position(&self) -> Result<Position, ApiError> {
+        Ok(self.game()?.pop().expect("a game has a start"))
+    }
+}

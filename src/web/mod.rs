@@ -1,0 +1,107 @@
+//! The explorer's page and the HTTP API, over a database or a coordinator. `docs/explorer.md`
+//! lists the routes.
+//!
+//! The page is embedded, loads nothing from elsewhere, and knows no rules of the game. Input is
+//! only ever text: no request names a file.
+
+mod api;
+mod assets;
+mod backend;
+mod error;
+mod guard;
+mod input;
+mod notebook;
+mod shelf;
+mod solving;
+
+use std::{
+    io,
+    net::TcpListener,
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use axum_server::tls_rustls::RustlsConfig;
+use prometheus_client::metrics::counter::Counter;
+use tokio_util::sync::CancellationToken;
+
+use crate::{rpc::ServerAccess, search::Solver};
+pub(crate) use backend::Backend;
+pub(crate) use shelf::Shelf;
+pub(crate) use solving::Budget;
+use solving::Solving;
+
+/// How long requests in progress may take to end when the server stops.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// A page that shows the cluster asks for its status at least this often.
+const WATCH_PERIOD: Duration = Duration::from_secs(2);
+
+/// A server that has its port and is yet to serve.
+pub(crate) struct Site {
+    pub listener: TcpListener,
+    pub access: ServerAccess,
+    pub budget: Budget,
+    /// For reviews, and for solving where there are no workers.
+    pub solver: Solver,
+    /// Whether it serves a moment past its stop if a page is watching the cluster, so that the page
+    /// sees how the work ended.
+    pub lingers: bool,
+}
+
+/// What the requests share.
+struct App {
+    backend: Backend,
+    access: ServerAccess,
+    /// Whether nothing but the loopback address keeps strangers out.
+    is_private: bool,
+    solving: Solving,
+    requests: Counter,
+    /// When a page that shows the cluster last asked about it.
+    watched: Mutex<Option<Instant>>,
+}
+
+impl Site {
+    /// Serves until `stop`.
+    pub async fn serve(self, backend: Backend, stop: CancellationToken) -> io::Result<()> {
+        let Self { listener, access, budget, solver, lingers } = self;
+        let (socket, tls) = (listener.local_addr()?, access.tls());
+        let scheme = if tls.is_some() { "https" } else { "http" };
+        let app = Arc::new(App {
+            is_private: !access.has_tokens() && socket.ip().to_canonical().is_loopback(),
+            solving: Solving::new(budget, solver, stop.clone()),
+            requests: Counter::default(),
+            watched: Mutex::default(),
+            backend,
+            access,
+        });
+        let service = api::router(Arc::clone(&app)).into_make_service();
+        let handle = axum_server::Handle::new();
+        let server = axum_server::from_tcp(listener)?.handle(handle.clone());
+        let plain = axum_server::accept::NoDelayAcceptor::new();
+        let serving = async {
+            match tls.map(RustlsConfig::from_config) {
+                None => server.acceptor(plain).serve(service).await,
+                Some(tls) => {
+                    let acceptor = axum_server::tls_rustls::RustlsAcceptor::new(tls);
+                    server.acceptor(acceptor.acceptor(plain)).serve(service).await
+                }
+            }
+        };
+        let stopping = async {
+            stop.cancelled().await;
+            app.solving.drain().await;
+            let watched = app.watched.lock().ok().and_then(|watched| *watched);
+            if lingers && watched.is_some_and(|watched| watched.elapsed() < WATCH_PERIOD) {
+                tokio::time::sleep(WATCH_PERIOD).await;
+            }
+            handle.graceful_shutdown(Some(GRACE));
+            std::future::pending().await
+        };
+        tracing::info!("the explorer is at {scheme}://{socket}/");
+        tokio::select! {
+            served = serving => served,
+            never = stopping => never,
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! A database that is read beside its writer, and written only for a moment.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError, RwLock},
+    time::{Duration, Instant},
+};
+
+use crate::store::{Ledger, Proof, Source, Store, StoreError};
+
+/// How far a lookup may lag behind another process's writes.
+const STALENESS: Duration = Duration::from_millis(250);
+
+/// The most proofs that wait for the write lock. Every lookup goes through all of them.
+const MOST_UNSAVED: usize = 512;
+
+pub(crate) struct Shelf {
+    path: PathBuf,
+    reader: RwLock<Store>,
+    refreshed: Mutex<Instant>,
+    /// Whose searches the proofs come from.
+    source: Source,
+    /// What was proved while another process had the write lock, oldest first.
+    unsaved: Mutex<Vec<Proof>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Shelf {
+    pub fn open(path: &Path, source: Source) -> Result<Self, StoreError> {
+        let (reader, refreshed) = (Store::open_to_read(path)?.into(), Instant::now().into());
+        Ok(Self { path: path.to_owned(), reader, refreshed, source, unsaved: Mutex::default() })
+    }
+
+    /// Reads the database as it is now, with what is yet to be saved. It blocks.
+    pub(super) fn look_up<T>(
+        &self,
+        read: impl FnOnce(&Ledger) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        // While one lookup refreshes, the others go on with what there is.
+        if let Some(mut refreshed) =
+            self.refreshed.try_lock().ok().filter(|at| at.elapsed() > STALENESS)
+        {
+            self.refresh()?;
+            *refreshed = Instant::now();
+        }
+        let unsaved = lock(&self.unsaved).clone();
+        let store = self.reader.read().unwrap_or_else(PoisonError::into_inner);
+        let mut ledger = store.ledger();
+        self.learn(&mut ledger, &unsaved)?;
+        read(&ledger)
+    }
+
+    fn refresh(&self) -> Result<(), StoreError> {
+        let caught_up = self.reader.read().unwrap_or_else(PoisonError::into_inner).catch_up();
+        if let Err(error) = caught_up {
+            // The writer can delete a file before we have opened it.
+            tracing::debug!(%error, "opening the database again");
+            let fresh = Store::open_to_read(&self.path)?;
+            *self.reader.write().unwrap_or_else(PoisonError::into_inner) = fresh;
+        }
+        Ok(())
+    }
+
+    fn learn(&self, ledger: &mut Ledger, proofs: &[Proof]) -> Result<(), StoreError> {
+        if proofs.is_empty() {
+            return Ok(());
+        }
+        let source = ledger.source_id(&self.source)?;
+        proofs.iter().try_for_each(|proof| ledger.learn(proof, source).map(drop))
+    }
+
+    /// Stores `proofs` and those that were waiting, and tells whether it could. It blocks, and is
+    /// for one thread at a time.
+    pub fn save(&self, proofs: Vec<Proof>) -> Result<bool, StoreError> {
+        let all = [lock(&self.unsaved).clone(), proofs].concat();
+        if all.is_empty() {
+            return Ok(true);
+        }
+        *lock(&self.unsaved) = all[all.len().saturating_sub(MOST_UNSAVED)..].to_vec();
+        let writer = match Store::open(&self.path) {
+            Ok(writer) => writer,
+            Err(StoreError::Locked(_)) => return Ok(false),
+            Err(error) => {
+                tracing::warn!("results are not saved: {error}");
+                return Ok(false);
+            }
+        };
+        let mut ledger = writer.ledger();
+        // A contradiction is committed like anything else before it is reported.
+        let learnt = self.learn(&mut ledger, &all);
+        writer.commit(ledger)?;
+        drop(writer);
+        self.refresh()?;
+        lock(&self.unsaved).clear();
+        learnt.map(|()| true)
+    }
+}

@@ -1,0 +1,82 @@
+//! `analyze` and `review`.
+
+use serde_json::{Value, json};
+
+use super::{BOARD, records, run};
+
+/// A game in which every position is worth 0.
+const PERFECT: &str = "f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6a7g5e3b4c8g6g4c2e8d1f7e2g3h4f1e1f2g1\
+                       b1f8g8b3h3b2h5b7a3a4a1a2c1h2h1g2b8a8g7h8h7h6";
+
+#[test]
+fn analyze_labels_an_estimate_and_turns_exact_when_it_can() {
+    let opening = &records(&["analyze", "f5d6", "--time", "50ms"], "")[0];
+    assert_eq!([&opening["lower"], &opening["upper"]], [-64, 64]);
+    assert_eq!([&opening["value"], &opening["move"]], [&Value::Null; 2]);
+    let estimate = &opening["estimate"];
+    assert!(estimate["score"].as_i64().unwrap().abs() <= 8, "{estimate}");
+    assert!(["c3", "c4", "c5", "c6", "c7"].contains(&estimate["move"].as_str().unwrap()));
+    assert!(estimate["depth"].as_u64() >= Some(2) && estimate["confidence"].as_f64() < Some(1.0));
+    assert!(run(&["analyze", "f5d6", "--time", "50ms"], "").output.contains("not proven"));
+
+    let ending = &records(&["analyze", BOARD, "--time", "1h"], "")[0];
+    assert_eq!(
+        json!([ending["value"], ending["move"], ending["estimate"]]),
+        json!([18, "g8", null])
+    );
+    assert_eq!(run(&["analyze", "start", "--time", "5"], "").status, Some(2));
+}
+
+#[test]
+fn a_perfect_game_loses_nothing() {
+    let review = &records(&["review", PERFECT, "--empties", "16"], "")[0];
+    assert_eq!(
+        json!([review["value"], review["result"], review["turning_point"]]),
+        json!([0, 0, null])
+    );
+    let moves = review["moves"].as_array().unwrap();
+    assert_eq!([&moves[0]["number"], &moves[moves.len() - 1]["number"]], [45, 60]);
+    assert!(moves.iter().all(|step| step["loss"] == 0 && step["best"] == step["move"]));
+}
+
+#[test]
+fn a_review_finds_the_mistake_that_solve_finds() {
+    let before = &PERFECT[..2 * 46];
+    let solved = &records(&["solve", before, "--all-moves"], "")[0];
+    let worst = solved["moves"].as_array().unwrap().last().unwrap();
+    let (name, loss) = (worst["move"].as_str().unwrap(), -worst["lower"].as_i64().unwrap());
+    let game = format!("{before}{name}");
+
+    let arguments = ["review", &game, "--empties", "30", "--exact", "15", "--time", "1ms"];
+    let review = &records(&arguments, "")[0];
+    let (moves, turn) = (review["moves"].as_array().unwrap(), &review["turning_point"]);
+    assert_eq!(moves[moves.len() - 1]["loss"], loss);
+    assert_eq!(
+        json!([turn["number"], turn["move"], turn["from"], turn["to"], turn["proven"]]),
+        json!([47, name, "draw", "loss", true])
+    );
+    assert!(moves[0]["value"].is_null() && moves[0]["loss"].is_null());
+    assert!(moves[0]["estimate"]["score"].is_i64() && moves[0]["estimated_loss"].is_i64());
+    let table = run(&arguments, "").output;
+    assert!(table.contains("turned at move 47") && table.contains('~'), "{table}");
+}
+
+#[test]
+fn a_review_goes_on_after_a_bad_game_and_checks_a_record() {
+    let games = format!("f5f5\n\n{PERFECT} 33-31\n\nf5d6\n");
+    let done = run(&["review", "-", "--empties", "6", "--check", "--json"], &games);
+    let has_error = |record: &Value| record["error"].is_string();
+    assert_eq!(Vec::from_iter(done.records().iter().map(has_error)), [true, false, true]);
+    assert!(
+        done.status == Some(1) && done.messages.contains("mismatch: game 2"),
+        "{}",
+        done.messages
+    );
+}
+
+#[test]
+fn json_logs_hold_errors_too() {
+    let failed = run(&["analyze", "f5f5", "--log-format", "json"], "");
+    let event: Value = serde_json::from_str(&failed.messages).unwrap();
+    assert!(event["level"] == "ERROR" && event["message"].as_str().unwrap().contains("illegal"));
+}
