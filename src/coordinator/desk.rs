@@ -1,6 +1,7 @@
-//! The thread that owns the scheduler, and the handle by which calls reach it.
+//! The thread that owns the scheduler, and writes every result.
 
 use std::{
+    collections::BTreeSet,
     sync::{Arc, mpsc},
     time::{Duration, Instant},
 };
@@ -8,11 +9,18 @@ use std::{
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::{FrontError, Role, lobby::Lobby, metrics::Metrics};
+use super::{
+    FrontError, Role,
+    handle::{Handle, Read, Request},
+    lobby::{Lobby, Reply},
+    metrics::Metrics,
+    trust::Warden,
+};
 use crate::{
+    rpc,
     schedule::{Call, Orders, Scheduler, Settings},
     search::glance,
-    store::{JobId, JobState, Ledger, Store, StoreError},
+    store::{JobId, JobState, Ledger, Revoked, Source, Store, StoreError, Suspect},
 };
 
 /// The longest that the thread sleeps, and so the precision of its timeouts.
@@ -24,84 +32,13 @@ const BATCH: usize = 1024;
 /// The most requests that wait. Further callers are told to try again.
 const QUEUE: usize = 8 * BATCH;
 
-type Read = Box<dyn FnOnce(&Scheduler, &Ledger) + Send>;
-
-enum Request {
-    Exchange {
-        call: Call,
-        /// Whether the caller may not take over the lease of another worker.
-        is_confined: bool,
-        reply: oneshot::Sender<Orders>,
-    },
-    /// A job is in the store, with so many entries.
-    TakeUp(JobId, usize),
-    SetState(JobId, JobState),
-    /// Runs once everything before it is committed.
-    Read(Read),
-}
-
-/// The way to the desk from async code.
-#[derive(Clone)]
-pub(super) struct Handle {
-    requests: mpsc::SyncSender<Request>,
-    changes: watch::Receiver<()>,
-}
-
-impl Handle {
-    pub async fn exchange(&self, call: Call, is_confined: bool) -> Result<Orders, FrontError> {
-        self.ask(|reply| Request::Exchange { call, is_confined, reply }).await
-    }
-
-    /// Starts on a job that has been stored. It blocks until the queue has room.
-    pub fn take_up(&self, job: JobId, entries: usize) -> Result<(), FrontError> {
-        self.requests.send(Request::TakeUp(job, entries)).map_err(|_| FrontError::Closed)
-    }
-
-    /// Takes effect before any later [`read`](Self::read).
-    pub fn set_state(&self, job: JobId, state: JobState) -> Result<(), FrontError> {
-        self.send(Request::SetState(job, state))
-    }
-
-    /// Looks at the scheduler at a moment when all its changes are on disk.
-    pub async fn read<T: Send + 'static>(
-        &self,
-        look: impl FnOnce(&Scheduler, &Ledger) -> T + Send + 'static,
-    ) -> Result<T, FrontError> {
-        self.ask(|reply| {
-            Request::Read(Box::new(|scheduler, ledger| drop(reply.send(look(scheduler, ledger)))))
-        })
-        .await
-    }
-
-    /// Wakes its holder whenever a job may have advanced, from now on.
-    pub fn changes(&self) -> watch::Receiver<()> {
-        let mut changes = self.changes.clone();
-        changes.mark_unchanged();
-        changes
-    }
-
-    async fn ask<T>(
-        &self,
-        request: impl FnOnce(oneshot::Sender<T>) -> Request,
-    ) -> Result<T, FrontError> {
-        let (reply, answer) = oneshot::channel();
-        self.send(request(reply))?;
-        answer.await.map_err(|_| FrontError::Closed)
-    }
-
-    fn send(&self, request: Request) -> Result<(), FrontError> {
-        self.requests.try_send(request).map_err(|refusal| match refusal {
-            mpsc::TrySendError::Full(_) => FrontError::Busy,
-            mpsc::TrySendError::Disconnected(_) => FrontError::Closed,
-        })
-    }
-}
-
 /// Replies that must wait for the commit.
 #[derive(Default)]
 struct Owed {
     /// Calls that get no orders, because a later call of the same worker will.
-    overtaken: Vec<oneshot::Sender<Orders>>,
+    overtaken: Vec<Reply>,
+    revocations: Vec<oneshot::Sender<Result<Revoked, FrontError>>>,
+    readmissions: Vec<(oneshot::Sender<bool>, bool)>,
     reads: Vec<Read>,
     /// The number of reports that the commit holds.
     results: u64,
@@ -110,7 +47,11 @@ struct Owed {
 pub(super) struct Desk {
     store: Arc<Store>,
     settings: Settings,
+    /// The share of results that is audited.
+    pub audit: f64,
     role: Role,
+    /// The jobs that were told to run, if stored ones do not run by themselves.
+    started: BTreeSet<JobId>,
     requests: mpsc::Receiver<Request>,
     changes: watch::Sender<()>,
     lobby: Lobby,
@@ -126,17 +67,18 @@ impl Desk {
     ) -> (Self, Handle) {
         let (sender, requests) = mpsc::sync_channel(QUEUE);
         let (changes, watcher) = watch::channel(());
+        let (audit, started, lobby) = Default::default();
         let desk =
-            Self { store, settings, role, requests, changes, lobby: Lobby::default(), metrics };
+            Self { store, settings, audit, role, started, requests, changes, lobby, metrics };
         (desk, Handle { requests: sender, changes: watcher })
     }
 
     /// Serves requests until `stop`. After an error, no reply that was owed is sent.
     pub fn run(mut self, stop: &CancellationToken) -> Result<(), StoreError> {
         let (store, started) = (Arc::clone(&self.store), Instant::now());
-        let mut scheduler = Scheduler::new(self.settings, glance, &store.ledger())?;
+        let mut warden = self.warden()?;
         while !stop.is_cancelled() {
-            let patience = if scheduler.is_stale() { Duration::ZERO } else { TICK };
+            let patience = if warden.scheduler.is_stale() { Duration::ZERO } else { TICK };
             let first = self.requests.recv_timeout(patience).ok();
             let batch: Vec<_> =
                 first.into_iter().chain(self.requests.try_iter()).take(BATCH).collect();
@@ -144,15 +86,16 @@ impl Desk {
 
             let (mut ledger, mut owed) = (store.ledger(), Owed::default());
             for request in batch {
-                self.take(request, &mut scheduler, &mut ledger, &mut owed, now)?;
+                self.take(request, &mut warden, &mut ledger, &mut owed, now)?;
             }
-            for worker in scheduler.expire(now) {
+            for worker in warden.expire(now) {
                 self.metrics.workers_lost.inc();
                 tracing::warn!("the worker {} is silent; its units go to others", worker.name);
             }
-            let has_changed = scheduler.is_stale();
-            let ended = scheduler.replan(&mut ledger, now)?;
-            let orders = self.lobby.serve(&mut scheduler, &mut ledger, now)?;
+            let is_revoking = ledger.is_revoking()?;
+            let has_changed = warden.scheduler.is_stale() || is_revoking;
+            let ended = warden.scheduler.replan(&mut ledger, now)?;
+            let orders = self.lobby.serve(&mut warden, &mut ledger, now)?;
             let committing = Instant::now();
             store.commit(ledger)?;
             if owed.results > 0 {
@@ -161,10 +104,23 @@ impl Desk {
             }
 
             // If orders are lost, the worker's next call shows that it does not hold the units.
-            orders.into_iter().for_each(|(reply, orders)| drop(reply.send(orders)));
+            orders.into_iter().for_each(|(reply, orders)| drop(reply.send(Ok(orders))));
             // A caller that has gone away needs no reply.
-            owed.overtaken.into_iter().for_each(|reply| drop(reply.send(Orders::default())));
-            owed.reads.into_iter().for_each(|read| read(&scheduler, &store.ledger()));
+            owed.overtaken.into_iter().for_each(|reply| drop(reply.send(Ok(Orders::default()))));
+            owed.readmissions
+                .into_iter()
+                .for_each(|(reply, was_barred)| _ = reply.send(was_barred));
+            if is_revoking {
+                let revoked = store.finish_revocation()?;
+                self.metrics.revocations.inc();
+                tracing::warn!(positions = revoked.positions, jobs = ?revoked.jobs, "revoked");
+                // The plan rests on what is gone. As after a restart, workers keep their units.
+                warden = self.warden()?;
+                owed.revocations
+                    .into_iter()
+                    .for_each(|reply| drop(reply.send(Ok(revoked.clone()))));
+            }
+            owed.reads.into_iter().for_each(|read| read(&warden.scheduler, &store.ledger()));
             for (job, state) in ended {
                 self.log(format_args!("job {job} is {state}"));
             }
@@ -175,51 +131,101 @@ impl Desk {
         Ok(())
     }
 
+    /// A plan from what is stored.
+    fn warden(&self) -> Result<Warden, StoreError> {
+        let mut ledger = self.store.ledger();
+        let settings = Settings { first_unit: rpc::unique_number(), ..self.settings };
+        let mut scheduler = Scheduler::new(settings, glance, &ledger)?;
+        self.started.iter().for_each(|&job| scheduler.set_state(job, JobState::Running));
+        let (terms, held) = ((self.audit, settings.lease), self.store.testimonies()?);
+        let warden = Warden::new(scheduler, terms, rpc::unique_number(), held, &mut ledger)?;
+        self.store.commit(ledger).map(|()| warden)
+    }
+
     fn take(
         &mut self,
         request: Request,
-        scheduler: &mut Scheduler,
+        warden: &mut Warden,
         ledger: &mut Ledger,
         owed: &mut Owed,
         now: Duration,
     ) -> Result<(), StoreError> {
         match request {
             Request::Exchange { mut call, is_confined, reply } => {
+                if let Some(bar) =
+                    ledger.bar(&Source::worker(&call.worker.name, &call.worker.build))?
+                {
+                    drop(reply.send(Err(FrontError::Barred(bar))));
+                    return Ok(());
+                }
                 // Of two workers on one position, the one that says it has searched more stays.
                 for (unit, nodes) in call.held.iter_mut().filter(|_| is_confined) {
-                    let holder = scheduler.holder(&unit.claim.position);
+                    let holder = warden.scheduler.holder(&unit.claim.position);
                     if holder.is_some_and(|holder| holder != call.worker.session) {
                         *nodes = 0;
                     }
                 }
                 owed.results += call.reports.len() as u64;
-                let (worker, is_known) = (&call.worker, scheduler.is_present(call.worker.session));
-                if !scheduler.hear(ledger, &call, now)? {
-                    owed.overtaken.push(reply);
-                    return Ok(());
-                }
-                if call.is_leaving {
-                    self.log(format_args!("the worker {} has left", worker.name));
-                } else if !is_known {
-                    self.log(format_args!(
-                        "the worker {} ({}) has joined",
-                        worker.name, worker.build
-                    ));
-                }
-                let can_wait = call.reports.is_empty() && !call.is_leaving;
-                let wait =
-                    if can_wait { HEARTBEAT.min(self.settings.lease / 4) } else { Duration::ZERO };
-                let is_idle = call.held.is_empty();
-                owed.overtaken.extend(self.lobby.enter(worker.session, reply, now + wait, is_idle));
+                owed.overtaken.extend(self.hear(call, reply, warden, ledger, now)?);
             }
             Request::TakeUp(job, entries) => {
-                scheduler.take_up(ledger, job)?;
+                warden.scheduler.take_up(ledger, job)?;
+                self.note_state(job, JobState::Running);
                 self.log(format_args!("job {job} is submitted; positions: {entries}"));
             }
-            Request::SetState(job, state) => scheduler.set_state(job, state),
+            Request::SetState(job, state) => {
+                warden.scheduler.set_state(job, state);
+                self.note_state(job, state);
+                if state == JobState::Running {
+                    warden.retry_all();
+                }
+            }
+            Request::Revoke(suspect, reply) => {
+                match ledger.begin_revocation(&suspect, Suspect::BY_OPERATOR) {
+                    Err(error @ StoreError::UnknownSource(_)) => {
+                        drop(reply.send(Err(FrontError::Unknown(error.to_string()))));
+                    }
+                    begun => begun.map(|()| owed.revocations.push(reply))?,
+                }
+            }
+            Request::Readmit(suspect, reply) => {
+                owed.readmissions.push((reply, ledger.readmit(&suspect)?));
+            }
             Request::Read(read) => owed.reads.push(read),
         }
         Ok(())
+    }
+
+    /// Takes in a call, and lets it wait for orders. Returns the reply to one that is overtaken.
+    fn hear(
+        &mut self,
+        call: Call,
+        reply: Reply,
+        warden: &mut Warden,
+        ledger: &mut Ledger,
+        now: Duration,
+    ) -> Result<Option<Reply>, StoreError> {
+        let (worker, is_leaving) = (call.worker.clone(), call.is_leaving);
+        let (is_known, is_idle) =
+            (warden.scheduler.is_present(worker.session), call.held.is_empty());
+        let can_wait = call.reports.is_empty() && !is_leaving;
+        if !warden.hear(ledger, call, now)? {
+            return Ok(Some(reply));
+        }
+        if is_leaving {
+            self.log(format_args!("the worker {} has left", worker.name));
+        } else if !is_known {
+            self.log(format_args!("the worker {} ({}) has joined", worker.name, worker.build));
+        }
+        let wait = if can_wait { HEARTBEAT.min(self.settings.lease / 4) } else { Duration::ZERO };
+        Ok(self.lobby.enter(worker.session, reply, now + wait, is_idle))
+    }
+
+    fn note_state(&mut self, job: JobId, state: JobState) {
+        match state == JobState::Running && !self.settings.resumes_jobs {
+            true => self.started.insert(job),
+            false => self.started.remove(&job),
+        };
     }
 
     fn log(&self, event: std::fmt::Arguments) {

@@ -7,7 +7,7 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use super::{desk::Handle, metrics::Metrics};
+use super::{handle::Handle, metrics::Metrics};
 use crate::{
     analysis::Analysis,
     game::Position,
@@ -36,6 +36,11 @@ pub(crate) enum FrontError {
     Ended(JobId, JobState),
     #[error("{0}")]
     Invalid(String),
+    /// The request names a source that the database has never heard of.
+    #[error("{0}")]
+    Unknown(String),
+    #[error("{0}; `outflank db readmit` lets it in again")]
+    Barred(String),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]
@@ -53,7 +58,7 @@ impl From<Invalid> for FrontError {
 /// A handle on a coordinator in this process. It checks no rights.
 #[derive(Clone)]
 pub(crate) struct Front {
-    store: Arc<Store>,
+    pub(super) store: Arc<Store>,
     pub(super) desk: Handle,
     pub(super) metrics: Arc<Metrics>,
     lookups: Arc<Semaphore>,
@@ -63,7 +68,6 @@ pub(crate) struct Front {
 
 impl Front {
     /// The media type of [`metrics`](Self::metrics).
-    #[allow(dead_code)]
     pub const METRICS_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
     pub(super) fn new(store: Arc<Store>, desk: Handle, metrics: Arc<Metrics>) -> Self {
@@ -76,7 +80,6 @@ impl Front {
     }
 
     /// The text that Prometheus scrapes.
-    #[allow(dead_code)]
     pub async fn metrics(&self) -> Result<String, FrontError> {
         Ok(self.metrics.text(&self.status().await?))
     }
@@ -98,7 +101,6 @@ impl Front {
     }
 
     /// Creates a job, or finds the one that its request has created before.
-    #[allow(dead_code)]
     pub async fn submit(&self, job: Submission) -> Result<JobId, FrontError> {
         self.upload(Upload::try_from(&job)?).await
     }
@@ -189,8 +191,11 @@ impl Front {
         let store = Arc::clone(&self.store);
         let read = tokio::task::spawn_blocking(move || {
             let _place = place;
-            read(&store.ledger())
+            match store.ledger().is_revoking()? {
+                true => Err(FrontError::Busy),
+                false => Ok(read(&store.ledger())?),
+            }
         });
-        Ok(read.await.map_err(|_| FrontError::Crashed)??)
+        read.await.map_err(|_| FrontError::Crashed)?
     }
 }

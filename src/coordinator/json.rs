@@ -63,6 +63,8 @@ pub(crate) fn status_json(status: &Status) -> serde_json::Value {
         "workers": Vec::from_iter(status.workers.iter().map(worker)),
         "jobs": Vec::from_iter(status.jobs.iter().map(JobJson::from)),
         "units": { "ready": status.ready_units, "leased": leased },
+        "audits": status.audits,
+        "set_aside": Vec::from_iter(status.set_aside.iter().map(ToString::to_string)),
         "nodes_per_second": status.nodes_per_second(),
         "seconds_left": status.seconds_left().map(f64::ceil),
     })

@@ -4,17 +4,19 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    ops::Bound,
     time::Duration,
 };
 
 use tokio::sync::oneshot;
 
+use super::{FrontError, trust::Warden};
 use crate::{
-    schedule::{Orders, Scheduler, Session},
+    schedule::{Orders, Session},
     store::{Ledger, StoreError},
 };
 
-type Reply = oneshot::Sender<Orders>;
+pub(super) type Reply = oneshot::Sender<Result<Orders, FrontError>>;
 
 #[derive(Default)]
 pub(super) struct Lobby {
@@ -55,28 +57,29 @@ impl Lobby {
     /// first: their tables are warm for what comes next.
     pub fn serve(
         &mut self,
-        scheduler: &mut Scheduler,
+        warden: &mut Warden,
         ledger: &mut Ledger,
         now: Duration,
     ) -> Result<Vec<(Reply, Orders)>, StoreError> {
         self.arrivals.sort_unstable();
         let due = self.by_deadline.range(..=(now, Session::MAX)).copied();
         let called = self.arrivals.drain(..).chain(due).map(|(_, session)| session);
-        let mut called = Vec::from_iter(called.chain(scheduler.take_alerts())).into_iter();
-        let mut replies = Vec::new();
+        let mut called = Vec::from_iter(called.chain(warden.scheduler.take_alerts())).into_iter();
+        // An audit is not for every worker, so some idle ones may be passed over.
+        let (mut replies, mut passed_over) = (Vec::new(), None);
         while let Some(session) = called.next().or_else(|| {
-            scheduler
-                .has_work()
-                .then(|| self.idle.pop_first())
-                .flatten()
-                .map(|(_, session)| session)
+            let after = passed_over.map_or(Bound::Unbounded, Bound::Excluded);
+            let next =
+                self.idle.range((after, Bound::Unbounded)).next().filter(|_| warden.has_work());
+            passed_over = next.copied().or(passed_over);
+            next.map(|&(_, session)| session)
         }) {
             let Some((reply, deadline)) = self.calls.get(&session) else { continue };
             if reply.is_closed() {
                 self.leave(session);
                 continue;
             }
-            let orders = scheduler.orders(ledger, session, now)?;
+            let orders = warden.orders(ledger, session, now)?;
             if orders != Orders::default() || now >= *deadline {
                 replies.extend(self.leave(session).map(|reply| (reply, orders)));
             }

@@ -14,11 +14,14 @@ use crate::{schedule::Status, store::JobState};
 
 /// Another worker is worth starting for this much search: about a minute of one core.
 const NODES_PER_WORKER: f64 = 3e9;
+/// An audit may need this many workers: the one that gave the result, and two others.
+const AUDITORS: f64 = 3.0;
 
 /// What has happened since the coordinator started.
 pub(super) struct Metrics {
     pub results: Counter,
     pub workers_lost: Counter,
+    pub revocations: Counter,
     pub calls_denied: Counter,
     pub calls_invalid: Counter,
     pub commit_seconds: Histogram,
@@ -26,9 +29,9 @@ pub(super) struct Metrics {
 
 impl Metrics {
     pub fn new() -> Self {
-        let (results, workers_lost, calls_denied, calls_invalid) = Default::default();
+        let (results, workers_lost, revocations, calls_denied, calls_invalid) = Default::default();
         let commit_seconds = Histogram::new(exponential_buckets(0.001, 4.0, 8));
-        Self { results, workers_lost, calls_denied, calls_invalid, commit_seconds }
+        Self { results, workers_lost, revocations, calls_denied, calls_invalid, commit_seconds }
     }
 
     /// These and the gauges of `status`, in the OpenMetrics format.
@@ -44,6 +47,7 @@ impl Metrics {
                 "Workers that were silent for longer than the lease",
                 &self.workers_lost,
             ),
+            ("revocations", "Revocations, after an audit or by an operator", &self.revocations),
             ("calls_denied", "gRPC calls refused for their token", &self.calls_denied),
             ("calls_invalid", "Workers' calls refused for their contents", &self.calls_invalid),
         ] {
@@ -57,7 +61,7 @@ impl Metrics {
     }
 }
 
-fn gauges(status: &Status) -> [(&'static str, &'static str, f64); 10] {
+fn gauges(status: &Status) -> [(&'static str, &'static str, f64); 12] {
     let Status { workers, jobs, ready_units, nodes_left, .. } = status;
     let jobs_in = |state| jobs.iter().map(|job| &job.job).filter(move |job| job.state() == state);
     let open = jobs_in(JobState::Running).map(|job| job.entries.saturating_sub(job.answered));
@@ -70,7 +74,7 @@ fn gauges(status: &Status) -> [(&'static str, &'static str, f64); 10] {
         (
             "workers_wanted",
             "Workers that the queued work would keep busy",
-            wanted.max(running.min(1.0)),
+            wanted.max(running.min(1.0)).max(if status.audits > 0 { AUDITORS } else { 0.0 }),
         ),
         ("threads", "The threads of all workers", threads.sum::<u64>() as f64),
         ("units_ready", "Claims that wait for a worker", *ready_units as f64),
@@ -79,6 +83,12 @@ fn gauges(status: &Status) -> [(&'static str, &'static str, f64); 10] {
             "Units that workers hold",
             workers.iter().map(|w| w.held).sum::<u64>() as f64,
         ),
+        (
+            "units_set_aside",
+            "Units with which workers keep being lost",
+            status.set_aside.len() as f64,
+        ),
+        ("audits_open", "Results that wait for another worker's word", status.audits as f64),
         ("jobs_running", "Jobs that are running", running),
         ("jobs_paused", "Jobs that are paused", jobs_in(JobState::Paused).count() as f64),
         ("positions_open", "Unanswered positions of running jobs", open.sum::<u64>() as f64),

@@ -11,13 +11,16 @@ mod connections;
 mod desk;
 mod door;
 mod front;
+mod handle;
 mod identity;
 mod json;
 mod lobby;
 mod metrics;
+mod passes;
 mod service;
 #[cfg(test)]
 mod tests;
+mod trust;
 
 use std::{io, sync::Arc, time::Duration};
 
@@ -25,7 +28,6 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    rpc,
     schedule::{Settings, UnitSizes},
     store::{Store, StoreError},
 };
@@ -74,7 +76,7 @@ impl Coordinator {
         let settings = Settings {
             lease,
             sizes: UnitSizes::default(),
-            first_unit: rpc::unique_number(),
+            first_unit: 0,
             resumes_jobs: role == Role::Service,
         };
         let (store, metrics) = (Arc::new(store), Arc::new(Metrics::new()));
@@ -82,8 +84,13 @@ impl Coordinator {
         Self { desk, front: Front::new(store, handle, metrics) }
     }
 
+    /// Has `share` of the results, from 0 to 1, confirmed by a second worker before they count.
+    pub fn with_audit(mut self, share: f64) -> Self {
+        self.desk.audit = share;
+        self
+    }
+
     /// A handle whose calls are answered while the coordinator serves.
-    #[allow(dead_code)]
     pub fn front(&self) -> Front {
         self.front.clone()
     }

@@ -5,7 +5,11 @@ use std::time::Duration;
 use tokio::{sync::Semaphore, time::timeout};
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{Front, FrontError, identity::Identities};
+use super::{
+    Front, FrontError,
+    identity::Identities,
+    passes::{Parts, Passes},
+};
 use crate::{
     rpc::{self, Caller, Denied, MAX_QUERY, MAX_QUESTIONS, Right, ServerAccess, Upload, wire},
     schedule::Call,
@@ -23,13 +27,15 @@ pub(super) struct Service {
     front: Front,
     identities: Identities,
     uploads: Semaphore,
+    passes: Passes,
 }
 
 impl From<FrontError> for Status {
     fn from(error: FrontError) -> Self {
         let status = match error {
             FrontError::Closed | FrontError::Busy => Self::unavailable,
-            FrontError::NoJob(_) => Self::not_found,
+            FrontError::NoJob(_) | FrontError::Unknown(_) => Self::not_found,
+            FrontError::Barred(_) => Self::permission_denied,
             FrontError::Ended(..) => Self::failed_precondition,
             FrontError::Invalid(_) => Self::invalid_argument,
             FrontError::Store(_) => Self::data_loss,
@@ -42,7 +48,8 @@ impl From<FrontError> for Status {
 
 impl Service {
     pub fn new(front: Front, access: &ServerAccess) -> Self {
-        Self { front, identities: Identities::new(access), uploads: Semaphore::new(UPLOADS) }
+        let (identities, passes) = (Identities::new(access), Passes::new(&front));
+        Self { front, identities, uploads: Semaphore::new(UPLOADS), passes }
     }
 
     /// The message of `request` and its caller, if that has `right`.
@@ -148,5 +155,38 @@ impl wire::coordinator_server::Coordinator for Service {
         let answers = positions.into_iter().zip(analyses);
         let answers = answers.map(|(position, answer)| rpc::answer_to_wire(position, answer));
         Ok(Response::new(wire::QueryResponse { answers: answers.collect() }))
+    }
+
+    type GetStatsStream = Parts<wire::GetStatsResponse>;
+
+    async fn get_stats(
+        &self,
+        request: Request<wire::GetStatsRequest>,
+    ) -> Reply<Self::GetStatsStream> {
+        self.allow(request, Right::Read)?;
+        Ok(Response::new(self.passes.census()?))
+    }
+
+    type BackUpStream = Parts<wire::BackUpResponse>;
+
+    async fn back_up(&self, request: Request<wire::BackUpRequest>) -> Reply<Self::BackUpStream> {
+        self.allow(request, Right::Admin)?;
+        Ok(Response::new(self.passes.dump()?))
+    }
+
+    type RevokeStream = Parts<wire::RevokeResponse>;
+
+    async fn revoke(&self, request: Request<wire::RevokeRequest>) -> Reply<Self::RevokeStream> {
+        let (wire::RevokeRequest { suspect }, _) = self.allow(request, Right::Admin)?;
+        Ok(Response::new(self.passes.revoke(rpc::suspect(suspect)?)))
+    }
+
+    async fn readmit(
+        &self,
+        request: Request<wire::ReadmitRequest>,
+    ) -> Reply<wire::ReadmitResponse> {
+        let (wire::ReadmitRequest { suspect }, _) = self.allow(request, Right::Admin)?;
+        let was_barred = self.front.desk.readmit(rpc::suspect(suspect)?).await?;
+        Ok(Response::new(wire::ReadmitResponse { was_barred }))
     }
 }

@@ -224,8 +224,9 @@ impl TryFrom<wire::WorkerStatus> for WorkerStatus {
 }
 
 impl From<Status> for wire::GetStatusResponse {
-    fn from(Status { workers, jobs, ready_units, nodes_left }: Status) -> Self {
-        Self { workers: to_wire(workers), jobs: to_wire(jobs), ready_units, nodes_left }
+    fn from(Status { workers, jobs, ready_units, nodes_left, audits, set_aside }: Status) -> Self {
+        let (workers, jobs, set_aside) = (to_wire(workers), to_wire(jobs), to_wire(set_aside));
+        Self { workers, jobs, ready_units, nodes_left, audits, set_aside }
     }
 }
 
@@ -237,6 +238,8 @@ impl TryFrom<wire::GetStatusResponse> for Status {
             workers: list(status.workers, usize::MAX, "workers")?,
             jobs: list(status.jobs, usize::MAX, "jobs")?,
             ready_units: status.ready_units,
+            audits: status.audits,
+            set_aside: list(status.set_aside, usize::MAX, "set_aside")?,
             nodes_left: prediction(status.nodes_left)?,
         })
     }

@@ -5,6 +5,7 @@
 mod access;
 mod address;
 mod client;
+mod database;
 mod game;
 mod jobs;
 mod spool;
@@ -27,6 +28,7 @@ use std::hash::{BuildHasher, RandomState};
 pub(crate) use access::{AccessError, ClientAccess, ServerAccess};
 pub(crate) use address::Address;
 pub(crate) use client::{Client, RpcError, backoff};
+pub(crate) use database::suspect;
 pub(crate) use jobs::{JobResult, MAX_QUERY, MAX_QUESTIONS, answer_to_wire, job_state};
 pub(crate) use spool::Spool;
 pub(crate) use tls::Tls;

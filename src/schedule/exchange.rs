@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{
-    Call, MAX_HELD, Orders, Report, Scheduler, Session, Unit,
+    Call, Custody, MAX_HELD, Orders, Report, Scheduler, Session, Unit,
     agenda::Owner,
     descent::{Errand, Leaf},
     dossier::NodeId,
@@ -80,7 +80,8 @@ impl Scheduler {
         report: &Report,
         source: SourceId,
     ) -> Result<(), StoreError> {
-        for proof in &report.proofs {
+        let is_trusted = self.custody(&report.unit.claim.position) != Some(Custody::Audit);
+        for proof in report.proofs.iter().filter(|_| is_trusted) {
             self.learn(ledger, proof, source).or_else(|fault| self.blame(None, fault))?;
         }
         for (position, hint) in report.hints() {
@@ -91,7 +92,12 @@ impl Scheduler {
         Ok(())
     }
 
-    fn learn(&mut self, ledger: &mut Ledger, proof: &Proof, source: SourceId) -> Result<(), Fault> {
+    pub(super) fn learn(
+        &mut self,
+        ledger: &mut Ledger,
+        proof: &Proof,
+        source: SourceId,
+    ) -> Result<(), Fault> {
         let node = NodeId::of(proof.position());
         let bounds = ledger.learn(proof, source).map_err(Fault::at(node))?;
         if self.roster.goal_at(node).is_some_and(|goal| goal.is_settled_by(bounds)) {

@@ -131,6 +131,9 @@ pub(crate) struct Status {
     pub ready_units: u64,
     /// A rough prediction of the search that the running jobs still need.
     pub nodes_left: f64,
+    /// The results that wait for another worker's word.
+    pub audits: u64,
+    pub set_aside: Vec<Position>,
 }
 
 impl Status {

@@ -16,6 +16,7 @@
 
 mod agenda;
 mod choice;
+mod custody;
 mod descent;
 mod dossier;
 mod exchange;
@@ -38,6 +39,7 @@ mod step;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use custody::Custody;
 pub(crate) use forecast::{Forecast, PASSES, forecast};
 pub(crate) use message::{
     Call, JobStatus, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, Session, Status, Unit,

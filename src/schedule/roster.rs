@@ -12,10 +12,10 @@ use std::{
 use rustc_hash::FxHashMap;
 
 use super::{
-    Call, Session, Unit, WorkerInfo, WorkerStatus, agenda::Owner, dossier::NodeId,
+    Call, Custody, Session, Unit, WorkerInfo, WorkerStatus, agenda::Owner, dossier::NodeId,
     model::Expectation, step::Aim,
 };
-use crate::game::Goal;
+use crate::game::{Goal, Position};
 
 /// The seconds over which a worker's speed is averaged.
 const SPEED_MEMORY: f64 = 5.0;
@@ -67,6 +67,8 @@ pub(super) struct Roster {
     oldest: Duration,
     /// The one wanted lease on each position. Any other lease is being cancelled.
     holders: FxHashMap<NodeId, (Session, u64)>,
+    /// Positions that count as leased, though no worker need hold them.
+    pub custody: BTreeMap<NodeId, (Position, Custody)>,
     /// Positions that have gained or lost their holder.
     pub changed: Vec<NodeId>,
     /// Workers that have units to cancel and have not been told.
@@ -88,7 +90,7 @@ impl Roster {
     }
 
     pub fn is_leased(&self, node: NodeId) -> bool {
-        self.holders.contains_key(&node)
+        self.holders.contains_key(&node) || self.custody.contains_key(&node)
     }
 
     pub fn holder(&self, node: NodeId) -> Option<Session> {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{JobStatus, Scheduler, Status, agenda::OpenJob};
+use super::{Custody, JobStatus, Scheduler, Status, agenda::OpenJob};
 use crate::store::{JobId, Ledger, StoreError};
 
 impl Scheduler {
@@ -33,7 +33,14 @@ impl Scheduler {
         let jobs = self.jobs.keys().filter_map(|&id| self.job(ledger, id).transpose());
         let jobs: Vec<_> = jobs.collect::<Result<_, _>>()?;
         let nodes_left = jobs.iter().map(|job| job.nodes_left).sum();
-        Ok(Status { workers: self.roster.status(), jobs, ready_units: self.ready(), nodes_left })
+        Ok(Status {
+            workers: self.roster.status(),
+            jobs,
+            ready_units: self.ready(),
+            nodes_left,
+            audits: self.in_custody(Custody::Audit).count() as u64,
+            set_aside: self.in_custody(Custody::SetAside).collect(),
+        })
     }
 
     /// The positions at the edge of the window that wait for a worker.

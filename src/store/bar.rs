@@ -4,7 +4,7 @@ use std::fmt;
 
 use prost::Message;
 
-use super::{Ledger, Source, StoreError, ledger::Table};
+use super::{Ledger, Source, StoreError, ledger::Table, testimony::passes_key};
 use crate::formats::printable;
 
 /// Some sources, as an operator names them.
@@ -18,6 +18,9 @@ pub(crate) enum Suspect {
 }
 
 impl Suspect {
+    /// The reason for a bar that no audit has led to.
+    pub const BY_OPERATOR: &str = "an operator revoked it";
+
     pub(super) fn includes(&self, source: &Source) -> bool {
         match self {
             Self::Worker(name) => !source.is_import() && source.name == *name,
@@ -59,6 +62,9 @@ impl Ledger<'_> {
     }
 
     pub(super) fn set_bar(&mut self, suspect: &Suspect, reason: &str) {
+        if let Suspect::Worker(name) = suspect {
+            self.delete(Table::Meta, passes_key(name));
+        }
         if let Some(key) = suspect.key() {
             self.write(Table::Meta, key, reason.to_owned().encode_to_vec());
         }

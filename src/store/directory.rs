@@ -12,7 +12,7 @@ use std::{
 use super::StoreError;
 
 /// The format that this release writes. It reads every earlier one as it is.
-pub(super) const FORMAT: u32 = 2;
+pub(crate) const FORMAT: u32 = 2;
 
 pub(super) const MARKER: &str = "OUTFLANK";
 const PREAMBLE: &str = "Outflank database, format ";

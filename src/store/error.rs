@@ -36,8 +36,8 @@ pub(crate) enum StoreError {
     )]
     Newer { path: PathBuf, format: u32 },
     #[error(
-        "another process is writing the database at {0}; stop it, send it the work with \
-         `outflank submit` if it is a coordinator, or choose another --db"
+        "another process is writing the database at {0}; stop it, reach it with --coordinator if it \
+         is one (`outflank submit` sends it work), or choose another --db"
     )]
     Locked(PathBuf),
     #[error("cannot open the database at {path}: {cause}")]

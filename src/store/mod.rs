@@ -27,14 +27,16 @@ mod proof;
 mod revoke;
 mod rocks;
 mod source;
+mod testimony;
 #[cfg(test)]
 mod tests;
 mod tuning;
 
 pub(crate) use answer::{Claim, Problem};
 pub(crate) use bar::Suspect;
-pub(crate) use census::{Census, Kinds};
+pub(crate) use census::{Census, Contribution, Kinds, Layer};
 pub(crate) use copy::{Chunk, Draft};
+pub(crate) use directory::FORMAT;
 pub(crate) use error::StoreError;
 pub(crate) use hint::Hint;
 pub(crate) use import::{Importer, Intake};
@@ -44,5 +46,7 @@ pub(crate) use ledger::MemoryTables;
 pub(crate) use ledger::{Ledger, Table, Tables, Writes};
 pub(crate) use promise::{promise, promising};
 pub(crate) use proof::Proof;
+pub(crate) use revoke::Revoked;
 pub(crate) use rocks::Store;
 pub(crate) use source::{Source, SourceId};
+pub(crate) use testimony::Testimony;

@@ -61,7 +61,7 @@ impl Store {
     /// Revokes `suspect` from start to finish.
     pub fn revoke(&self, suspect: &Suspect) -> Result<Revoked, StoreError> {
         let mut ledger = self.ledger();
-        ledger.begin_revocation(suspect, "an operator revoked it")?;
+        ledger.begin_revocation(suspect, Suspect::BY_OPERATOR)?;
         self.commit(ledger)?;
         self.finish_revocation()
     }

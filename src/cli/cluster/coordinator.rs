@@ -40,6 +40,15 @@ pub(in crate::cli) struct Args {
     #[arg(default_value = "30s")]
     lease: Duration,
 
+    /// The share of results, from 0 to 1, that a worker of another name must confirm
+    ///
+    /// Above 0, all of a new worker's results are audited until it has passed ten audits. A
+    /// disagreement goes to a third worker, and the one that is outvoted is barred and revoked. Only
+    /// 1 catches a rare lie.
+    #[arg(long, value_name = "FRACTION", env = "OUTFLANK_AUDIT", value_parser = parse_share)]
+    #[arg(default_value = "0")]
+    audit: f64,
+
     #[command(flatten)]
     http: HttpArgs,
 
@@ -52,12 +61,18 @@ fn parse_lease(text: &str) -> Result<Duration, &'static str> {
     lease.ok_or("give at least a second, with its unit, such as 90s or 5m")
 }
 
+fn parse_share(text: &str) -> Result<f64, &'static str> {
+    let share = text.parse().ok().filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or("give a number from 0 to 1, such as 0.05")
+}
+
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let access = args.access.load()?;
     let door = Door::open(&args.listen, access.clone())?;
     let site = args.http.bind(&access)?;
-    let coordinator = Coordinator::new(Store::open(&args.database.db)?, Role::Service, args.lease);
+    let coordinator = Coordinator::new(Store::open(&args.database.db)?, Role::Service, args.lease)
+        .with_audit(args.audit);
     runtime::run_gracefully(&interrupt, async |signal| {
         tracing::info!("listening on {}", door.socket());
         let (page, stop) = (http::start(site, coordinator.front()), CancellationToken::new());

@@ -1,10 +1,15 @@
-//! The `--db` flag.
+//! The `--db` flag, and the choice between it and `--coordinator`.
 
-use std::path::PathBuf;
+use std::{env, path::PathBuf};
 
 use anyhow::Result;
 
-use crate::store::Store;
+use super::{access::ClientArgs, runtime};
+use crate::{
+    cli::status::UsageError,
+    rpc::{Address, Client},
+    store::Store,
+};
 
 pub(super) const DEFAULT_PATH: &str = "outflank.db";
 pub(super) const PATH_VARIABLE: &str = "OUTFLANK_DB";
@@ -15,6 +20,52 @@ pub(super) struct DatabaseArgs {
     /// The database; created if it is missing
     #[arg(long, value_name = "DIR", env = PATH_VARIABLE, default_value = DEFAULT_PATH, value_hint = clap::ValueHint::DirPath)]
     pub db: PathBuf,
+}
+
+/// The database of a command that reaches it either by its files or through its coordinator.
+#[derive(clap::Args)]
+pub(super) struct LocationArgs {
+    /// The database [default: OUTFLANK_COORDINATOR's, or else OUTFLANK_DB, or else outflank.db]
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    db: Option<PathBuf>,
+
+    /// Ask this coordinator, as host:port or a URL
+    #[arg(long, value_name = "ADDR", conflicts_with = "db")]
+    coordinator: Option<Address>,
+
+    #[command(flatten)]
+    access: ClientArgs,
+}
+
+pub(super) enum Location<'a> {
+    Files(PathBuf),
+    Coordinator(Remote<'a>),
+}
+
+pub(super) struct Remote<'a>(Address, &'a ClientArgs);
+
+impl LocationArgs {
+    pub fn choose(&self) -> Result<Location<'_>> {
+        let address = match env::var("OUTFLANK_COORDINATOR") {
+            Ok(text) if self.db.is_none() && self.coordinator.is_none() => {
+                let fault = |fault| UsageError(format!("OUTFLANK_COORDINATOR: {fault}"));
+                Some(text.parse().map_err(fault)?)
+            }
+            _ => self.coordinator.clone(),
+        };
+        let path = self.db.clone().or_else(|| env::var_os(PATH_VARIABLE).map(PathBuf::from));
+        Ok(match address {
+            Some(address) => Location::Coordinator(Remote(address, &self.access)),
+            None => Location::Files(path.unwrap_or_else(|| DEFAULT_PATH.into())),
+        })
+    }
+}
+
+impl Remote<'_> {
+    /// Runs `work` with a client of the coordinator.
+    pub fn ask<T>(&self, work: impl AsyncFnOnce(Client) -> Result<T>) -> Result<T> {
+        runtime::block_on(async { work(self.1.client(&self.0)?).await })
+    }
 }
 
 /// The database of `solve`, which uses one only when told to.

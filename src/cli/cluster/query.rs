@@ -1,16 +1,13 @@
 //! `outflank query`
 
-use std::{
-    env,
-    num::NonZeroUsize,
-    path::{Path, PathBuf},
-    sync::mpsc,
-    time::Instant,
-};
+use std::{num::NonZeroUsize, path::Path, sync::mpsc, time::Instant};
 
 use anyhow::Result;
 
-use super::{database, follow, runtime};
+use super::{
+    database::{Location, LocationArgs},
+    follow,
+};
 use crate::{
     analysis::{Analysis, Question, analyse},
     cli::{
@@ -22,11 +19,11 @@ use crate::{
         resources::{self, SolverArgs},
         signals::Interrupt,
         solve,
-        status::{Status, UsageError},
+        status::Status,
     },
     formats::Entry,
     game::{Bounds, Goal, Position},
-    rpc::{Address, Client, MAX_QUERY},
+    rpc::{Client, MAX_QUERY},
     store::{Effort, Problem, Store, StoreError, promise, promising},
     worker::Archive,
 };
@@ -45,13 +42,8 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     input: InputArgs,
 
-    /// Read this database
-    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
-    db: Option<PathBuf>,
-
-    /// Ask this coordinator, as host:port or a URL
-    #[arg(long, value_name = "ADDR", conflicts_with = "db")]
-    coordinator: Option<Address>,
+    #[command(flatten)]
+    location: LocationArgs,
 
     /// Also print perfect play to the end of the game, if all of it is proven
     #[arg(long)]
@@ -98,29 +90,18 @@ impl Args {
         let is_free = !self.exact && !self.line && self.goal.goal(entry) == Goal::EXACT;
         if is_free && entry.goal.is_none() { promising(&entry.position, earlier) } else { &[] }
     }
-
-    fn coordinator(&self) -> Result<Option<Address>> {
-        match env::var("OUTFLANK_COORDINATOR") {
-            Ok(text) if self.db.is_none() && self.coordinator.is_none() => {
-                let fault = |fault| UsageError(format!("OUTFLANK_COORDINATOR: {fault}"));
-                Ok(Some(text.parse().map_err(fault)?))
-            }
-            _ => Ok(self.coordinator.clone()),
-        }
-    }
 }
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let report = Report::new(&args.input, args.output);
-    if let Some(address) = args.coordinator()? {
-        return runtime::run(async { remote(args, &Client::new(&address), report).await });
+    let interrupt = Interrupt::install()?;
+    match args.location.choose()? {
+        Location::Files(path) => local(args, &path, &interrupt, report),
+        Location::Coordinator(at) => at.ask(async |client| remote(args, &client, report).await),
     }
-    let path = args.db.clone().or_else(|| env::var_os(database::PATH_VARIABLE).map(PathBuf::from));
-    local(args, &path.unwrap_or_else(|| database::DEFAULT_PATH.into()), report)
 }
 
-fn local(args: &Args, path: &Path, mut report: Report) -> Result<Status> {
-    let interrupt = Interrupt::install()?;
+fn local(args: &Args, path: &Path, interrupt: &Interrupt, mut report: Report) -> Result<Status> {
     let control = interrupt.control();
     let new_solver = || resources::solver(&args.solver.options(NonZeroUsize::MIN)?);
     let mut solver = args.solve.then(new_solver).transpose()?;

@@ -38,7 +38,7 @@ pub(super) fn run_gracefully(
 }
 
 /// `work` stays on this thread, so it may block on input and output without stalling its tasks.
-fn block_on(work: impl Future<Output = Result<Status>>) -> Result<Status> {
+pub(super) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     // The network needs little, and the other cores are for searching.
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
     let runtime = tokio::runtime::Builder::new_multi_thread()

@@ -65,6 +65,10 @@ fn as_text(status: &Status) -> String {
         format!("Speed      {} nodes/s", speed(status.nodes_per_second())),
         format!("Time left  {left}"),
     ];
+    if status.audits > 0 {
+        lines.push(format!("Audits     {} wait for a worker of another name", status.audits));
+    }
+    lines.extend(status.set_aside.iter().map(|position| format!("Set aside  {position}")));
     if !status.jobs.is_empty() {
         lines.extend([String::new(), jobs::table(&status.jobs)]);
     }

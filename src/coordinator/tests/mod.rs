@@ -1,6 +1,7 @@
 //! A real coordinator over loopback, with the test in the part of a worker.
 
 mod access;
+mod liars;
 mod limits;
 
 use tokio_util::sync::DropGuard;
@@ -9,7 +10,7 @@ use tonic::Code;
 use super::*;
 use crate::{
     game::{Bounds, Position, Score, Size},
-    rpc::{Address, Client, ServerAccess, wire, wire::coordinator_client::CoordinatorClient},
+    rpc::{self, Address, Client, ServerAccess, wire, wire::coordinator_client::CoordinatorClient},
     schedule::{Call, Orders, Report, Unit, WorkerInfo},
     store::{JobState, Problem, Proof, Submission},
 };
@@ -20,10 +21,18 @@ fn start(directory: &tempfile::TempDir) -> (Address, DropGuard) {
 }
 
 fn start_with(directory: &tempfile::TempDir, access: ServerAccess) -> (Address, DropGuard) {
+    launch(directory, access, 0.0)
+}
+
+fn start_auditing(directory: &tempfile::TempDir, share: f64) -> (Address, DropGuard) {
+    launch(directory, ServerAccess::default(), share)
+}
+
+fn launch(directory: &tempfile::TempDir, access: ServerAccess, audit: f64) -> (Address, DropGuard) {
     let door = Door::open(&"127.0.0.1:0".parse().unwrap(), access).unwrap();
     let (address, stop) = (Address::of_listener(door.socket()), CancellationToken::new());
     let store = Store::open(directory.path()).unwrap();
-    let coordinator = Coordinator::new(store, Role::Service, Coordinator::LEASE);
+    let coordinator = Coordinator::new(store, Role::Service, Coordinator::LEASE).with_audit(audit);
     tokio::spawn(coordinator.serve(vec![door], stop.clone()));
     (address, stop.drop_guard())
 }

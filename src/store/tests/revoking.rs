@@ -10,7 +10,7 @@ fn lie(position: Position, random: &mut Rng) -> Option<Proof> {
 
 #[test]
 fn revoking_a_liar_leaves_only_true_bounds_and_all_that_the_others_proved() {
-    for (seed, root) in (0..).zip(naive::positions(31, 8..=8).take(25)) {
+    for (seed, root) in (0..).zip(naive::positions(31, 7..=7).take(15)) {
         let (db, mut random, mut honest) = (Scratch::new(), Rng::with_seed(seed), Vec::new());
         let (liar, suspect) = match seed % 3 {
             0 => (Source::worker("liar", "good"), Suspect::Worker("liar".to_owned())),

@@ -1,6 +1,7 @@
 //! Commands that open a database themselves.
 
 mod chores;
+mod remote;
 
 use super::*;
 

@@ -6,9 +6,10 @@ use anyhow::{Result, bail};
 use bytesize::ByteSize;
 use serde_json::json;
 
-use super::{LocalArgs, conclude};
+use super::{EitherArgs, LocalArgs, conclude};
 use crate::{
     cli::{
+        cluster::database::Location,
         output::{OutputArgs, count},
         signals::Interrupt,
         status::Status,
@@ -21,10 +22,13 @@ use crate::{
 /// The copy is a database in its own right, and appears only when it is whole. It is safe beside a
 /// running coordinator.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  outflank db backup --db proofs.db --out monday.db")]
+#[command(after_help = "\
+Examples:
+  outflank db backup --db proofs.db --out monday.db
+  outflank db backup --coordinator 127.0.0.1:7464 --out monday.db")]
 pub(super) struct Args {
     #[command(flatten)]
-    place: LocalArgs,
+    place: EitherArgs,
 
     /// The same as --out
     #[arg(value_name = "BACKUP", conflicts_with = "out", value_hint = clap::ValueHint::DirPath)]
@@ -49,8 +53,15 @@ pub(super) struct RestoreArgs {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let out = args.out.as_ref().or(args.backup.as_ref()).expect("clap requires one of them");
-    let store = Store::open_to_read(&args.place.db)?;
-    copy(out, args.place.output, |sink| store.dump(sink))
+    match args.place.location.choose()? {
+        Location::Files(path) => {
+            let store = Store::open_to_read(&path)?;
+            copy(out, args.place.output, |sink| store.dump(sink))
+        }
+        Location::Coordinator(at) => {
+            copy(out, args.place.output, |sink| at.ask(async |client| client.dump(sink).await))
+        }
+    }
 }
 
 pub(super) fn restore(args: &RestoreArgs) -> Result<Status> {

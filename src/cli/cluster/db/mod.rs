@@ -11,8 +11,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::database;
-use crate::cli::{output::OutputArgs, status::Status};
+use super::database::{self, LocationArgs};
+use crate::cli::{
+    output::{self, OutputArgs},
+    status::Status,
+};
 
 /// Inspect, copy and combine databases, and withdraw what cannot be trusted
 #[derive(clap::Args)]
@@ -51,6 +54,16 @@ struct LocalArgs {
     output: OutputArgs,
 }
 
+/// The flags of a chore that a coordinator can do too.
+#[derive(clap::Args)]
+struct EitherArgs {
+    #[command(flatten)]
+    location: LocationArgs,
+
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
 pub(super) fn run(args: &Args) -> Result<Status> {
     match &args.command {
         Command::Stats(args) => stats::run(args),
@@ -68,6 +81,5 @@ pub(super) fn run(args: &Args) -> Result<Status> {
 
 /// Prints how a chore went: `json` under `--json`, and otherwise `text`.
 fn conclude(output: OutputArgs, json: &impl serde::Serialize, text: String) -> Result<()> {
-    use crate::cli::output;
     if output.json { output::json(json) } else { output::line(text) }
 }

@@ -3,9 +3,10 @@
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::{LocalArgs, conclude};
+use super::{EitherArgs, conclude};
 use crate::{
     cli::{
+        cluster::database::Location,
         output::count,
         signals::Interrupt,
         status::{Status, UsageError},
@@ -22,7 +23,7 @@ use crate::{
     group = clap::ArgGroup::new("what").args(["worker", "build", "import", "resume"]).required(true),
     after_help = "\
 Examples:
-  outflank db revoke --worker node17 --db proofs.db
+  outflank db revoke --worker node17 --coordinator 127.0.0.1:7464
   outflank db revoke --import facts.csv --db proofs.db"
 )]
 pub(super) struct Args {
@@ -34,11 +35,11 @@ pub(super) struct Args {
     import: Option<String>,
 
     /// Only finish a revocation that was interrupted, as any command that writes would
-    #[arg(long)]
+    #[arg(long, conflicts_with = "coordinator")]
     resume: bool,
 
     #[command(flatten)]
-    place: LocalArgs,
+    place: EitherArgs,
 }
 
 /// Take results from a barred worker or build again; what was revoked stays revoked
@@ -52,7 +53,7 @@ pub(super) struct ReadmitArgs {
     searcher: SearcherArgs,
 
     #[command(flatten)]
-    place: LocalArgs,
+    place: EitherArgs,
 }
 
 #[derive(clap::Args)]
@@ -74,14 +75,21 @@ impl SearcherArgs {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let _interrupt = Interrupt::install()?;
-    let store = Store::open_existing(&args.place.db)?;
+    let location = args.place.location.choose()?;
     let Some(suspect) = args.searcher.suspect().or(args.import.clone().map(Suspect::Import)) else {
+        let Location::Files(path) = location else {
+            bail!(UsageError("--resume needs --db; a coordinator resumes by itself".to_owned()));
+        };
+        Store::open_existing(&path)?;
         let text = "no revocation is left unfinished".to_owned();
         return conclude(args.place.output, &json!({}), text).map(|()| Status::Done);
     };
-    let revoked = match store.revoke(&suspect) {
-        Err(error @ StoreError::UnknownSource(_)) => bail!(UsageError(error.to_string())),
-        revoked => revoked?,
+    let revoked = match location {
+        Location::Files(path) => match Store::open_existing(&path)?.revoke(&suspect) {
+            Err(error @ StoreError::UnknownSource(_)) => bail!(UsageError(error.to_string())),
+            revoked => revoked?,
+        },
+        Location::Coordinator(at) => at.ask(async |client| Ok(client.revoke(&suspect).await?))?,
     };
     let (positions, jobs) = (count(revoked.positions), revoked.jobs.len());
     let text = format!("{suspect} is revoked: {positions} positions changed, {jobs} jobs reopened");
@@ -90,12 +98,18 @@ pub(super) fn run(args: &Args) -> Result<Status> {
 
 pub(super) fn readmit(args: &ReadmitArgs) -> Result<Status> {
     let suspect = args.searcher.suspect().expect("clap requires one");
-    let store = Store::open_existing(&args.place.db)?;
-    let mut ledger = store.ledger();
-    if !ledger.readmit(&suspect)? {
+    let was_barred = match args.place.location.choose()? {
+        Location::Files(path) => {
+            let store = Store::open_existing(&path)?;
+            let mut ledger = store.ledger();
+            let was_barred = ledger.readmit(&suspect)?;
+            store.commit(ledger).map(|()| was_barred)?
+        }
+        Location::Coordinator(at) => at.ask(async |client| Ok(client.readmit(&suspect).await?))?,
+    };
+    if !was_barred {
         bail!(UsageError(format!("{suspect} is not barred")));
     }
-    store.commit(ledger)?;
     let text = format!("{suspect} is admitted again");
     conclude(args.place.output, &json!({ "readmitted": true }), text).map(|()| Status::Done)
 }

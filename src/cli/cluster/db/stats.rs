@@ -5,9 +5,9 @@ use std::fmt::Write;
 use anyhow::Result;
 use bytesize::ByteSize;
 
-use super::{LocalArgs, conclude};
+use super::{EitherArgs, conclude};
 use crate::{
-    cli::{output::count, signals::Interrupt, status::Status},
+    cli::{cluster::database::Location, output::count, signals::Interrupt, status::Status},
     formats::printable,
     store::{Census, Kinds, Store},
 };
@@ -19,12 +19,15 @@ use crate::{
 #[command(after_help = "Example:\n  outflank db stats --db proofs.db")]
 pub(super) struct Args {
     #[command(flatten)]
-    place: LocalArgs,
+    place: EitherArgs,
 }
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let _interrupt = Interrupt::install()?;
-    let census = Store::open_to_read(&args.place.db)?.census()?;
+    let census = match args.place.location.choose()? {
+        Location::Files(path) => Store::open_to_read(&path)?.census()?,
+        Location::Coordinator(at) => at.ask(async |client| Ok(client.census().await?))?,
+    };
     conclude(args.place.output, &census, tables(&census)).map(|()| Status::Done)
 }
 

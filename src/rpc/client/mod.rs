@@ -1,5 +1,7 @@
 //! Calls to a coordinator, in the project's own types, with retries.
 
+mod database;
+
 use std::{error::Error, io, time::Duration};
 
 use backon::{ExponentialBuilder, Retryable};

@@ -1,0 +1,46 @@
+//! The calls that pass over a whole database. Their replies are streams, which have no time limit.
+
+use tonic::Streaming;
+
+use super::{Client, RpcError, Stub};
+use crate::{
+    rpc::{Invalid, wire},
+    store::{Census, Chunk, Revoked, Suspect},
+};
+
+impl Client {
+    pub async fn census(&self) -> Result<Census, RpcError> {
+        let ask = async |mut stub: Stub| stub.get_stats(wire::GetStatsRequest {}).await;
+        Ok(self.next(&mut self.call(ask).await?).await?.try_into()?)
+    }
+
+    /// Gives `sink` every record of the coordinator's database, as of one moment.
+    pub async fn dump<E: From<RpcError>>(
+        &self,
+        mut sink: impl FnMut(Chunk) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let ask = async |mut stub: Stub| stub.back_up(wire::BackUpRequest {}).await;
+        let mut parts = self.call(ask).await?;
+        while let Some(chunk) = self.next(&mut parts).await?.try_into().map_err(RpcError::from)? {
+            sink(chunk)?;
+        }
+        Ok(())
+    }
+
+    pub async fn revoke(&self, suspect: &Suspect) -> Result<Revoked, RpcError> {
+        let request = wire::RevokeRequest { suspect: Some(suspect.into()) };
+        let ask = async |mut stub: Stub| stub.revoke(request.clone()).await;
+        Ok(self.next(&mut self.call(ask).await?).await?.try_into()?)
+    }
+
+    /// Lifts the bar on `suspect`, and returns whether there was one.
+    pub async fn readmit(&self, suspect: &Suspect) -> Result<bool, RpcError> {
+        let request = wire::ReadmitRequest { suspect: Some(suspect.into()) };
+        Ok(self.call(async |mut stub: Stub| stub.readmit(request.clone()).await).await?.was_barred)
+    }
+
+    async fn next<T>(&self, stream: &mut Streaming<T>) -> Result<T, RpcError> {
+        let message = stream.message().await.map_err(|status| self.error(&status))?;
+        Ok(message.ok_or_else(|| Invalid("it ends too soon".to_owned()))?)
+    }
+}
