@@ -45,7 +45,8 @@ fn the_census_tells_the_kinds_of_bound_apart() {
 fn the_check_finds_a_dispute_a_false_parent_an_illegal_move_and_a_lost_child() {
     let start = Position::start(Size::Four);
     let child = start.children().next().unwrap().1;
-    let harms: [(&dyn Fn(&mut Ledger), &str); 4] = [
+    type Harm<'a> = &'a dyn Fn(&mut Ledger);
+    let harms: [(Harm, &str); 4] = [
         (&|ledger| _ = ledger.learn(&opening(0, 16, "b1"), SourceId::DERIVED), "contradiction"),
         (
             &|ledger| {
