@@ -18,7 +18,7 @@ echo "${SLURMD_NODENAME:?}:${OUTFLANK_LISTEN##*:}" >address.new
 mv address.new address
 
 # Slurm sends USR1 shortly before the time limit, and TERM to every process of a job that it ends.
-trap 'scontrol requeue "$SLURM_JOB_ID"' USR1
+trap 'scontrol requeue "$SLURM_JOB_ID" || true' USR1
 trap : TERM
 "${OUTFLANK:-outflank}" coordinator "$@" &
 while kill -0 $! 2>/dev/null; do

@@ -26,7 +26,7 @@ stop() {
 }
 
 # Slurm sends USR1 shortly before the time limit, and TERM to every process of a job that it ends.
-trap 'scontrol requeue "$SLURM_JOB_ID"' USR1
+trap 'scontrol requeue "$SLURM_JOB_ID" || true' USR1
 trap 'stop; exit 0' TERM
 
 # A requeued coordinator may come back on another node, and the worker then follows it.
