@@ -13,7 +13,8 @@ use crate::{
         entry::{Origin, Place},
         fault::{Fault, fault, quote},
         lines::{Line, Lines},
-        obf, single, stream,
+        obf, single,
+        stream::{self, Stream},
     },
     game::{Bounds, Move, Position, Score, Size},
 };
@@ -57,14 +58,27 @@ struct Layout {
 impl Results {
     /// Reads up to the first row. `size` is the board of move lists.
     pub fn open(source: &Source, size: Size) -> Result<Self, BadEntry> {
-        let name = source.name();
-        let open = || {
-            let (start, input) = stream::unpack(source.stream()?)?;
-            let mut lines = Lines::new(input, &start);
-            let (splitter, layout) = header(&mut lines, size)?;
-            Ok(Self { name: Arc::clone(&name), lines, size, splitter, layout })
-        };
-        open().map_err(|fault| bad(Origin { source: name, place: Place::Whole }, fault))
+        let input = source.stream().map_err(|error| whole(source.name(), error.into()))?;
+        Self::of(input, source.name(), size)
+    }
+
+    pub(in crate::formats) fn of(
+        input: Stream,
+        name: Arc<str>,
+        size: Size,
+    ) -> Result<Self, BadEntry> {
+        let (start, input) = stream::unpack(input).map_err(|fault| whole(name.clone(), fault))?;
+        let mut lines = Lines::new(input, &start);
+        let (splitter, layout) =
+            header(&mut lines, size).map_err(|fault| whole(name.clone(), fault))?;
+        Ok(Self { name, lines, size, splitter, layout })
+    }
+
+    /// Whether `line` is a sound row by itself.
+    fn is_row(&self, line: &Line) -> bool {
+        let cells = Splitter::new(self.splitter.delimiter()).split(line.text());
+        line.text().matches('"').count().is_multiple_of(2)
+            && self.layout.row(&cells, self.size).is_ok()
     }
 
     /// The cells of the row that starts at `line`.
@@ -73,10 +87,7 @@ impl Results {
         while cells.is_none() && taken.len() < MOST_LINES {
             let Some(next) = self.lines.next() else { break };
             // A stray quote must not swallow the rows below it.
-            let row = Splitter::new(self.splitter.delimiter()).split(next.text());
-            let is_row = next.text().matches('"').count().is_multiple_of(2)
-                && row.len() == self.layout.width
-                && self.layout.row(&row, self.size).is_ok();
+            let is_row = self.is_row(&next);
             cells = if is_row { None } else { self.splitter.resume(next.text()) };
             taken.push(next);
             if is_row {
@@ -95,9 +106,13 @@ impl Iterator for Results {
 
     fn next(&mut self) -> Option<Self::Item> {
         let (number, row) = loop {
-            let Some((line, _)) = self.lines.next_content() else {
+            let Some(line) = self.lines.next() else {
                 break self.lines.take_fault().map(|(number, fault)| (number, Err(fault)))?;
             };
+            // A row may start with `#40` as its name, but a commented-out position is a comment.
+            if line.content().is_empty() && (self.layout.position == 0 || !self.is_row(&line)) {
+                continue;
+            }
             let cells = self.cells(&line);
             if !cells.as_ref().is_ok_and(|cells| self.layout.is_repeated_by(cells)) {
                 break (line.number, cells.and_then(|cells| self.layout.row(&cells, self.size)));
@@ -106,13 +121,13 @@ impl Iterator for Results {
         let origin = Origin { source: Arc::clone(&self.name), place: Place::Line(number) };
         Some(match row {
             Ok(row) => Ok((origin, row)),
-            Err(fault) => Err(bad(origin, fault)),
+            Err(fault) => Err(BadEntry { id: 0, origin, fault }),
         })
     }
 }
 
-fn bad(origin: Origin, fault: Fault) -> BadEntry {
-    BadEntry { id: 0, origin, fault }
+fn whole(source: Arc<str>, fault: Fault) -> BadEntry {
+    BadEntry { id: 0, origin: Origin { source, place: Place::Whole }, fault }
 }
 
 /// Finds the header, or a first row that needs none.

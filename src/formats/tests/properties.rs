@@ -77,13 +77,39 @@ fn write(format: usize, games: &[Played]) -> Vec<u8> {
     }
 }
 
-proptest! {
-    #![proptest_config(Config {
+/// Where to change a file, how many bytes to remove there, and what to insert.
+type Edit = (Index, usize, String);
+
+pub(super) fn edits() -> impl Strategy<Value = Vec<Edit>> {
+    prop::collection::vec(
+        (
+            any::<Index>(),
+            0..9_usize,
+            r#"[\[\](){};:,"\\ \n\r\t#%/=@*a-hpBWXO0-9é●“\x00\x1b-]{0,4}"#,
+        ),
+        1..6,
+    )
+}
+
+pub(super) fn apply(edits: Vec<Edit>, file: &mut Vec<u8>) {
+    for (place, removed, inserted) in edits {
+        let start = place.index(file.len() + 1);
+        file.splice(start..file.len().min(start + removed), inserted.into_bytes());
+    }
+}
+
+/// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer run of it.
+pub(super) fn seeded() -> Config {
+    Config {
         cases: 2000,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Config::default()
-    })]
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
 
     #[test]
     fn what_is_written_is_read_back(format in 0..FORMATS, games in prop::collection::vec(played(), 1..4)) {
@@ -96,13 +122,10 @@ proptest! {
     fn damage_gives_entries_or_printable_faults(
         format in 0..FORMATS,
         games in prop::collection::vec(played(), 1..3),
-        edits in prop::collection::vec((any::<Index>(), 0..9_usize, r#"[\[\](){};:,"\\ \n\r\t#%/=@*a-hpBWXO0-9é●“\x00\x1b-]{0,4}"#), 1..6),
+        edits in edits(),
     ) {
         let mut file = write(format, &games);
-        for (place, removed, inserted) in edits {
-            let start = place.index(file.len() + 1);
-            file.splice(start..file.len().min(start + removed), inserted.into_bytes());
-        }
+        apply(edits, &mut file);
         let entries = read(&file);
         prop_assert!(entries.len() <= file.len());
         prop_assert!(entries.iter().all(|entry| !entry.contains(char::is_control)), "{:?}", entries);

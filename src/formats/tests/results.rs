@@ -1,5 +1,9 @@
 //! Tables of proven bounds.
 
+use std::io::Cursor;
+
+use proptest::prelude::*;
+
 use super::BOARD;
 use crate::{
     formats::{Exporter, Form, Listed, Results, Row, Source},
@@ -31,7 +35,8 @@ fn a_table_is_read_however_a_spreadsheet_saved_it() {
         "position,lower,upper,move\n@,-2,18,g8",
         "\u{feff}My results\r\n\r\n# exported\r\nPosition;Lower;Upper;Move;\r\n\"@\";-2;+18;G8;\r\n;;;;\r\n",
         "note\tupper\tmove\tlower\tboard\n\"two\nlines\"\t18.0\tg8\t−2\t@\n",
-        "@,-3,19,g8\n",
+        "@,-3,19,g8\n#@,0,0,g8\n",
+        "name,position,lower,upper,move\n# a comment\n#40,@,-2,18,g8\n",
     ] {
         assert_eq!(rows(text), ["-2..+18 g8"], "{text}");
     }
@@ -102,5 +107,23 @@ fn an_export_is_read_back_as_results_and_as_input() {
             let is_stated = form == Form::Csv || bounds.value().is_some();
             assert_eq!((read, answer.map(|a| a.value)), (*position, is_stated.then_some(expected)));
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(super::properties::seeded())]
+
+    #[test]
+    fn damage_gives_rows_or_printable_faults(is_packed: bool, edits in super::properties::edits()) {
+        let text = format!(
+            "position,lower,upper,move,note\n{BOARD},-2,18,g8,\"a,b\"\nf5d6,0,64,c3,\n{BOARD};,,4,,\n"
+        );
+        let mut file = if is_packed { zstd::encode_all(text.as_bytes(), 1).unwrap() } else { text.into() };
+        super::properties::apply(edits, &mut file);
+        let length = file.len();
+        let rows = Results::of(Box::new(Cursor::new(file)), "test".into(), Size::Eight);
+        let rows = rows.map_or_else(|bad| vec![Err(bad)], Iterator::collect);
+        prop_assert!(rows.len() <= length);
+        prop_assert!(rows.iter().filter_map(|row| row.as_ref().err()).all(|bad| !bad.to_string().contains(char::is_control)));
     }
 }
