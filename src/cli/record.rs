@@ -91,5 +91,6 @@ impl Record<'_> {
 pub(super) fn describe(estimate: Opinion, position: &Position) -> String {
     let Opinion { score, best, depth, .. } = estimate;
     let (best, percent) = (best.name(position.size()), estimate.percent());
-    format!("about {score:+} by {best} (not proven: depth {depth} at {percent}%)")
+    let sign = if score > 0 { "+" } else { "" };
+    format!("about {sign}{score} by {best} (not proven: depth {depth} at {percent}%)")
 }

@@ -37,7 +37,7 @@ struct Ahead {
 }
 
 pub(super) struct Inbox {
-    lines: Receiver<io::Result<(String, Urgency)>>,
+    lines: Receiver<io::Result<(Urgency, String)>>,
     ahead: Arc<Ahead>,
 }
 
@@ -51,8 +51,8 @@ impl Inbox {
         let (ahead, mut input) = (Arc::clone(&this.ahead), BufReader::new(input));
         thread::Builder::new().name("commands".to_owned()).spawn(move || {
             while let Some(line) = read_line(&mut input).transpose() {
-                let line = line.map(|line| (urgency(&line), line)).map(|(u, line)| (line, u));
-                let kind = line.as_ref().map_or(Urgency::Quits, |(_, urgency)| *urgency);
+                let line = line.map(|line| (urgency(&line), line));
+                let kind = line.as_ref().map_or(Urgency::Quits, |(urgency, _)| *urgency);
                 ahead.interruptions.fetch_add(usize::from(kind == Urgency::Interrupts), SeqCst);
                 if sender.send(line).is_err() || kind == Urgency::Quits {
                     break;
@@ -66,7 +66,7 @@ impl Inbox {
     /// Waits for the next command. There is none after one that quits.
     pub fn next(&self) -> io::Result<Option<String>> {
         let Ok(line) = self.lines.recv() else { return Ok(None) };
-        let (line, urgency) = line?;
+        let (urgency, line) = line?;
         self.ahead.interruptions.fetch_sub(usize::from(urgency == Urgency::Interrupts), SeqCst);
         Ok(Some(line))
     }

@@ -154,8 +154,8 @@ struct JobsQuery {
 async fn jobs(State(app): Shared, query: Asked<JobsQuery>) -> Reply {
     let Query(JobsQuery { after, watch }) = query?;
     let Backend::Cluster(front) = &app.backend else { return Ok(Json(json!([]))) };
-    if let Some(mut watched) = app.watched.lock().ok().filter(|_| watch) {
-        *watched = Some(Instant::now());
+    if watch {
+        app.watched.send_replace(Some(Instant::now()));
     }
     let after = match after {
         Some(after) => after,

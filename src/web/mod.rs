@@ -17,12 +17,13 @@ mod solving;
 use std::{
     io,
     net::TcpListener,
-    sync::{Arc, Mutex},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use axum_server::tls_rustls::RustlsConfig;
 use prometheus_client::metrics::counter::Counter;
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::{rpc::ServerAccess, search::Solver};
@@ -34,8 +35,8 @@ use solving::Solving;
 /// How long requests in progress may take to end when the server stops.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// A page that shows the cluster asks for its status at least this often.
-const WATCH_PERIOD: Duration = Duration::from_secs(2);
+/// A page that shows the cluster asks every second. After this long a silence, it has gone.
+const WATCHER_SILENCE: Duration = Duration::from_secs(5);
 
 /// A server that has its port and is yet to serve.
 pub(crate) struct Site {
@@ -58,7 +59,18 @@ struct App {
     solving: Solving,
     requests: Counter,
     /// When a page that shows the cluster last asked about it.
-    watched: Mutex<Option<Instant>>,
+    watched: watch::Sender<Option<Instant>>,
+}
+
+impl App {
+    /// Waits until a page that is watching has asked twice more, and so has shown the first reply.
+    async fn see_off_watcher(&self) {
+        let mut watched = self.watched.subscribe();
+        if watched.borrow().is_some_and(|asked| asked.elapsed() < WATCHER_SILENCE) {
+            let twice = async { watched.changed().await.and(watched.changed().await) };
+            let _ = tokio::time::timeout(WATCHER_SILENCE, twice).await;
+        }
+    }
 }
 
 impl Site {
@@ -71,7 +83,7 @@ impl Site {
             is_private: !access.has_tokens() && socket.ip().to_canonical().is_loopback(),
             solving: Solving::new(budget, solver, stop.clone()),
             requests: Counter::default(),
-            watched: Mutex::default(),
+            watched: watch::Sender::default(),
             backend,
             access,
         });
@@ -91,9 +103,8 @@ impl Site {
         let stopping = async {
             stop.cancelled().await;
             app.solving.drain().await;
-            let watched = app.watched.lock().ok().and_then(|watched| *watched);
-            if lingers && watched.is_some_and(|watched| watched.elapsed() < WATCH_PERIOD) {
-                tokio::time::sleep(WATCH_PERIOD).await;
+            if lingers {
+                app.see_off_watcher().await;
             }
             handle.graceful_shutdown(Some(GRACE));
             std::future::pending().await

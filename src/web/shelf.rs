@@ -39,13 +39,12 @@ impl Shelf {
         &self,
         read: impl FnOnce(&Ledger) -> Result<T, StoreError>,
     ) -> Result<T, StoreError> {
-        // While one lookup refreshes, the others go on with what there is.
-        if let Some(mut refreshed) =
-            self.refreshed.try_lock().ok().filter(|at| at.elapsed() > STALENESS)
-        {
+        let mut refreshed = lock(&self.refreshed);
+        if refreshed.elapsed() > STALENESS {
             self.refresh()?;
             *refreshed = Instant::now();
         }
+        drop(refreshed);
         let unsaved = lock(&self.unsaved).clone();
         let store = self.reader.read().unwrap_or_else(PoisonError::into_inner);
         let mut ledger = store.ledger();

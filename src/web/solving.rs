@@ -25,6 +25,9 @@ use crate::{
 /// A review solves positions of up to this many empties, and shares its time among the others.
 const REVIEW_EXACT: u32 = 20;
 
+/// Somebody is waiting, so a request's job goes before those of the default priority.
+const PRIORITY: i32 = 1;
+
 /// What requests may spend.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
@@ -168,7 +171,7 @@ async fn by_workers(
 ) -> Result<Outcome<u64>, FrontError> {
     let (started, last) = (Instant::now(), problems.len() as u64 - 1);
     let request = format!("explorer-{:016x}", rpc::unique_number());
-    let id = front.submit(Submission { request, priority: 0, problems }).await?;
+    let id = front.submit(Submission { request, priority: PRIORITY, problems }).await?;
     let finishing = async {
         while !front.results(id, last, true).await?.0.job.state().is_final() {}
         Ok::<_, FrontError>(())

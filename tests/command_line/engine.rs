@@ -166,7 +166,8 @@ fn white_wins_every_game_of_6x6_from_its_proof() {
     };
     // With so little time of its own, White has only the proof to go by.
     let mut white = start("1ms", &["--db", &db]);
-    for seed in 0..30 {
+    let mut games = std::collections::HashSet::new();
+    for seed in 0..100 {
         let time = ["1ms", "20ms", "300ms"][seed as usize / 5 % 3];
         let mut rival = if seed % 5 == 4 { start(time, &["--db", &db]) } else { start(time, &[]) };
         let mut black: Box<dyn Player> = match seed % 5 {
@@ -177,5 +178,9 @@ fn white_wins_every_game_of_6x6_from_its_proof() {
         let game = play(Size::Six, [&mut *black, &mut white], seed % 2 == 0);
         eprintln!("{game:?}");
         assert!(game.for_black <= -4);
+        if games.insert(game.moves) && games.len() == 30 {
+            return;
+        }
     }
+    panic!("the games are too alike");
 }

@@ -26,27 +26,37 @@ async function learnSubject(job) {
   subjects.set(job.job, { stage, known: results[0] });
 }
 
+/**
+ * How far `job` has come, in words and as a bar: the share of a list that is answered, or the
+ * scores that one position may still have.
+ * @param {Job} job
+ * @param {Known | undefined} known
+ */
+function progress(job, known) {
+  if (job.positions > 1) {
+    const words = html("span", {}, `${job.answered} of ${job.positions} answered`);
+    return { words, bar: gauge("answered", 0, job.answered / job.positions) };
+  }
+  const highest = known ? squares(known) : 64;
+  const lower = job.lower ?? known?.lower ?? -highest;
+  const upper = job.upper ?? known?.upper ?? highest;
+  /** @param {number} discs */
+  const share = (discs) => 0.5 + discs / (2 * highest);
+  const likely = job.likely === null ? undefined : share(job.likely);
+  const bar = gauge(lower === upper ? "answered" : "open", share(lower), share(upper), likely);
+  if (known && job.answered)
+    return { words: html("span", { class: "result" }, verdict(known)), bar };
+  const guess = job.likely === null ? "" : `, probably ${signed(job.likely)}`;
+  const range = `from ${signed(lower)} to ${signed(upper)}${guess}`;
+  return { words: html("span", { class: "bounds" }, range), bar };
+}
+
 /** @param {Job} job */
 function describeJob(job) {
-  const { lower, upper, likely } = job;
   const known = subjects.get(job.job)?.known;
-  const title = html("p", {}, html("b", {}, `Job ${job.job}`, job.name ? ` ${job.name}` : ""));
-  title.append(html("span", { class: `state ${job.state}` }, job.state));
-  let bar = gauge(0, job.answered / job.positions);
-  if (job.positions > 1)
-    title.append(html("span", {}, `${job.answered} of ${job.positions} answered`));
-  if (lower !== null && upper !== null) {
-    const guess = likely === null ? "" : `, probably ${signed(likely)}`;
-    title.append(
-      html("span", { class: "bounds" }, `from ${signed(lower)} to ${signed(upper)}${guess}`),
-    );
-    /** @param {number} discs */
-    const share = (discs) => 0.5 + discs / (2 * (known ? squares(known) : 64));
-    if (job.positions === 1)
-      bar = gauge(share(lower), share(upper), likely === null ? undefined : share(likely));
-  } else if (known && job.positions === 1) {
-    title.append(html("span", { class: "result" }, verdict(known)));
-  }
+  const { words, bar } = progress(job, known);
+  const state = html("span", { class: `state ${job.state}` }, job.state);
+  const title = html("p", {}, html("b", {}, `Job ${job.job}`), state, words);
   const effort = html(
     "p",
     { class: "quiet" },

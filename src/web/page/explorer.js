@@ -14,6 +14,8 @@ export class Explorer {
   game = { size: 8, start: "start", moves: [], positions: [] };
   /** The number of the game's moves that are on the board. */
   ply = 0;
+  /** How many games have been put on the board. */
+  loads = 0;
   /** @type {Review | null} */
   review = null;
   /** @type {"solve" | "review" | null} */
@@ -65,6 +67,7 @@ export class Explorer {
     this.game = await get("game", fields);
     this.ply = Math.max(0, Math.min(ply, this.game.moves.length));
     this.review = null;
+    this.loads += 1;
   }
 
   /** Asks again about the same game, and draws it if more is known. */

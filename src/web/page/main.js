@@ -52,9 +52,15 @@ function connectControls(explorer) {
 
   /** @param {string} q */
   const paste = (q) => explorer.open({ q, size: explorer.game.size });
-  byId("load").onsubmit = (event) => {
+  byId("load").onsubmit = async (event) => {
     event.preventDefault();
-    paste(/** @type {HTMLTextAreaElement} */ (byId("text")).value);
+    const [box, before] = [/** @type {HTMLTextAreaElement} */ (byId("text")), explorer.loads];
+    await paste(box.value);
+    if (explorer.loads === before) return;
+    // The keys go back to the board, which on a phone is out of sight.
+    box.value = "";
+    box.blur();
+    window.scrollTo(0, 0);
   };
   document.onpaste = (event) => {
     const text = event.clipboardData?.getData("text");
@@ -94,8 +100,7 @@ async function start() {
   const fields = { q: "start", size: asked.q ? 8 : info.size, ...asked };
   await explorer.open(fields, /^\d+$/.test(ply ?? "") ? Number(ply) : undefined);
   // A bad link leaves its error on show, over a board that works.
-  if (!explorer.game.positions.length)
-    await explorer.enqueue(() => explorer.load({ q: "start" }, 0));
+  if (!explorer.loads) await explorer.enqueue(() => explorer.load({ q: "start" }, 0));
 }
 
 start().catch(notify);

@@ -61,11 +61,12 @@ export function plotSpeed(parent, samples) {
 
 /**
  * A bar that is filled from `from` to `to`, with a tick at `likely`. All are shares of its length.
+ * @param {"answered" | "open"} filling
  * @param {number} from
  * @param {number} to
  * @param {number} [likely]
  */
-export function gauge(from, to, likely) {
+export function gauge(filling, from, to, likely) {
   /** @type {(kind: string, start: number, end: number) => HTMLElement} */
   const part = (kind, start, end) => {
     const element = html("i", { class: kind });
@@ -74,5 +75,5 @@ export function gauge(from, to, likely) {
     return element;
   };
   const tick = likely === undefined ? "" : part("likely", likely, likely);
-  return html("div", { class: "gauge", "aria-hidden": "true" }, part("", from, to), tick);
+  return html("div", { class: "gauge", "aria-hidden": "true" }, part(filling, from, to), tick);
 }

@@ -52,7 +52,6 @@ interface Info {
 
 interface Job {
   job: number;
-  name?: string;
   state: string;
   positions: number;
   answered: number;

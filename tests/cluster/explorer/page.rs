@@ -23,7 +23,8 @@ fn moves_are_played_by_mouse_and_keys_and_shared_by_address() {
     let server = Server::of_4x4(&site, "");
     browser.open(&server, "/");
     browser.expect_text("#verdict", "White wins by 10");
-    browser.expect(&count("#board .mark.best"), 4);
+    browser.expect(&count("#board .mark.best"), 1);
+    browser.expect(&count("#board .mark.bound"), 3);
     browser.click("#follow");
     browser.expect_text("#detail", "The game is over");
     browser.expect_text("#verdict", "White wins by 10");
