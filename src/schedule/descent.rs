@@ -8,7 +8,7 @@ use super::{
     graph::{Fault, Graph},
     model::Expectation,
     roster::Roster,
-    sizes::Limits,
+    sizes::{Limits, Targets},
     step::{Aim, Doubt, Step},
 };
 use crate::store::{Claim, Hint, Ledger};
@@ -18,8 +18,7 @@ pub(super) struct Errand<'a> {
     /// The way to its last unit.
     pub trail: &'a [Aim],
     pub most_doubt: Doubt,
-    /// The cost above which claims are split.
-    pub target: f64,
+    pub targets: Targets,
 }
 
 /// A claim that is ready to be a unit.
@@ -46,12 +45,10 @@ impl Graph {
     ) -> Result<Option<Leaf>, Fault> {
         let (Step { aim, cost, chance, .. }, trail, doubt) = self.follow(roster, roots, errand);
         let (dossier, sizing) = (self.nodes[&aim.node].dossier, self.planner.sizing);
-        let mut target = errand.target;
+        let Targets { sure, speculative } = errand.targets;
+        let mut target = if doubt >= Doubt::SPECULATIVE { speculative } else { sure };
         if trail.len() > 1 {
             target = sizing.for_parts(target, dossier.position.size());
-        }
-        if doubt >= Doubt::SPECULATIVE {
-            target = sizing.speculative(target);
         }
         let limits = match aim.only_scout {
             true => Some(Limits::to_scout(sizing.scouting(cost, chance, &dossier.hint))),

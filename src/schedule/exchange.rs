@@ -163,12 +163,14 @@ impl Scheduler {
             let most_doubt = job.offer().expect("a job in the queue has an offer") + Doubt::SLACK;
             let last = self.roster.trail(session).filter(|(owner, _)| owner.job == id);
             let (entry, roots) = job.entry_for(last.map(|(owner, _)| owner.entry), most_doubt);
-            let target = self.graph.planner.sizing.target(job.nodes_left());
-            let errand = Errand { trail: last.map_or(&[], |(_, trail)| trail), most_doubt, target };
+            let (sizing, spent) = (self.graph.planner.sizing, job.record.nodes as f64);
+            let targets = sizing.targets(spent, job.nodes_left());
+            let errand =
+                Errand { trail: last.map_or(&[], |(_, trail)| trail), most_doubt, targets };
             match self.graph.descend(ledger, &self.roster, roots, &errand) {
                 Ok(Some(leaf)) => {
                     let (owner, expectation) = (Owner { job: id, entry }, leaf.expectation);
-                    return Ok(Some((leaf, Purpose { owner, target, expectation })));
+                    return Ok(Some((leaf, Purpose { owner, target: targets.sure, expectation })));
                 }
                 Ok(None) => {}
                 Err(fault) => self.blame(Some(id), fault)?,

@@ -106,7 +106,9 @@ pub(crate) fn forecast(
     let mut sampler = Sampler {
         leaf_target: (guess * LEAF_SHARE / sample as f64)
             .clamp(LEAF_SIZES.smallest, LEAF_SIZES.largest),
-        unit_target: Sizing { sizes: UnitSizes::default(), ..planner.sizing }.target(guess),
+        unit_target: Sizing { sizes: UnitSizes::default(), ..planner.sizing }
+            .targets(0.0, guess)
+            .sure,
         planner,
         search,
         visits: FxHashMap::default(),

@@ -6,7 +6,10 @@
 use crate::{game::Size, store::Hint};
 
 /// What is left of a job is cut into about this many full-sized units for each worker.
-const UNITS_PER_WORKER: f64 = 8.0;
+const UNITS_PER_WORKER: f64 = 4.0;
+/// A target is at least this part of what each worker has spent on the job. A close proof looks
+/// nearly finished many times before it is, and would be cut into ever more units each time.
+const SPENT_SHARE: f64 = 1.0 / 32.0;
 /// Beyond this many workers the smallest target grows with them, or reports would swamp the scheduler.
 const CROWD: f64 = 20.0;
 /// Speculative units are this many times smaller.
@@ -16,9 +19,9 @@ const OVERRUN_FACTOR: f64 = 4.0;
 /// Units travel together up to this share of the target.
 const BUNDLE_SHARE: f64 = 0.25;
 
-/// The share of a claim's cost that goes into scouting it: for a whole window, whose estimate must
-/// be exact, and for a single question whose outcome is doubtful or clear.
-const WINDOW_SHARE: f64 = 1.0 / 32.0;
+/// The share of a claim's cost that goes into scouting it: for a whole window, which costs two
+/// questions, and for a single question whose outcome is doubtful or clear.
+const WINDOW_SHARE: f64 = 1.0 / 128.0;
 const DOUBTFUL_SHARE: f64 = 1.0 / 64.0;
 const CLEAR_SHARE: f64 = 1.0 / 256.0;
 /// An outcome is clear if its chance is within this of 0 or 1.
@@ -60,6 +63,14 @@ impl Limits {
     }
 }
 
+/// The costs above which a job's claims are split.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Targets {
+    pub sure: f64,
+    /// For speculation, which must not hold up surer work for long.
+    pub speculative: f64,
+}
+
 /// The sizes of units for one cluster.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sizing {
@@ -68,15 +79,12 @@ pub(super) struct Sizing {
 }
 
 impl Sizing {
-    /// The cost above which a claim is split, in a job that has `nodes_left` to go.
-    pub fn target(self, nodes_left: f64) -> f64 {
-        let share = nodes_left / (UNITS_PER_WORKER * self.workers.max(2) as f64);
-        share.clamp(self.least_target(), self.sizes.largest)
-    }
-
-    /// The target for speculation, which must not hold up surer work for long.
-    pub fn speculative(self, target: f64) -> f64 {
-        (target / SPECULATIVE_SHRINKAGE).max(self.least_target())
+    /// The targets for a job that has taken `nodes_spent`, and seems to have `nodes_left` to go.
+    pub fn targets(self, nodes_spent: f64, nodes_left: f64) -> Targets {
+        let (workers, largest) = (self.workers.max(2) as f64, self.sizes.largest);
+        let least = (nodes_spent * SPENT_SHARE / workers).clamp(self.least_target(), largest);
+        let sure = (nodes_left / (UNITS_PER_WORKER * workers)).clamp(least, largest);
+        Targets { sure, speculative: (sure / SPECULATIVE_SHRINKAGE).max(least) }
     }
 
     /// The target for the parts of a split position. Even the start of 6x6 takes only seconds, so
@@ -142,8 +150,19 @@ mod tests {
     fn a_larger_cluster_ends_a_job_with_no_more_reports_a_second() {
         let reports = |workers| {
             let sizing = Sizing { sizes: UnitSizes::default(), workers };
-            workers as f64 / sizing.speculative(sizing.target(0.0))
+            workers as f64 / sizing.targets(0.0, 0.0).speculative
         };
         assert!([100, 1000, 10_000].iter().all(|&workers| reports(workers) < 1.01 * reports(20)));
+    }
+
+    #[test]
+    fn a_job_that_always_looks_nearly_finished_takes_few_units_for_each_worker() {
+        let sizes = UnitSizes { largest: 1e12, ..UnitSizes::default() };
+        let (sizing, mut spent, mut rounds) = (Sizing { sizes, workers: 1000 }, 0.0, 0);
+        while spent < 1e15 {
+            spent += 1000.0 * sizing.targets(spent, 1e9).speculative;
+            rounds += 1;
+        }
+        assert!(rounds < 300, "{rounds}");
     }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{Recipe, TrainError};
-use crate::{eval::Weights, game::Size, kernel::Pages};
+use crate::{eval::Weights, formats::replace_file, game::Size, kernel::Pages};
 
 pub(super) struct Checkpoint {
     path: PathBuf,
@@ -43,7 +43,7 @@ impl Checkpoint {
     }
 
     pub fn save(&self, stages: usize, weights: &Weights) -> Result<(), TrainError> {
-        replace(&self.path, |file| {
+        replace(&self.path, |mut file| {
             writeln!(file, "{}{stages}", self.recipe)?;
             weights.write(file, self.size, 1)
         })
@@ -57,18 +57,6 @@ impl Checkpoint {
 }
 
 /// Puts a new file at `path`, whole or not at all.
-fn replace(
-    path: &Path,
-    write: impl FnOnce(&mut fs::File) -> io::Result<()>,
-) -> Result<(), TrainError> {
-    let attempt = || {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        write(file.as_file_mut())?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
-    };
-    attempt().map_err(|error| TrainError::File(path.into(), error))
+fn replace(path: &Path, write: impl FnOnce(&fs::File) -> io::Result<()>) -> Result<(), TrainError> {
+    replace_file(path, write).map_err(|error| TrainError::File(path.into(), error))
 }

@@ -67,15 +67,29 @@ impl Task {
             ),
             effort => (effort, None),
         };
-        let mut opinion = |position, effort| {
-            let estimate = solver.estimate(&position, effort, &self.scouting);
-            (!self.scouting.is_cancelled()).then_some(Opinion { position, estimate, effort })
-        };
-        let mut own = opinion(position, effort)?;
+        let mut own = self.opinion(solver, position, effort)?;
         own.estimate.best = tried.or(own.estimate.best);
-        let glance = effort / GLANCES / position.children().count().max(1) as u64;
-        let children = position.children().map(|(_, child)| opinion(child, glance));
-        children.chain([Some(own)]).collect()
+
+        // That search has answered the closer moves with replies that were cheap to verify. It knows
+        // more about them than a glance does, which looks for the best reply whatever it costs.
+        let children = Vec::from_iter(position.children().map(|(_, child)| child));
+        let replies = Vec::from_iter(children.iter().map(|child| solver.hint(child)?.best));
+        let share = effort / children.len().max(1) as u64;
+        let mut opinions = Vec::new();
+        for (child, reply) in children.into_iter().zip(replies) {
+            let mut opinion = self.opinion(solver, child, share / GLANCES)?;
+            if reply.is_some() {
+                (opinion.estimate.best, opinion.effort) = (reply, share);
+            }
+            opinions.push(opinion);
+        }
+        opinions.push(own);
+        Some(opinions)
+    }
+
+    fn opinion(&self, solver: &mut Solver, position: Position, effort: u64) -> Option<Opinion> {
+        let estimate = solver.estimate(&position, effort, &self.scouting);
+        (!self.scouting.is_cancelled()).then_some(Opinion { position, estimate, effort })
     }
 }
 
@@ -93,4 +107,27 @@ pub(super) fn salvage(solver: &Solver, position: &Position) -> Vec<Proof> {
         .filter_map(|position| Proof::of_search(position, solver.known(&position)))
         .take(MAX_FINDINGS - 1)
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::num::NonZeroUsize;
+
+    use super::*;
+    use crate::{game::Goal, search::SolverOptions};
+
+    #[test]
+    fn a_scout_passes_on_the_replies_that_its_search_found() {
+        let (threads, hash_bytes) = (NonZeroUsize::MIN, 1 << 22);
+        let options = SolverOptions { threads, hash_bytes, ..SolverOptions::default() };
+        let position: Position = "f5d6c3d3c4f4f6f3e6e7d7c5".parse().unwrap();
+        let claim = Claim { position, goal: Goal::EXACT };
+        let unit = Unit { id: 0, claim, proof_nodes: 1000, scout_nodes: 400_000 };
+        let mut opinions = search(&mut Solver::new(&options).unwrap(), unit).opinions;
+        assert_eq!(opinions.pop().unwrap().position, position);
+
+        let share = unit.scout_nodes / position.children().count() as u64;
+        assert!(opinions.iter().any(|opinion| opinion.effort == share), "{opinions:?}");
+        assert!(opinions.iter().all(|it| it.position.play(it.estimate.best.unwrap()).is_ok()));
+    }
 }
