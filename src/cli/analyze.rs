@@ -41,11 +41,14 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Status> {
+    let launched = Instant::now();
     let interrupt = Interrupt::install()?;
     let control = interrupt.control();
     let is_stopped = || control.is_cancelled();
     let mut report = Report::new(&args.input, args.output);
     args.advisor.with(Access::Write, |mut advisor| {
+        // Start-up counts against the first position, so that the command keeps to its time.
+        let mut start_up = launched.elapsed().min(args.time / 2);
         let spinner = progress::spinner(|_| String::new());
         for entry in args.input.entries() {
             let entry = match entry {
@@ -63,7 +66,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
                     estimate.unwrap_or_default()
                 ));
             };
-            let (started, limits) = (Instant::now(), Limits::new(args.time, &is_stopped));
+            let time = args.time - std::mem::take(&mut start_up);
+            let (started, limits) = (Instant::now(), Limits::new(time, &is_stopped));
             let advice =
                 interrupt.defer(|| advisor.advise_each(&[entry.position], limits, show))?;
             report.advice(&entry, &advice[0], started.elapsed().as_secs_f64())?;
