@@ -31,11 +31,8 @@ fn main() -> Result<()> {
         let import =
             run(outflank().args(["db", "import", "--db"]).arg(&db).args(proof::files(&folder)))?;
         println!("import: {:.0} rows/s, {}", rows as f64 / import.seconds, import.memory);
-        print_size("after the import", &db)?;
-        let compact = run(outflank().args(["db", "compact", "--db"]).arg(&db))?;
-        println!("compaction: {:.0} s, {}", compact.seconds, compact.memory);
     }
-    print_size("compacted", &db)?;
+    print_size(&db)?;
 
     let text = fs::read_to_string(&sample)?;
     let mut positions = text.lines().map(str::parse).collect::<Result<Vec<Position>, _>>()?;
@@ -50,12 +47,12 @@ fn main() -> Result<()> {
     remote::measure(&db, &positions[..positions.len().min(10_000)])
 }
 
-fn print_size(when: &str, db: &Path) -> Result<()> {
+fn print_size(db: &Path) -> Result<()> {
     let stats = outflank().args(["db", "stats", "--json", "--db"]).arg(db).output()?;
     let stats: serde_json::Value = serde_json::from_slice(&stats.stdout)?;
     let [positions, bytes] = ["positions", "bytes"].map(|name| stats[name].as_f64());
     let (positions, bytes) = positions.zip(bytes).context("`db stats` gave no figures")?;
-    println!("{when}: {positions} positions, {:.2} bytes each", bytes / positions);
+    println!("size: {positions} positions, {:.2} bytes each", bytes / positions);
     Ok(())
 }
 

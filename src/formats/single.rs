@@ -8,10 +8,31 @@ use super::{
     obf,
     transcript::Transcript,
 };
-use crate::game::{Position, Size};
+use crate::game::{Board, Color, Position, Size};
 
 /// Reads all of `text`. `size` is the board of `start` and of a move list.
 pub(super) fn parse(text: &str, size: Size) -> Result<Item, Fault> {
+    printed(text).map_or_else(|| parse_slowly(text, size), |found| Ok(Item::board(found, None)))
+}
+
+/// The 8x8 position that is printed as `text`. Long lists are spelt so, and need not go the
+/// slow way.
+pub(super) fn printed(text: &str) -> Option<Position> {
+    let (cells, side) = text.as_bytes().split_first_chunk::<64>()?;
+    let side = match side {
+        b" X" | b" X;" => Color::Black,
+        b" O" | b" O;" => Color::White,
+        _ => return None,
+    };
+    let squares = |symbol: char| {
+        cells.iter().rfold(0, |set, &cell| set << 1 | u64::from(cell == symbol as u8))
+    };
+    let board = Board { mover: squares(side.symbol()), opponent: squares(side.other().symbol()) };
+    let is_whole = board.mover | board.opponent | squares('-') == u64::MAX;
+    Position::from_board(board, Size::Eight, side).filter(|_| is_whole)
+}
+
+pub(super) fn parse_slowly(text: &str, size: Size) -> Result<Item, Fault> {
     if text.eq_ignore_ascii_case("start") {
         return Ok(Item::board(Position::start(size), None));
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use prost::Message;
 
-use super::{Ledger, Source, StoreError, ledger::Table, testimony::passes_key};
+use super::{Ledger, Source, SourceId, StoreError, ledger::Table, testimony::passes_key};
 use crate::formats::printable;
 
 /// Some sources, as an operator names them.
@@ -59,6 +59,14 @@ impl Ledger<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// The number of `source`, for storing its results, unless it is barred.
+    pub fn admit(&mut self, source: &Source) -> Result<SourceId, StoreError> {
+        match self.bar(source)? {
+            Some(bar) => Err(StoreError::Unwelcome(bar)),
+            None => self.source_id(source),
+        }
     }
 
     pub(super) fn set_bar(&mut self, suspect: &Suspect, reason: &str) {

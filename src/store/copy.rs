@@ -7,15 +7,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rocksdb::{IngestExternalFileOptions, SstFileWriter};
 use tempfile::TempDir;
 
 use super::{
     Store, StoreError,
     directory::{self, MARKER},
     ledger::Table,
-    rocks::{Pair, failure},
-    tuning::table_options,
+    rocks::Pair,
 };
 
 /// The bytes of records in one chunk, roughly.
@@ -104,21 +102,7 @@ impl Draft {
 
     fn write_file(&mut self) -> Result<(), StoreError> {
         let Chunk { table, records } = &mut self.waiting;
-        if records.is_empty() {
-            return Ok(());
-        }
-        let (options, file) = (table_options(), self.scratch.path().join("table.sst"));
-        let mut moved = IngestExternalFileOptions::default();
-        moved.set_move_files(true);
-        let mut write = || {
-            let mut writer = SstFileWriter::create(&options);
-            writer.open(&file)?;
-            records.drain(..).try_for_each(|(key, value)| writer.put(key, value))?;
-            writer.finish()?;
-            let family = self.store.family(*table);
-            self.store.db.ingest_external_file_cf_opts(family, &moved, vec![&file])
-        };
-        write().map_err(failure(&self.target))
+        self.store.ingest(*table, records.drain(..))
     }
 }
 

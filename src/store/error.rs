@@ -60,6 +60,8 @@ pub(crate) enum StoreError {
     Revoking(PathBuf),
     #[error("the database has nothing from {0}; `outflank db stats` lists its sources")]
     UnknownSource(String),
+    #[error("{0}; its results are not stored until `outflank db readmit` lets it in again")]
+    Unwelcome(String),
     #[error("{0} is barred here, and the other database has bounds from it; revoke it there first")]
     Barred(String),
     #[error("the database holds a damaged record of {0}; restore it from a backup")]

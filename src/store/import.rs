@@ -54,23 +54,25 @@ impl<'a> Importer<'a> {
         Ok(Self { store, layers, intake: Intake::default() })
     }
 
-    /// Stores `rows` on the word of `source`. Tells `report` the tag of each that contradicts what
-    /// is stored for its position or its children.
+    /// Stores each of `parts` on the word of its source. Tells `report` the tag of each row that
+    /// contradicts what is stored for its position or its children.
     pub fn add<T>(
         &mut self,
-        source: &Source,
-        rows: &[(T, Proof)],
+        parts: &[(Source, Vec<(T, Proof)>)],
         mut report: impl FnMut(&T, StoreError),
     ) -> Result<(), StoreError> {
-        let mut ledger = self.store.ledger();
-        let source = ledger.source_id(source)?;
-        let mut rows = Vec::from_iter(rows.iter().map(|row| (Key::of(row.1.position()), row)));
-        rows.sort_by(|a, b| a.0.bytes.cmp(&b.0.bytes));
-        for (key, (tag, proof)) in rows {
+        let (mut ledger, mut sorted) = (self.store.ledger(), Vec::new());
+        for (source, rows) in parts {
+            let source = ledger.source_id(source)?;
+            sorted.extend(rows.iter().map(|row| (Key::of(row.1.position()).rank(), source, row)));
+        }
+        sorted.sort_by_key(|row| row.0);
+        for (_, source, (tag, proof)) in sorted {
+            let key = Key::of(proof.position());
             let outcome = self.add_one(&mut ledger, &key, Fact::of(proof, source));
             self.intake.count(outcome, |error| report(tag, error))?;
         }
-        self.store.commit(ledger)
+        self.store.commit_in_bulk(ledger)
     }
 
     fn add_one(&self, ledger: &mut Ledger, key: &Key, newer: Fact) -> Result<bool, StoreError> {

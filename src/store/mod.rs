@@ -8,6 +8,7 @@
 
 mod answer;
 mod bar;
+mod bulk;
 mod census;
 mod check;
 mod copy;

@@ -7,8 +7,7 @@ use std::{
 
 use backon::{BlockingRetryable, ExponentialBuilder};
 use rocksdb::{
-    BottommostLevelCompaction, ColumnFamily, CompactOptions, DB, ErrorKind, IteratorMode,
-    ReadOptions, Snapshot, WaitForCompactOptions, WriteBatch, WriteOptions,
+    ColumnFamily, DB, ErrorKind, IteratorMode, ReadOptions, Snapshot, WriteBatch, WriteOptions,
 };
 use tempfile::TempDir;
 
@@ -17,13 +16,10 @@ use super::{
     directory::{self, WriteLock},
     fact::Record,
     key::Key,
-    ledger::{Ledger, Table, Tables},
+    ledger::{Ledger, Table, Tables, Writes},
     tuning::{database_options, families},
 };
 use crate::game::Position;
-
-/// The changes that a long task gathers before it commits them.
-const BATCH: usize = 1 << 16;
 
 /// A key and its value.
 pub(super) type Pair = (Box<[u8]>, Box<[u8]>);
@@ -118,8 +114,12 @@ impl Store {
 
     /// Writes all of `ledger`'s changes or none, and returns once they would survive a power cut.
     pub fn commit(&self, ledger: Ledger<'_>) -> Result<(), StoreError> {
+        self.write(ledger.into_writes())
+    }
+
+    pub(super) fn write(&self, writes: Writes) -> Result<(), StoreError> {
         let mut batch = WriteBatch::default();
-        for ((table, key), value) in ledger.into_writes() {
+        for ((table, key), value) in writes {
             match value {
                 Some(value) => batch.put_cf(self.family(table), key, value),
                 None => batch.delete_cf(self.family(table), key),
@@ -131,37 +131,6 @@ impl Store {
         let mut synced = WriteOptions::default();
         synced.set_sync(true);
         self.db.write_opt(batch, &synced).map_err(failure(&self.path))
-    }
-
-    /// Commits `ledger` and starts it afresh once it has grown large, so that memory stays flat.
-    pub(super) fn relieve<'a>(&'a self, ledger: &mut Ledger<'a>) -> Result<(), StoreError> {
-        match ledger.changes() {
-            BATCH.. => self.commit(std::mem::replace(ledger, self.ledger())),
-            _ => Ok(()),
-        }
-    }
-
-    /// Moves what is in the log to the tables, so that the next reader need not replay it.
-    pub fn flush(&self) -> Result<(), StoreError> {
-        let flush = |table| self.db.flush_cf(self.family(table)).map_err(failure(&self.path));
-        Table::ALL.into_iter().try_for_each(flush)
-    }
-
-    /// Rewrites every table in its smallest form.
-    pub fn compact(&self) -> Result<(), StoreError> {
-        self.flush()?;
-        let mut options = CompactOptions::default();
-        options.set_bottommost_level_compaction(BottommostLevelCompaction::ForceOptimized);
-        for table in Table::ALL {
-            self.db.compact_range_cf_opt(
-                self.family(table),
-                None::<&[u8]>,
-                None::<&[u8]>,
-                &options,
-            );
-        }
-        // The bindings drop a compaction's own error, but the database remembers it.
-        self.db.wait_for_compact(&WaitForCompactOptions::default()).map_err(failure(&self.path))
     }
 
     /// The size of its files.

@@ -28,7 +28,7 @@ pub(super) fn database_options() -> Options {
 pub(super) fn table_options() -> Options {
     let mut blocks = BlockBasedOptions::default();
     blocks.set_block_size(knob("BLOCK", 4096));
-    blocks.set_block_restart_interval(knob("RESTART", 64) as i32);
+    blocks.set_block_restart_interval(knob("RESTART", 32) as i32);
     blocks.set_block_cache(&Cache::new_lru_cache(knob("CACHE", 256) << 20));
     // Most lookups of a growing proof miss.
     blocks.set_hybrid_ribbon_filter(10.0, 1);
@@ -38,6 +38,9 @@ pub(super) fn table_options() -> Options {
     blocks.set_partition_filters(true);
     blocks.set_cache_index_and_filter_blocks(true);
     blocks.set_cache_index_and_filter_blocks_with_high_priority(true);
+    if knob("PIN", 0) == 1 {
+        blocks.set_partition_pinning_tier(rocksdb::BlockBasedTablePinningTier::All);
+    }
     blocks.set_pin_top_level_index_and_filter(true);
 
     let mut options = Options::default();

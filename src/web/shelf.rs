@@ -67,7 +67,7 @@ impl Shelf {
         if proofs.is_empty() {
             return Ok(());
         }
-        let source = ledger.source_id(&self.source)?;
+        let source = ledger.admit(&self.source)?;
         proofs.iter().try_for_each(|proof| ledger.learn(proof, source).map(drop))
     }
 

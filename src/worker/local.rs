@@ -43,7 +43,7 @@ impl<'a> Archive<'a> {
         }
 
         let source = Source::worker(&super::default_name(), &super::build(solver));
-        let source = self.ledger.source_id(&source)?;
+        let source = self.ledger.admit(&source)?;
         // A contradiction is committed like anything else before it is reported.
         let learnt = proofs.iter().try_for_each(|proof| self.ledger.learn(proof, source).map(drop));
         if self.store.is_writable() {

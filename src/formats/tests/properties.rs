@@ -7,7 +7,10 @@ use proptest::{
 };
 
 use super::*;
-use crate::game::{Color, Move};
+use crate::{
+    formats::single,
+    game::{Color, Move},
+};
 
 /// The moves of a game with who plays them, and where it ends.
 #[derive(Clone, Debug)]
@@ -140,6 +143,13 @@ proptest! {
         let at = *place.get(&cells);
         file.splice(at..at + usize::from(extra.is_empty()), extra.into_bytes());
         prop_assert!(found(&file).iter().all(|(_, item)| item.is_err()), "{}", String::from_utf8_lossy(&file));
+    }
+
+    #[test]
+    fn the_quick_reading_of_a_board_is_that_of_the_slow_one(text in "([XO-]{64}|[-]{60}[XOx0.-]{4}) [XOb];?") {
+        let slow = single::parse_slowly(&text, Size::Eight).and_then(|item| item.content.at(None));
+        let is_plain = !text.contains(['x', '0', '.', 'b']);
+        prop_assert_eq!(single::printed(&text), slow.ok().map(|found| found.0).filter(|_| is_plain));
     }
 
     #[test]

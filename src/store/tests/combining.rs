@@ -23,7 +23,7 @@ fn import(db: &Scratch, proofs: &[Proof]) -> (Intake, Vec<String>) {
     let (mut importer, mut faults) = (Importer::new(&db.0).unwrap(), Vec::new());
     let rows = Vec::from_iter(proofs.iter().map(|&proof| ((), proof)));
     let report = |(): &(), fault: StoreError| faults.push(fault.to_string());
-    importer.add(&Source::import("file"), &rows, report).unwrap();
+    importer.add(&[(Source::import("file"), rows)], report).unwrap();
     (importer.intake, faults)
 }
 
@@ -100,4 +100,22 @@ fn an_import_that_contradicts_a_position_or_its_children_changes_nothing() {
     assert_eq!(import(&db, &truth).0, Intake { added: 1, known: 1, contradictions: 0 });
     assert_eq!(import(&db, &truth).0, Intake { added: 0, known: 2, contradictions: 0 });
     assert!(!db.0.ledger().fact(&child).unwrap().is_imported());
+}
+
+#[test]
+fn a_large_import_goes_past_the_log_and_tightens_what_is_there() {
+    let db = Scratch::new();
+    let positions =
+        naive::positions(37, 20..=50).filter(|p| p.size() == Size::Eight && !p.is_over());
+    let positions = positions.flat_map(|p| p.children()).flat_map(|(_, p)| p.children());
+    let positions = positions.filter(|(_, p)| !p.is_over()).map(|(_, p)| p.canonical().0);
+    let positions = std::collections::BTreeSet::from_iter(positions.take(80_000));
+    for upper in [8, 2] {
+        let proof = |&position| Proof::new(position, bounds(-64, upper), None).unwrap();
+        let (intake, _) = import(&db, &Vec::from_iter(positions.iter().map(proof)));
+        assert_eq!(intake.added, positions.len() as u64);
+    }
+    let reader = Store::open_to_read(db.1.path()).unwrap();
+    let stored = reader.records().map(|found| found.unwrap().1.fact.bounds);
+    assert!(positions.len() > 1 << 16 && stored.eq(positions.iter().map(|_| bounds(-64, 2))));
 }

@@ -58,6 +58,7 @@ fn an_interrupted_revocation_turns_readers_away_and_is_finished_by_the_next_writ
     assert_eq!(db.facts(), []);
     let mut ledger = db.0.ledger();
     assert!(ledger.bar(&Source::worker("one", "another")).unwrap().unwrap().contains("a test"));
+    assert!(matches!(ledger.admit(&Source::worker("one", "b")), Err(StoreError::Unwelcome(_))));
     assert!(ledger.readmit(&Suspect::Worker("one".to_owned())).unwrap());
     assert_eq!(ledger.bar(&Source::worker("one", "b")).unwrap(), None);
 }

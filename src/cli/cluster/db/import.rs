@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// The rows that are sorted and committed together.
-const BATCH: usize = 1 << 18;
+const BATCH: usize = 1 << 20;
 
 /// Add the bounds in CSV files, marked as imported
 ///
@@ -76,7 +76,16 @@ struct Summary {
     has_failed: bool,
 }
 
-type Batch = (Source, Vec<(Origin, Proof)>);
+/// The rows of one or more files.
+type Batch = Vec<(Source, Vec<(Origin, Proof)>)>;
+
+/// Turns files into batches, on a thread of its own.
+struct Reader {
+    sender: SyncSender<Batch>,
+    batch: Batch,
+    rows: usize,
+    summary: Summary,
+}
 
 impl Summary {
     fn refuse(&mut self, bad: &BadEntry) {
@@ -109,24 +118,24 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let (sender, batches) = mpsc::sync_channel(0);
     let (files, name, size) = (args.files.clone(), args.name.clone(), args.board.size);
     let reader = std::thread::spawn(move || {
-        let mut summary = Summary::default();
+        let mut reader = Reader { sender, batch: Vec::new(), rows: 0, summary: Summary::default() };
         for file in &files {
             let (input, source) = sources(file, name.as_deref());
             match Results::open(&input, size) {
-                Ok(rows) => read(rows, &source, &sender, &mut summary)?,
-                Err(bad) => summary.refuse(&bad),
+                Ok(rows) => reader.read(rows, &source)?,
+                Err(bad) => reader.summary.refuse(&bad),
             }
         }
-        Some(summary)
+        reader.send().map(|()| reader.summary)
     });
     let spinner = progress::spinner(|_| String::new());
-    for (source, rows) in batches {
+    for batch in batches {
         let report = |origin: &_, error| progress::note(format_args!("error: {origin}: {error}"));
-        importer.add(&source, &rows, report)?;
+        importer.add(&batch, report)?;
         spinner.set_message(format!("{} positions added", count(importer.intake.added)));
     }
     let Ok(Some(summary)) = reader.join() else { bail!("the files could not be read to the end") };
-    store.flush()?;
+    store.tidy(importer.intake.added)?;
     drop(spinner);
     Summary { intake: importer.intake, ..summary }.conclude(&args.place)
 }
@@ -143,30 +152,35 @@ fn sources(file: &Path, name: Option<&str>) -> (formats::Source, Source) {
     (input, Source::import(name.unwrap_or(&own_name)))
 }
 
-/// Sends on the proven rows of one file, unless nobody takes them any more.
-fn read(
-    rows: Results,
-    source: &Source,
-    sender: &SyncSender<Batch>,
-    summary: &mut Summary,
-) -> Option<()> {
-    let mut batch = Vec::new();
-    for row in rows {
-        match row {
-            Ok((origin, Row::Proven(position, bounds, best))) => {
-                match Proof::imported(position, bounds, best) {
-                    Ok(proof) => batch.push((origin, proof)),
-                    Err(cause) => summary.refuse(&origin.refuse(cause)),
+impl Reader {
+    /// Sends on the proven rows of one file, unless nobody takes them any more.
+    fn read(&mut self, rows: Results, source: &Source) -> Option<()> {
+        let mut proofs = Vec::new();
+        for row in rows {
+            match row {
+                Ok((origin, Row::Proven(position, bounds, best))) => {
+                    match Proof::imported(position, bounds, best) {
+                        Ok(proof) => proofs.push((origin, proof)),
+                        Err(cause) => self.summary.refuse(&origin.refuse(cause)),
+                    }
                 }
+                Ok((_, Row::Unproven)) => self.summary.unproven += 1,
+                Err(bad) => self.summary.refuse(&bad),
             }
-            Ok((_, Row::Unproven)) => summary.unproven += 1,
-            Err(bad) => summary.refuse(&bad),
+            if self.rows + proofs.len() == BATCH {
+                self.batch.push((source.clone(), std::mem::take(&mut proofs)));
+                self.send()?;
+            }
         }
-        if batch.len() == BATCH {
-            sender.send((source.clone(), std::mem::take(&mut batch))).ok()?;
-        }
+        self.rows += proofs.len();
+        self.batch.extend((!proofs.is_empty()).then(|| (source.clone(), proofs)));
+        Some(())
     }
-    if batch.is_empty() { Some(()) } else { sender.send((source.clone(), batch)).ok() }
+
+    fn send(&mut self) -> Option<()> {
+        self.rows = 0;
+        self.sender.send(std::mem::take(&mut self.batch)).ok()
+    }
 }
 
 pub(super) fn merge(args: &MergeArgs) -> Result<Status> {
@@ -183,6 +197,6 @@ pub(super) fn merge(args: &MergeArgs) -> Result<Status> {
         let report = |error| progress::note(format_args!("error: {}: {error}", other.display()));
         store.merge(&Store::open_to_read(other)?, &mut summary.intake, report)?;
     }
-    store.flush()?;
+    store.tidy(summary.intake.added)?;
     summary.conclude(&args.place)
 }
