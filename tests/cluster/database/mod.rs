@@ -29,15 +29,26 @@ fn solve_adds_to_a_database_and_query_answers_in_the_orientation_asked() {
     assert_eq!(answer["moves"][0], json!({ "move": best, "lower": 0, "upper": 0 }));
 }
 
+const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data");
+
+/// A site whose `outflank.db` is a copy of a database in `tests/data`.
+fn site_with(name: &str) -> Site {
+    let site = Site::new();
+    fs::create_dir(site.path("outflank.db")).unwrap();
+    for file in fs::read_dir(format!("{DATA}/{name}")).unwrap().map(Result::unwrap) {
+        fs::copy(file.path(), site.path("outflank.db").join(file.file_name())).unwrap();
+    }
+    site
+}
+
 /// `tests/data/format-1` was written by the first release. Every later one must read it.
 #[test]
 fn a_database_of_format_1_is_read_and_its_job_resumed() {
-    let site = Site::new();
-    fs::create_dir(site.path("outflank.db")).unwrap();
-    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/format-1")).unwrap() {
-        let file = file.unwrap();
-        fs::copy(file.path(), site.path("outflank.db").join(file.file_name())).unwrap();
-    }
+    let site = site_with("format-1");
+    assert_eq!(site.record("db check")["valid"], true);
+    site.record("db merge outflank.db --db merged");
+    site.record("db backup copy");
+    assert!(fs::read_to_string(site.path("outflank.db/OUTFLANK")).unwrap().ends_with("format 1\n"));
     let four = site.record("query start --size 4 --line");
     assert!(four["value"] == -10 && four["line"].is_array());
     let six = site.record("query c2b4c5d2e4e3d1c1b1d5d6f4b3b2f3f2e2b6 --size 6");
@@ -54,4 +65,35 @@ fn a_database_of_format_1_is_read_and_its_job_resumed() {
     let _worker = site.start(&format!("worker {at}"));
     let resumed = site.record(&format!("jobs results 4 --wait {at}"));
     assert!(resumed["value"] == 0 && resumed["empties"] == 13 && resumed["moves"].is_array());
+
+    let positions = |db| site.record(&format!("db stats --db {db}"))["positions"].as_u64().unwrap();
+    assert!(
+        positions("merged") == positions("copy") && positions("copy") < positions("outflank.db")
+    );
+    assert!(fs::read_to_string(site.path("outflank.db/OUTFLANK")).unwrap().ends_with("format 2\n"));
+}
+
+/// Every later release must read `tests/data/format-2`, and `export-1.csv.zst`, its export.
+#[test]
+fn a_database_of_format_2_is_read_with_its_import_evidence_bar_and_open_audit() {
+    let site = site_with("format-2");
+    let stats = site.record("db stats");
+    assert_eq!((&stats["positions"], &stats["imported"]), (&json!(9), &json!(1)));
+    assert_eq!(stats["sources"][2]["nodes"], 16_707);
+    assert_eq!(site.record("db check")["valid"], true);
+    fs::copy(format!("{DATA}/export-1.csv.zst"), site.path("export")).unwrap();
+    assert_eq!(site.record("db import export --db imported")["added"], 9);
+    for db in ["outflank.db", "imported"] {
+        let four = site.record(&format!("query start --size 4 --line --db {db}"));
+        assert!(four["value"] == -10 && four["line"].is_array());
+        let eight = site.record(&format!("query {} --db {db}", game(24)));
+        assert!(eight["value"] == 0 && eight["imported"] == true);
+    }
+
+    let coordinator = site.start("coordinator --listen 127.0.0.1:0 --audit 1");
+    let at = format!("--coordinator {}", coordinator.address());
+    assert_eq!(site.record(&format!("status {at}"))["audits"], 1);
+    site.assert_fails(&format!("worker {at} --name faulty"), 1, "barred");
+    let _auditor = site.start(&format!("worker {at} --name two"));
+    assert_eq!(site.record(&format!("jobs results 3 --wait {at}"))["value"], 0);
 }
