@@ -7,10 +7,16 @@ use rocksdb::{
 
 use super::ledger::Table;
 
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
+/// A lookup unpacks one block, so small ones are quicker; they cost 3% more space than 16 KiB.
+const BLOCK_BYTES: usize = 4 << 10;
+/// The keys that are stored as differences from one that is stored whole.
+const RESTART_KEYS: i32 = 32;
+const CACHE_BYTES: usize = 256 << 20;
+/// The levels of zstd for files that will soon be rewritten, and for the bulk of the data.
+const QUICK_LEVEL: i32 = 1;
+const LASTING_LEVEL: i32 = 3;
+/// RocksDB's default, which means nothing to zstd.
+const WINDOW_BITS: i32 = -14;
 /// Bounds the log that is replayed on opening, and so the time that opening takes.
 const LOG_BYTES: u64 = 32 << 20;
 
@@ -27,9 +33,9 @@ pub(super) fn database_options() -> Options {
 /// The options of every table. Those of one call share their cache.
 pub(super) fn table_options() -> Options {
     let mut blocks = BlockBasedOptions::default();
-    blocks.set_block_size(knob("BLOCK", 4096));
-    blocks.set_block_restart_interval(knob("RESTART", 32) as i32);
-    blocks.set_block_cache(&Cache::new_lru_cache(knob("CACHE", 256) << 20));
+    blocks.set_block_size(BLOCK_BYTES);
+    blocks.set_block_restart_interval(RESTART_KEYS);
+    blocks.set_block_cache(&Cache::new_lru_cache(CACHE_BYTES));
     // Most lookups of a growing proof miss.
     blocks.set_hybrid_ribbon_filter(10.0, 1);
     // Indexes and filters are read in parts and on demand, so that neither memory nor the time to
@@ -38,19 +44,14 @@ pub(super) fn table_options() -> Options {
     blocks.set_partition_filters(true);
     blocks.set_cache_index_and_filter_blocks(true);
     blocks.set_cache_index_and_filter_blocks_with_high_priority(true);
-    if knob("PIN", 0) == 1 {
-        blocks.set_partition_pinning_tier(rocksdb::BlockBasedTablePinningTier::All);
-    }
     blocks.set_pin_top_level_index_and_filter(true);
 
     let mut options = Options::default();
     options.set_block_based_table_factory(&blocks);
     options.set_compression_type(DBCompressionType::Zstd);
-    options.set_compression_options(-14, 1, 0, 0);
+    options.set_compression_options(WINDOW_BITS, QUICK_LEVEL, 0, 0);
     options.set_bottommost_compression_type(DBCompressionType::Zstd);
-    let dict = knob("DICT", 0) as i32;
-    options.set_bottommost_compression_options(-14, knob("LEVEL", 3) as i32, 0, dict, true);
-    options.set_bottommost_zstd_max_train_bytes(dict * 100, true);
+    options.set_bottommost_compression_options(WINDOW_BITS, LASTING_LEVEL, 0, 0, true);
     options
 }
 
