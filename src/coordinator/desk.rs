@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     FrontError, Role,
+    clock::Clock,
     handle::{Handle, Read, Request},
     lobby::{Lobby, Reply},
     metrics::Metrics,
@@ -75,14 +76,15 @@ impl Desk {
 
     /// Serves requests until `stop`. After an error, no reply that was owed is sent.
     pub fn run(mut self, stop: &CancellationToken) -> Result<(), StoreError> {
-        let (store, started) = (Arc::clone(&self.store), Instant::now());
+        let store = Arc::clone(&self.store);
+        let mut clock = Clock::new(self.settings.lease, Instant::now());
         let mut warden = self.warden()?;
         while !stop.is_cancelled() {
             let patience = if warden.scheduler.is_stale() { Duration::ZERO } else { TICK };
             let first = self.requests.recv_timeout(patience).ok();
             let batch: Vec<_> =
                 first.into_iter().chain(self.requests.try_iter()).take(BATCH).collect();
-            let now = started.elapsed();
+            let now = clock.read(Instant::now());
 
             let (mut ledger, mut owed) = (store.ledger(), Owed::default());
             for request in batch {

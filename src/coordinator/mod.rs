@@ -7,6 +7,7 @@
 //! A call comes in by a [`Door`], has its rights checked in `service`, and reaches the `desk` of
 //! that thread through the [`Front`]. Every queue on the way is bounded.
 
+mod clock;
 mod connections;
 mod desk;
 mod door;

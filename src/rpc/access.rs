@@ -99,14 +99,12 @@ impl ServerAccess {
     }
 
     /// As [`identify`](Self::identify), if the caller has `right`.
-    #[allow(dead_code)]
     pub fn authorize(&self, header: Option<&[u8]>, right: Right) -> Result<Caller, Denied> {
         let caller = self.identify(header)?;
         caller.require(right).map(|()| caller)
     }
 
     /// TLS for an HTTP server, if it is to have any.
-    #[allow(dead_code)]
     pub fn tls(&self) -> Option<Arc<rustls::ServerConfig>> {
         self.tls.for_http_server()
     }

@@ -107,7 +107,7 @@ fn addresses_are_a_host_and_a_port() {
 
 #[test]
 fn a_token_file_is_read_as_editors_save_it_and_mistakes_are_refused() {
-    let text = "\u{feff}# tokens\r\n\r\n  one \r\nWorker\tnode-7  two #note\r\nreader th#ree";
+    let text = "\u{feff}# tokens\r\n\r\n  one \r\nWorker\tnode-7  two #note\rreader th#ree";
     let access = ServerAccess::new(Some(text.parse().unwrap()), Tls::default(), false);
     let ask = |header: &str, right| access.authorize(Some(header.as_bytes()), right);
     assert_eq!(ask("Bearer one", Right::Admin).unwrap().name, None);

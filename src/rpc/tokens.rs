@@ -24,7 +24,6 @@ pub(crate) enum Right {
     /// Take units and store proofs.
     Work,
     /// Anything else.
-    #[allow(dead_code)]
     Admin,
 }
 
@@ -181,7 +180,8 @@ impl FromStr for Tokens {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let mut grants: Vec<Grant> = Vec::new();
-        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
             let words = Vec::from_iter(line.split_whitespace().take_while(|w| !w.starts_with('#')));
             if words.is_empty() {
                 continue;

@@ -32,7 +32,16 @@ fn tokens_let_their_holders_in_and_never_reach_a_log() {
     let coordinator = "coordinator --listen 127.0.0.1:0 --token-file server";
     let coordinator = site.start_with(coordinator, &verbose);
     let at = format!("--coordinator {}", coordinator.address());
-    for command in ["status", "jobs list", "submit start", "query start", "worker"] {
+    let chores = ["db backup --out copy", "db revoke --worker alice", "db readmit --worker alice"];
+    for command in chores {
+        site.assert_fails(
+            &format!("{command} {at} --token-file worker"),
+            1,
+            "needs the role admin",
+        );
+    }
+    let others = ["status", "jobs list", "submit start", "query start", "worker", "db stats"];
+    for command in chores.into_iter().chain(others) {
         site.assert_fails(&format!("{command} {at}"), 1, "token is missing or wrong");
     }
     site.assert_fails(&format!("status {at} --token-file wrong"), 1, "token is missing or wrong");

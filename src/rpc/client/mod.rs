@@ -2,7 +2,15 @@
 
 mod database;
 
-use std::{error::Error, io, time::Duration};
+use std::{
+    error::Error,
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use backon::{ExponentialBuilder, Retryable};
 use tonic::{
@@ -76,11 +84,13 @@ pub(crate) struct Client {
     is_encrypted: bool,
     stub: Stub,
     is_patient: bool,
+    /// Whether a call has ever succeeded, which rules out a mistake in the settings.
+    has_worked: Arc<AtomicBool>,
 }
 
 impl Client {
     /// As [`with_access`](Self::with_access), with no token and no TLS.
-    #[cfg_attr(not(test), allow(dead_code))]
+    #[cfg(test)]
     pub fn new(address: &Address) -> Self {
         Self::over(Endpoint::from(address.uri(false)), address, &ClientAccess::default())
     }
@@ -111,7 +121,13 @@ impl Client {
             .connect_lazy();
         let stub = CoordinatorClient::with_interceptor(channel, access.bearer.clone())
             .max_decoding_message_size(MAX_REPLY_BYTES);
-        Self { address: address.clone(), is_encrypted, stub, is_patient: false }
+        Self {
+            address: address.clone(),
+            is_encrypted,
+            stub,
+            is_patient: false,
+            has_worked: Arc::default(),
+        }
     }
 
     pub fn address(&self) -> &Address {
@@ -126,7 +142,7 @@ impl Client {
     /// One attempt, since a worker has something newer to say by the next.
     pub async fn exchange(mut self, call: Call) -> Result<Orders, RpcError> {
         let reply = self.stub.exchange(wire::ExchangeRequest::from(call)).await;
-        Ok(reply.map_err(|status| self.error(&status))?.into_inner().try_into()?)
+        Ok(self.open(reply)?.try_into()?)
     }
 
     /// Creates a job. Give it a request name, or a retry may create it twice.
@@ -193,14 +209,19 @@ impl Client {
     ) -> Result<T, RpcError> {
         let delays =
             if self.is_patient { backoff() } else { backoff().with_max_times(FEW_RETRIES) };
-        let attempt = || async { attempt(self.stub.clone()).await.map_err(|s| self.error(&s)) };
+        let attempt = || async { self.open(attempt(self.stub.clone()).await) };
         let mut should_warn = self.is_patient;
         let warn = |error: &RpcError, _| {
             if std::mem::take(&mut should_warn) {
                 tracing::warn!("{error}; waiting for it");
             }
         };
-        Ok(attempt.retry(delays).when(RpcError::is_transient).notify(warn).await?.into_inner())
+        attempt.retry(delays).when(RpcError::is_transient).notify(warn).await
+    }
+
+    fn open<T>(&self, reply: Result<Response<T>, tonic::Status>) -> Result<T, RpcError> {
+        self.has_worked.fetch_or(reply.is_ok(), Relaxed);
+        reply.map(Response::into_inner).map_err(|status| self.error(&status))
     }
 
     fn error(&self, status: &tonic::Status) -> RpcError {
@@ -218,7 +239,8 @@ impl Client {
             | Code::Cancelled
             | Code::DeadlineExceeded => {
                 let mut cause = causes().last().map_or(message, ToString::to_string);
-                if status.code() != Code::Unavailable && status.source().is_some() {
+                let is_broken = status.code() != Code::Unavailable && status.source().is_some();
+                if is_broken && !self.has_worked.load(Relaxed) {
                     cause += match self.is_encrypted {
                         true => " (if it wants a client's certificate, give --tls-cert)",
                         false => " (if it uses TLS, write https:// or give --tls-ca)",
