@@ -25,6 +25,10 @@ const EASE_PER_DISC: i32 = 4;
 const MIDGAME_SHORTFALL: u32 = 12;
 const MIDGAME_SHARE: i32 = 10;
 
+/// Up to this many empties, a narrow question goes without deepening. Its hints name the best moves,
+/// which the ordering would pass over for cheaper ones that suffice.
+const UNDEEPENED_MAX: u32 = 32;
+
 /// The cost from which each rung of the ladder pays for itself.
 const RUNG_COSTS: [i32; 4] = [20, 20, 26, 34];
 
@@ -183,7 +187,8 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         };
         let start = self.spent();
         let mut depth = 4;
-        while depth + MIDGAME_SHORTFALL <= empties
+        while (highest - lowest > 2 || empties > UNDEEPENED_MAX)
+            && depth + MIDGAME_SHORTFALL <= empties
             && guess.abs() < Self::SQUARES
             && (self.spent() - start + 1).ilog2() as i32 + MIDGAME_SHARE < cost(guess)
         {
