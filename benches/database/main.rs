@@ -56,13 +56,14 @@ fn print_size(db: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Times lookups of stored positions, spread evenly over the database and in random order.
+/// Times lookups of stored positions from all over the database, in random order: first with an
+/// empty cache, then of other positions, and last of a few whose blocks stay in the cache.
 fn look_up(db: &Path, positions: &[Position]) -> Result<()> {
     let database = Database::open_to_read(db)?;
-    // The first pass warms the caches with other positions than the second asks for.
     let (warming, timed) = positions.split_at(positions.len() / 2);
     let few = &timed[..timed.len().min(10_000)];
-    let passes = [("cold", warming.to_vec()), ("warm", timed.to_vec()), ("hot", few.repeat(25))];
+    let passes =
+        [("cold", warming.to_vec()), ("scattered", timed.to_vec()), ("warm", few.repeat(25))];
     for (name, positions) in passes {
         let started = Instant::now();
         for position in &positions {

@@ -6,17 +6,18 @@ use rocksdb::{
 };
 
 use super::{
-    Ledger, Store, StoreError, Writes, ledger::Table, rocks::failure, tuning::table_options,
+    Ledger, Store, StoreError, Writes, directory, ledger::Table, rocks::failure,
+    tuning::table_options,
 };
 
 /// The changes that a long task gathers before it commits them.
-const BATCH: usize = 1 << 16;
-/// A table file that is being written.
-const DRAFT: &str = "table.draft";
+pub(super) const BATCH: usize = 1 << 16;
+/// The folder of table files that are being written.
+pub(super) const DRAFTS: &str = "drafts";
 
 impl Store {
-    /// As [`commit`](Self::commit), but many facts go past the log into a file of their own. They
-    /// go last, so that a crash between the two steps leaves no fact without its source.
+    /// As [`commit`](Self::commit), but many facts go past the log into a file of their own, after
+    /// the other changes.
     pub(super) fn commit_in_bulk(&self, ledger: Ledger<'_>) -> Result<(), StoreError> {
         let (is_large, mut writes, mut facts) =
             (ledger.changes() >= BATCH, Writes::new(), Vec::new());
@@ -39,9 +40,10 @@ impl Store {
         if records.len() == 0 {
             return Ok(());
         }
-        let (options, file) = (table_options(), self.path.join(DRAFT));
-        // A crash may have left it linked to a live table, which writing through it would destroy.
-        let _ = std::fs::remove_file(&file);
+        let drafts = self.path.join(DRAFTS);
+        let folder = std::fs::create_dir_all(&drafts).and_then(|()| tempfile::tempdir_in(&drafts));
+        let folder = folder.map_err(directory::failure(&self.path))?;
+        let (options, file) = (table_options(), folder.path().join("table"));
         let mut moved = IngestExternalFileOptions::default();
         moved.set_move_files(true);
         let mut write = || {

@@ -1,9 +1,21 @@
 //! Taking in bounds from a file. They are marked as imported, and never overwrite or dispute ours.
 
+use std::thread;
+
 use serde::Serialize;
 
-use super::{Ledger, Proof, Source, Store, StoreError, fact::Fact, key::Key, ledger::Table};
+use super::{
+    Ledger, Proof, Source, SourceId, Store, StoreError, bulk::BATCH, fact::Fact, key::Key,
+    ledger::Table,
+};
 use crate::game::Position;
+
+/// The most threads that one import uses for the database.
+const THREADS: usize = 8;
+
+/// A tagged row, after the rank of its key and its source.
+type Ranked<'r, T> = (u128, SourceId, &'r (T, Proof));
+type Refused<'r, T> = Vec<(&'r T, StoreError)>;
 
 /// What became of the positions of an import or a merge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -36,7 +48,7 @@ impl Intake {
     }
 }
 
-/// An import in progress. Each batch is committed whole, and one that is repeated changes nothing.
+/// An import in progress. A row that is repeated changes nothing.
 pub(crate) struct Importer<'a> {
     store: &'a Store,
     /// Which first bytes of keys the database had at the outset. Children are looked up only there,
@@ -56,7 +68,7 @@ impl<'a> Importer<'a> {
 
     /// Stores each of `parts` on the word of its source. Tells `report` the tag of each row that
     /// contradicts what is stored for its position or its children.
-    pub fn add<T>(
+    pub fn add<T: Sync>(
         &mut self,
         parts: &[(Source, Vec<(T, Proof)>)],
         mut report: impl FnMut(&T, StoreError),
@@ -66,13 +78,46 @@ impl<'a> Importer<'a> {
             let source = ledger.source_id(source)?;
             sorted.extend(rows.iter().map(|row| (Key::of(row.1.position()).rank(), source, row)));
         }
+        self.store.commit(ledger)?;
         sorted.sort_by_key(|row| row.0);
-        for (_, source, (tag, proof)) in sorted {
-            let key = Key::of(proof.position());
-            let outcome = self.add_one(&mut ledger, &key, Fact::of(proof, source));
-            self.intake.count(outcome, |error| report(tag, error))?;
+
+        // Each thread has a range of keys to itself.
+        let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(THREADS));
+        let (share, mut rest) = (sorted.len().div_ceil(threads).max(BATCH), sorted.as_slice());
+        let this = &*self;
+        let outcomes = thread::scope(|scope| {
+            let mut running = Vec::new();
+            while let Some(last) = rest[..share.min(rest.len())].last() {
+                let rows;
+                (rows, rest) = rest.split_at(rest.partition_point(|row| row.0 <= last.0));
+                running.push(scope.spawn(move || this.add_sorted(rows)));
+            }
+            Vec::from_iter(
+                running.into_iter().map(|thread| thread.join().expect("it does not panic")),
+            )
+        });
+        for outcome in outcomes {
+            let (intake, contradictions) = outcome?;
+            self.intake.added += intake.added;
+            self.intake.known += intake.known;
+            self.intake.contradictions += intake.contradictions;
+            contradictions.into_iter().for_each(|(tag, error)| report(tag, error));
         }
-        self.store.commit_in_bulk(ledger)
+        Ok(())
+    }
+
+    fn add_sorted<'r, T>(
+        &self,
+        rows: &[Ranked<'r, T>],
+    ) -> Result<(Intake, Refused<'r, T>), StoreError> {
+        let (mut ledger, mut intake, mut refused) =
+            (self.store.ledger(), Intake::default(), Vec::new());
+        for &(_, source, (tag, proof)) in rows {
+            let outcome =
+                self.add_one(&mut ledger, &Key::of(proof.position()), Fact::of(proof, source));
+            intake.count(outcome, |error| refused.push((tag, error)))?;
+        }
+        self.store.commit_in_bulk(ledger).map(|()| (intake, refused))
     }
 
     fn add_one(&self, ledger: &mut Ledger, key: &Key, newer: Fact) -> Result<bool, StoreError> {

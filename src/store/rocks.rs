@@ -13,6 +13,7 @@ use tempfile::TempDir;
 
 use super::{
     StoreError,
+    bulk::DRAFTS,
     directory::{self, WriteLock},
     fact::Record,
     key::Key,
@@ -170,6 +171,15 @@ impl Store {
 
     pub(super) fn family(&self, table: Table) -> &ColumnFamily {
         self.db.cf_handle(table.name()).expect("a writer opens every table")
+    }
+}
+
+impl Drop for Store {
+    /// Clears away the drafts of table files, those of a writer that was killed included.
+    fn drop(&mut self) {
+        if self.is_writable() {
+            let _ = std::fs::remove_dir_all(self.path.join(DRAFTS));
+        }
     }
 }
 

@@ -26,6 +26,7 @@ pub(super) fn database_options() -> Options {
     // everything after damage in the middle of the log.
     options.set_wal_recovery_mode(DBRecoveryMode::TolerateCorruptedTailRecords);
     options.set_max_total_wal_size(LOG_BYTES);
+    options.set_max_subcompactions(2);
     options.set_keep_log_file_num(4);
     options
 }
