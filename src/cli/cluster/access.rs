@@ -14,7 +14,7 @@ const TOKEN_VARIABLE: &str = "OUTFLANK_TOKEN";
 /// Who may call a server.
 #[derive(clap::Args)]
 pub(in crate::cli) struct ServerArgs {
-    /// Let in only these tokens, one a line: TOKEN, or ROLE [NAME] TOKEN [default: OUTFLANK_TOKEN]
+    /// Let in only these tokens, one a line: `TOKEN`, or `ROLE [NAME] TOKEN` [default: OUTFLANK_TOKEN]
     ///
     /// The roles are admin, worker, submitter and reader. A token with no role has all rights.
     #[arg(long, value_name = "FILE", env = "OUTFLANK_TOKEN_FILE")]
