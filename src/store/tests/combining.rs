@@ -108,7 +108,9 @@ fn a_large_import_goes_past_the_log_and_tightens_what_is_there() {
     let positions =
         naive::positions(37, 20..=50).filter(|p| p.size() == Size::Eight && !p.is_over());
     let positions = positions.flat_map(|p| p.children()).flat_map(|(_, p)| p.children());
-    let positions = positions.filter(|(_, p)| !p.is_over()).map(|(_, p)| p.canonical().0);
+    // A move that ends the game would contradict the bounds, which are made up.
+    let is_open = |p: &Position| !p.is_over() && p.children().all(|(_, next)| !next.is_over());
+    let positions = positions.filter(|(_, p)| is_open(p)).map(|(_, p)| p.canonical().0);
     let positions = std::collections::BTreeSet::from_iter(positions.take(80_000));
     for upper in [8, 2] {
         let proof = |&position| Proof::new(position, bounds(-64, upper), None).unwrap();
