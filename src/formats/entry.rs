@@ -58,6 +58,11 @@ impl From<String> for Origin {
 
 #[cfg(feature = "cluster")]
 impl Origin {
+    /// Its line, or 0.
+    pub fn line(&self) -> u64 {
+        if let Place::Line(line) = self.place { line } else { 0 }
+    }
+
     /// The row here as a bad entry, which has no id.
     pub fn refuse(self, cause: &str) -> BadEntry {
         BadEntry { id: 0, origin: self, fault: Fault::Invalid(cause.to_owned()) }

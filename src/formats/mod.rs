@@ -33,8 +33,6 @@ mod wthor;
 
 pub(crate) use answer::Answer;
 pub(crate) use board::resembles_board;
-#[cfg(feature = "cluster")]
-pub(crate) use entry::Origin;
 pub(crate) use entry::{BadEntry, Entry};
 #[cfg(feature = "cluster")]
 pub(crate) use export::{Exporter, Form, Listed};

@@ -5,17 +5,30 @@ use std::thread;
 use serde::Serialize;
 
 use super::{
-    Ledger, Proof, Source, SourceId, Store, StoreError, bulk::BATCH, fact::Fact, key::Key,
+    Ledger, Proof, Source, SourceId, Store, StoreError,
+    bulk::BATCH,
+    directory,
+    fact::Fact,
+    key::Key,
     ledger::Table,
+    sorter::{Row, Sorter},
 };
-use crate::game::Position;
+use crate::game::{Bounds, Position, Score};
 
 /// The most threads that one import uses for the database.
 const THREADS: usize = 8;
+/// The rows that are sorted in memory, and those that are stored together.
+const RUN: usize = 1 << 21;
+const ROUND: usize = 1 << 20;
 
-/// A tagged row, after the rank of its key and its source.
-type Ranked<'r, T> = (u128, SourceId, &'r (T, Proof));
-type Refused<'r, T> = Vec<(&'r T, StoreError)>;
+// A row is a key padded to the longest, the numbers of its file and its line, its bounds and its move.
+const FILE: usize = 17;
+const LINE: usize = 21;
+const BOUNDS: usize = 29;
+
+/// Where a row came from: the number of its file, from 0, and its line.
+pub(crate) type Place = (usize, u64);
+type Refused = Vec<(Place, StoreError)>;
 
 /// What became of the positions of an import or a merge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -48,74 +61,112 @@ impl Intake {
     }
 }
 
-/// An import in progress. A row that is repeated changes nothing.
-pub(crate) struct Importer<'a> {
+/// The rows of an import, which are all sorted before any is stored. That way each part of the
+/// database is read and written once.
+pub(crate) struct Import<'a> {
     store: &'a Store,
+    sorter: Sorter,
+    /// One for each file.
+    sources: Vec<Source>,
+}
+
+impl<'a> Import<'a> {
+    pub fn new(store: &'a Store, sources: Vec<Source>) -> Result<Self, StoreError> {
+        let file = tempfile::tempfile_in(&store.path).map_err(directory::failure(&store.path))?;
+        Ok(Self { store, sorter: Sorter::new(file, RUN), sources })
+    }
+
+    pub fn push(&mut self, (file, line): Place, proof: &Proof) -> Result<(), StoreError> {
+        let (key, mut row) = (Key::of(proof.position()), Row::default());
+        let [lower, upper] =
+            [proof.bounds().lower(), proof.bounds().upper()].map(|s| s.discs() as u8);
+        row[..key.bytes.len()].copy_from_slice(&key.bytes);
+        row[FILE..LINE].copy_from_slice(&(file as u32).to_be_bytes());
+        row[LINE..BOUNDS].copy_from_slice(&line.to_be_bytes());
+        row[BOUNDS..].copy_from_slice(&[lower, upper, key.encode_move(proof.best())]);
+        self.sorter.push(row).map_err(directory::failure(&self.store.path))
+    }
+
+    /// Stores the rows, and tells `report` each that contradicts what is stored for its position or
+    /// its children. A row that is stored again changes nothing.
+    pub fn finish(self, mut report: impl FnMut(Place, StoreError)) -> Result<Intake, StoreError> {
+        let (writer, mut intake) = (Writer::new(self.store, &self.sources)?, Intake::default());
+        let failure = directory::failure(&self.store.path);
+        let mut rows = self.sorter.finish().map_err(&failure)?;
+        loop {
+            let round: Result<Vec<_>, _> = rows.by_ref().take(ROUND).collect();
+            let round = round.map_err(&failure)?;
+            for outcome in writer.add_round(&round) {
+                let (Intake { added, known, contradictions }, refused) = outcome?;
+                intake.added += added;
+                intake.known += known;
+                intake.contradictions += contradictions;
+                refused.into_iter().for_each(|(place, error)| report(place, error));
+            }
+            if round.len() < ROUND {
+                // Sorted rows leave a database that was empty in its smallest form.
+                let was_used = writer.layers.contains(&true);
+                return self.store.tidy(if was_used { intake.added } else { 0 }).map(|()| intake);
+            }
+        }
+    }
+}
+
+fn decode(row: &Row) -> Option<(Key, Place, Proof)> {
+    let discs = row[1..9].iter().map(|byte| byte.count_ones()).sum::<u32>();
+    let key = Key::decode(&row[..9 + discs.div_ceil(8) as usize])?;
+    let file = u32::from_be_bytes(row[FILE..LINE].try_into().ok()?) as usize;
+    let line = u64::from_be_bytes(row[LINE..BOUNDS].try_into().ok()?);
+    let score = |byte: u8| Score::new((byte as i8).into());
+    let bounds = Bounds::new(score(row[BOUNDS])?, score(row[BOUNDS + 1])?)?;
+    let proof = Proof::imported(*key.position(), bounds, key.decode_move(row[BOUNDS + 2])?).ok()?;
+    Some((key, (file, line), proof))
+}
+
+struct Writer<'a> {
+    store: &'a Store,
+    sources: Vec<SourceId>,
     /// Which first bytes of keys the database had at the outset. Children are looked up only there,
     /// since that costs ten times as much as the rest.
     layers: [bool; 256],
-    pub intake: Intake,
 }
 
-impl<'a> Importer<'a> {
-    pub fn new(store: &'a Store) -> Result<Self, StoreError> {
-        let mut layers = [false; 256];
+impl<'a> Writer<'a> {
+    fn new(store: &'a Store, sources: &[Source]) -> Result<Self, StoreError> {
+        let (mut layers, mut ledger) = ([false; 256], store.ledger());
         for (layer, is_used) in (0..=u8::MAX).zip(&mut layers) {
             *is_used = store.scan(Table::Facts, &[layer], None).next().transpose()?.is_some();
         }
-        Ok(Self { store, layers, intake: Intake::default() })
+        let sources =
+            sources.iter().map(|source| ledger.source_id(source)).collect::<Result<_, _>>()?;
+        store.commit(ledger).map(|()| Self { store, sources, layers })
     }
 
-    /// Stores each of `parts` on the word of its source. Tells `report` the tag of each row that
-    /// contradicts what is stored for its position or its children.
-    pub fn add<T: Sync>(
-        &mut self,
-        parts: &[(Source, Vec<(T, Proof)>)],
-        mut report: impl FnMut(&T, StoreError),
-    ) -> Result<(), StoreError> {
-        let (mut ledger, mut sorted) = (self.store.ledger(), Vec::new());
-        for (source, rows) in parts {
-            let source = ledger.source_id(source)?;
-            sorted.extend(rows.iter().map(|row| (Key::of(row.1.position()).rank(), source, row)));
-        }
-        self.store.commit(ledger)?;
-        sorted.sort_by_key(|row| row.0);
-
-        // Each thread has a range of keys to itself.
+    /// Stores sorted rows, each thread having a range of keys to itself.
+    fn add_round(&self, mut rest: &[Row]) -> Vec<Result<(Intake, Refused), StoreError>> {
         let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(THREADS));
-        let (share, mut rest) = (sorted.len().div_ceil(threads).max(BATCH), sorted.as_slice());
-        let this = &*self;
-        let outcomes = thread::scope(|scope| {
+        let share = rest.len().div_ceil(threads).max(BATCH);
+        thread::scope(|scope| {
             let mut running = Vec::new();
             while let Some(last) = rest[..share.min(rest.len())].last() {
                 let rows;
-                (rows, rest) = rest.split_at(rest.partition_point(|row| row.0 <= last.0));
-                running.push(scope.spawn(move || this.add_sorted(rows)));
+                (rows, rest) =
+                    rest.split_at(rest.partition_point(|row| row[..FILE] <= last[..FILE]));
+                running.push(scope.spawn(move || self.add_range(rows)));
             }
-            Vec::from_iter(
-                running.into_iter().map(|thread| thread.join().expect("it does not panic")),
-            )
-        });
-        for outcome in outcomes {
-            let (intake, contradictions) = outcome?;
-            self.intake.added += intake.added;
-            self.intake.known += intake.known;
-            self.intake.contradictions += intake.contradictions;
-            contradictions.into_iter().for_each(|(tag, error)| report(tag, error));
-        }
-        Ok(())
+            running.into_iter().map(|thread| thread.join().expect("it does not panic")).collect()
+        })
     }
 
-    fn add_sorted<'r, T>(
-        &self,
-        rows: &[Ranked<'r, T>],
-    ) -> Result<(Intake, Refused<'r, T>), StoreError> {
+    fn add_range(&self, rows: &[Row]) -> Result<(Intake, Refused), StoreError> {
         let (mut ledger, mut intake, mut refused) =
             (self.store.ledger(), Intake::default(), Vec::new());
-        for &(_, source, (tag, proof)) in rows {
-            let outcome =
-                self.add_one(&mut ledger, &Key::of(proof.position()), Fact::of(proof, source));
-            intake.count(outcome, |error| refused.push((tag, error)))?;
+        for row in rows {
+            let damaged = || StoreError::Damaged("an import's temporary file".to_owned());
+            let (key, place, proof) = decode(row).ok_or_else(damaged)?;
+            let source = *self.sources.get(place.0).ok_or_else(damaged)?;
+            let outcome = self.add_one(&mut ledger, &key, Fact::of(&proof, source));
+            intake.count(outcome, |error| refused.push((place, error)))?;
         }
         self.store.commit_in_bulk(ledger).map(|()| (intake, refused))
     }

@@ -54,11 +54,6 @@ impl Key {
         (key.bytes == bytes).then_some(key)
     }
 
-    /// A number that sorts as its first 16 bytes do.
-    pub fn rank(&self) -> u128 {
-        (0..16).fold(0, |rank, at| rank << 8 | u128::from(*self.bytes.get(at).unwrap_or(&0)))
-    }
-
     pub fn position(&self) -> &Position {
         &self.position
     }

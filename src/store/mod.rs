@@ -27,6 +27,7 @@ mod promise;
 mod proof;
 mod revoke;
 mod rocks;
+mod sorter;
 mod source;
 mod testimony;
 #[cfg(test)]
@@ -40,7 +41,7 @@ pub(crate) use copy::{Chunk, Draft};
 pub(crate) use directory::FORMAT;
 pub(crate) use error::StoreError;
 pub(crate) use hint::Hint;
-pub(crate) use import::{Importer, Intake};
+pub(crate) use import::{Import, Intake, Place};
 pub(crate) use job::{Effort, Entry, Job, JobId, JobState, Submission};
 #[cfg(test)]
 pub(crate) use ledger::MemoryTables;

@@ -20,11 +20,10 @@ fn assert_same(one: &Scratch, other: &Scratch) {
 }
 
 fn import(db: &Scratch, proofs: &[Proof]) -> (Intake, Vec<String>) {
-    let (mut importer, mut faults) = (Importer::new(&db.0).unwrap(), Vec::new());
-    let rows = Vec::from_iter(proofs.iter().map(|&proof| ((), proof)));
-    let report = |(): &(), fault: StoreError| faults.push(fault.to_string());
-    importer.add(&[(Source::import("file"), rows)], report).unwrap();
-    (importer.intake, faults)
+    let (mut import, mut faults) =
+        (Import::new(&db.0, vec![Source::import("file")]).unwrap(), Vec::new());
+    (1..).zip(proofs).for_each(|(line, proof)| import.push((0, line), proof).unwrap());
+    (import.finish(|_, fault| faults.push(fault.to_string())).unwrap(), faults)
 }
 
 #[test]

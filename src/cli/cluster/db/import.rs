@@ -17,12 +17,14 @@ use crate::{
         signals::Interrupt,
         status::{Status, UsageError},
     },
-    formats::{self, BadEntry, Origin, Results, Row},
-    store::{Importer, Intake, Proof, Source, Store},
+    formats::{self, BadEntry, Results, Row, printable},
+    store::{Import, Intake, Place, Proof, Source, Store},
 };
 
-/// The rows that are sorted and committed together.
-const BATCH: usize = 1 << 20;
+/// The rows that the reading thread hands over at once.
+const BATCH: usize = 1 << 16;
+/// It reads this far ahead while a run of rows is sorted.
+const BATCHES_AHEAD: usize = 16;
 
 /// Add the bounds in CSV files, marked as imported
 ///
@@ -76,17 +78,6 @@ struct Summary {
     has_failed: bool,
 }
 
-/// The rows of one or more files.
-type Batch = Vec<(Source, Vec<(Origin, Proof)>)>;
-
-/// Turns files into batches, on a thread of its own.
-struct Reader {
-    sender: SyncSender<Batch>,
-    batch: Batch,
-    rows: usize,
-    summary: Summary,
-}
-
 impl Summary {
     fn refuse(&mut self, bad: &BadEntry) {
         progress::note(format_args!("error: {bad}"));
@@ -114,30 +105,34 @@ impl Summary {
 pub(super) fn run(args: &Args) -> Result<Status> {
     let _interrupt = Interrupt::install()?;
     let store = Store::open(&args.place.db)?;
-    let mut importer = Importer::new(&store)?;
-    let (sender, batches) = mpsc::sync_channel(0);
-    let (files, name, size) = (args.files.clone(), args.name.clone(), args.board.size);
+    let (inputs, sources): (Vec<_>, _) =
+        args.files.iter().map(|file| sources(file, args.name.as_deref())).unzip();
+    let mut import = Import::new(&store, sources)?;
+    let ((sender, batches), size) = (mpsc::sync_channel(BATCHES_AHEAD), args.board.size);
     let reader = std::thread::spawn(move || {
-        let mut reader = Reader { sender, batch: Vec::new(), rows: 0, summary: Summary::default() };
-        for file in &files {
-            let (input, source) = sources(file, name.as_deref());
-            match Results::open(&input, size) {
-                Ok(rows) => reader.read(rows, &source)?,
-                Err(bad) => reader.summary.refuse(&bad),
+        let mut summary = Summary::default();
+        for (file, input) in inputs.iter().enumerate() {
+            match Results::open(input, size) {
+                Ok(rows) => read(rows, file, &sender, &mut summary)?,
+                Err(bad) => summary.refuse(&bad),
             }
         }
-        reader.send().map(|()| reader.summary)
+        Some(summary)
     });
-    let spinner = progress::spinner(|_| String::new());
+    let (spinner, mut rows) = (progress::spinner(|_| String::new()), 0);
     for batch in batches {
-        let report = |origin: &_, error| progress::note(format_args!("error: {origin}: {error}"));
-        importer.add(&batch, report)?;
-        spinner.set_message(format!("{} positions added", count(importer.intake.added)));
+        batch.iter().try_for_each(|(place, proof)| import.push(*place, proof))?;
+        rows += batch.len() as u64;
+        spinner.set_message(format!("{} rows read", count(rows)));
     }
     let Ok(Some(summary)) = reader.join() else { bail!("the files could not be read to the end") };
-    store.tidy(importer.intake.added)?;
+    spinner.set_message(format!("storing {} rows", count(rows)));
+    let intake = import.finish(|(file, line), error| {
+        let name = printable(&args.files[file].to_string_lossy());
+        progress::note(format_args!("error: {name}, line {line}: {error}"));
+    })?;
     drop(spinner);
-    Summary { intake: importer.intake, ..summary }.conclude(&args.place)
+    Summary { intake, ..summary }.conclude(&args.place)
 }
 
 /// Where to read `file`, and on whose word its bounds are stored.
@@ -152,35 +147,30 @@ fn sources(file: &Path, name: Option<&str>) -> (formats::Source, Source) {
     (input, Source::import(name.unwrap_or(&own_name)))
 }
 
-impl Reader {
-    /// Sends on the proven rows of one file, unless nobody takes them any more.
-    fn read(&mut self, rows: Results, source: &Source) -> Option<()> {
-        let mut proofs = Vec::new();
-        for row in rows {
-            match row {
-                Ok((origin, Row::Proven(position, bounds, best))) => {
-                    match Proof::imported(position, bounds, best) {
-                        Ok(proof) => proofs.push((origin, proof)),
-                        Err(cause) => self.summary.refuse(&origin.refuse(cause)),
-                    }
+/// Sends on the proven rows of one file, unless nobody takes them any more.
+fn read(
+    rows: Results,
+    file: usize,
+    sender: &SyncSender<Vec<(Place, Proof)>>,
+    summary: &mut Summary,
+) -> Option<()> {
+    let mut batch = Vec::new();
+    for row in rows {
+        match row {
+            Ok((origin, Row::Proven(position, bounds, best))) => {
+                match Proof::imported(position, bounds, best) {
+                    Ok(proof) => batch.push(((file, origin.line()), proof)),
+                    Err(cause) => summary.refuse(&origin.refuse(cause)),
                 }
-                Ok((_, Row::Unproven)) => self.summary.unproven += 1,
-                Err(bad) => self.summary.refuse(&bad),
             }
-            if self.rows + proofs.len() == BATCH {
-                self.batch.push((source.clone(), std::mem::take(&mut proofs)));
-                self.send()?;
-            }
+            Ok((_, Row::Unproven)) => summary.unproven += 1,
+            Err(bad) => summary.refuse(&bad),
         }
-        self.rows += proofs.len();
-        self.batch.extend((!proofs.is_empty()).then(|| (source.clone(), proofs)));
-        Some(())
+        if batch.len() == BATCH {
+            sender.send(std::mem::take(&mut batch)).ok()?;
+        }
     }
-
-    fn send(&mut self) -> Option<()> {
-        self.rows = 0;
-        self.sender.send(std::mem::take(&mut self.batch)).ok()
-    }
+    sender.send(batch).ok()
 }
 
 pub(super) fn merge(args: &MergeArgs) -> Result<Status> {
