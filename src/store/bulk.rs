@@ -11,6 +11,8 @@ use super::{
 };
 
 /// The changes that a long task gathers before it commits them.
+pub(super) const CHANGES_PER_COMMIT: u64 = 10_000;
+/// The fewest facts that are worth a table file of their own.
 pub(super) const BATCH: usize = 1 << 16;
 /// The folder of table files that are being written.
 pub(super) const DRAFTS: &str = "drafts";
@@ -67,8 +69,8 @@ impl Store {
 
     /// Commits `ledger` and starts it afresh once it has grown large, so that memory stays flat.
     pub(super) fn relieve<'a>(&'a self, ledger: &mut Ledger<'a>) -> Result<(), StoreError> {
-        match ledger.changes() {
-            BATCH.. => self.commit(std::mem::replace(ledger, self.ledger())),
+        match ledger.changes() as u64 {
+            CHANGES_PER_COMMIT.. => self.commit(std::mem::replace(ledger, self.ledger())),
             _ => Ok(()),
         }
     }

@@ -4,7 +4,7 @@ use std::{fmt, time::Duration};
 
 use prost::Message;
 
-use super::{Ledger, Problem, Store, StoreError, ledger::Table};
+use super::{Ledger, Problem, Store, StoreError, bulk::CHANGES_PER_COMMIT, ledger::Table};
 use crate::{
     analysis::Question,
     game::{Board, Color, Goal, Position, Size},
@@ -12,9 +12,6 @@ use crate::{
 
 const LAST_JOB: &[u8] = b"last-job";
 const REQUEST_INDEX: &[u8] = b"request/";
-
-/// The most entries that one commit adds or deletes.
-const ENTRIES_PER_COMMIT: u64 = 10_000;
 
 /// Jobs are numbered from 1 in each database.
 pub(crate) type JobId = u64;
@@ -252,24 +249,17 @@ impl Store {
             let (entry_id, problem) = problem?;
             ledger.set_entry(id, entries, &Entry { id: entry_id, problem, effort: None });
             entries += 1;
-            self.commit_if_due(&mut ledger, entries)?;
+            self.relieve(&mut ledger)?;
         }
         let mut leftover = entries;
         while ledger.read(Table::Jobs, entry_key(id, leftover))?.is_some() {
             ledger.delete(Table::Jobs, entry_key(id, leftover));
             leftover += 1;
-            self.commit_if_due(&mut ledger, leftover)?;
+            self.relieve(&mut ledger)?;
         }
         ledger.declare_job(id, request, priority, entries);
         self.commit(ledger)?;
         Ok(id)
-    }
-
-    fn commit_if_due<'a>(&'a self, ledger: &mut Ledger<'a>, count: u64) -> Result<(), StoreError> {
-        match count.is_multiple_of(ENTRIES_PER_COMMIT) {
-            true => self.commit(std::mem::replace(ledger, self.ledger())),
-            false => Ok(()),
-        }
     }
 
     /// As [`Ledger::forget_job`]. A failure leaves the job shortened and cancelled.
@@ -277,8 +267,8 @@ impl Store {
         let Some(id) = self.ledger().number(&request_key(request))? else { return Ok(None) };
         let job = self.ledger().job(id)?;
         let mut end = job.as_ref().map_or(0, |job| job.entries);
-        while end > ENTRIES_PER_COMMIT {
-            let (mut ledger, entries) = (self.ledger(), end - ENTRIES_PER_COMMIT);
+        while end > CHANGES_PER_COMMIT {
+            let (mut ledger, entries) = (self.ledger(), end - CHANGES_PER_COMMIT);
             (entries..end).for_each(|index| ledger.delete(Table::Jobs, entry_key(id, index)));
             ledger
                 .set_job(id, &Job { state: JobState::Cancelled.into(), entries, ..Job::default() });
