@@ -1,13 +1,16 @@
 //! The contents of every pattern as table indices, kept up to date move by move.
 //!
 //! An index is a number in base 3: 0 for the mover's disc, 1 for an empty square, 2 for the
-//! opponent's. Changing sides is then a subtraction from the highest index. The loops over 16 lanes
-//! compile to single vector instructions.
+//! opponent's. Changing sides is then a subtraction from the highest index. The indices of 16
+//! patterns make one vector.
 
 use std::sync::OnceLock;
 
 use super::{GROUPS, shapes};
-use crate::game::{Board, Size};
+use crate::{
+    game::{Board, Size},
+    kernel::{Kernel, Portable},
+};
 
 /// One weight for each 16-bit index, so that no look-up needs a bounds check.
 pub(crate) type WeightTable = [i8; 1 << 16];
@@ -34,11 +37,8 @@ impl Group {
 
     /// `self + factor * other` in each lane. Parts of a sum may wrap; the whole never does.
     #[inline(always)]
-    fn plus(mut self, factor: i16, other: &Self) -> Self {
-        for lane in 0..16 {
-            self.0[lane] = self.0[lane].wrapping_add(other.0[lane].wrapping_mul(factor as u16));
-        }
-        self
+    fn plus(self, kernel: impl Kernel, factor: i16, other: &Self) -> Self {
+        Self(kernel.add_multiple(self.0, factor, &other.0))
     }
 }
 
@@ -52,32 +52,38 @@ pub(crate) struct GroupMap {
 
 impl GroupMap {
     #[inline(always)]
-    fn place_values(&self, set: u64) -> Group {
+    fn place_values(&self, kernel: impl Kernel, set: u64) -> Group {
         let mut sum = Group([0; 16]);
         for (i, row) in self.rows.iter().enumerate() {
-            sum = sum.plus(1, &row[usize::from((set >> (8 * i)) as u8)]);
+            sum = sum.plus(kernel, 1, &row[usize::from((set >> (8 * i)) as u8)]);
         }
         sum
     }
 
     /// The indices of `board`.
     #[inline(always)]
-    pub fn of(&self, board: Board) -> Group {
-        self.empty
-            .plus(1, &self.place_values(board.opponent))
-            .plus(-1, &self.place_values(board.mover))
+    pub fn of(&self, kernel: impl Kernel, board: Board) -> Group {
+        self.empty.plus(kernel, 1, &self.place_values(kernel, board.opponent)).plus(
+            kernel,
+            -1,
+            &self.place_values(kernel, board.mover),
+        )
     }
 
     /// The indices after a move, for the other side.
     #[inline(always)]
-    pub fn after(&self, before: &Group, square: u32, flips: u64) -> Group {
+    pub fn after(&self, kernel: impl Kernel, before: &Group, square: u32, flips: u64) -> Group {
         let placed = &self.rows[square as usize / 8 % 8][1 << (square % 8)];
-        self.passed(before).plus(1, placed).plus(2, &self.place_values(flips))
+        self.passed(kernel, before).plus(kernel, 1, placed).plus(
+            kernel,
+            2,
+            &self.place_values(kernel, flips),
+        )
     }
 
     #[inline(always)]
-    fn passed(&self, before: &Group) -> Group {
-        self.empty.plus(1, &self.empty).plus(-1, before)
+    fn passed(&self, kernel: impl Kernel, before: &Group) -> Group {
+        self.empty.plus(kernel, 1, &self.empty).plus(kernel, -1, before)
     }
 }
 
@@ -103,10 +109,11 @@ impl FeatureMap {
             for (row, sums) in rows.iter_mut().enumerate() {
                 for byte in 1..256_usize {
                     let lowest = &squares[row * 8 + byte.trailing_zeros() as usize];
-                    sums[byte] = sums[byte & (byte - 1)].plus(1, lowest);
+                    sums[byte] = sums[byte & (byte - 1)].plus(Portable, 1, lowest);
                 }
             }
-            let empty = squares.iter().fold(Group::default(), |sum, square| sum.plus(1, square));
+            let empty =
+                squares.iter().fold(Group::default(), |sum, square| sum.plus(Portable, 1, square));
             GroupMap { rows, empty }
         }))
     }
@@ -119,21 +126,35 @@ impl FeatureMap {
 
     /// The indices of `board`.
     #[inline(always)]
-    pub fn of(&self, board: Board) -> Features {
-        [self.0[0].of(board), self.0[1].of(board), self.0[2].of(board)]
+    pub fn of(&self, kernel: impl Kernel, board: Board) -> Features {
+        [self.0[0].of(kernel, board), self.0[1].of(kernel, board), self.0[2].of(kernel, board)]
     }
 
     /// The indices after a move, for the other side.
     #[inline(always)]
-    pub fn after(&self, before: &Features, square: u32, flips: u64) -> Features {
+    pub fn after(
+        &self,
+        kernel: impl Kernel,
+        before: &Features,
+        square: u32,
+        flips: u64,
+    ) -> Features {
         let ([a, b, c], [x, y, z]) = (&self.0, before);
-        [a.after(x, square, flips), b.after(y, square, flips), c.after(z, square, flips)]
+        [
+            a.after(kernel, x, square, flips),
+            b.after(kernel, y, square, flips),
+            c.after(kernel, z, square, flips),
+        ]
     }
 
     /// The indices for the other side.
     #[inline(always)]
-    pub fn passed(&self, before: &Features) -> Features {
-        [self.0[0].passed(&before[0]), self.0[1].passed(&before[1]), self.0[2].passed(&before[2])]
+    pub fn passed(&self, kernel: impl Kernel, before: &Features) -> Features {
+        [
+            self.0[0].passed(kernel, &before[0]),
+            self.0[1].passed(kernel, &before[1]),
+            self.0[2].passed(kernel, &before[2]),
+        ]
     }
 }
 
@@ -157,13 +178,16 @@ mod tests {
         for position in naive::positions(20, 1..=60).take(500) {
             let (board, size) = (position.board(), position.size());
             let (map, shapes) = (FeatureMap::for_size(size), shapes(size));
-            let features = map.of(board);
+            let features = map.of(Portable, board);
             assert_eq!(features, read_square_by_square(board, &shapes));
-            assert_eq!(map.passed(&features), read_square_by_square(board.passed(), &shapes));
+            assert_eq!(
+                map.passed(Portable, &features),
+                read_square_by_square(board.passed(), &shapes)
+            );
             for square in bits(board.moves(size)) {
                 let flips = board.flips(square);
                 let expected = read_square_by_square(board.after(square, flips), &shapes);
-                assert_eq!(map.after(&features, square, flips), expected);
+                assert_eq!(map.after(Portable, &features, square, flips), expected);
             }
         }
     }

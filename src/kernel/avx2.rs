@@ -195,6 +195,14 @@ impl Kernel for Avx2 {
     }
 
     #[inline(always)]
+    fn add_multiple(self, sum: [u16; 16], factor: i16, term: &[u16; 16]) -> [u16; 16] {
+        // SAFETY: `self` shows that the CPU has AVX2.
+        cast(unsafe {
+            _mm256_add_epi16(cast(sum), _mm256_mullo_epi16(cast(*term), _mm256_set1_epi16(factor)))
+        })
+    }
+
+    #[inline(always)]
     fn prefetch<T>(self, target: &T) {
         // SAFETY: a prefetch reads nothing that the program can see, and every x86-64 CPU has it.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(target).cast()) }

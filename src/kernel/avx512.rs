@@ -187,6 +187,11 @@ impl Kernel for Avx512 {
     }
 
     #[inline(always)]
+    fn add_multiple(self, sum: [u16; 16], factor: i16, term: &[u16; 16]) -> [u16; 16] {
+        self.0.add_multiple(sum, factor, term)
+    }
+
+    #[inline(always)]
     fn prefetch<T>(self, target: &T) {
         self.0.prefetch(target);
     }

@@ -30,6 +30,7 @@ pub use choice::{KernelChoice, UnknownKernel};
 pub(crate) use dispatch::{AnyKernel, with_kernel};
 pub(crate) use last_move::last_move_score;
 pub(crate) use pages::Pages;
+pub(crate) use portable::Portable;
 pub(crate) use scalar::scalar;
 pub(crate) use stability::stable_discs;
 pub(crate) use wide::{Wide, WideBoard};
@@ -80,6 +81,18 @@ pub(crate) trait Kernel: Copy + Send + Sync + 'static {
     #[inline(always)]
     fn open_lines(self, empty: u64) -> [u64; 4] {
         stability::open_lines(empty)
+    }
+
+    /// `sum + factor * term` in each lane, wrapping.
+    ///
+    /// Without link-time optimisation the compiler loads each lane of a chain of these loops on its
+    /// own, which makes an evaluation several times slower. So each vector kernel spells it out.
+    #[inline(always)]
+    fn add_multiple(self, mut sum: [u16; 16], factor: i16, term: &[u16; 16]) -> [u16; 16] {
+        for lane in 0..16 {
+            sum[lane] = sum[lane].wrapping_add(term[lane].wrapping_mul(factor as u16));
+        }
+        sum
     }
 
     /// Starts to load the cache line of `target`.

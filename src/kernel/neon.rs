@@ -137,6 +137,13 @@ impl Kernel for Neon {
     }
 
     #[inline(always)]
+    fn add_multiple(self, sum: [u16; 16], factor: i16, term: &[u16; 16]) -> [u16; 16] {
+        let ([a, b], [x, y]): ([uint16x8_t; 2], [uint16x8_t; 2]) = (cast(sum), cast(*term));
+        // SAFETY: `self` shows that the CPU has NEON.
+        cast(unsafe { [vmlaq_n_u16(a, x, factor as u16), vmlaq_n_u16(b, y, factor as u16)] })
+    }
+
+    #[inline(always)]
     fn prefetch<T>(self, target: &T) {
         // SAFETY: a prefetch reads nothing that the program can see. Its intrinsic is not stable.
         unsafe {

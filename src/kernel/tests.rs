@@ -62,6 +62,21 @@ fn open_lines_are_those_through_an_empty_square() {
     }
 }
 
+#[test]
+fn multiples_are_added_lane_by_lane_and_wrap() {
+    let mut rng = fastrand::Rng::with_seed(14);
+    for factor in [-1, 1, 2, i16::MIN, i16::MAX].repeat(100) {
+        let [sum, term] = [(); 2].map(|()| [(); 16].map(|()| rng.u16(..)));
+        let expected: [u16; 16] = std::array::from_fn(|lane| {
+            (i64::from(sum[lane]) + i64::from(factor) * i64::from(term[lane])) as u16
+        });
+        for any in AnyKernel::supported() {
+            let found = with_kernel!(any, kernel => kernel.add_multiple(sum, factor, &term));
+            assert_eq!(found, expected);
+        }
+    }
+}
+
 /// The discs that some order of placements flips, whichever side makes each.
 fn ever_flipped(board: Board, size: Size) -> u64 {
     let placements = [board, board.passed()].into_iter().flat_map(|board| {

@@ -36,7 +36,7 @@ impl<'a, K: Kernel> Lookahead<'a, K> {
 
     #[inline(always)]
     pub fn node(&self, board: Board, moves: u64) -> Node {
-        Node { board, moves, features: self.map.of(board) }
+        Node { board, moves, features: self.map.of(self.kernel, board) }
     }
 
     /// Child `i` of `parent`.
@@ -44,7 +44,7 @@ impl<'a, K: Kernel> Lookahead<'a, K> {
     pub fn child<const N: usize>(&self, parent: &Node, children: &Children<N>, i: usize) -> Node {
         let board = children.board(i);
         let flips = parent.board.opponent ^ board.mover;
-        let features = self.map.after(&parent.features, children.square(i), flips);
+        let features = self.map.after(self.kernel, &parent.features, children.square(i), flips);
         Node { board, moves: children.replies(i), features }
     }
 
@@ -80,7 +80,8 @@ impl<'a, K: Kernel> Lookahead<'a, K> {
                 if moves == 0 {
                     return Eval::from_discs(node.board.final_score(this.size));
                 }
-                let next = Node { board, moves, features: this.map.passed(&node.features) };
+                let next =
+                    Node { board, moves, features: this.map.passed(this.kernel, &node.features) };
                 -this.search(&next, depth, -beta, -alpha)
             },
         )
@@ -101,7 +102,7 @@ impl<'a, K: Kernel> Lookahead<'a, K> {
                 for square in bits(corners).chain(bits(node.moves ^ corners)) {
                     let flips = this.kernel.flips(node.board, square);
                     let board = node.board.after(square, flips);
-                    let features = this.map.after(&node.features, square, flips);
+                    let features = this.map.after(this.kernel, &node.features, square, flips);
                     let moves = this.kernel.moves(board, this.size);
                     best = best.max(-this.evaluate(&Node { board, moves, features }));
                     if best > beta {

@@ -122,8 +122,11 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         let (weights, corners) = (self.lookahead.weights, self.lookahead.map.corners());
         let terms = &weights.ordering[empties as usize % 16];
         let odd = board.odd_quadrants(Self::SIZE);
-        let patterns =
-            if N > 8 && empties >= PATTERN_ORDERING_MIN { Some(corners.of(board)) } else { None };
+        let patterns = if N > 8 && empties >= PATTERN_ORDERING_MIN {
+            Some(corners.of(self.kernel, board))
+        } else {
+            None
+        };
         for i in 0..children.len() {
             let square = children.square(i);
             if empties > UNSORTED_MAX + 1 && empties <= TABLE_MIN {
@@ -131,8 +134,12 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             }
             let mut cost = terms.cost(Self::SIZE, square, odd, children.replies(i));
             if let Some(patterns) = &patterns {
-                let after =
-                    corners.after(patterns, square, board.opponent ^ children.board(i).mover);
+                let after = corners.after(
+                    self.kernel,
+                    patterns,
+                    square,
+                    board.opponent ^ children.board(i).mover,
+                );
                 cost += after.weigh(&weights.ordering_patterns);
             }
             queue.push(i, if Some(square) == favourite { Queue::<N>::FIRST } else { cost });

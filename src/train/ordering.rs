@@ -14,6 +14,7 @@ use super::{
 use crate::{
     eval::{FeatureMap, OrderingTerms, PATTERN_ORDERING_MIN, Weights},
     game::{Board, Size, Symmetry},
+    kernel::Portable,
 };
 
 const PASSES: usize = 3;
@@ -105,7 +106,8 @@ impl Model {
         let square =
             self.folded_squares[OrderingTerms::square_slot(square, board.odd_quadrants(self.size))];
         let patterns = (empties >= PATTERN_ORDERING_MIN).then(|| {
-            self.folding.parameters(0, &FeatureMap::for_size(self.size).corners().of(child))
+            self.folding
+                .parameters(0, &FeatureMap::for_size(self.size).corners().of(Portable, child))
         });
         [terms + replies, terms + 128 + square].into_iter().chain(patterns.into_iter().flatten())
     }

@@ -8,6 +8,7 @@ use super::{Batch, Fit, TrainError, folding::Folding, walk::Pool};
 use crate::{
     eval::{Eval, FeatureMap, GROUPS, PHASE_SPAN, ValueTerms, Weights},
     game::{Board, Goal},
+    kernel::Portable,
     search::{Control, Glance},
 };
 
@@ -111,7 +112,7 @@ impl<'a> Model<'a> {
 
     fn step(&mut self, sample: &Sample, rate: f32) {
         let (board, size) = (sample.board, self.batch.recipe.size);
-        let features = self.map.of(board);
+        let features = self.map.of(Portable, board);
         let places: [_; GROUPS] = std::array::from_fn(|i| self.folding.parameters(i, &features[i]));
         let [own, other] = &mut self.terms[board.empty(size).count_ones() as usize];
         let own = &mut own[ValueTerms::slot(board.moves(size))];
