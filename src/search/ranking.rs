@@ -32,16 +32,16 @@ const SEARCHED_GAIN: i32 = 22;
 const SURPLUS_GAIN: i32 = 15;
 
 /// The reach beyond which moves are searched, one ply deeper for each `REACH_PER_PLY` sixteenths.
-const STATIC_REACH: i32 = 12;
+const STATIC_REACH: i32 = 10;
 const REACH_PER_PLY: i32 = 56;
 const DEPTH_MAX: i32 = 5;
 /// The sixteenths of reach that each disc of the best margin takes off, below and above zero.
 const EASE_BELOW: i32 = 8;
 const EASE_ABOVE: i32 = 2;
 /// Moves are searched if they cost less than this much more than the cheapest.
-const CONTENDER_COST: i32 = 250;
+const CONTENDER_COST: i32 = 180;
 /// The discs by which those searches' window goes past the pivot and the best static value.
-const WINDOW: i32 = 12;
+const WINDOW: i32 = 8;
 /// The sixteenths of a margin that come from the search. The rest is the static value.
 const SEARCH_SHARE: i32 = 14;
 
