@@ -20,6 +20,22 @@ pub(super) enum Access {
     Write,
 }
 
+#[cfg(feature = "cluster")]
+impl Access {
+    pub fn open(self, path: &std::path::Path) -> Result<Store, StoreError> {
+        match (self == Self::Write).then(|| Store::open(path)) {
+            Some(Err(StoreError::Locked(_))) => {
+                super::progress::note(
+                    "warning: another process is writing the database, so results are not saved",
+                );
+                Store::open_to_read(path)
+            }
+            Some(opened) => opened,
+            None => Store::open_to_read(path),
+        }
+    }
+}
+
 #[derive(clap::Args)]
 pub(super) struct AdvisorArgs {
     /// Take what this database knows before searching
@@ -38,16 +54,7 @@ impl AdvisorArgs {
         let solver = &mut resources::solver(&self.solver.options(NonZeroUsize::MIN)?)?;
         #[cfg(feature = "cluster")]
         if let Some(path) = &self.db {
-            let store = match (access == Access::Write).then(|| Store::open(path)) {
-                Some(Err(StoreError::Locked(_))) => {
-                    super::progress::note(
-                        "warning: another process is writing the database, so results are not saved",
-                    );
-                    Store::open_to_read(path)?
-                }
-                Some(opened) => opened?,
-                None => Store::open_to_read(path)?,
-            };
+            let store = access.open(path)?;
             return work(Advisor { solver, book: &mut Archive::new(&store) });
         }
         work(Advisor { solver, book: &mut NoBook })

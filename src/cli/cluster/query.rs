@@ -11,10 +11,10 @@ use super::{
 use crate::{
     analysis::{Analysis, Question, analyse},
     cli::{
+        advisor::Access,
         goal::TargetArgs,
         input::InputArgs,
         output::OutputArgs,
-        progress,
         report::Report,
         resources::{self, SolverArgs},
         signals::Interrupt,
@@ -24,7 +24,7 @@ use crate::{
     formats::Entry,
     game::{Bounds, Goal, Position},
     rpc::{Client, MAX_QUERY},
-    store::{Effort, Problem, Store, StoreError, promise, promising},
+    store::{Effort, Problem, promise, promising},
     worker::Archive,
 };
 
@@ -105,16 +105,7 @@ fn local(args: &Args, path: &Path, interrupt: &Interrupt, mut report: Report) ->
     let control = interrupt.control();
     let new_solver = || resources::solver(&args.solver.options(NonZeroUsize::MIN)?);
     let mut solver = args.solve.then(new_solver).transpose()?;
-    let store = match args.solve.then(|| Store::open(path)) {
-        Some(Err(StoreError::Locked(_))) => {
-            progress::note(
-                "warning: another process is writing the database, so results are not saved",
-            );
-            Store::open_to_read(path)?
-        }
-        Some(opened) => opened?,
-        None => Store::open_to_read(path)?,
-    };
+    let store = if args.solve { Access::Write } else { Access::Read }.open(path)?;
     let mut archive = Archive::new(&store);
     let spinner = args.solve.then(|| solve::spinner(control.clone()));
     for played in args.input.entries_with_history() {
