@@ -36,7 +36,9 @@ pub(super) fn table_options() -> Options {
     let mut blocks = BlockBasedOptions::default();
     blocks.set_block_size(BLOCK_BYTES);
     blocks.set_block_restart_interval(RESTART_KEYS);
-    blocks.set_block_cache(&Cache::new_lru_cache(CACHE_BYTES));
+    // Unlike an LRU cache, it has no list to update on a hit. Parts of indexes and filters are
+    // about as large as blocks, which it needs to size its table.
+    blocks.set_block_cache(&Cache::new_hyper_clock_cache(CACHE_BYTES, BLOCK_BYTES));
     // Most lookups of a growing proof miss.
     blocks.set_hybrid_ribbon_filter(10.0, 1);
     // Indexes and filters are read in parts and on demand, so that neither memory nor the time to
