@@ -175,6 +175,7 @@ impl Desk {
                 self.note_state(job, JobState::Running);
                 self.log(format_args!("job {job} is submitted; positions: {entries}"));
             }
+            Request::Fail(error) => return Err(error),
             Request::SetState(job, state) => {
                 warden.scheduler.set_state(job, state);
                 self.note_state(job, state);

@@ -118,8 +118,14 @@ impl Front {
         let write = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             let problems = job.problems().map(|problem| problem.map_err(FrontError::Io));
-            let id = store.add_job(&job.request, job.priority, problems)?;
-            desk.take_up(id, job.count()).map(|()| id)
+            match store.add_job(&job.request, job.priority, problems) {
+                // RocksDB may refuse all later writes, which an idle desk would never find out.
+                Err(FrontError::Store(error)) => {
+                    desk.fail(error);
+                    Err(FrontError::Closed)
+                }
+                added => added.and_then(|id| desk.take_up(id, job.count()).map(|()| id)),
+            }
         });
         write.await.map_err(|_| FrontError::Crashed)?
     }

@@ -7,7 +7,7 @@ use tokio::sync::{oneshot, watch};
 use super::{FrontError, lobby::Reply};
 use crate::{
     schedule::{Call, Orders, Scheduler},
-    store::{JobId, JobState, Ledger, Revoked, Suspect},
+    store::{JobId, JobState, Ledger, Revoked, StoreError, Suspect},
 };
 
 pub(super) type Read = Box<dyn FnOnce(&Scheduler, &Ledger) + Send>;
@@ -21,6 +21,8 @@ pub(super) enum Request {
     },
     /// A job is in the store, with so many entries.
     TakeUp(JobId, usize),
+    /// The store has failed under a write beside the desk.
+    Fail(StoreError),
     SetState(JobId, JobState),
     Revoke(Suspect, oneshot::Sender<Result<Revoked, FrontError>>),
     Readmit(Suspect, oneshot::Sender<bool>),
@@ -43,6 +45,12 @@ impl Handle {
     /// Starts on a job that has been stored. It blocks until the queue has room.
     pub fn take_up(&self, job: JobId, entries: usize) -> Result<(), FrontError> {
         self.requests.send(Request::TakeUp(job, entries)).map_err(|_| FrontError::Closed)
+    }
+
+    /// Stops the coordinator with `error`. It blocks until the queue has room.
+    pub fn fail(&self, error: StoreError) {
+        // A desk that has gone is stopping already.
+        drop(self.requests.send(Request::Fail(error)));
     }
 
     /// Takes effect before any later [`read`](Self::read).

@@ -87,6 +87,23 @@ async fn a_result_is_on_disk_when_it_is_acknowledged_and_a_lie_stops_its_job() {
 }
 
 #[tokio::test]
+async fn a_job_that_cannot_be_written_stops_an_idle_coordinator_and_may_be_sent_again() {
+    let directory = tempfile::tempdir().unwrap();
+    drop(Store::open(directory.path()).unwrap());
+    let unwritable = Store::open_to_read(directory.path()).unwrap();
+    let coordinator = Coordinator::new(unwritable, Role::Service, Coordinator::LEASE);
+    let (front, stop) = (coordinator.front(), CancellationToken::new());
+    let door = Door::open(&"127.0.0.1:0".parse().unwrap(), ServerAccess::default()).unwrap();
+    let served = tokio::spawn(coordinator.serve(vec![door], stop));
+    front.status().await.unwrap();
+
+    let refusal = front.submit(submission("once", 1)).await.unwrap_err();
+    assert_eq!(tonic::Status::from(refusal).code(), Code::Unavailable);
+    let ended = served.await.unwrap();
+    assert!(matches!(ended, Err(CoordinatorError::Store(StoreError::Rocks { .. }))), "{ended:?}");
+}
+
+#[tokio::test]
 async fn malformed_requests_are_refused_and_change_nothing() {
     let directory = tempfile::tempdir().unwrap();
     let (address, _guard) = start(&directory);
