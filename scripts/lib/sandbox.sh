@@ -33,7 +33,9 @@ need_outflank() {
 enter_scratch() {
   scratch=$(mktemp -d)
   cd "$scratch" || exit
-  trap 'leave_scratch $?' EXIT
+  # The script may end inside a command whose messages are redirected.
+  exec 9>&2
+  trap 'leave_scratch $? 2>&9' EXIT
   trap 'exit 130' INT TERM
 }
 
