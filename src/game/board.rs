@@ -17,19 +17,18 @@ const AXES: [(u32, u64); 4] =
     [(1, INNER_COLUMNS), (8, u64::MAX), (7, INNER_COLUMNS), (9, INNER_COLUMNS)];
 
 /// The unbroken runs of `through` that start next to `from`, going up and going down an axis.
+///
+/// A run has from one to six discs. A leap over two discs and then a leap over three, each of which
+/// may be left out, cover 0, 2, 3 or 5 of them, and a last single step covers the rest.
 #[inline(always)]
 fn runs(from: u64, through: u64, shift: u32) -> (u64, u64) {
-    let pairs_up = through & (through << shift);
-    let pairs_down = pairs_up >> shift;
-    let mut up = through & (from << shift);
-    let mut down = through & (from >> shift);
-    up |= through & (up << shift);
-    down |= through & (down >> shift);
-    for _ in 0..2 {
-        up |= pairs_up & (up << (2 * shift));
-        down |= pairs_down & (down >> (2 * shift));
+    let (mut up, mut down, mut landings) = (from, from, through);
+    for leap in [2, 3] {
+        landings = through & (landings << shift);
+        up |= (up << (leap * shift)) & landings;
+        down |= (down >> (leap * shift)) & (landings >> ((leap - 1) * shift));
     }
-    (up, down)
+    ((up | up << shift) & through, (down | down >> shift) & through)
 }
 
 impl Board {

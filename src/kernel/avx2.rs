@@ -6,6 +6,7 @@ use bytemuck::cast;
 
 use super::{
     Children, Kernel, Wide, WideBoard,
+    flips::{LINES, Lines},
     lanes::{Lanes, past_runs, past_runs_of_boards},
     rays::{AXES, FLIPPABLE, RAYS},
     stability::LANDINGS,
@@ -39,6 +40,12 @@ impl Lanes for Four {
     }
 
     #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        // SAFETY: as in `and`.
+        Self(unsafe { _mm256_add_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
     fn up(self, by: Self) -> Self {
         // SAFETY: as in `and`.
         Self(unsafe { _mm256_sllv_epi64(self.0, by.0) })
@@ -64,6 +71,54 @@ impl Wide for Four {
     }
 }
 
+/// The byte shuffles that reverse the rows of a board in an even lane and in an odd one.
+pub(super) const UPSIDE_DOWN: [u64; 2] = [0x0001_0203_0405_0607, 0x0809_0a0b_0c0d_0e0f];
+
+/// The mirror images of the four lines through a move, which [`flips`](super::flips) calls for.
+///
+/// AVX2 can shuffle bytes but cannot reverse bits. Turning the board upside down mirrors a column
+/// or a diagonal. For the row, the same shuffle copies it into all eight bytes, where a diagonal
+/// that runs from column h to column a reads it backwards.
+#[derive(Clone, Copy)]
+#[repr(C, align(32))]
+struct Mirror {
+    shuffle: [u64; 4],
+    lines: Lines,
+}
+
+static MIRRORS: [Mirror; 64] = {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    const fn image(set: u64, axis: usize, row: usize) -> u64 {
+        match axis {
+            0 => ((set >> (8 * row)) * EACH_BYTE) & 0x0102_0408_1020_4080,
+            _ => set.swap_bytes(),
+        }
+    }
+    let [even, odd] = UPSIDE_DOWN;
+    let mut all = [Mirror { shuffle: [0, odd, even, odd], lines: Lines::EMPTY }; 64];
+    let mut i = 0;
+    while i < 64 * 4 {
+        let (square, row, axis) = (i / 4, i / 32, i % 4);
+        let (mirror, rays) = (&mut all[square], &RAYS[square]);
+        let (below, above) = (image(rays.up[axis], axis, row), image(rays.down[axis], axis, row));
+        mirror.lines.set(axis, below, image(1 << square, axis, row), above);
+        mirror.shuffle[0] = row as u64 * EACH_BYTE;
+        i += 1;
+    }
+    all
+};
+
+/// A move's flips, nearly. The row takes longest to mirror back, so it is left apart, to join the
+/// other lines after they have been united.
+struct Ends {
+    /// By axis, with none for the row.
+    flips: __m256i,
+    /// In the first lane, the row's discs whose run has the right low end.
+    row_low: __m128i,
+    /// In the first byte, the columns of those whose run has the right high end.
+    row_high: __m128i,
+}
+
 impl Avx2 {
     pub(super) fn detect() -> Option<Self> {
         let present = is_x86_feature_detected!("avx2")
@@ -79,41 +134,42 @@ impl Avx2 {
         Four(cast(sets))
     }
 
-    /// The flips of the move to `square`, with one axis in each lane.
+    /// In each lane, the opposing discs of that line whose run has the right low end.
     #[inline(always)]
-    fn flips_by_axis(self, board: WideBoard<Four>, square: u32) -> __m256i {
-        let rays = &RAYS[square as usize % 64];
-        let (mover, opponent) = (board.mover.0, board.opponent.0);
-        let (up, down) = (cast(rays.up), cast(rays.down));
-
-        // Going down, smear the mover's discs away from the move: what is left of the ray lies
-        // before the nearest of them.
-        let own = board.mover.and(self.four(rays.down));
-        let mut smeared = own;
-        for round in 0..3 {
-            smeared = smeared.or(smeared.down(self.four(AXES).up(own.splat(round))));
-        }
+    fn held_from_below(self, board: WideBoard<Four>, lines: &Lines) -> __m256i {
+        let opposing = board.opponent.and(self.four(lines.squares)).0;
+        let own = board.mover.and(self.four(lines.below));
         // SAFETY: `self` shows that the CPU has AVX2.
         unsafe {
-            // It is flipped if that disc is above every empty square. No downward ray holds the
-            // sign bit, so a signed comparison tells.
-            let empty = _mm256_xor_si256(_mm256_andnot_si256(opponent, down), own.0);
-            let outflanked = _mm256_cmpgt_epi64(own.0, empty);
-            let flips_down = _mm256_and_si256(_mm256_andnot_si256(smeared.0, down), outflanked);
+            let rest = _mm256_sub_epi64(cast(lines.minuend), opposing);
+            _mm256_and_si256(_mm256_sub_epi64(rest, own.add(own).0), opposing)
+        }
+    }
 
-            // Going up, a borrow runs to the first square that is not the opponent's.
-            let stops = _mm256_andnot_si256(opponent, up);
-            let borrowed = _mm256_add_epi64(stops, _mm256_set1_epi64x(-1));
-            let to_stop = _mm256_and_si256(_mm256_xor_si256(borrowed, stops), up);
-            let run = _mm256_andnot_si256(mover, to_stop);
-            let flips_up = _mm256_andnot_si256(_mm256_cmpeq_epi64(run, to_stop), run);
-            _mm256_or_si256(flips_up, flips_down)
+    /// Both ends of the runs on each line through `square`.
+    #[inline(always)]
+    fn ends(self, board: WideBoard<Four>, square: u32) -> Ends {
+        let (square, [even, odd]) = (square as usize % 64, UPSIDE_DOWN);
+        let mirror = &MIRRORS[square];
+        // SAFETY: `self` shows that the CPU has AVX2.
+        unsafe {
+            let mover = Four(_mm256_shuffle_epi8(board.mover.0, cast(mirror.shuffle)));
+            let opponent = Four(_mm256_shuffle_epi8(board.opponent.0, cast(mirror.shuffle)));
+            let high = self.held_from_below(WideBoard { mover, opponent }, &mirror.lines);
+            let low = self.held_from_below(board, &LINES[square]);
+            // The shuffle back clears the row's lane. Summing its bytes gathers the row instead.
+            let back = _mm256_shuffle_epi8(high, cast([u64::MAX, odd, even, odd]));
+            Ends {
+                flips: _mm256_and_si256(low, back),
+                row_low: _mm256_castsi256_si128(low),
+                row_high: _mm_sad_epu8(_mm256_castsi256_si128(high), _mm_setzero_si128()),
+            }
         }
     }
 
     /// The union of the four lanes.
     #[inline(always)]
-    pub(super) fn union(self, sets: __m256i) -> u64 {
+    fn union(self, sets: __m256i) -> u64 {
         // SAFETY: `self` shows that the CPU has AVX2.
         unsafe {
             let two =
@@ -147,9 +203,9 @@ impl Kernel for Avx2 {
 
     #[inline(always)]
     fn flips(self, board: Board, square: u32) -> u64 {
-        let board =
-            WideBoard { mover: self.widen(board.mover), opponent: self.widen(board.opponent) };
-        self.union(self.flips_by_axis(board, square))
+        let ends = self.ends(WideBoard::new(self, board), square);
+        let [low, high] = [cast::<_, [u64; 2]>(ends.row_low), cast(ends.row_high)];
+        self.union(ends.flips) | (low[0] & (high[0] << (square & 56)))
     }
 
     #[inline(always)]
@@ -159,11 +215,15 @@ impl Kernel for Avx2 {
 
     #[inline(always)]
     fn wide_flips(self, board: WideBoard<Four>, square: u32) -> Four {
-        let axes = self.flips_by_axis(board, square);
+        let Ends { flips, row_low, row_high } = self.ends(board, square);
         // SAFETY: `self` shows that the CPU has AVX2.
         unsafe {
-            let pairs = _mm256_or_si256(axes, _mm256_shuffle_epi32::<0x4e>(axes));
-            Four(_mm256_or_si256(pairs, _mm256_permute2x128_si256::<1>(pairs, pairs)))
+            let row = _mm256_and_si256(
+                _mm256_broadcastq_epi64(row_low),
+                _mm256_broadcastb_epi8(row_high),
+            );
+            let pairs = _mm256_or_si256(flips, _mm256_shuffle_epi32::<0x4e>(flips));
+            Four(pairs).or(Four(row)).or(Four(_mm256_permute2x128_si256::<1>(pairs, pairs)))
         }
     }
 

@@ -1,5 +1,5 @@
-//! The kernel for x86-64 with AVX-512: eight siblings at a time, and AVX2's code with more
-//! instructions to choose from for the rest.
+//! The kernel for x86-64 with AVX-512: a move's eight rays or eight siblings at a time, and AVX2's
+//! code with more instructions to choose from for the rest.
 
 use std::arch::x86_64::*;
 
@@ -7,13 +7,14 @@ use bytemuck::cast;
 
 use super::{
     Children, Kernel,
-    avx2::Avx2,
-    lanes::{Lanes, past_runs_of_boards},
+    avx2::{Avx2, UPSIDE_DOWN},
+    lanes::{Lanes, past_runs_of_boards, runs},
     rays::{AXES, FLIPPABLE, RAYS},
 };
 use crate::game::{Board, Size};
 
-/// Evidence that the CPU has AVX-512 F, BW, CD, DQ, VL, VBMI2 and VPOPCNTDQ as well as [`Avx2`].
+/// Evidence that the CPU has AVX-512 F, BW, CD, DQ, VL, VBMI, VBMI2 and VPOPCNTDQ, and GFNI, as
+/// well as [`Avx2`].
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx512(Avx2);
 
@@ -40,6 +41,12 @@ impl Lanes for Eight {
     }
 
     #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        // SAFETY: as in `and`.
+        Self(unsafe { _mm512_add_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
     fn up(self, by: Self) -> Self {
         // SAFETY: as in `and`.
         Self(unsafe { _mm512_sllv_epi64(self.0, by.0) })
@@ -51,6 +58,61 @@ impl Lanes for Eight {
         Self(unsafe { _mm512_srlv_epi64(self.0, by.0) })
     }
 }
+
+impl Eight {
+    /// Each board turned half round, which reverses its bytes and the bits of each.
+    #[inline(always)]
+    fn turned(self) -> Self {
+        // SAFETY: only methods of `Avx512` make an `Eight`, so the CPU has AVX-512 and GFNI.
+        Self(unsafe {
+            let upside_down = _mm512_shuffle_epi8(self.0, cast([UPSIDE_DOWN; 4]));
+            _mm512_gf2p8affine_epi64_epi8::<0>(upside_down, self.splat(0x8040_2010_0804_0201).0)
+        })
+    }
+
+    #[inline(always)]
+    fn last_four_turned(self) -> Self {
+        // SAFETY: as in `turned`.
+        Self(unsafe { _mm512_mask_blend_epi64(0xf0, self.0, self.turned().0) })
+    }
+}
+
+/// How to go between the board and the eight rays from one move, with a ray in each lane.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct Routes {
+    /// The squares of each ray, with the nearest in the lane's last byte. Beyond the edge stands
+    /// the move's own square, which is empty.
+    out: [u8; 64],
+    /// For each square, the byte that answers for it: byte `k` of a lane for the square that has
+    /// `k` others before it on that ray. Squares on no ray get byte 7, which always says no.
+    back: [u8; 64],
+}
+
+static ROUTES: [Routes; 64] = {
+    let mut all = [Routes { out: [0; 64], back: [7; 64] }; 64];
+    let mut square = 0;
+    while square < 64 {
+        let mut byte = 0;
+        while byte < 64 {
+            let (lane, k) = (byte / 8, byte % 8);
+            let (rays, distance) = (&RAYS[square], (k + 1) * AXES[lane % 4] as usize);
+            let ray = if lane < 4 { rays.up[lane] } else { rays.down[lane - 4] };
+            let mut at = square;
+            if k < ray.count_ones() as usize {
+                at = if lane < 4 { square + distance } else { square - distance };
+                all[square].back[at] = byte as u8;
+            }
+            all[square].out[8 * lane + 7 - k] = at as u8;
+            byte += 1;
+        }
+        square += 1;
+    }
+    all
+};
+
+/// In byte `k`, the bits above bit `k`.
+const FARTHER: u64 = 0x0080_c0e0_f0f8_fcfe;
 
 /// The byte `i` at each place `i`.
 const EVERY_SQUARE: [u8; 64] = {
@@ -81,45 +143,69 @@ impl Avx512 {
             && is_x86_feature_detected!("avx512cd")
             && is_x86_feature_detected!("avx512dq")
             && is_x86_feature_detected!("avx512vl")
+            && is_x86_feature_detected!("gfni")
+            && is_x86_feature_detected!("avx512vbmi")
             && is_x86_feature_detected!("avx512vbmi2")
             && is_x86_feature_detected!("avx512vpopcntdq");
         Avx2::detect().filter(|_| present).map(Self)
     }
 
-    /// The flips of the move in each lane of `squares`. The rays are shifted into place and may
-    /// wrap, but a run ends at an outer column before they do.
+    /// In every byte of lane `r`, the part of `set` that lies on ray `r`, nearest square lowest.
+    #[inline(always)]
+    fn along_rays(self, set: u64, routes: &Routes) -> Eight {
+        // SAFETY: `self` shows that the CPU has AVX-512 and GFNI.
+        unsafe {
+            // Each square comes to the low bit of a byte, and a product of bit matrices collects
+            // those eight bits.
+            let spread = _mm512_multishift_epi64_epi8(cast(routes.out), cast([set; 8]));
+            Eight(_mm512_gf2p8affine_epi64_epi8::<0>(_mm512_set1_epi8(1), spread))
+        }
+    }
+
+    /// The flips of the move in each lane of `squares`.
+    ///
+    /// Whether a run ends at a disc of the mover does not depend on the move. So the runs that do
+    /// are found once for all the siblings, and a move flips those of them that it touches. Rays
+    /// that go down are followed upwards on the board turned half round.
     #[inline(always)]
     fn flips_of_siblings(self, board: Board, squares: Eight) -> Eight {
-        let all = |set: u64| squares.splat(set).0;
+        let (mover, opponent) = (squares.splat(board.mover), squares.splat(board.opponent));
+        let flippable = opponent.last_four_turned().and(Eight(cast([FLIPPABLE; 2])));
+        let (_, closed) = runs(mover.last_four_turned(), flippable, Eight(cast([AXES; 2])));
+        let up = self.touched(squares, opponent, closed, 0);
         // SAFETY: `self` shows that the CPU has AVX-512.
-        unsafe {
-            let from_top = _mm512_xor_si512(squares.0, all(63));
-            let mut flips = all(0);
-            for axis in 0..4 {
-                let flippable = all(board.opponent & FLIPPABLE[axis]);
+        let turned_squares = Eight(unsafe { _mm512_xor_si512(squares.0, squares.splat(63).0) });
+        up.or(self.touched(turned_squares, opponent.turned(), closed, 4).turned())
+    }
 
-                let ray = _mm512_sllv_epi64(all(STEPS[axis]), squares.0);
-                let stops = _mm512_andnot_si512(flippable, ray);
-                let borrowed = _mm512_add_epi64(stops, all(u64::MAX));
-                let to_stop = _mm512_and_si512(_mm512_xor_si512(borrowed, stops), ray);
-                let outflanked = _mm512_test_epi64_mask(to_stop, all(board.mover));
-                flips = _mm512_mask_or_epi64(flips, outflanked, flips, to_stop);
-
-                let ray = _mm512_srlv_epi64(all(STEPS[axis].reverse_bits()), from_top);
-                let stops = _mm512_andnot_si512(flippable, ray);
-                let stop = _mm512_srlv_epi64(all(1 << 63), _mm512_lzcnt_epi64(stops));
-                let from_stop = _mm512_sub_epi64(all(0), _mm512_and_si512(stop, all(board.mover)));
-                flips = _mm512_or_si512(flips, _mm512_and_si512(from_stop, ray));
-            }
-            Eight(_mm512_and_si512(flips, all(board.opponent)))
+    /// The runs that start just above each of `squares`, among those that `closed` has for the four
+    /// axes from lane `first` on. A ray may wrap around the board, but only after an outer column,
+    /// where every run stops.
+    #[inline(always)]
+    fn touched(self, squares: Eight, opponent: Eight, closed: Eight, first: usize) -> Eight {
+        let mut flips = squares.splat(0);
+        for axis in 0..4 {
+            let ray = squares.splat(STEPS[axis]).up(squares);
+            let flippable = opponent.and(ray.splat(FLIPPABLE[axis]));
+            let lane = ray.splat((first + axis) as u64);
+            // SAFETY: `self` shows that the CPU has AVX-512.
+            let (stops, closed) = unsafe {
+                (
+                    _mm512_andnot_si512(flippable.0, ray.0),
+                    _mm512_permutexvar_epi64(lane.0, closed.0),
+                )
+            };
+            // Subtracting one sets the bits below the first stop. No later stop is in `closed`.
+            flips = flips.or(Eight(stops).add(ray.splat(u64::MAX)).and(ray).and(Eight(closed)));
         }
+        flips
     }
 }
 
 #[inline(never)]
-#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,gfni")]
 #[target_feature(
-    enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi2,avx512vpopcntdq"
+    enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,avx512vpopcntdq"
 )]
 fn frame<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) -> R) -> R {
     body(a, b, c, d)
@@ -139,24 +225,24 @@ impl Kernel for Avx512 {
         self.0.moves(board, size)
     }
 
+    /// Each square of the board gets a byte, and asks whether the first square of its ray without
+    /// an opposing disc is the mover's, and is farther out than itself.
+    ///
+    /// With a ray's opposing discs as a byte, adding one carries to that first square. It leaves
+    /// other bits only on opposing discs, so at most that one is shared with the mover's byte. The
+    /// 64 answers come out as a bitboard, with no lanes to unite.
     #[inline(always)]
     fn flips(self, board: Board, square: u32) -> u64 {
-        let rays = &RAYS[square as usize % 64];
-        let (mover, opponent) = (cast([board.mover; 4]), cast([board.opponent; 4]));
-        let (up, down) = (cast(rays.up), cast(rays.down));
+        let routes = &ROUTES[square as usize % 64];
+        let opposing = self.along_rays(board.opponent, routes);
+        let own = self.along_rays(board.mover, routes);
         // SAFETY: `self` shows that the CPU has AVX-512.
-        let with_outflanks = unsafe {
-            let stops = _mm256_andnot_si256(opponent, down);
-            let stop = _mm256_srlv_epi64(_mm256_set1_epi64x(i64::MIN), _mm256_lzcnt_epi64(stops));
-            let from_stop = _mm256_sub_epi64(_mm256_setzero_si256(), _mm256_and_si256(stop, mover));
-            let flips = _mm256_and_si256(from_stop, down);
-
-            let stops = _mm256_andnot_si256(opponent, up);
-            let borrowed = _mm256_add_epi64(stops, _mm256_set1_epi64x(-1));
-            let to_stop = _mm256_and_si256(_mm256_xor_si256(borrowed, stops), up);
-            _mm256_mask_or_epi64(flips, _mm256_test_epi64_mask(to_stop, mover), flips, to_stop)
-        };
-        self.0.union(with_outflanks) & board.opponent
+        unsafe {
+            let carried = Eight(_mm512_add_epi8(opposing.0, _mm512_set1_epi8(1)));
+            let answers = carried.and(own).and(own.splat(FARTHER));
+            let by_square = _mm512_permutexvar_epi8(cast(routes.back), answers.0);
+            _mm512_test_epi8_mask(by_square, by_square)
+        }
     }
 
     #[inline(always)]

@@ -8,27 +8,36 @@ pub(super) trait Lanes: Copy {
     fn splat(self, set: u64) -> Self;
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
+    /// Adds lane by lane, wrapping.
+    fn add(self, other: Self) -> Self;
     /// Shifts each lane towards the high bits by the same lane of `by`.
     fn up(self, by: Self) -> Self;
     /// Shifts each lane towards the low bits by the same lane of `by`.
     fn down(self, by: Self) -> Self;
 }
 
-/// The squares just past each run of `flippable` that starts next to `mover`, both ways along
-/// each lane's axis. Two single steps and two double ones cover the longest run, of six.
+/// The runs of `flippable` that start next to `from`, going up each lane's axis and going down it.
+///
+/// A run has from one to six discs. A leap over two discs and then a leap over three, each of which
+/// may be left out, cover 0, 2, 3 or 5 of them, and a last single step covers the rest.
+#[inline(always)]
+pub(super) fn runs<V: Lanes>(from: V, flippable: V, step: V) -> (V, V) {
+    let (two, three) = (step.add(step), step.add(step).add(step));
+    // The discs on which a leap can land.
+    let two_up = flippable.and(flippable.up(step));
+    let three_up = flippable.and(two_up.up(step));
+    let (two_down, three_down) = (two_up.down(step), three_up.down(two));
+    let up = from.or(from.up(two).and(two_up));
+    let up = up.or(up.up(three).and(three_up));
+    let down = from.or(from.down(two).and(two_down));
+    let down = down.or(down.down(three).and(three_down));
+    (up.or(up.up(step)).and(flippable), down.or(down.down(step)).and(flippable))
+}
+
+/// The squares just past the [`runs`] from `mover`.
 #[inline(always)]
 pub(super) fn past_runs<V: Lanes>(mover: V, flippable: V, step: V) -> V {
-    let double = step.up(step.splat(1));
-    let pairs_up = flippable.and(flippable.up(step));
-    let pairs_down = pairs_up.down(step);
-    let mut up = flippable.and(mover.up(step));
-    let mut down = flippable.and(mover.down(step));
-    up = up.or(flippable.and(up.up(step)));
-    down = down.or(flippable.and(down.down(step)));
-    for _ in 0..2 {
-        up = up.or(pairs_up.and(up.up(double)));
-        down = down.or(pairs_down.and(down.down(double)));
-    }
+    let (up, down) = runs(mover, flippable, step);
     up.up(step).or(down.down(step))
 }
 

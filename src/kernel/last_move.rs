@@ -1,41 +1,72 @@
 //! The score of a board with one empty square, without a branch.
-
-use std::hint::select_unpredictable;
+//!
+//! On such a board one side's discs tell the whole position. Each of the four lines through the
+//! square is looked up for a *rank*. The ranks are spaced so that their sum tells who gets the
+//! square and what that flips, and a second table turns the sum into discs:
+//!
+//! | Sum of ranks | Who gets the square |
+//! | --- | --- |
+//! | 0 | nobody can play, so it goes to the winner |
+//! | 2 to 38 | the opponent, which flips half that many discs |
+//! | 40 and up | the mover, which flips a disc for each whole 40 |
+//!
+//! Every rank is even, which leaves the lowest bit to say who the winner would be.
 
 use super::{rays::RAYS, scalar};
 use crate::game::Size;
 
+/// The rank of a line for each disc that the mover flips in it. No move flips more than 19 discs,
+/// so this outweighs all that the opponent can.
+const MOVER_FLIP: u32 = 40;
+
 /// Room for every line of up to eight squares, with the move at each place of it.
 const ENTRIES: usize = 1 << 12;
 
-/// Where [`FLIPS`] starts for a move at `place` in a line of `length` squares.
+/// Where [`RANKS`] starts for a move at `place` in a line of `length` squares.
 const fn start(length: u32, place: u32) -> usize {
     // The shorter lines take the sum of n·2^n for n below `length`.
     ((((length + place) << length) + 2) - (2 << length)) as usize
 }
 
 /// The discs that the owner of `own` flips in a full line by playing at `place`.
-const fn flipped(own: u32, place: u32) -> u16 {
+const fn flipped(own: u32, place: u32) -> u32 {
     let (above, below) = (own >> (place + 1), own & ((1 << place) - 1));
     let up = if above == 0 { 0 } else { above.trailing_zeros() };
     let down = if below == 0 { 0 } else { place - 1 - below.ilog2() };
-    (up + down) as u16
+    up + down
 }
 
-/// By the mover's discs in a line: twice those that it would flip, and in the high byte twice those
-/// that the opponent would.
-static FLIPS: [u16; ENTRIES] = {
+/// By the mover's discs in a line. Where the mover can flip, the opponent will not get to.
+static RANKS: [u8; ENTRIES] = {
     let mut table = [0; ENTRIES];
     let mut length = 1;
     while length <= 8 {
         let mut entry = 0;
         while entry < length << length {
             let (place, all) = (entry >> length, (1 << length) - 1);
-            table[start(length, 0) + entry as usize] =
-                2 * flipped(entry & all, place) + 512 * flipped(!entry & all, place);
+            table[start(length, 0) + entry as usize] = match flipped(entry & all, place) {
+                0 => 2 * flipped(!entry & all, place),
+                flips => MOVER_FLIP * flips,
+            } as u8;
             entry += 1;
         }
         length += 1;
+    }
+    table
+};
+
+/// The discs that the mover ends with beyond those that it has, by the sum of four ranks, plus one
+/// if it has more than the opponent. There is room for the sum of any four bytes.
+static GAINS: [i8; 1024] = {
+    let mut table = [0; 1024];
+    let mut sum = 0;
+    while sum < 1024 {
+        table[sum as usize] = match sum {
+            0 | 1 => sum as i8,
+            2..MOVER_FLIP => -((sum / 2) as i8),
+            _ => 1 + (sum / MOVER_FLIP) as i8,
+        };
+        sum += 1;
     }
     table
 };
@@ -47,7 +78,7 @@ struct Lines {
     diagonals: [u64; 2],
     /// For each diagonal, 56 more than its first column.
     shifts: [u8; 2],
-    /// By axis, where [`FLIPS`] starts.
+    /// By axis, where [`RANKS`] starts.
     starts: [u16; 4],
 }
 
@@ -83,23 +114,17 @@ const fn lines(size: Size) -> [Lines; 64] {
 pub(crate) fn last_move_score(own: u64, square: u32, size: Size) -> i32 {
     let (square, margin) = (square % 64, u32::from(size.margin()));
     let lines = &LINES[margin as usize][square as usize];
-    let flips = |axis: usize, line: u64| {
-        scalar(FLIPS[(usize::from(lines.starts[axis]) + line as usize) % ENTRIES].into()) as i32
-    };
+    let (discs, half) = (own.count_ones() as i32, i32::from(size.squares() / 2));
     // Each multiplication gathers a line into the top byte.
     let diagonal = |i: usize| {
         scalar(own & lines.diagonals[i]).wrapping_mul(COLUMN_A) >> (lines.shifts[i] % 64)
     };
     let column = ((own >> (square % 8)) & COLUMN_A).wrapping_mul(0x0102_0408_1020_4080);
-    let both = flips(0, ((own >> (square & 56)) & 0xff) >> margin)
-        + flips(1, column >> (56 + margin))
-        + flips(2, diagonal(0))
-        + flips(3, diagonal(1));
-    let (gained, lost) = (both & 255, both >> 8);
-
-    // The score if the opponent gets the square and nothing is flipped. If neither side can play,
-    // the square goes to the winner.
-    let without = 2 * own.count_ones() as i32 - i32::from(size.squares());
-    let gets_square = (gained != 0) | ((lost == 0) & (without >= 0));
-    without + select_unpredictable(gets_square, 2 + gained, -lost)
+    let row = (own >> (square & 56)) & 0xff;
+    let contents = [row >> margin, column >> (56 + margin), diagonal(0), diagonal(1)];
+    let mut sum = u64::from(discs >= half);
+    for (start, line) in lines.starts.into_iter().zip(contents) {
+        sum += scalar(RANKS[(usize::from(start) + line as usize) % ENTRIES].into());
+    }
+    2 * (discs - half + i32::from(GAINS[sum as usize % GAINS.len()]))
 }

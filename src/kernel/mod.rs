@@ -12,6 +12,7 @@ mod avx512;
 mod children;
 mod choice;
 mod dispatch;
+mod flips;
 mod lanes;
 mod last_move;
 #[cfg(target_arch = "aarch64")]
@@ -57,7 +58,7 @@ pub(crate) trait Kernel: Copy + Send + Sync + 'static {
     /// As [`Board::flips`].
     #[inline(always)]
     fn flips(self, board: Board, square: u32) -> u64 {
-        rays::flips(board, square)
+        flips::flips(board, square)
     }
 
     /// `set` in this kernel's own form.

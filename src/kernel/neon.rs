@@ -6,8 +6,9 @@ use bytemuck::cast;
 
 use super::{
     Children, Kernel,
+    flips::LINES,
     lanes::{Lanes, past_runs, past_runs_of_boards},
-    rays::{AXES, FLIPPABLE, RAYS},
+    rays::{AXES, FLIPPABLE},
 };
 use crate::game::{Board, Size, bits};
 
@@ -35,6 +36,12 @@ impl Lanes for Two {
     fn or(self, other: Self) -> Self {
         // SAFETY: as in `and`.
         Self(unsafe { vorrq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        // SAFETY: as in `and`.
+        Self(unsafe { vaddq_u64(self.0, other.0) })
     }
 
     #[inline(always)]
@@ -72,23 +79,23 @@ impl Neon {
         first | second
     }
 
-    /// The flips along the rays that go up from `square`. A borrow runs to the first square that is
-    /// not the opponent's, and subtracting 1 from no outflanking disc saturates to no flips.
+    /// The opposing discs on the lines through `square` whose run has the right low end, as
+    /// [`flips`](super::flips) explains.
     #[inline(always)]
-    fn flips_up(self, board: Board, square: u32) -> u64 {
+    fn held_from_below(self, board: Board, square: u32) -> u64 {
+        let lines = &LINES[square as usize % 64];
         let (mover, opponent) = (self.two([board.mover; 2]), self.two([board.opponent; 2]));
-        let (one, mut flips) = (mover.splat(1), mover.splat(0));
+        let mut held = mover.splat(0);
         for half in 0..2 {
-            let ray = self.half(&RAYS[square as usize % 64].up, half);
+            let opposing = opponent.and(self.half(&lines.squares, half));
+            let own = mover.and(self.half(&lines.below, half));
             // SAFETY: `self` shows that the CPU has NEON.
-            let below_outflank = unsafe {
-                let stops = vbicq_u64(ray.0, opponent.0);
-                let stop = vbicq_u64(stops, vsubq_u64(stops, one.0));
-                vqsubq_u64(vandq_u64(stop, mover.0), one.0)
+            let difference = unsafe {
+                vsubq_u64(vsubq_u64(self.half(&lines.minuend, half).0, opposing.0), own.add(own).0)
             };
-            flips = flips.or(ray.and(Two(below_outflank)));
+            held = held.or(Two(difference).and(opposing));
         }
-        self.union(flips)
+        self.union(held)
     }
 }
 
@@ -112,12 +119,12 @@ impl Kernel for Neon {
         self.union(reached) & board.empty(size)
     }
 
-    /// Reversing the bits turns the board half round, so rays that went down go up.
     #[inline(always)]
     fn flips(self, board: Board, square: u32) -> u64 {
-        let turned =
+        let mirrored =
             Board { mover: board.mover.reverse_bits(), opponent: board.opponent.reverse_bits() };
-        self.flips_up(board, square) | self.flips_up(turned, square ^ 63).reverse_bits()
+        self.held_from_below(board, square)
+            & self.held_from_below(mirrored, square ^ 63).reverse_bits()
     }
 
     #[inline(always)]

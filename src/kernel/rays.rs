@@ -1,6 +1,6 @@
-//! The lines through each square, and the flips that integer code finds along them.
+//! The lines through each square.
 
-use crate::game::{Board, Size};
+use crate::game::Size;
 
 /// The bit distance between neighbours in a row, a column and the two diagonals.
 pub(super) const AXES: [u64; 4] = [1, 8, 7, 9];
@@ -45,21 +45,3 @@ pub(super) static RAYS: [Rays; 64] = {
     }
     all
 };
-
-/// As [`Board::flips`]: on each ray, the discs before the first square that is not the opponent's,
-/// if that square is the mover's.
-#[inline(always)]
-pub(super) fn flips(board: Board, square: u32) -> u64 {
-    let rays = &RAYS[square as usize % 64];
-    let mut flips = 0;
-    for axis in 0..4 {
-        let stops = rays.up[axis] & !board.opponent;
-        let outflank = stops & stops.wrapping_neg() & board.mover;
-        flips |= outflank.saturating_sub(1) & rays.up[axis];
-
-        let stops = rays.down[axis] & !board.opponent;
-        let outflank = (1 << (stops | 1).ilog2()) & stops & board.mover;
-        flips |= (outflank << 1).wrapping_neg() & rays.down[axis];
-    }
-    flips
-}

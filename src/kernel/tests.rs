@@ -109,3 +109,78 @@ fn an_impossible_allocation_is_an_error() {
     assert!(Pages::<u64>::new(usize::MAX / 4).is_err());
     assert!(Pages::<u64>::new(usize::MAX / 32).is_err());
 }
+
+/// Every filling of every line through every square, with discs at random elsewhere. With `full`,
+/// that square alone is empty.
+fn every_line(size: Size, full: bool, mut check: impl FnMut(Board, u32)) {
+    let (mut rng, states) = (fastrand::Rng::with_seed(15), if full { 2u32 } else { 3 });
+    for (square, axis) in bits(size.mask()).flat_map(|square| (0..4).map(move |a| (square, a))) {
+        let rays = &rays::RAYS[square as usize];
+        let line = (rays.up[axis] | rays.down[axis]) & size.mask();
+        for mut filling in 0..states.pow(line.count_ones()) {
+            let (elsewhere, colours) = (size.mask() & !line & !(1 << square), rng.u64(..));
+            let mut sets = [elsewhere & colours, elsewhere & !colours, 0];
+            for at in bits(line) {
+                sets[(filling % states) as usize] |= 1 << at;
+                filling /= states;
+            }
+            check(Board { mover: sets[0], opponent: sets[1] }, square);
+        }
+    }
+}
+
+/// The flips found by walking out from `square`, a step at a time.
+fn walked_flips(board: Board, square: u32) -> u64 {
+    let mut flips = 0;
+    for (down, right) in [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)] {
+        let mut ray = (1..)
+            .map(|n| (square as i32 / 8 + n * down, square as i32 % 8 + n * right))
+            .take_while(|(row, column)| (0..8).contains(row) && (0..8).contains(column))
+            .map(|(row, column)| 1u64 << (8 * row + column));
+        let run: u64 = ray.clone().take_while(|at| board.opponent & at != 0).sum();
+        if ray.nth(run.count_ones() as usize).is_some_and(|at| board.mover & at != 0) {
+            flips |= run;
+        }
+    }
+    flips
+}
+
+#[test]
+fn every_filling_of_every_line_is_flipped_as_by_walking_it() {
+    let (size, mut children) = (Size::Eight, Children::<8>::new());
+    every_line(size, false, |board, square| {
+        let flips = walked_flips(board, square);
+        let (moves, child) = (board.moves(size), board.after(square, flips));
+        assert_eq!((board.flips(square), moves >> square & 1 == 1), (flips, flips != 0));
+        for any in AnyKernel::supported() {
+            let found = with_kernel!(any, kernel => {
+                kernel.expand(board, 1 << square, size, &mut children);
+                let wide = kernel.wide_flips(WideBoard::new(kernel, board), square).narrow();
+                (kernel.flips(board, square), wide, kernel.moves(board, size), children.board(0))
+            });
+            assert_eq!(found, (flips, flips, moves, child), "{any:?}: {board:x?} at {square}");
+        }
+    });
+}
+
+fn check_last_move(board: Board, square: u32, size: Size) {
+    let expected = match [board, board.passed()].map(|board| walked_flips(board, square)) {
+        [0, 0] => board.final_score(size),
+        [0, flips] => board.passed().after(square, flips).final_score(size),
+        [flips, _] => -board.after(square, flips).final_score(size),
+    };
+    assert_eq!(last_move_score(board.mover, square, size), expected, "{board:x?} at {square}");
+}
+
+#[test]
+fn the_last_move_is_scored_for_every_line_and_for_the_most_flips() {
+    for size in [Size::Four, Size::Six, Size::Eight] {
+        every_line(size, true, |board, square| check_last_move(board, square, size));
+    }
+    // The edges against all the rest: d4 flips 19 discs.
+    let (edges, d4) = (!Size::Six.mask(), 27);
+    let board = Board { mover: edges, opponent: !edges ^ (1 << d4) };
+    assert_eq!(walked_flips(board, d4).count_ones(), 19);
+    check_last_move(board, d4, Size::Eight);
+    check_last_move(board.passed(), d4, Size::Eight);
+}

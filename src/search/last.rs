@@ -150,23 +150,44 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         )
     }
 
-    /// A pass goes round the loop again, so that the code is there only once.
     #[inline(always)]
-    fn three(&mut self, mut board: WideBoard<K::Wide>, mut pivot: i32, empty: u64) -> i32 {
-        let mut sign = 1;
-        loop {
-            match self.few::<3>(
-                board,
+    fn three(&mut self, board: WideBoard<K::Wide>, pivot: i32, empty: u64) -> i32 {
+        match self.three_moves(board, pivot, empty) {
+            NO_SCORE => -self.three_after_pass(board.narrow().passed(), -pivot, empty),
+            best => best,
+        }
+    }
+
+    /// Three empties, where the opponent has no move. Its own frame keeps it out of [`Self::four`].
+    #[inline(always)]
+    fn three_after_pass(&mut self, board: Board, pivot: i32, empty: u64) -> i32 {
+        self.kernel.frame(
+            self,
+            board,
+            pivot,
+            empty,
+            #[inline(always)]
+            |this, board, pivot, empty| match this.three_moves(
+                WideBoard::new(this.kernel, board),
                 pivot,
                 empty,
-                #[inline(always)]
-                |this, child, empty| this.two(child, empty),
             ) {
-                NO_SCORE if sign == 1 => (board, pivot, sign) = (board.passed(), -pivot, -1),
-                NO_SCORE => return -board.narrow().final_score(Self::SIZE),
-                best => return sign * best,
-            }
-        }
+                NO_SCORE => board.final_score(Self::SIZE),
+                best => best,
+            },
+        )
+    }
+
+    /// As [`Self::few`], for three empties.
+    #[inline(always)]
+    fn three_moves(&mut self, board: WideBoard<K::Wide>, pivot: i32, empty: u64) -> i32 {
+        self.few::<3>(
+            board,
+            pivot,
+            empty,
+            #[inline(always)]
+            |this, child, empty| this.two(child, empty),
+        )
     }
 
     /// The value of a board with two empties. Both moves are always searched: a cutoff would save
