@@ -238,9 +238,10 @@ impl Kernel for Avx512 {
         let own = self.along_rays(board.mover, routes);
         // SAFETY: `self` shows that the CPU has AVX-512.
         unsafe {
-            let carried = Eight(_mm512_add_epi8(opposing.0, _mm512_set1_epi8(1)));
-            let answers = carried.and(own).and(own.splat(FARTHER));
-            let by_square = _mm512_permutexvar_epi8(cast(routes.back), answers.0);
+            let carried = _mm512_add_epi8(opposing.0, _mm512_set1_epi8(1));
+            // The bits that all three have. Given two `and`s, the compiler permutes `FARTHER` too.
+            let answers = _mm512_ternarylogic_epi64::<0x80>(carried, own.0, own.splat(FARTHER).0);
+            let by_square = _mm512_permutexvar_epi8(cast(routes.back), answers);
             _mm512_test_epi8_mask(by_square, by_square)
         }
     }

@@ -124,7 +124,7 @@ pub(crate) fn last_move_score(own: u64, square: u32, size: Size) -> i32 {
     let contents = [row >> margin, column >> (56 + margin), diagonal(0), diagonal(1)];
     let mut sum = u64::from(discs >= half);
     for (start, line) in lines.starts.into_iter().zip(contents) {
-        sum += scalar(RANKS[(usize::from(start) + line as usize) % ENTRIES].into());
+        sum += scalar(RANKS[(usize::from(start) + scalar(line) as usize) % ENTRIES].into());
     }
     2 * (discs - half + i32::from(GAINS[sum as usize % GAINS.len()]))
 }
