@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Analysis;
-use crate::game::{Bounds, Move, Position};
+use crate::game::{Bounds, Goal, Move, Position};
 
 /// The result for one entry.
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +13,10 @@ pub(crate) struct Record<'a> {
     pub position: Position,
     pub analysis: &'a Analysis,
     pub seconds: f64,
+    /// Whether the analysis answers what was asked.
+    pub is_settled: bool,
+    /// The entry's own goal, if it has one.
+    pub window: Option<Goal>,
 }
 
 #[derive(Serialize)]
@@ -24,6 +28,11 @@ struct Json {
     upper: i32,
     value: Option<i32>,
     r#move: Option<String>,
+    settled: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    alpha: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    beta: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,7 +50,13 @@ struct MoveJson {
     upper: i32,
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    /// The record for a question about the exact value, which took no time.
+    pub fn new(id: u64, position: Position, analysis: &'a Analysis) -> Self {
+        let is_settled = analysis.bounds.value().is_some();
+        Self { id, position, analysis, seconds: 0.0, is_settled, window: None }
+    }
+
     /// The name of a move on this record's board.
     pub fn name(&self, turn: Move) -> String {
         turn.name(self.position.size())
@@ -68,6 +83,9 @@ impl Serialize for Record<'_> {
             upper: bounds.upper().discs(),
             value: bounds.value().map(|value| value.discs()),
             r#move: best.map(|best| self.name(best)),
+            settled: self.is_settled,
+            alpha: self.window.map(Goal::alpha),
+            beta: self.window.map(Goal::beta),
             line: line.as_deref().map(|line| self.names(line)),
             moves: moves.as_ref().map(|moves| moves.iter().map(scored).collect()),
             imported: *is_imported,

@@ -108,7 +108,11 @@ impl Printer {
             agree: both.agrees(),
         });
         let analysis = &Solution { bounds, best, nodes: cost.nodes }.into();
-        let record = Record { id, position, analysis, seconds: cost.seconds };
+        let record = Record {
+            seconds: cost.seconds,
+            is_settled: true,
+            ..Record::new(id, position, analysis)
+        };
         let nodes_per_second = CostJson::from(cost).nodes_per_second;
         output::json(&PositionJson { record, nodes_per_second, versus })
     }

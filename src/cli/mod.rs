@@ -4,6 +4,7 @@ mod advisor;
 mod analyze;
 mod bench;
 mod bench_table;
+mod budget;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod completions;
@@ -45,7 +46,8 @@ A score is the final disc difference for the side to move; empty squares go to t
 Example:
   outflank solve start --size 4 --line
 
-Exit status: 0 done, 1 failed, 2 bad usage or input, 130 stopped by a signal."
+Exit status: 0 done, 1 failed, 2 bad usage or input, 3 a budget left some entries unsettled,
+130 stopped by a signal."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -66,7 +68,7 @@ enum Command {
     Bench(bench::Args),
     #[cfg(feature = "cluster")]
     #[command(flatten)]
-    Cluster(cluster::Command),
+    Cluster(Box<cluster::Command>),
     Verify(verify::Args),
     Perft(perft::Args),
     Train(train::Args),

@@ -35,6 +35,9 @@ impl Record<'_> {
             &format!("{:.3}", self.seconds),
             &output::rate(*nodes, self.seconds),
         ]);
+        if !self.is_settled {
+            text.push_str("  unsettled");
+        }
         if *is_imported {
             text.push_str("  imported");
         }

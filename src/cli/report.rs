@@ -12,7 +12,7 @@ use super::{
     status::Status,
 };
 use crate::{
-    analysis::{Advice, Analysis},
+    analysis::{Advice, Analysis, Question},
     formats::{Answer, BadEntry, Entry},
     game::Position,
 };
@@ -31,6 +31,8 @@ pub(super) struct Report {
     check: Option<Check>,
     status: Status,
     records: u64,
+    /// The records that are not settled.
+    unsettled: u64,
     nodes: u64,
     seconds: f64,
 }
@@ -57,12 +59,28 @@ impl Report {
     /// A report on records whose entries are not at hand.
     pub fn without_input(output: OutputArgs) -> Self {
         let layout = if output.json { Layout::Json } else { Layout::Table };
-        Self { layout, check: None, status: Status::Done, records: 0, nodes: 0, seconds: 0.0 }
+        Self {
+            layout,
+            check: None,
+            status: Status::Done,
+            records: 0,
+            unsettled: 0,
+            nodes: 0,
+            seconds: 0.0,
+        }
     }
 
-    /// Prints the result for `entry`, and checks it if asked to.
-    pub fn result(&mut self, entry: &Entry, analysis: &Analysis, seconds: f64) -> Result<()> {
-        self.record(Record { id: entry.id, position: entry.position, analysis, seconds })?;
+    /// Prints the result of `question` about `entry`, and checks it if asked to.
+    pub fn result(
+        &mut self,
+        entry: &Entry,
+        question: Question,
+        analysis: &Analysis,
+        seconds: f64,
+    ) -> Result<()> {
+        let (is_settled, window) = (analysis.answers(question), entry.goal);
+        let record = Record::new(entry.id, entry.position, analysis);
+        self.record(Record { seconds, is_settled, window, ..record })?;
         self.check(entry, analysis);
         Ok(())
     }
@@ -77,7 +95,7 @@ impl Report {
         }
         let (position, analysis) =
             (entry.position, &Analysis { moves: None, ..advice.proven.clone() });
-        let record = Record { id: entry.id, position, analysis, seconds };
+        let record = Record { seconds, ..Record::new(entry.id, position, analysis) };
         if self.layout == Layout::Json {
             let estimate = advice.estimate.map(|estimate| estimate.json(position.size()));
             output::json(&Json { record, estimate })?;
@@ -96,6 +114,7 @@ impl Report {
     /// Prints a record.
     pub fn record(&mut self, record: Record<'_>) -> Result<()> {
         self.records += 1;
+        self.unsettled += u64::from(!record.is_settled);
         self.nodes = self.nodes.saturating_add(record.analysis.nodes);
         self.seconds += record.seconds;
         match self.layout {
@@ -157,6 +176,18 @@ impl Report {
             Layout::Json => output::json(&Json { id, error: cause.to_string() }),
             Layout::Page | Layout::Table => Ok(()),
         }
+    }
+
+    /// As [`finish`](Self::finish), for a command that settles every entry if its budget allows.
+    pub fn finish_within_budget(self) -> Result<Status> {
+        let (unsettled, records) = (self.unsettled, self.records);
+        let status = self.finish()?;
+        if unsettled == 0 {
+            return Ok(status);
+        }
+        let [unsettled, records] = [unsettled, records].map(output::count);
+        progress::note(format_args!("the budget ran out with {unsettled} of {records} unsettled"));
+        Ok(status.max(Status::Unsettled))
     }
 
     /// Prints the totals, and gives the exit status.

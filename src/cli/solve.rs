@@ -5,6 +5,7 @@ use std::{num::NonZeroUsize, time::Instant};
 use anyhow::Result;
 
 use super::{
+    budget::LimitArgs,
     goal::GoalArgs,
     input::InputArgs,
     output::{self, OutputArgs},
@@ -22,7 +23,8 @@ use crate::{analysis::analyse, game::Position, search::Control};
 Examples:
   outflank solve \"--XXXXX--OOOXX-O-OOOXXOX-OXOXOXXOXXXOXXX--XOXOXX-XXXOOO--OOOOO-- X\" --line
   outflank solve problems.obf --check --json
-  outflank solve games.pgn --empties 20 --wld --all-moves")]
+  outflank solve games.pgn --empties 20 --wld --all-moves
+  outflank solve games.pgn --empties 30 --entry-nodes 1e9 --time 10m")]
 pub(super) struct Args {
     #[command(flatten)]
     input: InputArgs,
@@ -42,19 +44,22 @@ pub(super) struct Args {
     goal: GoalArgs,
 
     #[command(flatten)]
+    budget: LimitArgs,
+
+    #[command(flatten)]
     solver: SolverArgs,
 }
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
-    let control = interrupt.control();
+    let run = args.budget.for_run(interrupt.control());
     let mut solver = resources::solver(&args.solver.options(NonZeroUsize::MIN)?)?;
     #[cfg(feature = "cluster")]
     let store = args.database.open()?;
     #[cfg(feature = "cluster")]
     let mut archive = store.as_ref().map(crate::worker::Archive::new);
     let mut report = Report::new(&args.input, args.output);
-    let spinner = spinner(control.clone());
+    let spinner = spinner(run.clone());
     for entry in args.input.entries() {
         let entry = match entry {
             Ok(entry) => entry,
@@ -69,7 +74,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
             entry.position.empties()
         ));
         let question = args.goal.question(&entry, args.line);
-        let started = Instant::now();
+        let (control, started) = (&args.budget.for_entry(&run), Instant::now());
         let prove = |position: &Position, goal| {
             #[cfg(feature = "cluster")]
             if let Some(archive) = &mut archive {
@@ -78,8 +83,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
             anyhow::Ok(solver.solve(position, goal, control))
         };
         let analysis = interrupt.defer(|| analyse(&entry.position, question, prove))?;
-        if analysis.answers(question) {
-            report.result(&entry, &analysis, started.elapsed().as_secs_f64())?;
+        if analysis.answers(question) || (control.is_stopped() && !control.is_cancelled()) {
+            report.result(&entry, question, &analysis, started.elapsed().as_secs_f64())?;
         } else {
             anyhow::ensure!(control.is_cancelled(), "{}: the search gave no answer", entry.origin);
             let (bounds, nodes) = (analysis.bounds, output::count(analysis.nodes));
@@ -90,7 +95,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         }
     }
     drop(spinner);
-    report.finish()
+    report.finish_within_budget()
 }
 
 /// A progress line with the nodes that `control` has counted, and their speed.

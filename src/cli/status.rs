@@ -8,6 +8,8 @@ use super::{output::ClosedPipe, progress};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Status {
     Done,
+    /// A budget left some entries unsettled.
+    Unsettled,
     /// Bad usage or input.
     BadInput,
     /// I/O failed, or an answer is wrong.
@@ -36,6 +38,7 @@ impl Status {
             Self::Done => 0,
             Self::Failed => 1,
             Self::BadInput => 2,
+            Self::Unsettled => 3,
             Self::Interrupted => 130,
         }
     }

@@ -21,7 +21,7 @@ use crate::{
     rpc,
     schedule::{Call, Orders, Scheduler, Settings},
     search::glance,
-    store::{JobId, JobState, Ledger, Revoked, Source, Store, StoreError, Suspect},
+    store::{Budget, JobId, JobState, Ledger, Revoked, Source, Store, StoreError, Suspect},
 };
 
 /// The longest that the thread sleeps, and so the precision of its timeouts.
@@ -94,6 +94,7 @@ impl Desk {
                 self.metrics.workers_lost.inc();
                 tracing::warn!("the worker {} is silent; its units go to others", worker.name);
             }
+            warden.scheduler.set_date(Budget::now());
             let is_revoking = ledger.is_revoking()?;
             let has_changed = warden.scheduler.is_stale() || is_revoking;
             let ended = warden.scheduler.replan(&mut ledger, now)?;

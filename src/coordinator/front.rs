@@ -118,7 +118,7 @@ impl Front {
         let write = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             let problems = job.problems().map(|problem| problem.map_err(FrontError::Io));
-            match store.add_job(&job.request, job.priority, problems) {
+            match store.add_job(&job.request, job.priority, job.budget, problems) {
                 // RocksDB may refuse all later writes, which an idle desk would never find out.
                 Err(FrontError::Store(error)) => {
                     desk.fail(error);
@@ -159,8 +159,8 @@ impl Front {
         self.job(id).await
     }
 
-    /// The job and its next results from `start`. With `wait`, only those that are answered, and
-    /// half a second may pass if there are none.
+    /// The job and its next results from `start`. With `wait`, only those that are answered or
+    /// given up, and half a second may pass if there are none.
     pub async fn results(
         &self,
         id: JobId,
@@ -176,12 +176,23 @@ impl Front {
                 break;
             }
         }
-        let end = if wait { status.job.first_open } else { status.job.entries };
+        let is_whole = !wait || status.job.is_out_of_budget;
+        let end = if is_whole { status.job.entries } else { status.job.first_open };
         let results = self.look_up(move |ledger| {
             let result = |index| {
                 let entry = ledger.entry(id, index)?;
-                let (position, analysis) = (entry.problem.position, ledger.answer(&entry.problem)?);
-                Ok(JobResult { id: entry.id, position, analysis, effort: entry.effort })
+                let Problem { position, question } = entry.problem;
+                let effort = entry.effort.unwrap_or(entry.spent);
+                let analysis = Analysis { nodes: effort.nodes, ..ledger.answer(&entry.problem)? };
+                Ok(JobResult {
+                    id: entry.id,
+                    position,
+                    goal: Some(question.goal),
+                    effort,
+                    is_answered: entry.effort.is_some(),
+                    is_settled: analysis.answers(question),
+                    analysis,
+                })
             };
             (start..end).take(PAGE).map(result).collect()
         });

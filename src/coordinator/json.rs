@@ -22,6 +22,8 @@ pub(crate) struct JobJson<'a> {
     lower: Option<i32>,
     upper: Option<i32>,
     likely: Option<i32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    out_of_budget: bool,
     #[serde(skip_serializing_if = "str::is_empty")]
     error: &'a str,
 }
@@ -41,6 +43,7 @@ impl<'a> From<&'a JobStatus> for JobJson<'a> {
             lower: bounds.map(|bounds| bounds.lower().discs()),
             upper: bounds.map(|bounds| bounds.upper().discs()),
             likely: *estimate,
+            out_of_budget: job.is_out_of_budget,
             error: &job.failure,
         }
     }

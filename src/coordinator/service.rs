@@ -70,8 +70,8 @@ async fn receive(mut messages: Streaming<wire::SubmitRequest>) -> Result<Upload,
     {
         let (promised, part) = (message.total, Submission::try_from(message)?);
         if total.is_none() {
-            (upload.request, upload.priority, total) =
-                (part.request, part.priority, Some(promised));
+            (upload.request, upload.priority, upload.budget, total) =
+                (part.request, part.priority, part.budget, Some(promised));
         }
         part.problems.into_iter().try_for_each(|one| upload.push(one)).map_err(FrontError::Io)?;
     }
@@ -109,7 +109,7 @@ impl wire::coordinator_server::Coordinator for Service {
         let (messages, _) = self.allow(request, Right::Submit)?;
         let _place = self.uploads.try_acquire().map_err(|_| FrontError::Busy)?;
         let job = self.front.upload(receive(messages).await?).await?;
-        Ok(Response::new(wire::SubmitResponse { job }))
+        Ok(Response::new(wire::SubmitResponse { job, keeps_budgets: true }))
     }
 
     async fn list_jobs(

@@ -9,10 +9,10 @@ use super::{
     work::MAX_NAME_BYTES,
 };
 use crate::{
-    analysis::{Analysis, Question},
-    game::{Bounds, Move, Position},
+    analysis::{Analysis, Question, Record},
+    game::{Bounds, Goal, Move, Position},
     schedule::{JobStatus, Status, WorkerStatus},
-    store::{Effort, Job, JobState, Problem, Submission},
+    store::{Budget, Effort, Job, JobState, Order, Problem, Submission},
 };
 
 /// The most questions in one job.
@@ -27,8 +27,55 @@ pub(crate) struct JobResult {
     pub id: u64,
     pub position: Position,
     pub analysis: Analysis,
-    /// `None` if the job has not finished with the question.
-    pub effort: Option<Effort>,
+    /// `None` from a coordinator that does not say.
+    pub goal: Option<Goal>,
+    /// The search so far.
+    pub effort: Effort,
+    /// Whether the job has counted it as answered.
+    pub is_answered: bool,
+    /// Whether the analysis answers the question, whichever job has proved it.
+    pub is_settled: bool,
+}
+
+impl JobResult {
+    /// Its result record. A job does not keep where a goal came from, so any but the exact value
+    /// is shown as a window.
+    pub fn record(&self) -> Record<'_> {
+        Record {
+            seconds: self.effort.time.as_secs_f64(),
+            is_settled: self.is_settled,
+            window: self.goal.filter(|&goal| goal != Goal::EXACT),
+            ..Record::new(self.id, self.position, &self.analysis)
+        }
+    }
+}
+
+/// A deadline travels as the time that is left, so that the two ends' clocks need not agree.
+impl From<Budget> for wire::Budget {
+    fn from(budget: Budget) -> Self {
+        let Budget { max_nodes, entry_nodes, deadline, .. } = budget;
+        let milliseconds = deadline.map(|deadline| deadline.saturating_sub(Budget::now()));
+        let order = match budget.order() {
+            Order::Input => wire::Order::Input,
+            Order::Cheapest => wire::Order::Cheapest,
+        };
+        Self { max_nodes, entry_nodes, milliseconds, order: order.into() }
+    }
+}
+
+impl TryFrom<wire::Budget> for Budget {
+    type Error = Invalid;
+
+    fn try_from(budget: wire::Budget) -> Result<Self, Invalid> {
+        let wire::Budget { max_nodes, entry_nodes, milliseconds, order } = budget;
+        let order = match wire::Order::try_from(order) {
+            Ok(wire::Order::Input) => Order::Input,
+            Ok(wire::Order::Cheapest) => Order::Cheapest,
+            Err(_) => return Err(Invalid(format!("{order} is not an order"))),
+        };
+        let deadline = milliseconds.map(Duration::from_millis).map(Self::deadline_in);
+        Ok(Self { max_nodes, entry_nodes, deadline, order: order.into() })
+    }
 }
 
 impl From<(u64, Problem)> for wire::Question {
@@ -56,7 +103,8 @@ impl TryFrom<wire::SubmitRequest> for Submission {
             return Err(Invalid(format!("`request_id` has more than {MAX_NAME_BYTES} bytes")));
         }
         let problems = list(request.questions, MAX_QUESTIONS, "questions")?;
-        Ok(Self { request: request.request_id, priority: request.priority, problems })
+        let budget = request.budget.unwrap_or_default().try_into()?;
+        Ok(Self { request: request.request_id, priority: request.priority, budget, problems })
     }
 }
 
@@ -100,6 +148,8 @@ impl From<JobStatus> for wire::Job {
             proved: job.proved,
             estimate,
             nodes_left,
+            budget: Some(job.budget.into()),
+            out_of_budget: job.is_out_of_budget,
         }
     }
 }
@@ -120,6 +170,8 @@ impl TryFrom<wire::Job> for JobStatus {
             failure: failure.replace(char::is_control, " "),
             proved: status.proved,
             first_open: 0,
+            budget: status.budget.unwrap_or_default().try_into()?,
+            is_out_of_budget: status.out_of_budget,
         };
         let bounds = status.bounds.map(Bounds::try_from).transpose()?;
         Ok(Self {
@@ -184,13 +236,16 @@ impl TryFrom<wire::Answer> for (Position, Analysis) {
 }
 
 impl From<JobResult> for wire::QuestionResult {
-    fn from(JobResult { id, position, analysis, effort }: JobResult) -> Self {
-        let Effort { nodes, time } = effort.unwrap_or_default();
+    fn from(result: JobResult) -> Self {
+        let JobResult { id, position, analysis, goal, effort, is_answered, is_settled } = result;
+        let Effort { nodes, time } = effort;
         let answer = Some(answer_to_wire(position, analysis));
         Self {
             id,
             answer,
-            answered: effort.is_some(),
+            answered: is_answered,
+            settled: is_settled,
+            goal: goal.map(Into::into),
             nodes,
             microseconds: time.as_micros() as u64,
         }
@@ -201,10 +256,18 @@ impl TryFrom<wire::QuestionResult> for JobResult {
     type Error = Invalid;
 
     fn try_from(result: wire::QuestionResult) -> Result<Self, Invalid> {
-        let wire::QuestionResult { id, answer, answered, nodes, microseconds } = result;
+        let wire::QuestionResult { id, answer, answered, nodes, microseconds, goal, settled } =
+            result;
         let (position, analysis) = required(answer, "answer")?;
-        let effort = answered.then(|| Effort { nodes, time: Duration::from_micros(microseconds) });
-        Ok(Self { id, position, analysis: Analysis { nodes, ..analysis }, effort })
+        Ok(Self {
+            id,
+            position,
+            analysis: Analysis { nodes, ..analysis },
+            goal: goal.map(Goal::try_from).transpose()?,
+            effort: Effort { nodes, time: Duration::from_micros(microseconds) },
+            is_answered: answered,
+            is_settled: answered || settled,
+        })
     }
 }
 

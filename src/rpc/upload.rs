@@ -3,7 +3,7 @@
 use std::io;
 
 use super::{Spool, wire};
-use crate::store::{Problem, Submission};
+use crate::store::{Budget, Problem, Submission};
 
 const QUESTIONS_PER_MESSAGE: usize = 10_000;
 
@@ -12,13 +12,14 @@ pub(crate) struct Upload {
     /// If not empty, a second upload with this name makes no second job.
     pub request: String,
     pub priority: i32,
+    pub budget: Budget,
     questions: Spool<wire::Question>,
     count: usize,
 }
 
 impl Upload {
     pub fn new(request: String, priority: i32) -> Self {
-        Self { request, priority, questions: Spool::new(), count: 0 }
+        Self { request, priority, budget: Budget::default(), questions: Spool::new(), count: 0 }
     }
 
     /// Adds a problem, with the submitter's number for it.
@@ -39,6 +40,7 @@ impl Upload {
     pub(super) fn messages(&self) -> impl Iterator<Item = wire::SubmitRequest> + Send + use<> {
         let (request_id, priority, total) =
             (self.request.clone(), self.priority, self.count as u64);
+        let budget = Some(self.budget.into());
         let mut questions = self.questions.read();
         std::iter::from_fn(move || {
             let part =
@@ -50,6 +52,7 @@ impl Upload {
                 priority,
                 questions,
                 total,
+                budget,
             })
         })
     }
@@ -60,6 +63,7 @@ impl TryFrom<&Submission> for Upload {
 
     fn try_from(job: &Submission) -> io::Result<Self> {
         let mut upload = Self::new(job.request.clone(), job.priority);
+        upload.budget = job.budget;
         job.problems.iter().try_for_each(|&problem| upload.push(problem))?;
         Ok(upload)
     }

@@ -19,6 +19,8 @@ pub(super) struct Errand<'a> {
     pub trail: &'a [Aim],
     pub most_doubt: Doubt,
     pub targets: Targets,
+    /// Whether the entry's own claims are scouted before they are proved, to rank it by.
+    pub prices_first: bool,
 }
 
 /// A claim that is ready to be a unit.
@@ -50,7 +52,10 @@ impl Graph {
         if trail.len() > 1 {
             target = sizing.for_parts(target, dossier.position.size());
         }
-        let limits = match aim.only_scout {
+        let is_unpriced = errand.prices_first
+            && trail.len() == 1
+            && sizing.pricing(cost, chance, &dossier.hint).is_some();
+        let limits = match aim.only_scout || is_unpriced {
             true => Some(Limits::to_scout(sizing.scouting(cost, chance, &dossier.hint))),
             false => sizing.limits(cost, chance, &dossier.hint, target),
         };

@@ -10,10 +10,9 @@ use super::{
     graph::Fault,
     model::OVERRUN_REST,
     roster::{Charge, Purpose},
-    sizes::Limits,
-    step::Doubt,
+    sizes::{Limits, Targets},
 };
-use crate::store::{Ledger, Proof, Source, SourceId, StoreError};
+use crate::store::{Hint, Ledger, Proof, Source, SourceId, StoreError};
 
 impl Scheduler {
     /// Takes in a worker's call. Returns `false` if a later one overtook it: it gets no orders.
@@ -46,16 +45,19 @@ impl Scheduler {
     }
 
     /// Counts search for its job, and corrects the models by a unit that has run its course.
-    fn charge(&mut self, Charge { node, purpose, nodes, report }: Charge, call: &Call) {
+    fn charge(&mut self, Charge { unit, node, purpose, nodes, report }: Charge, call: &Call) {
         let report = report.map(|place| &call.reports[place]);
         let verdict = report.and_then(Report::verdict);
         let owner = purpose.map(|purpose| purpose.owner);
-        if let Some(Owner { job, entry }) =
-            owner.or_else(|| self.graph.owners_above(node).pop_first())
-            && let Some(job) = self.jobs.get_mut(&job)
+        if let Some(owner) = owner.or_else(|| self.graph.owners_above(node).pop_first())
+            && let Some(job) = self.jobs.get_mut(&owner.job)
         {
-            job.charge(entry, nodes, report.map(|report| report.time));
+            job.charge(owner.entry, unit, nodes, report.map(|report| report.time));
             job.record.proved += u64::from(verdict.is_some());
+            // Otherwise a mere heartbeat need not be planned for, or written.
+            self.graph
+                .woken
+                .extend((job.record.budget.limits_nodes() && nodes > 0).then_some(owner));
         }
         if let (Some(report), Some(Purpose { target, expectation: Some(expected), .. })) =
             (report, purpose)
@@ -89,7 +91,31 @@ impl Scheduler {
             ledger.set_hint(&position, hint);
             self.graph.refresh(ledger, &position).or_else(|fault| self.blame(None, fault))?;
         }
+        if is_trusted {
+            self.keep_stopped_work(ledger, report);
+        }
         Ok(())
+    }
+
+    /// Has a claim that is still wanted go on from the parts that its stopped unit has proved.
+    fn keep_stopped_work(&mut self, ledger: &mut Ledger, report: &Report) {
+        let (unit, sizes) = (report.unit, self.graph.planner.sizing.sizes);
+        let id = NodeId::of(&unit.claim.position);
+        if unit.scout_nodes == 0
+            && report.opinions.is_empty()
+            && report.nodes as f64 >= sizes.smallest
+            && report.proofs.iter().any(|proof| *proof.position() != unit.claim.position)
+            && let Some(node) = self.graph.nodes.get(&id).filter(|node| !node.pursuits.is_empty())
+            && !unit.claim.goal.is_settled_by(node.dossier.bounds)
+        {
+            let hint = node.dossier.hint;
+            self.graph.set_hint(
+                ledger,
+                id,
+                Hint { overrun: hint.overrun.max(report.nodes), ..hint },
+            );
+            self.graph.wake_parents(id);
+        }
     }
 
     pub(super) fn learn(
@@ -136,7 +162,7 @@ impl Scheduler {
             self.roster.grant(session, &unit, purpose, leaf.trail);
             self.jobs
                 .entry(purpose.owner.job)
-                .and_modify(|job| job.start(purpose.owner.entry, now));
+                .and_modify(|job| job.start(purpose.owner.entry, &unit, now));
             self.settle(ledger, now, 1)?;
             units.push(unit);
             // What follows a scout depends on it, and is best left to a worker that knows the result.
@@ -160,17 +186,35 @@ impl Scheduler {
                 self.queue.first().filter(|(is_speculative, ..)| is_first || !is_speculative);
             let Some(&(.., id)) = urgent else { return Ok(None) };
             let job = &self.jobs[&id];
-            let most_doubt = job.offer().expect("a job in the queue has an offer") + Doubt::SLACK;
             let last = self.roster.trail(session).filter(|(owner, _)| owner.job == id);
-            let (entry, roots) = job.entry_for(last.map(|(owner, _)| owner.entry), most_doubt);
+            let (entry, roots, most_doubt) = job.entry_for(last.map(|(owner, _)| owner.entry));
             let (sizing, spent) = (self.graph.planner.sizing, job.record.nodes as f64);
-            let targets = sizing.targets(spent, job.nodes_left());
-            let errand =
-                Errand { trail: last.map_or(&[], |(_, trail)| trail), most_doubt, targets };
+            let Targets { sure, speculative } = sizing.targets(spent, job.nodes_left());
+            // A claim that the budget cannot finish is split, so that its parts are kept.
+            let allowances = [job.allowance(), job.allowance_of(entry)].into_iter().flatten();
+            let left =
+                allowances.clone().fold(f64::INFINITY, |least, it| least.min(it.left as f64));
+            let most = left.max(sizing.sizes.smallest);
+            let errand = Errand {
+                trail: last.map_or(&[], |(_, trail)| trail),
+                most_doubt,
+                targets: Targets { sure: sure.min(most), speculative: speculative.min(most) },
+                prices_first: job.is_cheapest_first(),
+            };
             match self.graph.descend(ledger, &self.roster, roots, &errand) {
-                Ok(Some(leaf)) => {
-                    let (owner, expectation) = (Owner { job: id, entry }, leaf.expectation);
-                    return Ok(Some((leaf, Purpose { owner, target: targets.sure, expectation })));
+                Ok(Some(mut leaf)) => {
+                    if let Some(price) = job.rival_price(entry) {
+                        leaf.limits = leaf.limits.within(sizing.patience(leaf.cost, price));
+                    }
+                    for allowance in allowances {
+                        let floor = sizing.least_limit();
+                        leaf.limits = allowance.cap(leaf.limits, leaf.cost, sizing.workers, floor);
+                    }
+                    // An attempt that is cut short says nothing about the cost.
+                    let is_fair = leaf.limits.proof_nodes as f64 >= leaf.cost;
+                    let expectation = leaf.expectation.filter(|_| is_fair);
+                    let owner = Owner { job: id, entry };
+                    return Ok(Some((leaf, Purpose { owner, target: sure, expectation })));
                 }
                 Ok(None) => {}
                 Err(fault) => self.blame(Some(id), fault)?,

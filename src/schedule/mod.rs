@@ -10,11 +10,15 @@
 //!
 //! `model`, `dossier`, `choice` and `sizes` decide what to do at one position. `graph` holds the
 //! active part of the proof, `repair` carries news up it and `descent` carries workers down.
-//! `agenda` has the jobs and `roster` the workers. `forecast` samples a plan to price it.
+//! `agenda` has the jobs, with a `task` for each entry, their `order` and their `budget`. `roster`
+//! has the workers. `forecast` samples a plan to price it.
 //!
 //! [`Proof`]: crate::store::Proof
 
 mod agenda;
+mod budget;
+#[cfg(test)]
+mod budget_tests;
 mod choice;
 mod custody;
 mod descent;
@@ -26,6 +30,7 @@ mod forecast;
 mod graph;
 mod message;
 pub(crate) mod model;
+mod order;
 #[cfg(test)]
 mod policy_tests;
 mod repair;
@@ -36,6 +41,7 @@ mod simulation;
 mod sizes;
 mod status;
 mod step;
+mod task;
 #[cfg(test)]
 mod tests;
 

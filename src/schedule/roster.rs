@@ -30,6 +30,7 @@ pub(super) struct Purpose {
 
 /// Search that a worker has told of, to be counted for the entry that wanted it.
 pub(super) struct Charge {
+    pub unit: u64,
     pub node: NodeId,
     pub purpose: Option<Purpose>,
     pub nodes: u64,
@@ -71,6 +72,8 @@ pub(super) struct Roster {
     pub custody: BTreeMap<NodeId, (Position, Custody)>,
     /// Positions that have gained or lost their holder.
     pub changed: Vec<NodeId>,
+    /// Units whose leases have ended, with the entries that they were issued for.
+    pub released: Vec<(u64, Owner)>,
     /// Workers that have units to cancel and have not been told.
     pub alerts: BTreeSet<Session>,
 }
@@ -148,6 +151,7 @@ impl Roster {
 
     fn release(&mut self, session: Session, leases: &BTreeMap<u64, Lease>) {
         for (&unit, lease) in leases {
+            self.released.extend(lease.purpose.map(|purpose| (unit, purpose.owner)));
             if self.holders.get(&lease.node) == Some(&(session, unit)) {
                 self.holders.remove(&lease.node);
                 self.changed.push(lease.node);
@@ -248,7 +252,13 @@ impl Worker {
             lease.nodes += nodes;
             spent = spent.saturating_add(nodes);
             self.units += u64::from(report.is_some());
-            charges.push(Charge { node: lease.node, purpose: lease.purpose, nodes, report });
+            charges.push(Charge {
+                unit: id,
+                node: lease.node,
+                purpose: lease.purpose,
+                nodes,
+                report,
+            });
         }
         let seconds = now.saturating_sub(self.heard).as_secs_f64();
         let kept = (-seconds / SPEED_MEMORY).exp();

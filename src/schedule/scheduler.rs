@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     Session, UnitSizes, WorkerInfo,
-    agenda::{OpenJob, Owner},
+    agenda::{GRACE, OpenJob, Owner},
     choice::Planner,
     dossier::NodeId,
     graph::{Fault, Graph},
@@ -57,6 +57,9 @@ pub(crate) struct Scheduler {
     pub(super) queue: BTreeSet<Urgency>,
     /// Jobs that may have entries to admit, a record to save or a new place in the queue.
     restless: BTreeSet<JobId>,
+    /// The date as last told, and those at which jobs must be looked at for their deadlines.
+    date: u64,
+    alarms: BTreeSet<(u64, JobId)>,
     /// Jobs that have ended since the caller was last told.
     ended: Vec<(JobId, JobState)>,
     pub(super) graph: Graph,
@@ -88,6 +91,8 @@ impl Scheduler {
             restless: jobs.keys().copied().collect(),
             jobs,
             queue: BTreeSet::new(),
+            date: 0,
+            alarms: BTreeSet::new(),
             ended: Vec::new(),
             graph: Graph::new(Planner { model: Model::default(), sizing }, Box::new(glance)),
             fold_at: FOLD_FROM,
@@ -133,6 +138,15 @@ impl Scheduler {
         self.roster.expire(now.saturating_sub(self.lease))
     }
 
+    /// Tells it the date in milliseconds since 1970, by which jobs pass their deadlines.
+    pub fn set_date(&mut self, date: u64) {
+        self.date = date;
+        while let Some(&(_, id)) = self.alarms.first().filter(|alarm| alarm.0 <= date) {
+            self.alarms.pop_first();
+            self.restless.insert(id);
+        }
+    }
+
     /// Whether the worker has been heard, and has neither left nor expired since.
     pub fn is_present(&self, session: Session) -> bool {
         self.roster.is_present(session)
@@ -165,6 +179,7 @@ impl Scheduler {
             && woken.is_empty()
             && abandoned.is_empty()
             && self.roster.changed.is_empty()
+            && self.roster.released.is_empty()
     }
 
     /// Makes the plan, the leases, the jobs' records and the queue agree with each other.
@@ -178,6 +193,10 @@ impl Scheduler {
         let mut unfilled = Vec::new();
         loop {
             self.roster.changed.drain(..).for_each(|node| self.graph.wake_parents(node));
+            for (unit, owner) in self.roster.released.drain(..) {
+                self.jobs.entry(owner.job).and_modify(|job| job.release(unit));
+                self.graph.woken.insert(owner);
+            }
             if let Err(fault) = self.graph.repair(ledger, &self.roster) {
                 self.blame(None, fault)?;
             } else if let Some(owner) = self.graph.woken.pop_first() {
@@ -196,7 +215,7 @@ impl Scheduler {
                     self.restless.insert(id);
                 } else {
                     unfilled.extend(job.has_room().then_some(id));
-                    self.file(id, ledger);
+                    self.file(id, ledger, now);
                 }
             } else {
                 self.restless.extend(unfilled);
@@ -218,9 +237,18 @@ impl Scheduler {
     }
 
     /// Saves a job, and gives it its place in the queue or lets it go.
-    fn file(&mut self, id: JobId, ledger: &mut Ledger) {
+    fn file(&mut self, id: JobId, ledger: &mut Ledger, now: Duration) {
         let job = self.jobs.get_mut(&id).expect("the job is open");
-        job.save(ledger);
+        job.enforce_budget(self.date, &mut self.graph, &mut self.roster);
+        job.save(ledger, now);
+        if let Some(deadline) = job.record.budget.deadline {
+            for alarm in [deadline, deadline.saturating_add(GRACE)] {
+                match alarm > self.date && job.is_running() {
+                    true => self.alarms.insert((alarm, id)),
+                    false => self.alarms.remove(&(alarm, id)),
+                };
+            }
+        }
         let (state, priority) = (job.record.state(), Reverse(job.record.priority));
         self.queue.remove(&(false, priority, id));
         self.queue.remove(&(true, priority, id));

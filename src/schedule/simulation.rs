@@ -10,7 +10,7 @@ use crate::{
     analysis::{Analysis, Question},
     game::{Bounds, Goal, Position, Score, naive},
     search::{Estimate, glance},
-    store::{Claim, JobId, Ledger, MemoryTables, Problem, Proof, Submission},
+    store::{Budget, Claim, JobId, Ledger, MemoryTables, Problem, Proof, Submission},
 };
 
 pub const LEASE: Duration = Duration::from_secs(10);
@@ -97,17 +97,24 @@ impl Rig {
         self.tables.update(|ledger| {
             let result = event(&mut self.scheduler, ledger);
             self.scheduler.expire(self.now);
+            self.scheduler.set_date(self.now.as_millis() as u64);
             self.scheduler.replan(ledger, self.now).unwrap();
             result
         })
     }
 
     pub fn submit(&mut self, priority: i32, problems: impl IntoIterator<Item = Problem>) -> JobId {
-        let job = Submission {
-            request: String::new(),
-            priority,
-            problems: (1..).zip(problems).collect(),
-        };
+        self.submit_within(priority, Budget::default(), problems)
+    }
+
+    pub fn submit_within(
+        &mut self,
+        priority: i32,
+        budget: Budget,
+        problems: impl IntoIterator<Item = Problem>,
+    ) -> JobId {
+        let problems = (1..).zip(problems).collect();
+        let job = Submission { request: String::new(), priority, budget, problems };
         self.round(|scheduler, ledger| scheduler.submit(ledger, &job).unwrap())
     }
 

@@ -16,6 +16,9 @@ const CROWD: f64 = 20.0;
 const SPECULATIVE_SHRINKAGE: f64 = 4.0;
 /// A unit may cost this many times the target before it is stopped.
 const OVERRUN_FACTOR: f64 = 4.0;
+/// Where entries compete by cost, a unit is stopped at this many times its own predicted cost, or
+/// the price of the next entry if that is more.
+const YIELD_FACTOR: f64 = 3.0;
 /// Units travel together up to this share of the target.
 const BUNDLE_SHARE: f64 = 0.25;
 
@@ -60,6 +63,16 @@ impl Limits {
     /// Every scout starts with a short attempt at the proof, in case the cost is far too high.
     pub fn to_scout(scout_nodes: u64) -> Self {
         Self { proof_nodes: scout_nodes.div_ceil(4), scout_nodes }
+    }
+
+    /// The same kind of unit, cut down to `nodes` in all.
+    pub fn within(self, nodes: u64) -> Self {
+        match self.scout_nodes {
+            _ if self.proof_nodes.saturating_add(self.scout_nodes) <= nodes => self,
+            0 => Self { proof_nodes: nodes, scout_nodes: 0 },
+            // An estimate may take twice its nodes.
+            _ => Self::to_scout((nodes / 2).max(1)),
+        }
     }
 }
 
@@ -123,6 +136,22 @@ impl Sizing {
         !hint.is_scouted || hint.effort.saturating_mul(RESCOUT_FACTOR) < effort
     }
 
+    /// The limit of a unit of the least target. No share of a budget is made smaller.
+    pub fn least_limit(self) -> f64 {
+        self.sizes.smallest * OVERRUN_FACTOR
+    }
+
+    /// The nodes after which a unit of `cost` yields to an entry of `price`.
+    pub fn patience(self, cost: f64, price: f64) -> u64 {
+        (YIELD_FACTOR * cost.max(price)).max(self.least_limit()) as u64
+    }
+
+    /// The scout that an entry's claim of `cost` still needs, where entries compete by cost.
+    pub fn pricing(self, cost: f64, chance: Option<f64>, hint: &Hint) -> Option<u64> {
+        let effort = self.scouting(cost, chance, hint);
+        (cost > self.least_limit() && !hint.is_split && Self::lacks(effort, hint)).then_some(effort)
+    }
+
     /// The unit that a claim of `cost` needs next, or `None` if it is to be proved move by move.
     pub fn limits(
         self,
@@ -134,7 +163,8 @@ impl Sizing {
         if hint.is_split {
             return None;
         }
-        if cost <= target {
+        // What a stopped attempt has proved is of use only to the parts.
+        if cost <= target && hint.overrun == 0 {
             return Some(Limits { proof_nodes: (target * OVERRUN_FACTOR) as u64, scout_nodes: 0 });
         }
         let effort = self.scouting(cost, chance, hint);

@@ -32,7 +32,11 @@ impl Scheduler {
     pub fn status(&self, ledger: &Ledger) -> Result<Status, StoreError> {
         let jobs = self.jobs.keys().filter_map(|&id| self.job(ledger, id).transpose());
         let jobs: Vec<_> = jobs.collect::<Result<_, _>>()?;
-        let nodes_left = jobs.iter().map(|job| job.nodes_left).sum();
+        let within_budget = |JobStatus { job, nodes_left, .. }: &JobStatus| {
+            let allowed = job.budget.max_nodes.map(|most| most.saturating_sub(job.nodes));
+            allowed.map_or(*nodes_left, |allowed| nodes_left.min(allowed as f64))
+        };
+        let nodes_left = jobs.iter().map(within_budget).sum();
         Ok(Status {
             workers: self.roster.status(),
             jobs,

@@ -23,6 +23,10 @@ impl Doubt {
     pub fn of(chance: f64) -> Self {
         Self((-16.0 * chance.log2()).round() as u8)
     }
+
+    pub fn chance(self) -> f64 {
+        (f64::from(self.0) / -16.0).exp2()
+    }
 }
 
 impl Add for Doubt {

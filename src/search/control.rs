@@ -1,8 +1,11 @@
 //! Watching and stopping a search from outside.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
+    time::Instant,
 };
 
 /// Counts a search's nodes and stops it, on request or when a budget is spent.
@@ -16,6 +19,9 @@ struct State {
     cancelled: AtomicBool,
     nodes: AtomicU64,
     budget: u64,
+    deadline: Option<Instant>,
+    /// The control that this one is a part of.
+    parent: Option<Control>,
 }
 
 impl Default for Control {
@@ -27,7 +33,22 @@ impl Default for Control {
 impl Control {
     /// A control that stops the search soon after `nodes` nodes.
     pub fn with_budget(nodes: u64) -> Self {
-        Self(Arc::new(State { cancelled: false.into(), nodes: 0.into(), budget: nodes }))
+        Self::new(nodes, None, None)
+    }
+
+    /// A control for a part of the search, which stops soon after `nodes` nodes of its own, at
+    /// `deadline`, or when this one stops. Its nodes count here too.
+    pub(crate) fn part(&self, nodes: u64, deadline: Option<Instant>) -> Self {
+        Self::new(nodes, deadline, Some(self.clone()))
+    }
+
+    fn new(budget: u64, deadline: Option<Instant>, parent: Option<Self>) -> Self {
+        Self(Arc::new(State { cancelled: false.into(), nodes: 0.into(), budget, deadline, parent }))
+    }
+
+    /// Its own state, and that of each control that it is a part of.
+    fn states(&self) -> impl Iterator<Item = &State> {
+        std::iter::successors(Some(&*self.0), |state| state.parent.as_ref().map(|above| &*above.0))
     }
 
     /// Stops the search within a few milliseconds.
@@ -37,12 +58,16 @@ impl Control {
 
     /// Whether [`cancel`](Self::cancel) has been called.
     pub fn is_cancelled(&self) -> bool {
-        self.0.cancelled.load(Relaxed)
+        self.states().any(|state| state.cancelled.load(Relaxed))
     }
 
     /// Whether it was cancelled or its budget is spent.
     pub fn is_stopped(&self) -> bool {
-        self.is_cancelled() || self.nodes() >= self.0.budget
+        self.states().any(|state| {
+            state.cancelled.load(Relaxed)
+                || state.nodes.load(Relaxed) >= state.budget
+                || state.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        })
     }
 
     /// The nodes searched so far. It lags a running search by a few milliseconds.
@@ -51,6 +76,20 @@ impl Control {
     }
 
     pub(super) fn add_nodes(&self, nodes: u64) {
-        self.0.nodes.fetch_add(nodes, Relaxed);
+        self.states().for_each(|state| _ = state.nodes.fetch_add(nodes, Relaxed));
     }
+}
+
+#[test]
+fn a_part_counts_in_the_whole_and_stops_with_it_but_not_the_reverse() {
+    let whole = Control::with_budget(100);
+    let [first, second] = [60; 2].map(|nodes| whole.part(nodes, None));
+    first.add_nodes(60);
+    assert!(first.is_stopped() && !second.is_stopped() && !whole.is_stopped());
+    assert!(whole.part(1, Some(Instant::now())).is_stopped());
+    second.add_nodes(40);
+    assert!(second.is_stopped() && !second.is_cancelled());
+    assert_eq!((whole.nodes(), second.nodes()), (100, 40));
+    whole.cancel();
+    assert!(second.is_cancelled());
 }

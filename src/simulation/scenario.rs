@@ -138,5 +138,6 @@ fn submission(number: u64, priority: i32, problems: Vec<Problem>) -> Submission 
         request: format!("job {number}"),
         priority,
         problems: (1..).zip(problems).collect(),
+        ..Submission::default()
     }
 }

@@ -1,6 +1,9 @@
 //! Jobs: lists of questions, and which of them are answered. The answers are in the facts.
 
-use std::{fmt, time::Duration};
+use std::{
+    fmt,
+    time::{Duration, SystemTime},
+};
 
 use prost::Message;
 
@@ -45,6 +48,47 @@ impl fmt::Display for JobState {
     }
 }
 
+/// Which entries of a job get work first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, prost::Enumeration)]
+pub(crate) enum Order {
+    Input = 0,
+    /// By predicted remaining cost.
+    Cheapest = 1,
+}
+
+/// What a job may spend, and on which entries first. The default has no limit.
+#[derive(Clone, Copy, PartialEq, Eq, Message)]
+pub(crate) struct Budget {
+    /// The job ends when its count of nodes reaches this.
+    #[prost(uint64, optional, tag = "1")]
+    pub max_nodes: Option<u64>,
+    /// An entry is given up after this many nodes.
+    #[prost(uint64, optional, tag = "2")]
+    pub entry_nodes: Option<u64>,
+    /// When the job ends, in milliseconds since 1970.
+    #[prost(uint64, optional, tag = "3")]
+    pub deadline: Option<u64>,
+    #[prost(enumeration = "Order", tag = "4")]
+    pub order: i32,
+}
+
+impl Budget {
+    /// The deadline that is `time` from now, by this machine's clock.
+    pub fn deadline_in(time: Duration) -> u64 {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        now.saturating_add(time).as_millis().try_into().unwrap_or(u64::MAX)
+    }
+
+    /// The present moment, as a deadline.
+    pub fn now() -> u64 {
+        Self::deadline_in(Duration::ZERO)
+    }
+
+    pub fn limits_nodes(&self) -> bool {
+        self.max_nodes.is_some() || self.entry_nodes.is_some()
+    }
+}
+
 /// A job's durable state.
 #[derive(Clone, PartialEq, Eq, Message)]
 pub(crate) struct Job {
@@ -58,7 +102,7 @@ pub(crate) struct Job {
     /// How many of the entries are answered.
     #[prost(uint64, tag = "4")]
     pub answered: u64,
-    /// Every entry before this one is answered.
+    /// Every entry before this one is answered or given up.
     #[prost(uint64, tag = "5")]
     pub first_open: u64,
     /// Units that workers have returned.
@@ -72,6 +116,11 @@ pub(crate) struct Job {
     /// The units that settled their claims.
     #[prost(uint64, tag = "9")]
     pub proved: u64,
+    #[prost(message, required, tag = "10")]
+    pub budget: Budget,
+    /// Whether it was cancelled by its budget.
+    #[prost(bool, tag = "11")]
+    pub is_out_of_budget: bool,
 }
 
 /// One question of a job.
@@ -82,6 +131,14 @@ pub(crate) struct Entry {
     pub problem: Problem,
     /// What it took, once it is answered.
     pub effort: Option<Effort>,
+    /// What it has taken so far, while it is not answered.
+    pub spent: Effort,
+}
+
+impl Entry {
+    fn new((id, problem): (u64, Problem)) -> Self {
+        Self { id, problem, effort: None, spent: Effort::default() }
+    }
 }
 
 /// The search spent on an entry.
@@ -92,11 +149,12 @@ pub(crate) struct Effort {
 }
 
 /// A job to be created.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Submission {
     /// If not empty, a second submission with this name makes no second job.
     pub request: String,
     pub priority: i32,
+    pub budget: Budget,
     /// Each with the submitter's number for it.
     pub problems: Vec<(u64, Problem)>,
 }
@@ -121,10 +179,14 @@ struct EntryRecord {
     all_moves: bool,
     #[prost(bool, tag = "9")]
     line: bool,
+    /// Present once it is answered.
     #[prost(uint64, optional, tag = "10")]
     nodes: Option<u64>,
     #[prost(uint64, tag = "11")]
     microseconds: u64,
+    /// The nodes so far, until then.
+    #[prost(uint64, tag = "12")]
+    spent_nodes: u64,
 }
 
 impl EntryRecord {
@@ -141,7 +203,8 @@ impl EntryRecord {
             all_moves,
             line,
             nodes: entry.effort.map(|effort| effort.nodes),
-            microseconds: entry.effort.map_or(0, |effort| effort.time.as_micros() as u64),
+            microseconds: entry.effort.unwrap_or(entry.spent).time.as_micros() as u64,
+            spent_nodes: entry.spent.nodes,
         }
     }
 
@@ -153,7 +216,11 @@ impl EntryRecord {
         let question = Question { goal, all_moves: self.all_moves, line: self.line };
         let problem = Problem { position: Position::from_board(board, size, side)?, question };
         let time = Duration::from_micros(self.microseconds);
-        Some(Entry { id: self.id, problem, effort: self.nodes.map(|nodes| Effort { nodes, time }) })
+        let entry = Entry::new((self.id, problem));
+        Some(match self.nodes {
+            Some(nodes) => Entry { effort: Some(Effort { nodes, time }), ..entry },
+            None => Entry { spent: Effort { nodes: self.spent_nodes, time }, ..entry },
+        })
     }
 }
 
@@ -177,23 +244,22 @@ impl Ledger<'_> {
             return Ok(earlier);
         }
         let (id, problems) = (self.last_job()? + 1, &submission.problems);
-        for (index, &(entry_id, problem)) in (0..).zip(problems) {
-            self.set_entry(id, index, &Entry { id: entry_id, problem, effort: None });
+        for (index, &problem) in (0..).zip(problems) {
+            self.set_entry(id, index, &Entry::new(problem));
         }
-        self.declare_job(id, &submission.request, submission.priority, problems.len() as u64);
+        let Submission { priority, budget, .. } = *submission;
+        let job = Job { priority, budget, entries: problems.len() as u64, ..Job::default() };
+        self.declare_job(id, &submission.request, job);
         Ok(id)
     }
 
     /// Makes a running job of the entries that have been written under `id`.
-    fn declare_job(&mut self, id: JobId, request: &str, priority: i32, entries: u64) {
+    fn declare_job(&mut self, id: JobId, request: &str, job: Job) {
         self.set_number(LAST_JOB, id);
         if !request.is_empty() {
             self.set_number(&request_key(request), id);
         }
-        self.set_job(
-            id,
-            &Job { state: JobState::Running.into(), priority, entries, ..Job::default() },
-        );
+        self.set_job(id, &Job { state: JobState::Running.into(), ..job });
     }
 
     /// Deletes the job that `request` created, if there is one, and returns it. What it proved
@@ -238,6 +304,7 @@ impl Store {
         &self,
         request: &str,
         priority: i32,
+        budget: Budget,
         problems: impl Iterator<Item = Result<(u64, Problem), E>>,
     ) -> Result<JobId, E> {
         let mut ledger = self.ledger();
@@ -246,8 +313,7 @@ impl Store {
         }
         let (id, mut entries) = (ledger.last_job()? + 1, 0);
         for problem in problems {
-            let (entry_id, problem) = problem?;
-            ledger.set_entry(id, entries, &Entry { id: entry_id, problem, effort: None });
+            ledger.set_entry(id, entries, &Entry::new(problem?));
             entries += 1;
             self.relieve(&mut ledger)?;
         }
@@ -257,7 +323,7 @@ impl Store {
             leftover += 1;
             self.relieve(&mut ledger)?;
         }
-        ledger.declare_job(id, request, priority, entries);
+        ledger.declare_job(id, request, Job { priority, budget, entries, ..Job::default() });
         self.commit(ledger)?;
         Ok(id)
     }
@@ -279,4 +345,12 @@ impl Store {
         ledger.forget_job(request)?;
         self.commit(ledger).map(|()| job)
     }
+}
+
+#[test]
+fn a_job_that_was_stored_without_a_budget_has_no_limit() {
+    // Running, of priority -1, with three entries.
+    let job = Job::decode(&[0x08, 1, 0x10, 1, 0x18, 3][..]).unwrap();
+    assert_eq!((job.state(), job.priority, job.entries), (JobState::Running, -1, 3));
+    assert_eq!((job.budget, job.budget.order()), (Budget::default(), Order::Input));
 }

@@ -42,7 +42,7 @@ pub(crate) use directory::FORMAT;
 pub(crate) use error::StoreError;
 pub(crate) use hint::Hint;
 pub(crate) use import::{Import, Intake, Place};
-pub(crate) use job::{Effort, Entry, Job, JobId, JobState, Submission};
+pub(crate) use job::{Budget, Effort, Entry, Job, JobId, JobState, Order, Submission};
 #[cfg(test)]
 pub(crate) use ledger::MemoryTables;
 pub(crate) use ledger::{Ledger, Table, Tables, Writes};

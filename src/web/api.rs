@@ -64,7 +64,7 @@ pub(super) fn router(app: Arc<App>) -> Router {
 }
 
 fn record(id: u64, position: Position, analysis: &Analysis) -> Record<'_> {
-    Record { id, position, analysis, seconds: 0.0 }
+    Record::new(id, position, analysis)
 }
 
 async fn info(State(app): Shared, headers: HeaderMap) -> Reply {
@@ -179,14 +179,8 @@ async fn job(
     let (Path(id), Query(JobQuery { start, limit })) = (id?, query?);
     let Backend::Cluster(front) = &app.backend else { return Err(FrontError::NoJob(id).into()) };
     let (status, results) = front.results(id, start, false).await?;
-    let records = results.iter().take(limit.unwrap_or(usize::MAX)).map(|result| {
-        let effort = result.effort.unwrap_or_default();
-        let analysis = &Analysis { nodes: effort.nodes, ..result.analysis.clone() };
-        to_value(Record {
-            seconds: effort.time.as_secs_f64(),
-            ..record(result.id, result.position, analysis)
-        })
-    });
+    let results = results.iter().take(limit.unwrap_or(usize::MAX));
+    let records = results.map(|result| to_value(result.record()));
     let mut reply = to_value(JobJson::from(&status))?;
     reply["results"] = records.collect::<Result<_, _>>()?;
     Ok(Json(reply))

@@ -19,7 +19,7 @@ use crate::{
     game::{Goal, Position},
     rpc,
     search::Solver,
-    store::{JobState, Problem, Submission},
+    store::{self, JobState, Problem, Submission},
 };
 
 /// A review solves positions of up to this many empties, and shares its time among the others.
@@ -171,7 +171,10 @@ async fn by_workers(
 ) -> Result<Outcome<u64>, FrontError> {
     let (started, last) = (Instant::now(), problems.len() as u64 - 1);
     let request = format!("explorer-{:016x}", rpc::unique_number());
-    let id = front.submit(Submission { request, priority: PRIORITY, problems }).await?;
+    // The deadline ends the job even if this process is killed first.
+    let deadline = Some(store::Budget::deadline_in(time));
+    let budget = store::Budget { deadline, ..store::Budget::default() };
+    let id = front.submit(Submission { request, priority: PRIORITY, budget, problems }).await?;
     let finishing = async {
         while !front.results(id, last, true).await?.0.job.state().is_final() {}
         Ok::<_, FrontError>(())

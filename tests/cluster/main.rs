@@ -3,6 +3,7 @@
 #![cfg(all(feature = "cluster", unix))]
 
 mod access;
+mod budget;
 mod certificate;
 mod database;
 mod explorer;

@@ -8,7 +8,7 @@ fn the_record_has_the_documented_fields() {
     let mut record = records(&["solve", BOARD], "").remove(0);
     assert!(record["nodes"].take().as_u64() > Some(0) && record["seconds"].take().is_f64());
     let expected = json!({"id": 1, "position": BOARD, "empties": 14, "lower": 18, "upper": 18,
-        "value": 18, "move": "g8", "nodes": null, "seconds": null});
+        "value": 18, "move": "g8", "settled": true, "nodes": null, "seconds": null});
     assert_eq!(record, expected);
 }
 
@@ -151,4 +151,31 @@ fn a_board_may_have_more_than_32_moves() {
     let board = "XO------OXO-OOO-----XXO--OX--XX-XO--OXO--XX-XX---OOOXOO--------- X";
     let record = records(&["solve", board, "--all-moves", "--at-most", "64"], "").remove(0);
     assert_eq!(record["moves"].as_array().unwrap().len(), 33);
+}
+
+#[test]
+fn a_budget_leaves_records_unsettled_and_gives_status_3() {
+    let solve = |budget: &[&str], more: &str| {
+        run(&[&["solve", "-", "--json"], budget].concat(), &format!("f5d6\n{BOARD}\n{more}"))
+    };
+    for (budget, is_second_settled) in [
+        (["--entry-nodes", "1e6"], true),
+        (["--max-nodes", "1000000"], false),
+        (["--time", "50ms"], false),
+    ] {
+        let run = solve(&budget, "");
+        let records = run.records();
+        assert_eq!((run.status, records.len()), (Some(3), 2), "{}", run.messages);
+        assert!(records[0]["settled"] == false && records[0]["value"].is_null());
+        assert_eq!(records[1]["settled"], is_second_settled);
+        let nodes = records[0]["nodes"].as_u64().unwrap();
+        assert!(budget[0] == "--time" || (1_000_000..1_200_000).contains(&nodes), "{nodes}");
+    }
+    assert_eq!(solve(&["--max-nodes", "1e4"], "f5f5").status, Some(2));
+    let refused = solve(&["--max-nodes", "-1"], "");
+    assert!(refused.status == Some(2) && refused.messages.contains("2e7"));
+
+    let window =
+        records(&["solve", "-", "--max-nodes", "1e9"], &format!("obf,alpha,beta\n{BOARD};,-64,0"));
+    assert!(window[0]["alpha"] == -64 && window[0]["beta"] == 0 && window[0]["settled"] == true);
 }

@@ -7,7 +7,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::follow;
 use crate::{
+    analysis::Record,
     cli::{
+        budget::{self, LimitArgs},
         goal::GoalArgs,
         input::InputArgs,
         output,
@@ -15,10 +17,52 @@ use crate::{
         status::{Status, UsageError},
     },
     formats::{Answer, BadEntry, Entry},
-    game::{Move, Position},
+    game::{Goal, Move, Position},
     rpc::{Client, JobResult, MAX_QUESTIONS, Spool, Upload, wire},
-    store::{JobId, Problem},
+    store::{Budget, JobId, Order, Problem},
 };
+
+/// What a job may spend, and on which entries first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::Args)]
+pub(super) struct JobBudgetArgs {
+    #[command(flatten)]
+    limits: LimitArgs,
+
+    /// Which entries get work first; records stay in input order
+    #[arg(long, default_value = "input", help_heading = budget::HEADING)]
+    order: OrderArg,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+enum OrderArg {
+    /// As they come
+    #[default]
+    Input,
+    /// Those with the least predicted work left, to settle as many as the budget allows
+    Cheapest,
+}
+
+impl JobBudgetArgs {
+    /// The budget of a run that starts now.
+    pub fn start(&self) -> Budget {
+        let LimitArgs { max_nodes, time, entry_nodes } = self.limits;
+        let order = match self.order {
+            OrderArg::Input => Order::Input,
+            OrderArg::Cheapest => Order::Cheapest,
+        };
+        let deadline = time.map(Budget::deadline_in);
+        Budget { max_nodes, entry_nodes, deadline, order: order.into() }
+    }
+
+    /// Words that tell it from any other budget, and none for the default.
+    pub fn name(&self) -> String {
+        if *self == Self::default() {
+            return String::new();
+        }
+        let LimitArgs { max_nodes, time, entry_nodes } = self.limits;
+        format!(" {:?}", (max_nodes, time, entry_nodes, self.order))
+    }
+}
 
 /// A command's entries, good and bad, that have not been reported yet. They wait on disk.
 pub(super) struct Batch(Peekable<Box<dyn Iterator<Item = io::Result<Kept>>>>);
@@ -48,7 +92,8 @@ impl Batch {
         follow::follow(client, job, |result| {
             let entry = self.0.next().transpose()?.and_then(|kept| kept.entry_of(&result));
             let Some(entry) = entry else { bail!("job {job} is not the one that was submitted") };
-            report.result(&entry, &result.analysis, follow::seconds(&result))?;
+            report.record(Record { window: entry.goal, ..result.record() })?;
+            report.check(&entry, &result.analysis);
             self.report_bad(report)
         })
         .await
@@ -96,11 +141,19 @@ struct Kept {
     scores: Vec<i32>,
     #[prost(string, repeated, tag = "6")]
     moves: Vec<String>,
+    /// The entry's own goal.
+    #[prost(message, optional, tag = "7")]
+    goal: Option<wire::Goal>,
 }
 
 impl Kept {
-    fn good(Entry { id, origin, position, answer, .. }: Entry, is_checked: bool) -> Self {
-        let mut kept = Self { id, position: Some(position.into()), ..Self::default() };
+    fn good(Entry { id, origin, position, goal, answer, .. }: Entry, is_checked: bool) -> Self {
+        let mut kept = Self {
+            id,
+            position: Some(position.into()),
+            goal: goal.map(Into::into),
+            ..Self::default()
+        };
         if is_checked {
             kept.text = origin.to_string();
             if let Some(Answer { value, moves }) = answer {
@@ -128,7 +181,8 @@ impl Kept {
             let moves = turns.zip(scores).filter_map(|(turn, &score)| Some((turn?, score)));
             Answer { value: low..=high, moves: moves.collect() }
         });
-        let entry = Entry { id: self.id, origin: self.text.into(), position, goal: None, answer };
+        let goal = self.goal.map(Goal::try_from).transpose().ok()?;
+        let entry = Entry { id: self.id, origin: self.text.into(), position, goal, answer };
         ((entry.id, position) == (result.id, result.position)).then_some(entry)
     }
 

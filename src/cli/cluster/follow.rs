@@ -20,7 +20,11 @@ const LOG_EVERY: Duration = Duration::from_secs(10);
 
 /// A job of `problems`, unless there are none, that is safe to submit twice.
 pub(super) fn submission(problems: Vec<(u64, Problem)>) -> Option<Submission> {
-    (!problems.is_empty()).then_some(Submission { request: new_request(), priority: 0, problems })
+    (!problems.is_empty()).then_some(Submission {
+        request: new_request(),
+        problems,
+        ..Submission::default()
+    })
 }
 
 /// A name that no other request has.
@@ -28,12 +32,8 @@ pub(super) fn new_request() -> String {
     format!("{:016x}{:016x}", rpc::unique_number(), rpc::unique_number())
 }
 
-pub(super) fn seconds(result: &JobResult) -> f64 {
-    result.effort.unwrap_or_default().time.as_secs_f64()
-}
-
-/// Hands each result of `job` to `take` once it is answered, and shows progress meanwhile.
-/// It outlasts restarts of the coordinator, and fails if the job ends with entries open.
+/// Hands each result of `job` to `take` once it is answered or its budget is spent, and shows
+/// progress meanwhile. It outlasts restarts of the coordinator, and fails if the job is cancelled.
 pub(super) async fn follow(
     client: &Client,
     job: JobId,

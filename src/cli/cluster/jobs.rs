@@ -7,7 +7,6 @@ use crate::{
     cli::{
         output::{self, OutputArgs},
         progress,
-        record::Record,
         report::Report,
         status::{Status, UsageError},
     },
@@ -94,13 +93,10 @@ async fn list(client: &Client, only: Option<JobId>) -> Result<Vec<JobStatus>> {
 
 async fn results(client: &Client, job: JobId, args: &Args) -> Result<Status> {
     let mut report = Report::without_input(args.output);
-    let mut print = |result: JobResult| {
-        let (JobResult { id, position, .. }, seconds) = (result.clone(), follow::seconds(&result));
-        report.record(Record { id, position, analysis: &result.analysis, seconds })
-    };
+    let mut print = |result: JobResult| report.record(result.record());
     if args.wait {
         follow::follow(client, job, print).await?;
-        return report.finish();
+        return report.finish_within_budget();
     }
     let (mut start, mut open) = (0, 0);
     loop {
@@ -108,6 +104,9 @@ async fn results(client: &Client, job: JobId, args: &Args) -> Result<Status> {
         if page.is_empty() {
             let state = record.state();
             ensure!(state != JobState::Failed, "job {job} failed: {}", record.failure);
+            if record.is_out_of_budget {
+                return report.finish_within_budget();
+            }
             if open > 0 {
                 progress::note(format_args!(
                     "job {job} is {state}: {open} of {start} are not answered"
@@ -116,7 +115,7 @@ async fn results(client: &Client, job: JobId, args: &Args) -> Result<Status> {
             return report.finish();
         }
         start += page.len() as u64;
-        open += page.iter().filter(|result| result.effort.is_none()).count();
+        open += page.iter().filter(|result| !result.is_settled).count();
         page.into_iter().try_for_each(&mut print)?;
     }
 }
@@ -140,6 +139,7 @@ pub(super) fn table(jobs: &[JobStatus]) -> String {
             &output::count(job.nodes),
         ]));
         lines.extend((!job.failure.is_empty()).then(|| format!("{:>6} {}", "", job.failure)));
+        lines.extend(job.is_out_of_budget.then(|| format!("{:>6} its budget ran out", "")));
     }
     if jobs.is_empty() { "no jobs".to_owned() } else { lines.join("\n") }
 }

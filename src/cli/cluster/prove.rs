@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     access::ServerArgs,
-    batch::{self, Batch},
+    batch::{self, Batch, JobBudgetArgs},
     database::DatabaseArgs,
     http::{self, HttpArgs},
     runtime,
@@ -26,7 +26,7 @@ use crate::{
     },
     coordinator::{Coordinator, Door, Role},
     rpc::{Address, Client, ClientAccess, ServerAccess, Tls, Tokens, Upload},
-    store::{Job, JobId, JobState, Store},
+    store::{Budget, Job, JobId, JobState, Store},
     web::Site,
     worker,
 };
@@ -34,11 +34,13 @@ use crate::{
 /// Prove positions with a coordinator and workers on this machine, into a database
 ///
 /// Everything proved is saved as it comes, so the same command resumes after any interruption.
+/// Each run has its own budget, or none.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   outflank prove f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6a7g5e3b4c8g6g4c2e8d1f7e2g3h4f1e1 --line
   outflank prove problems.obf --check --workers 4 --threads 2
+  outflank prove claims.csv --order cheapest --max-nodes 2e10
   outflank prove start --size 6 --db six.db --listen 0.0.0.0:7464 --token-file tokens")]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
@@ -67,6 +69,9 @@ pub(in crate::cli) struct Args {
     goal: GoalArgs,
 
     #[command(flatten)]
+    budget: JobBudgetArgs,
+
+    #[command(flatten)]
     solver: SolverArgs,
 
     #[command(flatten)]
@@ -86,7 +91,7 @@ impl Args {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
-    let workers = args.workers();
+    let (workers, budget) = (args.workers(), args.budget.start());
     if workers == 0 && args.listen.is_none() {
         bail!(UsageError("--workers 0 needs --listen, so that other workers can join".to_owned()));
     }
@@ -103,7 +108,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let solvers = (0..workers).map(|_| resources::solver(&options)).collect::<Result<Vec<_>>>()?;
     let (private, pass) = private_door()?;
     let store = Store::open(&args.database.db)?;
-    let job = in_place_of_earlier_runs(&job, &store)?;
+    let job = in_place_of_earlier_runs(&job, budget, &store)?;
     let coordinator = Coordinator::new(store, Role::Embedded, Coordinator::LEASE);
     if let Some(door) = &public {
         tracing::info!("listening on {}", door.socket());
@@ -146,7 +151,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         worked.into_iter().collect::<Result<(), _>>()?;
         shown?;
         match proved.filter(|_| !signal.is_cancelled()) {
-            Some(proved) => proved.and_then(|()| report.finish()),
+            Some(proved) => proved.and_then(|()| report.finish_within_budget()),
             None => {
                 let path = args.database.db.display();
                 progress::note(format_args!(
@@ -168,15 +173,19 @@ fn private_door() -> Result<(Door, ClientAccess)> {
 
 /// Names `job` after its contents, and stores it in place of the job of any earlier run with that
 /// name. Facts and hints are all that resuming needs; an unfinished job hands on only its counters.
-fn in_place_of_earlier_runs(job: &Upload, store: &Store) -> Result<JobId> {
+fn in_place_of_earlier_runs(job: &Upload, budget: Budget, store: &Store) -> Result<JobId> {
     let request = format!("prove-{:016x}", batch::digest(job, "")?.digest());
-    let earlier = store.forget_job(&request)?.filter(|earlier| !earlier.state().is_final());
+    let is_unfinished = |earlier: &Job| !earlier.state().is_final() || earlier.is_out_of_budget;
+    let earlier = store.forget_job(&request)?.filter(is_unfinished);
     let problems = job.problems().map(|problem| anyhow::Ok(problem?));
-    let (id, mut ledger) = (store.add_job(&request, job.priority, problems)?, store.ledger());
+    let (id, mut ledger) =
+        (store.add_job(&request, job.priority, budget, problems)?, store.ledger());
     if let Some((Job { units, proved, nodes, .. }, fresh)) = earlier.zip(ledger.job(id)?) {
         let so_far = output::count(nodes);
         tracing::info!("resuming after {} units and {so_far} nodes", output::count(units));
-        ledger.set_job(id, &Job { units, proved, nodes, ..fresh });
+        let max_nodes = budget.max_nodes.map(|more| nodes.saturating_add(more));
+        let budget = Budget { max_nodes, ..budget };
+        ledger.set_job(id, &Job { units, proved, nodes, budget, ..fresh });
     }
     store.commit(ledger)?;
     Ok(id)

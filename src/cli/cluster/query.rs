@@ -137,7 +137,7 @@ fn local(args: &Args, path: &Path, interrupt: &Interrupt, mut report: Report) ->
         }
         let seconds = if nodes > 0 { started.elapsed().as_secs_f64() } else { 0.0 };
         let answer = archive.ledger().answer(&Problem::lookup(entry.position, args.line))?;
-        report.result(entry, &Analysis { nodes, ..answer }, seconds)?;
+        report.result(entry, args.question(entry), &Analysis { nodes, ..answer }, seconds)?;
     }
     drop(spinner);
     report.finish()
@@ -158,7 +158,8 @@ async fn remote(args: &Args, client: &Client, mut report: Report) -> Result<Stat
                 Ok((entry, _)) => {
                     let (answer, Effort { nodes, time }) =
                         answers.next().expect("each is answered");
-                    report.result(entry, &Analysis { nodes, ..answer }, time.as_secs_f64())?;
+                    let answer = &Analysis { nodes, ..answer };
+                    report.result(entry, args.question(entry), answer, time.as_secs_f64())?;
                 }
             }
         }
@@ -190,7 +191,8 @@ async fn ask(args: &Args, client: &Client, entries: &[&Played]) -> Result<Vec<(A
         });
         let Some(job) = follow::submission(open.collect()) else { continue };
         follow::follow(client, client.submit(&job).await?, |result| {
-            if let Some((total, more)) = efforts.get_mut(result.id as usize).zip(result.effort) {
+            if let Some(total) = efforts.get_mut(result.id as usize) {
+                let more = result.effort;
                 *total = Effort { nodes: total.nodes + more.nodes, time: total.time + more.time };
             }
             Ok(())

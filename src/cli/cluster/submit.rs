@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{
     CoordinatorArgs,
-    batch::{self, Batch},
+    batch::{self, Batch, JobBudgetArgs},
     follow, runtime,
 };
 use crate::cli::{
@@ -40,7 +40,7 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     wait: bool,
 
-    /// Make no second job if this ID has been submitted before with the same questions
+    /// Make no second job if this ID has been submitted before with the same questions and budget
     #[arg(long, value_name = "ID")]
     request_id: Option<String>,
 
@@ -49,20 +49,27 @@ pub(in crate::cli) struct Args {
 
     #[command(flatten)]
     goal: GoalArgs,
+
+    #[command(flatten)]
+    budget: JobBudgetArgs,
 }
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     if args.input.check && !args.wait {
         bail!(UsageError("--check needs --wait, or there are no results to check".to_owned()));
     }
+    let budget = args.budget.start();
     runtime::run(async {
         let (mut client, mut report) =
             (args.remote.client()?, Report::new(&args.input, args.output));
         let (mut batch, job) = Batch::read(&args.input, &args.goal, args.line)?;
         if let Some(mut job) = job {
-            job.priority = args.priority;
+            (job.priority, job.budget) = (args.priority, budget);
             job.request = match &args.request_id {
-                Some(id) => format!("submit-{:032x}", batch::digest(&job, id)?.digest128()),
+                Some(id) => {
+                    let digest = batch::digest(&job, &format!("{id}{}", args.budget.name()))?;
+                    format!("submit-{:032x}", digest.digest128())
+                }
                 None => follow::new_request(),
             };
             if args.wait {
@@ -79,6 +86,6 @@ pub(super) fn run(args: &Args) -> Result<Status> {
             }
         }
         batch.finish(&mut report)?;
-        report.finish()
+        report.finish_within_budget()
     })
 }

@@ -64,7 +64,7 @@ async fn submit(client: &Client, seed: u64) -> JobId {
     let question = Question { goal: Goal::EXACT, all_moves: true, line: false };
     let positions = naive::positions(seed, 6..=7).filter(|position| !position.is_over()).take(30);
     let problems = (1..).zip(positions.map(|position| Problem { position, question })).collect();
-    client.submit(&Submission { request: String::new(), priority: 0, problems }).await.unwrap()
+    client.submit(&Submission { problems, ..Submission::default() }).await.unwrap()
 }
 
 /// Waits for the job to end, and counts its false answers.

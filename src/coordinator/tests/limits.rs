@@ -15,7 +15,12 @@ async fn a_long_job_arrives_whole_and_once_or_not_at_all() {
     let (client, long) = (Client::new(&address), submission("long", 25_001));
     let mut raw = CoordinatorClient::connect(format!("http://{address}")).await.unwrap();
     let questions = vec![long.problems[0].into()];
-    let cut = wire::SubmitRequest { request_id: "long".into(), priority: 0, questions, total: 2 };
+    let cut = wire::SubmitRequest {
+        request_id: "long".into(),
+        questions,
+        total: 2,
+        ..Default::default()
+    };
     let oversize = wire::SubmitRequest { request_id: "x".repeat(5 << 20), ..cut.clone() };
     for (message, code) in [(cut, Code::InvalidArgument), (oversize, Code::OutOfRange)] {
         assert_eq!(raw.submit(tokio_stream::once(message)).await.unwrap_err().code(), code);
@@ -33,9 +38,9 @@ fn a_job_that_fails_half_written_or_is_forgotten_leaves_nothing() {
     let store = Store::open(directory.path()).unwrap();
     let problems = |count| submission("", count).problems.into_iter().map(Ok);
     let broken = problems(25_000).chain([Err(FrontError::Crashed)]);
-    assert!(store.add_job("r", 0, broken).is_err());
+    assert!(store.add_job("r", 0, Default::default(), broken).is_err());
     assert_eq!(store.ledger().last_job().unwrap(), 0);
-    assert_eq!(store.add_job("r", 0, problems(12_000)).unwrap(), 1);
+    assert_eq!(store.add_job("r", 0, Default::default(), problems(12_000)).unwrap(), 1);
     let stored = || (0..25_000).filter(|&index| store.ledger().entry(1, index).is_ok()).count();
     assert_eq!(stored(), 12_000);
     assert_eq!(store.forget_job("r").unwrap().unwrap().entries, 12_000);

@@ -48,7 +48,7 @@ fn call(name: &str, sequence: u64, reports: Vec<Report>) -> Call {
 fn submission(request: &str, count: u64) -> Submission {
     let problem = Problem::lookup(Position::start(Size::Four), false);
     let problems = (1..=count).map(|id| (id, problem)).collect();
-    Submission { request: request.to_owned(), priority: 0, problems }
+    Submission { request: request.to_owned(), problems, ..Submission::default() }
 }
 
 fn between(lower: i32, upper: i32) -> Option<Bounds> {

@@ -25,7 +25,7 @@ impl Rig {
         let positions = naive::positions(7, 5..=5).filter(|p| p.children().count() > 1);
         let problems =
             (1..).zip(positions.take(entries).map(|position| Problem { position, question }));
-        let job = Submission { request: String::new(), priority: 0, problems: problems.collect() };
+        let job = Submission { problems: problems.collect(), ..Submission::default() };
         let mut tables = MemoryTables::default();
         let warden = tables.update(|ledger| {
             ledger.add_job(&job).unwrap();

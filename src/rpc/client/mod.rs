@@ -29,7 +29,7 @@ use crate::{
     analysis::Analysis,
     game::Position,
     schedule::{Call, JobStatus, Orders, Status},
-    store::{JobId, JobState, Submission},
+    store::{Budget, JobId, JobState, Submission},
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -153,7 +153,18 @@ impl Client {
     /// As [`submit`](Self::submit).
     pub async fn upload(&self, job: &Upload) -> Result<JobId, RpcError> {
         let submit = async |mut stub: Stub| stub.submit(tokio_stream::iter(job.messages())).await;
-        Ok(self.call(submit).await?.job)
+        let reply = self.call(submit).await?;
+        if reply.keeps_budgets || job.budget == Budget::default() {
+            return Ok(reply.job);
+        }
+        // The job would run without a limit. One that has ended already needs no cancelling.
+        match self.set_state(reply.job, JobState::Cancelled).await {
+            Ok(_) | Err(RpcError::BadJob(_)) => Err(RpcError::WrongProtocol {
+                address: self.address.clone(),
+                reply: format!(": it knows no budgets or orders, so job {} was stopped", reply.job),
+            }),
+            Err(error) => Err(error),
+        }
     }
 
     /// The next jobs whose ids are above `after`; none if there are no more.

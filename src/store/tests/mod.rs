@@ -218,7 +218,8 @@ fn a_repeated_request_makes_one_job_until_it_is_forgotten() {
     let tables = MemoryTables::default();
     let mut ledger = Ledger::new(&tables);
     let problems = vec![(9, Problem::lookup(Position::start(Size::Six), true))];
-    let named = Submission { request: "r".to_owned(), priority: -3, problems };
+    let named =
+        Submission { request: "r".to_owned(), priority: -3, problems, ..Submission::default() };
     let unnamed = Submission { request: String::new(), ..named.clone() };
     let ids = [&named, &unnamed, &named, &unnamed].map(|job| ledger.add_job(job).unwrap());
     assert_eq!(ids, [1, 2, 1, 3]);

@@ -69,7 +69,7 @@ fn a_finished_job_runs_again_for_the_entries_that_lost_their_answers() {
     let positions = Vec::from_iter(naive::positions(32, 5..=5).filter(|p| !p.is_over()).take(3));
     let question = crate::analysis::Question { goal: Goal::EXACT, all_moves: false, line: false };
     let problems = (0..).zip(positions.iter().map(|&position| Problem { position, question }));
-    let job = Submission { request: String::new(), priority: 0, problems: problems.collect() };
+    let job = Submission { problems: problems.collect(), ..Submission::default() };
     let mut ledger = db.0.ledger();
     let id = ledger.add_job(&job).unwrap();
     for (index, worker) in (0..).zip(["one", "two", "one"]) {
