@@ -6,7 +6,7 @@ use crate::{
     analysis::{Analysis, Book, BookError},
     game::{Bounds, Goal, Move, Position},
     search::{Control, Solution, Solver},
-    store::{Problem, Store, StoreError},
+    store::{Ledger, Problem, Store, StoreError},
     worker::Archive,
 };
 
@@ -50,19 +50,27 @@ pub struct Known {
     pub is_imported: bool,
 }
 
+impl Known {
+    fn of(ledger: &Ledger, position: &Position) -> Result<Self, DatabaseError> {
+        let answer = ledger.answer(&Problem::lookup(*position, false));
+        let Analysis { bounds, best, moves, is_imported, .. } = answer.map_err(DatabaseError)?;
+        Ok(Self { bounds, best, moves: moves.unwrap_or_default(), is_imported })
+    }
+}
+
 impl Database {
     /// Opens the database at `path` as its only writer, and creates it if it is missing.
     ///
     /// # Errors
-    /// If another writer has it open, or `path` holds something else.
+    /// If another writer has it open, its files are damaged, or `path` holds something else.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, DatabaseError> {
         Store::open(path.as_ref()).map(Self).map_err(DatabaseError)
     }
 
-    /// Opens the database at `path` as it is now. Another process may be writing it.
+    /// Opens the database at `path` as it is now. Another process on this host may be writing it.
     ///
     /// # Errors
-    /// If there is no database at `path`.
+    /// If there is no database at `path`, its files are damaged, or another host is writing it.
     pub fn open_to_read(path: impl AsRef<Path>) -> Result<Self, DatabaseError> {
         Store::open_to_read(path.as_ref()).map(Self).map_err(DatabaseError)
     }
@@ -72,25 +80,28 @@ impl Database {
     /// # Errors
     /// If the disk fails, or stored proofs contradict each other.
     pub fn query(&self, position: &Position) -> Result<Known, DatabaseError> {
-        let answer = self.0.ledger().answer(&Problem::lookup(*position, false));
-        let Analysis { bounds, best, moves, is_imported, .. } = answer.map_err(DatabaseError)?;
-        Ok(Known { bounds, best, moves: moves.unwrap_or_default(), is_imported })
+        Known::of(&self.0.ledger(), position)
     }
 
-    /// The bounds stored for `position` itself. It is one lookup, and may say less than
-    /// [`query`](Self::query), which also draws on the position's moves.
+    /// The bounds stored for `position` itself, leaving out any that rests on an import. It is one
+    /// lookup, and may say less than [`query`](Self::query), which also draws on the position's
+    /// moves and on imports.
     ///
     /// # Errors
     /// As for [`query`](Self::query).
     pub fn stored(&self, position: &Position) -> Result<Bounds, DatabaseError> {
-        Ok(self.0.ledger().fact(position).map_err(DatabaseError)?.bounds)
+        let fact = self.0.ledger().fact(position).map_err(DatabaseError)?;
+        Ok(fact.without_imports(position).bounds)
     }
 
     /// As [`Solver::solve`], but searches only for what is not known yet. What it proves is on
     /// disk when it returns, unless the database was opened to read.
     ///
+    /// A [`Solution`] cannot be marked as imported, so this takes nothing from an import.
+    /// [`solve_with_imports`](Self::solve_with_imports) does.
+    ///
     /// # Errors
-    /// If the disk fails, or the result contradicts a stored proof.
+    /// If the disk fails, or the result contradicts a stored proof or an import.
     pub fn solve(
         &mut self,
         solver: &mut Solver,
@@ -98,7 +109,25 @@ impl Database {
         goal: Goal,
         control: &Control,
     ) -> Result<Solution, DatabaseError> {
-        Archive::new(&self.0).solve(solver, position, goal, control).map_err(DatabaseError)
+        let mut archive = Archive::new(&self.0);
+        archive.solve_without_imports(solver, position, goal, control).map_err(DatabaseError)
+    }
+
+    /// As [`solve`](Self::solve), but trusts imported values too, and so answers as
+    /// [`query`](Self::query) does: [`Known::is_imported`] says whether the result rests on one.
+    ///
+    /// # Errors
+    /// As for [`solve`](Self::solve).
+    pub fn solve_with_imports(
+        &mut self,
+        solver: &mut Solver,
+        position: &Position,
+        goal: Goal,
+        control: &Control,
+    ) -> Result<Known, DatabaseError> {
+        let mut archive = Archive::new(&self.0);
+        archive.solve(solver, position, goal, control).map_err(DatabaseError)?;
+        Known::of(archive.ledger(), position)
     }
 }
 

@@ -83,6 +83,11 @@ pub(super) fn run(args: &Args) -> Result<Status> {
             anyhow::Ok(solver.solve(position, goal, control))
         };
         let analysis = interrupt.defer(|| analyse(&entry.position, question, prove))?;
+        #[cfg(feature = "cluster")]
+        let analysis = crate::analysis::Analysis {
+            is_imported: archive.as_mut().is_some_and(|archive| archive.take_import_mark()),
+            ..analysis
+        };
         if analysis.answers(question) || (control.is_stopped() && !control.is_cancelled()) {
             report.result(&entry, question, &analysis, started.elapsed().as_secs_f64())?;
         } else {

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use super::{output::ClosedPipe, progress};
+use crate::formats::InsideDatabase;
 
 /// An exit status. Of two, the greater is the one to report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +31,8 @@ impl Status {
             return Self::Done;
         }
         progress::note(format_args!("error: {error:#}"));
-        if error.is::<UsageError>() { Self::BadInput } else { Self::Failed }
+        let is_usage = error.is::<UsageError>() || error.is::<InsideDatabase>();
+        if is_usage { Self::BadInput } else { Self::Failed }
     }
 
     pub fn code(self) -> u8 {

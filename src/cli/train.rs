@@ -64,6 +64,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     if size == Size::Four {
         return Err(UsageError("4x4 is solved without weights".to_owned()).into());
     }
+    crate::formats::require_outside_database(&args.out)?;
     let recipe =
         Recipe { size, seed: args.seed, samples: args.samples as usize, corpus: corpus(args)? };
     let threads = args.threads.unwrap_or(SolverOptions::default().threads);

@@ -1,10 +1,12 @@
 //! A gRPC listener, with its rules of access and its limits.
 
 use std::{
+    convert::Infallible,
     net::{SocketAddr, TcpListener},
     time::Duration,
 };
 
+use tokio_stream::StreamExt;
 use tokio_util::sync::CancellationToken;
 use tonic::{
     Request, Status,
@@ -12,7 +14,7 @@ use tonic::{
     transport::Server,
 };
 
-use super::{CoordinatorError, Front, connections, service::Service};
+use super::{ConnectionLimits, CoordinatorError, Front, service::Service};
 use crate::rpc::{
     self, AccessError, Address, ServerAccess, wire::coordinator_server::CoordinatorServer,
 };
@@ -50,10 +52,11 @@ impl Door {
         let mut server = Server::builder()
             .http2_keepalive_interval(Some(KEEP_ALIVE))
             .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION);
+        let limits = ConnectionLimits::GRPC;
         if let Some(tls) = self.access.grpc_tls() {
-            server = server.tls_config(tls)?;
+            server = server.tls_config(tls.timeout(limits.greeting))?;
         }
-        let incoming = connections::accept(self.listener)?;
+        let incoming = limits.accept(self.listener)?.map(Ok::<_, Infallible>);
         let router = server.add_routes(routes(front, self.access).await);
         Ok(router.serve_with_incoming_shutdown(incoming, stop.cancelled()).await?)
     }

@@ -32,6 +32,7 @@ use crate::{
     schedule::{Settings, UnitSizes},
     store::{Store, StoreError},
 };
+pub(crate) use connections::{Connection, ConnectionLimits, Incoming};
 use desk::Desk;
 pub(crate) use door::Door;
 pub(crate) use front::{Front, FrontError};

@@ -17,6 +17,9 @@ use crate::{
     game::{Move, Position},
 };
 
+/// The protocol has no mark for a value, so the status line says it.
+const IMPORTED: &str = "status rests on imported values";
+
 /// Hints are shown as they improve only once a search has lasted this long.
 const QUIET: Duration = Duration::from_millis(200);
 
@@ -103,6 +106,9 @@ impl Session<'_, '_> {
         let turn = name(advice.best().unwrap_or(Move::Pass), &game[0]);
         let seconds = started.elapsed().as_secs_f64();
         self.say(&format!("nodestats {} {seconds:.3}", advice.proven.nodes))?;
+        if advice.proven.is_imported {
+            self.say(IMPORTED)?;
+        }
         self.say(&format!("=== {turn}/{}/{seconds:.3}", advice.score()))
     }
 
@@ -135,19 +141,23 @@ impl Session<'_, '_> {
         lines(&advice).try_for_each(|line| self.say(&line))?;
         let nodes: u64 = advice.iter().map(|advice| advice.proven.nodes).sum();
         self.say(&format!("nodestats {nodes} {:.3}", started.elapsed().as_secs_f64()))?;
-        self.say("status")
+        self.say(if advice.iter().any(|a| a.proven.is_imported) { IMPORTED } else { "status" })
     }
 
     fn analyze(&mut self, game: &[Position], limits: Limits) -> Result<(), EngineError> {
         let limits = Limits { time: limits.time / REVIEW_SHARE, ..limits };
+        let mut status = "status";
         for (made, position) in game.iter().enumerate().rev() {
             let advice = self.advisor.advise(position, limits)?;
             if (limits.is_stopped)() {
                 break;
             }
             self.say(&format!("analysis {made} {}", advice.score()))?;
+            if advice.proven.is_imported {
+                status = IMPORTED;
+            }
         }
-        self.say("status")
+        self.say(status)
     }
 }
 

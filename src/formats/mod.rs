@@ -13,6 +13,7 @@ mod export;
 mod fault;
 mod game;
 mod lines;
+mod marker;
 mod obf;
 mod pgn;
 mod preamble;
@@ -39,6 +40,9 @@ pub(crate) use export::{Exporter, Form, Listed};
 pub use fault::ParsePositionError;
 pub(crate) use fault::printable;
 pub(crate) use game::Game;
+pub(crate) use marker::{InsideDatabase, require_outside_database};
+#[cfg(feature = "cluster")]
+pub(crate) use marker::{MARKER, PREAMBLE};
 #[cfg(feature = "cluster")]
 pub(crate) use reader::entries_with_history;
 pub(crate) use reader::{ReadOptions, entries, games};

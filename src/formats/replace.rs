@@ -10,6 +10,7 @@ pub(crate) fn replace_file<T, E: From<io::Error>>(
     if path.metadata().is_ok_and(|found| !found.is_file()) {
         return Err(io::Error::other("it is not a regular file").into());
     }
+    super::require_outside_database(path).map_err(io::Error::other)?;
     let folder = path.parent().unwrap_or(Path::new("."));
     let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     let written = write(draft.as_file())?;

@@ -68,6 +68,24 @@ impl Ledger<'_> {
         Ok(self.survey(position)?.solution)
     }
 
+    /// As [`solution`](Self::solution), with the mark of an import.
+    pub fn marked_solution(&self, position: &Position) -> Result<Analysis, StoreError> {
+        let Survey { solution, is_imported, .. } = self.survey(position)?;
+        Ok(Analysis { is_imported, ..solution.into() })
+    }
+
+    /// As [`solution`](Self::solution), without the bounds that rest on an import.
+    pub fn own_solution(&self, position: &Position) -> Result<Solution, StoreError> {
+        let survey = self.survey(position)?;
+        if !survey.is_imported {
+            return Ok(survey.solution);
+        }
+        let own = |(turn, child)| Ok((turn, self.fact(&child)?.without_imports(&child)));
+        let children = position.children().map(own).collect::<Result<_, StoreError>>()?;
+        let fact = self.fact(position)?.without_imports(position);
+        Ok(self.survey_of(position, fact, children)?.solution)
+    }
+
     /// What the facts say to `problem`, whether or not they settle it.
     pub fn answer(&self, problem: &Problem) -> Result<Analysis, StoreError> {
         let Survey { solution, mut moves, mut is_imported } = self.survey(&problem.position)?;
@@ -120,8 +138,15 @@ impl Ledger<'_> {
     }
 
     fn survey(&self, position: &Position) -> Result<Survey, StoreError> {
-        let mut fact = self.fact(position)?;
-        let children = self.children(position)?;
+        self.survey_of(position, self.fact(position)?, self.children(position)?)
+    }
+
+    fn survey_of(
+        &self,
+        position: &Position,
+        mut fact: Fact,
+        children: Vec<(Move, Fact)>,
+    ) -> Result<Survey, StoreError> {
         if let Some(derived) = Fact::of_moves(position, &children) {
             fact =
                 fact.merged(derived).ok_or_else(|| self.contradiction(position, fact, derived))?;

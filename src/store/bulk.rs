@@ -6,7 +6,7 @@ use rocksdb::{
 };
 
 use super::{
-    Ledger, Store, StoreError, Writes, directory, ledger::Table, rocks::failure,
+    Ledger, Store, StoreError, Writes, directory, error::failure, ledger::Table,
     tuning::table_options,
 };
 
@@ -16,6 +16,10 @@ pub(super) const CHANGES_PER_COMMIT: u64 = 10_000;
 pub(super) const BATCH: usize = 1 << 16;
 /// The folder of table files that are being written.
 pub(super) const DRAFTS: &str = "drafts";
+/// A table may have this many files, and one more for each `BYTES_PER_FILE` that it holds.
+const SPARE_FILES: u64 = 8;
+/// An eighth of the size that RocksDB aims for.
+const BYTES_PER_FILE: u64 = 8 << 20;
 
 impl Store {
     /// As [`commit`](Self::commit), but many facts go past the log into a file of their own, after
@@ -76,7 +80,7 @@ impl Store {
     }
 
     /// Moves what is in the log to the tables, so that the next reader need not replay it.
-    fn flush(&self) -> Result<(), StoreError> {
+    pub(super) fn flush(&self) -> Result<(), StoreError> {
         let flush = |table| self.db.flush_cf(self.family(table)).map_err(failure(&self.path));
         Table::ALL.into_iter().try_for_each(flush)
     }
@@ -84,16 +88,25 @@ impl Store {
     /// Rewrites every table in its smallest form.
     pub fn compact(&self) -> Result<(), StoreError> {
         self.flush()?;
+        Table::ALL.into_iter().try_for_each(|table| self.compact_table(table))
+    }
+
+    /// Compacts each table that has many more files than its size calls for. Every short command
+    /// leaves a small file, and RocksDB never merges those whose keys do not overlap.
+    pub(super) fn merge_small_files(&self) -> Result<(), StoreError> {
+        for table in Table::ALL {
+            let found = self.db.get_column_family_metadata_cf(self.family(table));
+            if found.file_count as u64 > SPARE_FILES + found.size / BYTES_PER_FILE {
+                self.compact_table(table)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn compact_table(&self, table: Table) -> Result<(), StoreError> {
         let mut options = CompactOptions::default();
         options.set_bottommost_level_compaction(BottommostLevelCompaction::ForceOptimized);
-        for table in Table::ALL {
-            self.db.compact_range_cf_opt(
-                self.family(table),
-                None::<&[u8]>,
-                None::<&[u8]>,
-                &options,
-            );
-        }
+        self.db.compact_range_cf_opt(self.family(table), None::<&[u8]>, None::<&[u8]>, &options);
         // The bindings drop a compaction's own error, but the database remembers it.
         self.db.wait_for_compact(&WaitForCompactOptions::default()).map_err(failure(&self.path))
     }

@@ -2,19 +2,14 @@
 //! with the original, every checksum has been verified, and the records can cross a network.
 
 use std::{
-    fs::{self, File},
-    io,
+    fs, io,
     path::{Path, PathBuf},
 };
 
 use tempfile::TempDir;
 
-use super::{
-    Store, StoreError,
-    directory::{self, MARKER},
-    ledger::Table,
-    rocks::Pair,
-};
+use super::{Store, StoreError, directory, files::sync_folder as sync, ledger::Table, rocks::Pair};
+use crate::formats::MARKER;
 
 /// The bytes of records in one chunk, roughly.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -89,6 +84,16 @@ impl Draft {
         Ok(())
     }
 
+    /// A directory for temporary files, which goes with the draft.
+    pub(super) fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// The copy, with all that has been added so far.
+    pub(super) fn store(&mut self) -> Result<&Store, StoreError> {
+        self.write_file().map(|()| &self.store)
+    }
+
     /// Gives the copy its name. Returns its positions and its bytes.
     pub fn finish(mut self) -> Result<(u64, u64), StoreError> {
         self.write_file()?;
@@ -111,7 +116,6 @@ fn parent(path: &Path) -> &Path {
 }
 
 fn publish(draft: &Path, target: &Path) -> io::Result<()> {
-    let sync = |folder| if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) };
     if !target.exists() {
         return fs::rename(draft, target).and_then(|()| sync(parent(target)));
     }

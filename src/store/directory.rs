@@ -9,13 +9,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::StoreError;
+use super::{StoreError, files};
+use crate::formats::{MARKER, PREAMBLE};
 
 /// The format that this release writes. It reads every earlier one as it is.
 pub(crate) const FORMAT: u32 = 2;
-
-pub(super) const MARKER: &str = "OUTFLANK";
-const PREAMBLE: &str = "Outflank database, format ";
 
 enum Contents {
     /// No directory, an empty one, or one whose creation was interrupted.
@@ -29,11 +27,11 @@ enum Contents {
 pub(super) struct WriteLock {
     path: PathBuf,
     marker: File,
-    is_new: bool,
+    contents: Contents,
 }
 
 impl WriteLock {
-    /// Locks the database at `path` and brings it to this format, or locks a place for a new one.
+    /// Locks the database at `path`, or a place for a new one.
     pub fn acquire(path: &Path) -> Result<Self, StoreError> {
         inspect(path)?;
         let marker = fs::create_dir_all(path)
@@ -41,31 +39,31 @@ impl WriteLock {
                 File::options().write(true).create(true).truncate(false).open(path.join(MARKER))
             })
             .map_err(failure(path))?;
-        match marker.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Err(StoreError::Locked(path.to_owned())),
-            Err(TryLockError::Error(cause)) => return Err(failure(path)(cause)),
-        }
+        marker.try_lock().map_err(lock_failure(path))?;
         // Another process may have created the database since the first look.
-        let contents = inspect(path)?;
-        let is_new = matches!(contents, Contents::Nothing);
-        let lock = Self { path: path.to_owned(), marker, is_new };
-        // Older releases must be turned away before anything that they cannot read is written.
-        if matches!(contents, Contents::Database { format } if format < FORMAT) {
-            lock.write_marker().map_err(failure(path))?;
+        Ok(Self { path: path.to_owned(), marker, contents: inspect(path)? })
+    }
+
+    /// Brings the database to this format, so that older releases are turned away before anything
+    /// that they cannot read is written.
+    pub fn upgrade(&self) -> Result<(), StoreError> {
+        match self.contents {
+            Contents::Database { format } if format < FORMAT => self.write_marker(),
+            _ => Ok(()),
         }
-        Ok(lock)
+        .map_err(failure(&self.path))
     }
 
     /// Whether RocksDB's files have yet to be made.
     pub fn is_new(&self) -> bool {
-        self.is_new
+        matches!(self.contents, Contents::Nothing)
     }
 
     /// Records that RocksDB's files exist. From now on their absence is damage.
     pub fn seal(&mut self) -> Result<(), StoreError> {
-        if std::mem::take(&mut self.is_new) {
+        if self.is_new() {
             self.write_marker().map_err(failure(&self.path))?;
+            self.contents = Contents::Database { format: FORMAT };
         }
         Ok(())
     }
@@ -90,6 +88,30 @@ pub(super) fn require_database(path: &Path) -> Result<(), StoreError> {
     }
 }
 
+/// As [`require_database`], but the marker may be damaged.
+pub(super) fn require_remains(path: &Path) -> Result<(), StoreError> {
+    match require_database(path) {
+        Err(StoreError::Corrupt { .. }) => Ok(()),
+        other => other,
+    }
+}
+
+/// Keeps writers out of the database at `path` until the result is dropped. It fails if one is in.
+pub(super) fn exclude_writers(path: &Path) -> Result<Option<File>, StoreError> {
+    let marker = match File::open(path.join(MARKER)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        marker => marker.map_err(failure(path))?,
+    };
+    marker.try_lock_shared().map(|()| Some(marker)).map_err(lock_failure(path))
+}
+
+fn lock_failure(path: &Path) -> impl Fn(TryLockError) -> StoreError {
+    move |error| match error {
+        TryLockError::WouldBlock => StoreError::Locked(path.to_owned()),
+        TryLockError::Error(cause) => failure(path)(cause),
+    }
+}
+
 pub(super) fn failure(path: &Path) -> impl Fn(io::Error) -> StoreError {
     move |cause| match cause.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
@@ -107,7 +129,10 @@ pub(super) fn bytes(path: &Path) -> Result<u64, StoreError> {
 }
 
 fn inspect(path: &Path) -> Result<Contents, StoreError> {
-    let foreign = || StoreError::Foreign(path.to_owned());
+    let foreign = || match path.join(files::WATERMARK).exists() {
+        true => StoreError::corrupt(path, format!("{MARKER} is missing or damaged")),
+        false => StoreError::Foreign(path.to_owned()),
+    };
     let marker = match fs::read(path.join(MARKER)) {
         Ok(marker) => marker,
         Err(error) if error.kind() == ErrorKind::NotADirectory => return Err(foreign()),
@@ -118,7 +143,9 @@ fn inspect(path: &Path) -> Result<Contents, StoreError> {
         Err(error) => return Err(failure(path)(error)),
     };
     if marker.is_empty() {
-        return Ok(Contents::Nothing);
+        // Records are written only after the marker, so if there are any it has been emptied.
+        let has_records = files::hold_records(path).map_err(failure(path))?;
+        return Ok(if has_records { Contents::Database { format: 1 } } else { Contents::Nothing });
     }
     let marker = String::from_utf8_lossy(&marker);
     let format = marker.lines().next().and_then(|line| line.strip_prefix(PREAMBLE)?.parse().ok());

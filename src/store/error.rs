@@ -1,6 +1,11 @@
 //! What can go wrong with a database, and what the user can do about it.
 
-use std::{io, path::PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use rocksdb::ErrorKind;
 
 use super::directory::FORMAT;
 use crate::{
@@ -49,8 +54,16 @@ pub(crate) enum StoreError {
          that was acknowledged is safe"
     )]
     Full { path: PathBuf, cause: String },
-    #[error("the database at {path} is corrupt ({cause}); restore it from a backup")]
-    Corrupt { path: PathBuf, cause: rocksdb::Error },
+    #[error(
+        "the database at {path} is corrupt ({cause}); restore it from a backup, or salvage it with \
+         `outflank db repair`"
+    )]
+    Corrupt { path: PathBuf, cause: String },
+    #[error(
+        "the database at {path} is being written on the host {host}, and cannot be read safely \
+         from another; run this there, or reach it with --coordinator"
+    )]
+    OtherHost { path: PathBuf, host: String },
     #[error("{0} exists and is not an empty directory; nothing is overwritten, so name another")]
     Occupied(PathBuf),
     #[error(
@@ -64,7 +77,10 @@ pub(crate) enum StoreError {
     Unwelcome(String),
     #[error("{0} is barred here, and the other database has bounds from it; revoke it there first")]
     Barred(String),
-    #[error("the database holds a damaged record of {0}; restore it from a backup")]
+    #[error(
+        "the database holds a damaged record of {0}; restore it from a backup, or salvage it with \
+         `outflank db repair`"
+    )]
     Damaged(String),
     #[error(transparent)]
     Contradiction(Box<Contradiction>),
@@ -74,8 +90,24 @@ pub(crate) enum StoreError {
 }
 
 impl StoreError {
+    pub(super) fn corrupt(path: &Path, cause: impl Into<String>) -> Self {
+        Self::Corrupt { path: path.to_owned(), cause: cause.into() }
+    }
+
     /// Whether the fault lies in some positions' bounds, and the rest of the database is usable.
     pub fn is_contradiction(&self) -> bool {
         matches!(self, Self::Contradiction(_) | Self::BrokenLine(_))
+    }
+}
+
+pub(super) fn failure(path: &Path) -> impl Fn(rocksdb::Error) -> StoreError {
+    // RocksDB tells a full disk from other failures of I/O only in the system's words.
+    const FULL: [&str; 3] = ["No space left on device", "quota exceeded", "File too large"];
+    move |cause| match (path.to_owned(), cause.kind()) {
+        (path, ErrorKind::Corruption) => StoreError::corrupt(&path, cause.into_string()),
+        (path, _) if FULL.iter().any(|words| cause.as_ref().contains(words)) => {
+            StoreError::Full { path, cause: cause.into_string() }
+        }
+        (path, _) => StoreError::Rocks { path, cause },
     }
 }

@@ -13,8 +13,8 @@ use crate::{
     game::{Board, Color, Goal, Position, Size},
 };
 
-const LAST_JOB: &[u8] = b"last-job";
-const REQUEST_INDEX: &[u8] = b"request/";
+pub(super) const LAST_JOB: &[u8] = b"last-job";
+pub(super) const REQUEST_INDEX: &[u8] = b"request/";
 
 /// Jobs are numbered from 1 in each database.
 pub(crate) type JobId = u64;

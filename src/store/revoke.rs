@@ -37,13 +37,18 @@ impl Ledger<'_> {
     /// read from the database until [`Store::finish_revocation`] has run.
     pub fn begin_revocation(&mut self, suspect: &Suspect, reason: &str) -> Result<(), StoreError> {
         let sources = self.sources()?.into_iter().filter(|(_, source)| suspect.includes(source));
-        let mut sources = Vec::from_iter(sources.map(|(id, _)| id.number));
+        let sources = Vec::from_iter(sources.map(|(id, _)| id.number));
         if sources.is_empty() {
             return Err(StoreError::UnknownSource(suspect.to_string()));
         }
+        self.set_bar(suspect, reason);
+        self.mark_for_revocation(sources)
+    }
+
+    /// Adds `sources` to those whose bounds the next sweep withdraws.
+    pub(super) fn mark_for_revocation(&mut self, mut sources: Vec<u64>) -> Result<(), StoreError> {
         sources.extend(self.intent()?.into_iter().flatten());
         self.write(Table::Meta, INTENT.to_vec(), Intent { sources }.encode_to_vec());
-        self.set_bar(suspect, reason);
         Ok(())
     }
 

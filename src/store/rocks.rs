@@ -2,23 +2,27 @@
 
 use std::{
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
 use backon::{BlockingRetryable, ExponentialBuilder};
-use rocksdb::{
-    ColumnFamily, DB, ErrorKind, IteratorMode, ReadOptions, Snapshot, WriteBatch, WriteOptions,
-};
+use rocksdb::{ColumnFamily, DB, IteratorMode, ReadOptions, Snapshot, WriteBatch, WriteOptions};
 use tempfile::TempDir;
 
 use super::{
     StoreError,
     bulk::DRAFTS,
     directory::{self, WriteLock},
+    error::failure,
     fact::Record,
+    files::WRITER,
+    host,
+    integrity::{self, Logs},
     key::Key,
     ledger::{Ledger, Table, Tables, Writes},
-    tuning::{database_options, families},
+    tuning::{database_options, families, reading_options},
+    watermark::Recorder,
 };
 use crate::game::Position;
 
@@ -28,8 +32,9 @@ pub(super) type Pair = (Box<[u8]>, Box<[u8]>);
 /// An open database. Its calls block, so keep them off async threads.
 pub(crate) struct Store {
     // Declared first, so that it closes before the lock goes.
-    pub(super) db: DB,
+    pub(super) db: Arc<DB>,
     pub(super) path: PathBuf,
+    recorder: Option<Recorder>,
     write_lock: Option<WriteLock>,
 }
 
@@ -38,13 +43,22 @@ impl Store {
     /// revocation that was interrupted is finished first.
     pub fn open(path: &Path) -> Result<Self, StoreError> {
         let mut lock = WriteLock::acquire(path)?;
+        if !lock.is_new() {
+            integrity::verify(path, Logs::Replay)?;
+            lock.upgrade()?;
+        }
+        host::announce(path).map_err(directory::failure(path))?;
         let mut options = database_options();
         options.create_if_missing(lock.is_new());
         options.create_missing_column_families(true);
         let db = DB::open_cf_descriptors(&options, path, families(&Table::ALL))
             .map_err(failure(path))?;
         lock.seal()?;
-        let store = Self { db, path: path.to_owned(), write_lock: Some(lock) };
+        let db = Arc::new(db);
+        let recorder = Recorder::start(Arc::clone(&db), path).map_err(directory::failure(path))?;
+        let store =
+            Self { db, path: path.to_owned(), recorder: Some(recorder), write_lock: Some(lock) };
+        store.merge_small_files()?;
         store.finish_revocation().map(|_| store)
     }
 
@@ -59,31 +73,13 @@ impl Store {
     }
 
     /// Opens the database at `path` as it is now, and changes none of its files. Another process
-    /// may be writing it.
+    /// on this host may be writing it.
     pub fn open_to_read(path: &Path) -> Result<Self, StoreError> {
         directory::require_database(path)?;
-        // It holds only RocksDB's log of events, so it can go as soon as the database is open.
-        let scratch = TempDir::with_prefix("outflank-").map_err(directory::failure(path))?;
-        // RocksDB's read-only mode is undefined beside a writer; a secondary instance is not.
         let open = || {
-            let options = database_options();
-            let names = DB::list_cf(&options, path).map_err(failure(path))?;
-            // Format 1 has no table of evidence.
-            let mut tables = Vec::from(Table::ALL);
-            tables.retain(|&t| t != Table::Evidence || names.iter().any(|name| name == t.name()));
-            // A secondary instance takes a table file that is missing or will not open for one
-            // that is still being written, and shows an older state in silence. Read-only mode
-            // reports it. Nothing is read through that, and it is spared the log.
-            let mut strict = database_options();
-            strict.set_wal_dir(scratch.path());
-            let db = DB::open_cf_descriptors_read_only(&strict, path, families(&tables), false)
-                .map(drop)
-                .and_then(|()| {
-                    let tables = families(&tables);
-                    DB::open_cf_descriptors_as_secondary(&options, path, scratch.path(), tables)
-                })
-                .map_err(failure(path))?;
-            let store = Self { db, path: path.to_owned(), write_lock: None };
+            host::require_local_writer(path)?;
+            let db = open_secondary(path)?.into();
+            let store = Self { db, path: path.to_owned(), recorder: None, write_lock: None };
             store.catch_up().map(|()| store)
         };
         // The writer can delete a file between our reading its name and opening it.
@@ -95,6 +91,7 @@ impl Store {
     /// Lets a reader see what has been committed since it was opened.
     pub fn catch_up(&self) -> Result<(), StoreError> {
         if !self.is_writable() {
+            host::require_local_writer(&self.path)?;
             self.db.try_catch_up_with_primary().map_err(failure(&self.path))?;
         }
         match self.ledger().is_revoking()? {
@@ -174,12 +171,40 @@ impl Store {
     }
 }
 
-impl Drop for Store {
-    /// Clears away the drafts of table files, those of a writer that was killed included.
-    fn drop(&mut self) {
-        if self.is_writable() {
-            let _ = std::fs::remove_dir_all(self.path.join(DRAFTS));
+/// RocksDB's read-only mode is undefined beside a writer; a secondary instance is not.
+fn open_secondary(path: &Path) -> Result<DB, StoreError> {
+    let before = integrity::verify(path, Logs::Skip)?;
+    // It holds only RocksDB's log of events, so it can go as soon as the database is open.
+    let scratch = TempDir::with_prefix("outflank-").map_err(directory::failure(path))?;
+    let (options, tables) = (reading_options(path)?, families(&before.tables));
+    let db = DB::open_cf_descriptors_as_secondary(&options, path, scratch.path(), tables)
+        .map_err(failure(path))?;
+    // A secondary instance takes a table file that will not open for one that is still being
+    // written, and shows an older state in silence. So it may lack only what a writer has dropped.
+    let lacking = &before.table_files - &integrity::listed_files(&db, path)?.into_keys().collect();
+    if !lacking.is_empty() {
+        let after = integrity::verify(path, Logs::Skip)?;
+        if let Some(name) = lacking.intersection(&after.table_files).next() {
+            return Err(StoreError::corrupt(
+                path,
+                format!("{name} or an older file will not open"),
+            ));
         }
+    }
+    Ok(db)
+}
+
+impl Drop for Store {
+    /// Leaves nothing in the log, and clears away the drafts of table files, those of a writer that
+    /// was killed included.
+    fn drop(&mut self) {
+        let Some(recorder) = self.recorder.take() else { return };
+        // After a failure the log still has everything, and the watermark says that it is needed.
+        let is_flushed = self.flush().is_ok();
+        self.db.cancel_all_background_work(true);
+        recorder.finish(is_flushed);
+        let _ = std::fs::remove_dir_all(self.path.join(DRAFTS));
+        let _ = std::fs::remove_file(self.path.join(WRITER));
     }
 }
 
@@ -187,17 +212,5 @@ impl Tables for Store {
     fn read(&self, table: Table, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         let Some(family) = self.db.cf_handle(table.name()) else { return Ok(None) };
         self.db.get_cf(family, key).map_err(failure(&self.path))
-    }
-}
-
-pub(super) fn failure(path: &Path) -> impl Fn(rocksdb::Error) -> StoreError {
-    // RocksDB tells a full disk from other failures of I/O only in the system's words.
-    const FULL: [&str; 3] = ["No space left on device", "quota exceeded", "File too large"];
-    move |cause| match (path.to_owned(), cause.kind()) {
-        (path, ErrorKind::Corruption) => StoreError::Corrupt { path, cause },
-        (path, _) if FULL.iter().any(|words| cause.as_ref().contains(words)) => {
-            StoreError::Full { path, cause: cause.into_string() }
-        }
-        (path, _) => StoreError::Rocks { path, cause },
     }
 }

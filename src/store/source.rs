@@ -10,7 +10,7 @@ use crate::formats::printable;
 
 const LAST_SOURCE: &[u8] = b"last-source";
 const LAST_IMPORT: &[u8] = b"last-import";
-const SOURCE_INDEX: &[u8] = b"source/";
+pub(super) const SOURCE_INDEX: &[u8] = b"source/";
 
 /// A source's number in one database, and whether its word rests on an import.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,6 +89,18 @@ impl Source {
         self.kind == i32::from(Kind::Import)
     }
 
+    pub(super) fn parse(record: &[u8]) -> Option<Self> {
+        Self::decode(record).ok().and_then(Self::checked)
+    }
+
+    fn checked(self) -> Option<Self> {
+        Kind::try_from(self.kind).is_ok().then_some(self)
+    }
+
+    fn index_key(&self) -> Vec<u8> {
+        [SOURCE_INDEX, &self.encode_to_vec()].concat()
+    }
+
     fn id(&self, number: u64) -> SourceId {
         SourceId { number, is_imported: self.is_import() }
     }
@@ -107,19 +119,22 @@ impl fmt::Display for Source {
 impl Ledger<'_> {
     /// The number of `source`, which is given one if it is new.
     pub fn source_id(&mut self, source: &Source) -> Result<SourceId, StoreError> {
-        let record = source.encode_to_vec();
-        let index = [SOURCE_INDEX, &record].concat();
-        if let Some(known) = self.number(&index)? {
+        if let Some(known) = self.number(&source.index_key())? {
             return Ok(source.id(known));
         }
         let number = self.last_source()? + 1;
+        self.add_source(number, source);
+        Ok(source.id(number))
+    }
+
+    /// Makes `source` the newest, under `number`.
+    pub(super) fn add_source(&mut self, number: u64, source: &Source) {
         self.set_number(LAST_SOURCE, number);
-        self.set_number(&index, number);
+        self.set_number(&source.index_key(), number);
         if source.is_import() {
             self.set_number(LAST_IMPORT, number);
         }
-        self.write(Table::Sources, number.to_be_bytes().to_vec(), record);
-        Ok(source.id(number))
+        self.write(Table::Sources, number.to_be_bytes().to_vec(), source.encode_to_vec());
     }
 
     /// Every source outside the database, the oldest first.
@@ -142,13 +157,12 @@ impl Ledger<'_> {
         }
     }
 
-    fn last_source(&self) -> Result<u64, StoreError> {
+    pub(super) fn last_source(&self) -> Result<u64, StoreError> {
         Ok(self.number(LAST_SOURCE)?.unwrap_or(SourceId::DERIVED.number))
     }
 
     fn source(&self, number: u64) -> Result<Source, StoreError> {
-        let check = |source: Source| Kind::try_from(source.kind).is_ok().then_some(source);
-        self.read_message(Table::Sources, number.to_be_bytes().to_vec(), check)?
+        self.read_message(Table::Sources, number.to_be_bytes().to_vec(), Source::checked)?
             .ok_or_else(|| StoreError::Damaged(format!("source {number}")))
     }
 }

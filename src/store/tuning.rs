@@ -1,11 +1,13 @@
 //! RocksDB's options. `docs/database.md` has the measurements behind them.
 
+use std::path::Path;
+
 use rocksdb::{
     BlockBasedIndexType, BlockBasedOptions, Cache, ColumnFamilyDescriptor, DBCompressionType,
     DBRecoveryMode, Options,
 };
 
-use super::ledger::Table;
+use super::{Share, StoreError, directory, files, ledger::Table};
 
 /// A lookup unpacks one block, so small ones are quicker; they cost 3% more space than 16 KiB.
 const BLOCK_BYTES: usize = 4 << 10;
@@ -28,7 +30,21 @@ pub(super) fn database_options() -> Options {
     options.set_max_total_wal_size(LOG_BYTES);
     options.set_max_subcompactions(2);
     options.set_keep_log_file_num(4);
+    let files = Share::TableFiles.limit();
+    options.set_max_open_files(files as i32);
+    // Each shard of the cache of open files rounds its part of the limit up.
+    options.set_table_cache_num_shard_bits((files / 32).clamp(1, 64).ilog2() as i32);
     options
+}
+
+/// The options for reading the database at `path`. A reader keeps every table file open if it may,
+/// because it can then go on reading those that a writer deletes.
+pub(super) fn reading_options(path: &Path) -> Result<Options, StoreError> {
+    let mut options = database_options();
+    if files::tables(path).map_err(directory::failure(path))?.len() <= Share::TableFiles.limit() {
+        options.set_max_open_files(-1);
+    }
+    Ok(options)
 }
 
 /// The options of every table. Those of one call share their cache.

@@ -10,6 +10,7 @@ mod backend;
 mod error;
 mod guard;
 mod input;
+mod listener;
 mod notebook;
 mod shelf;
 mod solving;
@@ -26,8 +27,9 @@ use prometheus_client::metrics::counter::Counter;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::{rpc::ServerAccess, search::Solver};
+use crate::{coordinator::ConnectionLimits, rpc::ServerAccess, search::Solver};
 pub(crate) use backend::Backend;
+use listener::{Listener, Socket};
 pub(crate) use shelf::Shelf;
 pub(crate) use solving::Budget;
 use solving::Solving;
@@ -37,6 +39,9 @@ const GRACE: Duration = Duration::from_secs(1);
 
 /// A page that shows the cluster asks every second. After this long a silence, it has gone.
 const WATCHER_SILENCE: Duration = Duration::from_secs(5);
+
+/// Keeps the time for which a connection may be idle within what a clock can add.
+const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// A server that has its port and is yet to serve.
 pub(crate) struct Site {
@@ -89,14 +94,23 @@ impl Site {
         });
         let service = api::router(Arc::clone(&app)).into_make_service();
         let handle = axum_server::Handle::new();
-        let server = axum_server::from_tcp(listener)?.handle(handle.clone());
-        let plain = axum_server::accept::NoDelayAcceptor::new();
+        let mut limits = ConnectionLimits::HTTP;
+        // A request is silent while it waits for its search and for those ahead of it.
+        limits.idle += budget.time.saturating_mul(budget.queue.into()).min(LONGEST_WAIT);
+        let listener = Listener { socket, incoming: limits.accept(listener)?.into() };
+        let mut server = axum_server::Server::<Socket>::from_listener(listener)
+            .handle(handle.clone())
+            .first_request_timeout(limits.greeting);
+        server.http_builder().http1().header_read_timeout(limits.greeting);
         let serving = async {
             match tls.map(RustlsConfig::from_config) {
-                None => server.acceptor(plain).serve(service).await,
+                None => server.serve(service).await,
                 Some(tls) => {
                     let acceptor = axum_server::tls_rustls::RustlsAcceptor::new(tls);
-                    server.acceptor(acceptor.acceptor(plain)).serve(service).await
+                    server
+                        .acceptor(acceptor.handshake_timeout(limits.greeting))
+                        .serve(service)
+                        .await
                 }
             }
         };

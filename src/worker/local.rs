@@ -2,6 +2,7 @@
 
 use super::task::salvage;
 use crate::{
+    analysis::Analysis,
     game::{Goal, Position},
     search::{Control, Solution, Solver},
     store::{Claim, Ledger, Proof, Source, Store, StoreError},
@@ -13,16 +14,22 @@ use crate::{
 pub(crate) struct Archive<'a> {
     store: &'a Store,
     ledger: Ledger<'a>,
+    has_used_import: bool,
 }
 
 impl<'a> Archive<'a> {
     pub fn new(store: &'a Store) -> Self {
-        Self { store, ledger: store.ledger() }
+        Self { store, ledger: store.ledger(), has_used_import: false }
     }
 
     /// The database with all the additions.
     pub fn ledger(&self) -> &Ledger<'a> {
         &self.ledger
+    }
+
+    /// Whether any result of [`solve`](Self::solve) since the last call rests on an import.
+    pub fn take_import_mark(&mut self) -> bool {
+        std::mem::take(&mut self.has_used_import)
     }
 
     /// As [`Solver::solve`]. What a stopped search has proved is kept too.
@@ -33,13 +40,44 @@ impl<'a> Archive<'a> {
         goal: Goal,
         control: &Control,
     ) -> Result<Solution, StoreError> {
-        let known = self.ledger.solution(position)?;
+        let (mut known, mut nodes) = (self.ledger.marked_solution(position)?, 0);
+        if let Some(claim) = (Claim { position: *position, goal }).beyond(known.bounds) {
+            nodes = self.search(solver, claim, control)?.nodes;
+            known = self.ledger.marked_solution(position)?;
+        }
+        self.has_used_import |= known.is_imported;
+        Ok(Solution { bounds: known.bounds, best: known.best, nodes })
+    }
+
+    /// As [`solve`](Self::solve), but takes nothing from an import. It fails if it disproves one.
+    pub fn solve_without_imports(
+        &mut self,
+        solver: &mut Solver,
+        position: &Position,
+        goal: Goal,
+        control: &Control,
+    ) -> Result<Solution, StoreError> {
+        let known = self.ledger.own_solution(position)?;
         let claim = Claim { position: *position, goal };
-        let Some(Claim { goal, .. }) = claim.beyond(known.bounds) else { return Ok(known) };
-        let found = solver.solve(position, goal, control);
-        let mut proofs = Vec::from_iter(Proof::of_search(*position, found));
+        let Some(claim) = claim.beyond(known.bounds) else { return Ok(known) };
+        let found = self.search(solver, claim, control)?;
+        // Where an import is tighter than what was found, the database keeps only the import.
+        let mut all = Analysis::from(self.ledger.own_solution(position)?);
+        all.narrow(position, found)?;
+        Ok(Solution { bounds: all.bounds, best: all.best, nodes: found.nodes })
+    }
+
+    /// Searches `claim`, and stores what that proves.
+    fn search(
+        &mut self,
+        solver: &mut Solver,
+        Claim { position, goal }: Claim,
+        control: &Control,
+    ) -> Result<Solution, StoreError> {
+        let found = solver.solve(&position, goal, control);
+        let mut proofs = Vec::from_iter(Proof::of_search(position, found));
         if !goal.is_settled_by(found.bounds) {
-            proofs.extend(salvage(solver, position));
+            proofs.extend(salvage(solver, &position));
         }
 
         let source = Source::worker(&super::default_name(), &super::build(solver));
@@ -49,7 +87,6 @@ impl<'a> Archive<'a> {
         if self.store.is_writable() {
             self.store.commit(std::mem::replace(&mut self.ledger, self.store.ledger()))?;
         }
-        learnt?;
-        Ok(Solution { nodes: found.nodes, ..self.ledger.solution(position)? })
+        learnt.map(|()| found)
     }
 }

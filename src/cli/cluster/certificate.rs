@@ -17,7 +17,7 @@ use crate::{
         status::{Status, UsageError},
         verdict::{self, Summary},
     },
-    formats::replace_file,
+    formats::{replace_file, require_outside_database},
     store::{Problem, Store},
 };
 
@@ -60,6 +60,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     if args.out.metadata().is_ok_and(|found| !found.is_file()) {
         bail!(UsageError(format!("--out {} is not a regular file", args.out.display())));
     }
+    require_outside_database(&args.out)?;
     let problem = Problem { position: entry.position, question: args.goal.question(&entry, false) };
     let store = Store::open_to_read(&args.db)?;
     let ledger = store.ledger();

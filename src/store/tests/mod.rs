@@ -1,4 +1,5 @@
 mod combining;
+mod damage;
 mod revoking;
 mod upkeep;
 
@@ -102,6 +103,8 @@ fn loose_proof(position: Position, slack: i32) -> Proof {
 
 fn files(directory: &Path) -> BTreeMap<std::ffi::OsString, Vec<u8>> {
     let files = fs::read_dir(directory).unwrap().map(Result::unwrap);
+    // An open database writes this one for a moment now and then.
+    let files = files.filter(|file| file.file_name() != "COMMITTED.new");
     files.map(|file| (file.file_name(), fs::read(file.path()).unwrap())).collect()
 }
 
@@ -269,28 +272,6 @@ fn an_interrupted_creation_is_finished_but_a_database_that_lost_a_file_is_not_re
     fs::write(directory.path().join("OUTFLANK"), "").unwrap();
     learn(&Store::open(directory.path()).unwrap(), &opening(-10, -10, "b1"), "alice").unwrap();
     fs::remove_file(directory.path().join("CURRENT")).unwrap();
-    assert!(matches!(Store::open(directory.path()), Err(StoreError::Rocks { .. })));
+    assert!(matches!(Store::open(directory.path()), Err(StoreError::Corrupt { .. })));
     assert!(!directory.path().join("CURRENT").exists());
-}
-
-#[test]
-fn a_torn_last_write_is_dropped_but_damage_before_it_is_an_error() {
-    for is_torn in [true, false] {
-        let directory = tempfile::tempdir().unwrap();
-        let store = Store::open(directory.path()).unwrap();
-        let (first, second) = (opening(-12, 4, "a2"), opening(-10, -10, "b1"));
-        learn(&store, &first, "alice").unwrap();
-        learn(&store, &second, "alice").unwrap();
-        drop(store);
-        let is_log = |name: &std::ffi::OsString| name.to_string_lossy().ends_with(".log");
-        let (name, mut log) = files(directory.path()).into_iter().rfind(|f| is_log(&f.0)).unwrap();
-        match is_torn {
-            true => log.truncate(log.len() - 3),
-            false => log[20] ^= 1,
-        }
-        fs::write(directory.path().join(name), log).unwrap();
-        let stored =
-            Store::open(directory.path()).and_then(|db| db.ledger().fact(first.position()));
-        assert_eq!(stored.ok().map(|fact| fact.bounds), is_torn.then_some(first.bounds()));
-    }
 }

@@ -10,13 +10,13 @@ fn grown() -> Scratch {
     db
 }
 
-fn copy(store: &Store, target: &Path) -> Result<(u64, u64), StoreError> {
+pub(super) fn copy(store: &Store, target: &Path) -> Result<(u64, u64), StoreError> {
     let mut draft = Draft::new(target)?;
     store.dump(|chunk| draft.add(chunk))?;
     draft.finish()
 }
 
-fn pairs(store: &Store) -> Result<Vec<rocks::Pair>, StoreError> {
+pub(super) fn pairs(store: &Store) -> Result<Vec<rocks::Pair>, StoreError> {
     Table::ALL.into_iter().flat_map(|table| store.scan(table, &[], None)).collect()
 }
 

@@ -91,6 +91,45 @@ fn a_flipped_byte_is_named_by_every_command_that_meets_it() {
     assert!(!site.path("x").exists() && !site.path("y").exists());
 }
 
+#[test]
+fn a_cut_manifest_is_refused_and_a_repair_gives_everything_back() {
+    let site = proved();
+    let original = facts(&site, "outflank.db");
+    assert_eq!(site.record("db repair --out copy")["losses"], json!([]));
+    let name = fs::read_to_string(site.path("outflank.db/CURRENT")).unwrap();
+    let manifest = File::options().write(true).open(site.path("outflank.db").join(name.trim()));
+    manifest.and_then(|file| file.set_len(file.metadata()?.len() / 2)).unwrap();
+    for command in ["db compact", "db check", "coordinator --listen 127.0.0.1:0"] {
+        site.assert_fails(command, 1, "outflank db repair");
+    }
+    site.assert_fails("db repair --out copy", 1, "nothing is overwritten");
+    let report = site.record("db repair --out salvaged");
+    assert!(report["losses"][0].as_str().unwrap().contains("is cut short"), "{report}");
+    assert_eq!(facts(&site, "salvaged"), original);
+}
+
+#[test]
+fn no_command_writes_its_output_inside_a_database() {
+    let site = proved();
+    let original = facts(&site, "outflank.db");
+    site.record("db backup other");
+    std::os::unix::fs::symlink("outflank.db", site.path("link")).unwrap();
+    for command in [
+        "db export --out outflank.db/CURRENT",
+        "db export --out link/000099.log",
+        "db export --db other --out other/../outflank.db/OUTFLANK",
+        "certificate start --size 4 --out outflank.db/CURRENT",
+        "db backup --out outflank.db/drafts/monday",
+        "db restore other --db outflank.db/inner",
+        "db repair --out outflank.db/salvaged",
+        "train --size 6 --out outflank.db/CURRENT",
+    ] {
+        site.assert_fails(command, 2, "is inside the database");
+    }
+    site.record("db export --out outflank.db/../facts.csv");
+    assert_eq!(facts(&site, "outflank.db"), original);
+}
+
 /// A limit on the size of files stands in for the disk, since mounting one takes privileges.
 #[test]
 fn a_full_disk_is_named_and_loses_nothing_that_was_printed() {

@@ -1,6 +1,8 @@
 //! Commands that open a database themselves.
 
 mod chores;
+mod imports;
+mod limits;
 mod remote;
 
 use super::*;

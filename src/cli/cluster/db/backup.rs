@@ -14,6 +14,7 @@ use crate::{
         signals::Interrupt,
         status::Status,
     },
+    formats::require_outside_database,
     store::{Chunk, Draft, Store},
 };
 
@@ -76,6 +77,7 @@ fn copy(
     dump: impl FnOnce(&mut dyn FnMut(Chunk) -> Result<()>) -> Result<()>,
 ) -> Result<Status> {
     let interrupt = Interrupt::install()?;
+    require_outside_database(target)?;
     let copied = interrupt.defer(|| {
         let mut draft = Draft::new(target)?;
         dump(&mut |chunk| match interrupt.control().is_cancelled() {

@@ -17,7 +17,7 @@ use crate::{
         signals::Interrupt,
         status::Status,
     },
-    formats::{Exporter, Form, Listed, printable, replace_file},
+    formats::{Exporter, Form, Listed, printable, replace_file, require_outside_database},
     search::Control,
     store::{SourceId, Store},
 };
@@ -58,6 +58,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
             _ => error,
         });
     };
+    require_outside_database(path)?;
     let written = interrupt.defer(|| write_file(&store, args.format, path, control));
     if control.is_cancelled() {
         return Ok(Status::Interrupted);

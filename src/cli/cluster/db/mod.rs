@@ -4,6 +4,7 @@ mod backup;
 mod check;
 mod export;
 mod import;
+mod repair;
 mod revoke;
 mod stats;
 
@@ -39,6 +40,7 @@ enum Command {
     Merge(import::MergeArgs),
     Backup(backup::Args),
     Restore(backup::RestoreArgs),
+    Repair(repair::Args),
     Revoke(revoke::Args),
     Readmit(revoke::ReadmitArgs),
 }
@@ -74,6 +76,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         Command::Merge(args) => import::merge(args),
         Command::Backup(args) => backup::run(args),
         Command::Restore(args) => backup::restore(args),
+        Command::Repair(args) => repair::run(args),
         Command::Revoke(args) => revoke::run(args),
         Command::Readmit(args) => revoke::readmit(args),
     }

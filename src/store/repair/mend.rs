@@ -1,0 +1,122 @@
+//! Making salvaged records agree with each other, so that the database passes its check.
+
+use std::collections::BTreeMap;
+
+use prost::Message;
+
+use super::counted;
+use crate::store::{
+    Source, SourceId, Store, StoreError, Tables,
+    evidence::Evidence,
+    job::{LAST_JOB, REQUEST_INDEX},
+    ledger::Table,
+    source::SOURCE_INDEX,
+};
+
+pub(super) fn mend(store: &Store, losses: &mut Vec<String>) -> Result<(), StoreError> {
+    name_sources(store, losses)?;
+    drop_broken_jobs(store, losses)?;
+    restore_facts(store)?;
+    // A revocation's sweep withdraws the bounds whose support is gone. It takes the barred sources
+    // with it, in case the record of their revocation was among the losses.
+    let (mut ledger, mut barred) = (store.ledger(), Vec::new());
+    for (id, source) in ledger.sources()? {
+        barred.extend(ledger.bar(&source)?.map(|_| id.number));
+    }
+    ledger.mark_for_revocation(barred)?;
+    store.commit(ledger)?;
+    let swept = store.finish_revocation()?;
+    losses.extend(counted(swept.positions, "positions lost bounds that rested on what is gone"));
+    losses.extend(swept.jobs.iter().map(|id| format!("job {id} lost answers, and will run again")));
+    Ok(())
+}
+
+fn number(key: &[u8]) -> Option<u64> {
+    key.try_into().ok().map(u64::from_be_bytes)
+}
+
+/// Rebuilds the sources and their index from each other. One that both have lost gets a name by
+/// which it can still be revoked.
+fn name_sources(store: &Store, losses: &mut Vec<String>) -> Result<(), StoreError> {
+    let mut known = BTreeMap::new();
+    for pair in store.scan(Table::Meta, SOURCE_INDEX, None) {
+        let (key, value) = pair?;
+        known.extend(u64::decode(&*value).ok().zip(Source::parse(&key[SOURCE_INDEX.len()..])));
+    }
+    for pair in store.scan(Table::Sources, &[], None) {
+        let (key, value) = pair?;
+        known.extend(number(&key).zip(Source::parse(&value)));
+    }
+    let mut cited = BTreeMap::new();
+    let mut cite = |source: SourceId| _ = cited.insert(source.number, source.is_imported());
+    for found in store.records() {
+        found?.1.facts().flat_map(|f| [f.lower_source, f.upper_source]).for_each(&mut cite);
+    }
+    for pair in store.scan(Table::Evidence, &[], None) {
+        let (slot, bytes) = pair?;
+        cite(Evidence::decode(&slot, &bytes)?.1.source);
+    }
+    let mut ledger = store.ledger();
+    let last = known.keys().chain(cited.keys()).fold(ledger.last_source()?, |a, &b| a.max(b));
+    for number in SourceId::DERIVED.number + 1..=last {
+        let source = known.remove(&number).unwrap_or_else(|| {
+            let name = format!("lost-{number}");
+            let source = match cited.get(&number) {
+                Some(true) => Source::import(&name),
+                _ => Source::worker(&name, "unknown"),
+            };
+            losses.push(format!("the name of source {number} is lost; it is now {source}"));
+            source
+        });
+        ledger.add_source(number, &source);
+    }
+    store.commit(ledger)
+}
+
+/// Deletes each job that lacks its record or an entry, so that it can be submitted again.
+fn drop_broken_jobs(store: &Store, losses: &mut Vec<String>) -> Result<(), StoreError> {
+    let (mut ledger, mut requests, mut last) = (store.ledger(), BTreeMap::new(), 0);
+    for pair in store.scan(Table::Meta, REQUEST_INDEX, None) {
+        let (key, value) = pair?;
+        requests.extend(u64::decode(&*value).ok().map(|id| (id, key)));
+    }
+    for pair in store.scan(Table::Jobs, &[], None) {
+        last = last.max(number(&pair?.0).unwrap_or(0));
+    }
+    let last = requests.keys().fold(ledger.last_job()?.max(last), |a, &b| a.max(b));
+    for id in 1..=last {
+        let mut records = store.scan(Table::Jobs, &id.to_be_bytes(), None).peekable();
+        let has_entries = |count| (0..count).all(|index| ledger.entry(id, index).is_ok());
+        let is_whole = matches!(ledger.job(id), Ok(Some(job)) if has_entries(job.entries));
+        let is_forgotten = records.peek().is_none() && !requests.contains_key(&id);
+        if is_whole || is_forgotten {
+            continue;
+        }
+        losses.push(format!("job {id} is lost; submit it again"));
+        requests.remove(&id).into_iter().for_each(|key| ledger.delete(Table::Meta, key.into()));
+        for pair in records {
+            ledger.delete(Table::Jobs, pair?.0.into());
+            store.relieve(&mut ledger)?;
+        }
+    }
+    if last > 0 {
+        ledger.set_number(LAST_JOB, last);
+    }
+    store.commit(ledger)
+}
+
+/// Gives each position that has lost its fact what the evidence says of it.
+fn restore_facts(store: &Store) -> Result<(), StoreError> {
+    let mut ledger = store.ledger();
+    for pair in store.scan(Table::Evidence, &[], None) {
+        let (slot, bytes) = pair?;
+        let (key, evidence) = Evidence::decode(&slot, &bytes)?;
+        if store.read(Table::Facts, &key.bytes)?.is_none() {
+            match ledger.add(&key, evidence.fact) {
+                Err(error) if !error.is_contradiction() => return Err(error),
+                _ => store.relieve(&mut ledger)?,
+            }
+        }
+    }
+    store.commit(ledger)
+}

@@ -1,0 +1,71 @@
+//! An imported value is marked wherever it is repeated.
+
+use outflank::{Bounds, Control, Database, Goal, Position, Solver, SolverOptions};
+
+use super::*;
+
+/// A site whose database has `bounds` on an import's word, for the perfect game at 10 empties.
+fn site_told(bounds: &str) -> Site {
+    let site = Site::new();
+    fs::write(site.path("rows"), format!("position,lower,upper\n{},{bounds}\n", game(10))).unwrap();
+    site.record("db import rows");
+    site
+}
+
+#[test]
+fn commands_mark_what_rests_on_an_import_and_nothing_else() {
+    for command in ["solve", "solve --all-moves", "solve --wld", "analyze", "query --solve"] {
+        let site = site_told("-40,-40");
+        let records = site.records(&format!("{command} {} {} --db outflank.db", game(11), game(4)));
+        assert!(records[0]["lower"] == 40 && records[0]["imported"] == true, "{command}");
+        assert!(records[1]["upper"] == 0 && records[1]["imported"].is_null(), "{command}");
+    }
+    // The import is two plies down, and no record of the move between is stored.
+    let site = site_told("0,0");
+    let above = site.record(&format!("solve {} --all-moves --db outflank.db", game(12)));
+    assert_eq!(above["imported"], true);
+    let review = site.record(&format!("review {} --empties 10 --db outflank.db", game(8)));
+    assert_eq!(review["imported"], true);
+}
+
+#[test]
+fn an_engine_says_when_it_repeats_an_import() {
+    let site = site_told("-40,-40");
+    for (empties, is_marked) in [(11, true), (4, false)] {
+        for request in ["go", "hint 1"] {
+            let moves = (0..60 - empties).map(|ply| format!("move {}\n", &GAME[2 * ply..][..2]));
+            let mut engine = assert_cmd::Command::new(env!("CARGO_BIN_EXE_outflank"));
+            engine.args("engine --protocol nboard --hash 32MiB --db".split(' '));
+            engine.arg(site.path("outflank.db"));
+            engine.write_stdin(format!("{}{request}\n", String::from_iter(moves)));
+            let said = String::from_utf8(engine.output().unwrap().stdout).unwrap();
+            assert!(said.contains("nodestats"), "{said}");
+            assert_eq!(said.contains("status rests on imported values"), is_marked, "{said}");
+        }
+    }
+}
+
+#[test]
+fn the_library_gives_an_imported_value_only_with_its_mark() {
+    let [position, parent] = [10, 11].map(|empties| game(empties).parse::<Position>().unwrap());
+    let mut options = SolverOptions::default();
+    options.hash_bytes = 32 << 20;
+    let (solver, control) = (&mut Solver::new(&options).unwrap(), &Control::default());
+
+    let site = site_told("-40,-40");
+    let mut database = Database::open(site.path("outflank.db")).unwrap();
+    assert_eq!(database.stored(&position).unwrap(), Bounds::unknown(position.size()));
+    let trusting = database.solve_with_imports(solver, &position, Goal::EXACT, control).unwrap();
+    assert!(trusting.is_imported && trusting.bounds.to_string() == "-40");
+    // The import is tighter than this, and yet takes no part in the answer.
+    let weak = database.solve(solver, &parent, Goal::at_least(-20), control).unwrap();
+    assert!((-20..=0).contains(&weak.bounds.lower().discs()) && weak.nodes > 0);
+    let refusal = database.solve(solver, &parent, Goal::EXACT, control).unwrap_err();
+    assert!(refusal.to_string().contains("import"), "{refusal}");
+
+    let site = site_told("0,0");
+    let mut database = Database::open(site.path("outflank.db")).unwrap();
+    let proved = database.solve(solver, &position, Goal::EXACT, control).unwrap();
+    assert!(proved.nodes > 0 && proved.bounds.to_string() == "0");
+    assert_eq!(database.stored(&position).unwrap(), proved.bounds);
+}
