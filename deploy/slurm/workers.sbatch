@@ -25,8 +25,14 @@ stop() {
   fi
 }
 
+# One task's SLURM_JOB_ID is also that of the whole array, so a task goes by ARRAY_TASK.
+job=$SLURM_JOB_ID
+if [[ -n ${SLURM_ARRAY_TASK_ID:-} ]]; then
+  job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
+fi
+
 # Slurm sends USR1 shortly before the time limit, and TERM to every process of a job that it ends.
-trap 'scontrol requeue "$SLURM_JOB_ID" || true' USR1
+trap 'scontrol requeue "$job" || true' USR1
 trap 'stop; exit 0' TERM
 
 # A requeued coordinator may come back on another node, and the worker then follows it.

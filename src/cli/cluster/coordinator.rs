@@ -1,8 +1,8 @@
 //! `outflank coordinator`
 
-use std::time::Duration;
+use std::{io::Write, path::PathBuf, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -14,6 +14,7 @@ use super::{
 use crate::{
     cli::{signals::Interrupt, status::Status},
     coordinator::{Coordinator, Door, Role},
+    formats::replace_file,
     rpc::Address,
     store::Store,
 };
@@ -34,6 +35,10 @@ pub(in crate::cli) struct Args {
     /// Where to listen; port 0 takes any free one
     #[arg(long, value_name = "ADDR", env = "OUTFLANK_LISTEN", default_value = Address::DEFAULT)]
     listen: Address,
+
+    /// Write the address that it listens on to this file, once the database is its own
+    #[arg(long, value_name = "FILE", env = "OUTFLANK_ADDRESS_FILE", value_hint = clap::ValueHint::FilePath)]
+    address_file: Option<PathBuf>,
 
     /// How long a silent worker keeps its units
     #[arg(long, value_name = "DURATION", env = "OUTFLANK_LEASE", value_parser = parse_lease)]
@@ -73,6 +78,10 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let site = args.http.bind(&access)?;
     let coordinator = Coordinator::new(Store::open(&args.database.db)?, Role::Service, args.lease)
         .with_audit(args.audit);
+    if let Some(path) = &args.address_file {
+        replace_file(path, |mut file| writeln!(file, "{}", door.socket()))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
     runtime::run_gracefully(&interrupt, async |signal| {
         tracing::info!("listening on {}", door.socket());
         let (page, stop) = (http::start(site, coordinator.front()), CancellationToken::new());
