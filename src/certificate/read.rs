@@ -8,7 +8,7 @@ use super::{
     rules::Grid,
 };
 use crate::{
-    formats::printable,
+    formats::{Unpacked, printable},
     game::{Bounds, Color, Score},
 };
 
@@ -55,9 +55,7 @@ impl<'a> Lines<'a> {
         // The first byte of a zstd frame, or of a skippable one.
         let first = file.fill_buf().map_err(VerifyError::Read)?.first();
         let input: Box<dyn BufRead> = if matches!(first, Some(0x28 | 0x50..=0x5f)) {
-            let mut decoder = zstd::Decoder::with_buffer(file).map_err(VerifyError::Read)?;
-            decoder.window_log_max(WINDOW_BITS).map_err(VerifyError::Read)?;
-            Box::new(BufReader::new(decoder))
+            Box::new(BufReader::new(Unpacked::new(file, WINDOW_BITS).map_err(VerifyError::Read)?))
         } else {
             Box::new(file)
         };

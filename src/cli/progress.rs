@@ -19,6 +19,8 @@ use tracing_subscriber::{
     },
 };
 
+use crate::formats::is_directional;
+
 /// Draws on standard error if that is a terminal, and otherwise nowhere.
 static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -54,7 +56,15 @@ struct Log;
 
 impl Write for Log {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        suspend(|| io::stderr().write_all(bytes)).map(|()| bytes.len())
+        // Messages quote names that others chose. The escape is also valid inside a JSON string.
+        let mut safe = String::with_capacity(bytes.len());
+        for c in String::from_utf8_lossy(bytes).chars() {
+            match is_directional(c) {
+                true => safe += &format!("\\u{:04x}", u32::from(c)),
+                false => safe.push(c),
+            }
+        }
+        suspend(|| io::stderr().write_all(safe.as_bytes())).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

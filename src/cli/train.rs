@@ -14,7 +14,7 @@ use super::{
     status::{Status, UsageError},
 };
 use crate::{
-    formats::{self, BadEntry, ReadOptions, Source},
+    formats::{self, BadEntry, Source},
     game::Size,
     search::SolverOptions,
     train::{Corpus, Fit, Observer, Recipe, Stage, TrainError, train},
@@ -86,15 +86,12 @@ fn corpus(args: &Args) -> Result<Corpus> {
     let fatal = |bad: BadEntry| -> anyhow::Error {
         if bad.is_io() { bad.into() } else { UsageError(bad.to_string()).into() }
     };
-    let excluded = formats::entries(
-        Source::from_arguments(&args.exclude, size),
-        ReadOptions { size, empties: None },
-    );
+    let excluded = formats::entries(Source::from_arguments(&args.exclude, size), size.into());
     let excluded: Result<Vec<_>> =
         excluded.map(|entry| Ok(entry.map_err(fatal)?.position)).collect();
     let mut corpus = Corpus::excluding(excluded?);
     let (mut taken, mut left_out) = (0, 0);
-    for game in formats::games(Source::from_arguments(&args.games, size), size) {
+    for game in formats::games(Source::from_arguments(&args.games, size), size.into()) {
         let game = game.map_err(fatal)?;
         if game.last().size() != size {
             return Err(UsageError(format!(

@@ -129,7 +129,8 @@ impl Session<'_> {
                 *clock = Some(Clock::corrected(*clock, seconds(left)?, number(moves)?));
                 done
             }
-            ["showboard" | "gogui-rules_board"] => format!("\n{}", diagram(&position).trim_end()),
+            ["showboard"] => format!("\n{}", diagram(&position).trim_end()),
+            ["gogui-rules_board"] => bare_rows(&position),
             ["final_score"] => result(&position).ok_or("cannot score")?,
             ["gogui-rules_final_result"] => result(&position).unwrap_or("unknown".to_owned()),
             ["gogui-rules_board_size"] => size.width().to_string(),
@@ -212,6 +213,14 @@ fn colour(word: &str) -> Result<Color, &'static str> {
 
 fn name(turn: Move, size: Size) -> String {
     if turn == Move::Pass { turn.name(size) } else { turn.name(size).to_uppercase() }
+}
+
+/// The board as GoGui reads it. It takes every `X`, `O` and `.` for a cell, and as in Go, its first
+/// row is the one with the highest number.
+fn bare_rows(position: &Position) -> String {
+    let cells = Vec::from_iter(position.cells().map(|cell| cell.map_or('.', Color::symbol)));
+    let rows = cells.rchunks(position.size().width().into());
+    Vec::from_iter(rows.map(String::from_iter)).join("\n")
 }
 
 /// The result of a finished game, such as `B+4` or `0`.

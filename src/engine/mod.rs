@@ -4,6 +4,7 @@
 //! command to stop reaches a search that is running.
 
 mod clock;
+mod ggf_clocks;
 mod gtp;
 mod inbox;
 mod nboard;
@@ -69,6 +70,6 @@ fn say(output: &mut dyn Write, text: &str) -> io::Result<()> {
 
 /// The first game of `source`, or why there is none.
 fn read_game(source: Source, size: Size) -> Result<Game, String> {
-    let first = formats::games(vec![source], size).next();
+    let first = formats::games(vec![source], size.into()).next();
     first.ok_or("there is no game here")?.map_err(|bad| bad.to_string())
 }

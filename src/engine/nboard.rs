@@ -8,13 +8,14 @@ use std::{
 
 use super::{
     EngineError, NAME, Settings,
+    ggf_clocks::{GgfClocks, time_of},
     inbox::{Inbox, Urgency},
     read_game, say,
 };
 use crate::{
     analysis::{Advice, Advisor, Limits},
     formats::{Source, printable},
-    game::{Move, Position},
+    game::{Color, Move, Position},
 };
 
 /// The protocol has no mark for a value, so the status line says it.
@@ -42,7 +43,8 @@ pub(super) fn serve(
 ) -> Result<(), EngineError> {
     let inbox = Inbox::new(input, urgency)?;
     let game = Ok(vec![Position::start(settings.size)]);
-    let mut session = Session { advisor, settings, output, game, depth: u32::MAX };
+    let (clocks, thought) = Default::default();
+    let mut session = Session { advisor, settings, output, game, depth: u32::MAX, clocks, thought };
     while let Some(line) = inbox.next()? {
         session.obey(&line, &inbox)?;
     }
@@ -56,6 +58,9 @@ struct Session<'a, 'b> {
     /// The start and the position after each move, or why the controller's game is unknown.
     game: Result<Vec<Position>, String>,
     depth: u32,
+    clocks: GgfClocks,
+    /// The seconds of the last `go`, for a controller that does not say how long that move took.
+    thought: f64,
 }
 
 impl Session<'_, '_> {
@@ -76,10 +81,18 @@ impl Session<'_, '_> {
                 Ok(())
             }
             (["set", "game", record @ ..], _) => {
-                let game = read_game(Source::Text(record.join(" ")), self.settings.size);
+                let record = record.join(" ");
+                (self.clocks, self.thought) = (GgfClocks::after(&record), 0.0);
+                let game = read_game(Source::Text(record), self.settings.size);
                 self.set_game(game.map(|game| game.positions().to_vec()))
             }
-            (["move", turn, ..], Ok(game)) => self.set_game(after(game, turn)),
+            (["move", turn, ..], Ok(game)) => {
+                let (game, thought) = (after(game, turn), std::mem::take(&mut self.thought));
+                if let Ok([.., before, _]) = game.as_deref() {
+                    self.clocks.spend(before.side(), time_of(turn).unwrap_or(thought));
+                }
+                self.set_game(game)
+            }
             // An answer about the last good game would be taken for one about the controller's.
             (["go" | "hint" | "analyze", ..], Err(why)) => self.set_game(Err(why)),
             (["go"], Ok(game)) => self.go(&game, limits),
@@ -101,10 +114,16 @@ impl Session<'_, '_> {
     }
 
     fn go(&mut self, game: &[Position], limits: Limits) -> Result<(), EngineError> {
-        let started = Instant::now();
-        let advice = self.advisor.choose(game, limits, self.settings.proof_time)?;
+        let (position, started) = (game[game.len() - 1], Instant::now());
+        let Settings { time, proof_time, .. } = self.settings;
+        let clock = self.clocks.of(position.side());
+        let (ordinary, most) =
+            clock.map_or((time, proof_time), |c| c.allowance(position.empties()));
+        let limits = Limits { time: time.min(ordinary), ..limits };
+        let advice = self.advisor.choose(game, limits, proof_time.min(most))?;
         let turn = name(advice.best().unwrap_or(Move::Pass), &game[0]);
         let seconds = started.elapsed().as_secs_f64();
+        self.thought = seconds;
         self.say(&format!("nodestats {} {seconds:.3}", advice.proven.nodes))?;
         if advice.proven.is_imported {
             self.say(IMPORTED)?;
@@ -152,7 +171,9 @@ impl Session<'_, '_> {
             if (limits.is_stopped)() {
                 break;
             }
-            self.say(&format!("analysis {made} {}", advice.score()))?;
+            // NBoard plots these as they come, on a graph of Black's score.
+            let sign = if position.side() == Color::Black { 1 } else { -1 };
+            self.say(&format!("analysis {made} {}", sign * advice.score()))?;
             if advice.proven.is_imported {
                 status = IMPORTED;
             }

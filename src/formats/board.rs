@@ -3,11 +3,9 @@
 use super::fault::{Fault, fault, quote};
 use crate::game::{Color, Position, Size};
 
-const SIZES: [Size; 3] = [Size::Four, Size::Six, Size::Eight];
-
 /// The words that may surround the side to move, as in `Black to move` and `turn: O`.
-const FILLERS: [&str; 11] =
-    ["to", "move", "moves", "play", "plays", "turn", "side", "next", "is", "on", "s"];
+const FILLERS: [&str; 12] =
+    ["to", "move", "moves", "play", "plays", "turn", "side", "next", "is", "on", "s", "手番"];
 
 const AMBIGUOUS_ZERO: &str = "`0` as a colour is ambiguous (Black in Egaroucid, White in Zebra); \
                               write X for Black and O for White";
@@ -15,15 +13,36 @@ const AMBIGUOUS_ZERO: &str = "`0` as a colour is ambiguous (Black in Egaroucid, 
 /// What `symbol` means as a cell. The digits hold only where [`assemble`] allows them.
 pub(super) fn cell(symbol: char) -> Option<Option<Color>> {
     match symbol {
-        'X' | 'x' | '*' | 'B' | 'b' | '●' | '0' => Some(Some(Color::Black)),
-        'O' | 'o' | 'W' | 'w' | '○' | '1' => Some(Some(Color::White)),
-        '-' | '.' | '_' => Some(None),
+        'X' | 'x' | '*' | 'B' | 'b' | '●' | '⬤' | '⚫' | '黒' | '0' => {
+            Some(Some(Color::Black))
+        }
+        'O' | 'o' | 'W' | 'w' | '○' | '◯' | '〇' | '⚪' | '白' | '1' => {
+            Some(Some(Color::White))
+        }
+        '-' | '.' | '_' | '·' | '・' | '･' | '∙' | '⋅' | '□' | '−' | '🟩' => {
+            Some(None)
+        }
         _ => None,
     }
 }
 
+fn size_of(cells: usize) -> Option<Size> {
+    [Size::Four, Size::Six, Size::Eight]
+        .into_iter()
+        .find(|size| cells == usize::from(size.squares()))
+}
+
 fn is_gap(c: char) -> bool {
     c.is_whitespace() || matches!(c, ',' | '/')
+}
+
+pub(super) fn is_filler(word: &str) -> bool {
+    FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(word))
+}
+
+/// Whether `text` is meant to start with a board, in cells or as a FEN.
+pub(super) fn resembles(text: &str) -> bool {
+    resembles_board(text) || resembles_fen(text)
 }
 
 /// Whether `text` starts with something meant as a board, however mistyped.
@@ -53,6 +72,9 @@ impl Side {
     pub fn from_word(word: &str) -> Option<Self> {
         let mut chars = word.chars();
         match (chars.next()?, chars.next()) {
+            (name @ ('黒' | '白'), None | Some('番' | 'の' | '先')) => {
+                cell(name)?.map(Self::Named)
+            }
             (symbol, None) => cell(symbol).flatten().map(|_| Self::Symbol(symbol)),
             _ if word.eq_ignore_ascii_case("black") => Some(Self::Named(Color::Black)),
             _ if word.eq_ignore_ascii_case("white") => Some(Self::Named(Color::White)),
@@ -71,7 +93,7 @@ pub(super) fn side(mut text: &str) -> Option<(Side, &str)> {
         let word = &rest[..end];
         match Side::from_word(word) {
             Some(side) if found.is_none() => found = Some(side),
-            _ if FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(word)) => {}
+            _ if is_filler(word) => {}
             _ => return found.map(|side| (side, rest)),
         }
         text = &rest[end..];
@@ -109,8 +131,6 @@ fn symbols(text: &str) -> Result<(Vec<char>, usize, &str), Fault> {
 pub(super) fn parse(text: &str, expected: Size) -> Result<(Position, &str), Fault> {
     let (mut symbols, part, rest) = symbols(text)?;
     let count = symbols.len();
-    let size_of =
-        |count: usize| SIZES.into_iter().find(|size| count == usize::from(size.squares()));
     if let Some(size) = size_of(count) {
         if ![1, size.width().into(), count].contains(&part) {
             return Err(fault!("the board has {} rows of {part} cells", count / part));
@@ -130,8 +150,18 @@ pub(super) fn parse(text: &str, expected: Size) -> Result<(Position, &str), Faul
     Err(wrong_count(count))
 }
 
+/// Reads a board as GGF writes it: its width, which may be left out, the cells and the side.
+pub(super) fn parse_sized(text: &str) -> Result<Position, Fault> {
+    let split = text.split_once(char::is_whitespace).filter(|(word, _)| word.parse::<u8>().is_ok());
+    let stated = split.map(|(width, _)| size(width)).transpose()?;
+    match parse(split.map_or(text, |(_, cells)| cells), stated.unwrap_or_default())? {
+        (position, "") if stated.is_none_or(|size| size == position.size()) => Ok(position),
+        _ => Err(fault!("the board in brackets is not of the size that it states")),
+    }
+}
+
 pub(super) fn no_side(found: &str) -> Fault {
-    let advice = "add X (Black) or O (White) after the board";
+    let advice = "add X (Black) or O (White) after the board, or give --side";
     match found.trim_matches([';', ' ']) {
         "" => fault!("no side to move: {advice}"),
         found => fault!("{} is not a side to move: {advice}", quote(found)),
@@ -176,21 +206,16 @@ pub(super) fn assemble(symbols: &[char], side: Side) -> Result<Position, Fault> 
         });
     }
     // Two symbols for one colour mean that one of them is something else, such as a legal move.
-    let mut spellings = [None; 2];
-    let mut cells = Vec::with_capacity(symbols.len());
-    for symbol in symbols.iter().map(char::to_ascii_uppercase) {
-        let color = cell(symbol).flatten();
-        if let Some(color) = color {
-            let first = *spellings[usize::from(color == Color::White)].get_or_insert(symbol);
-            if first != symbol {
-                return Err(fault!(
-                    "the board has both `{first}` and `{symbol}`, which is ambiguous: \
-                     either could be a {color:?} disc"
-                ));
-            }
+    for color in [Color::Black, Color::White] {
+        let mut own = symbols.iter().filter(|&&symbol| cell(symbol) == Some(Some(color)));
+        if let Some((first, other)) = own.next().and_then(|a| Some((a, own.find(|&b| b != a)?))) {
+            return Err(fault!(
+                "the board has both `{first}` and `{other}`, which is ambiguous: \
+                 either could be a {color:?} disc"
+            ));
         }
-        cells.push(color);
     }
+    let cells = Vec::from_iter(symbols.iter().map(|&symbol| cell(symbol).flatten()));
     Position::from_cells(&cells, side).ok_or_else(|| wrong_count(cells.len()))
 }
 
@@ -207,12 +232,9 @@ pub(super) fn parse_fen(text: &str) -> Result<(Position, &str), Fault> {
     let (rows, rest) = text.trim().split_once(char::is_whitespace).ok_or_else(|| no_side(""))?;
     let mut symbols = Vec::new();
     for (index, row) in rows.rsplit('/').enumerate() {
-        for c in row.chars() {
-            match c.to_digit(10) {
-                Some(gap) => symbols.extend((0..gap).map(|_| '-')),
-                None => symbols.push(if c == 'p' { 'X' } else { 'O' }),
-            }
-        }
+        let disc = |c| vec![if c == 'p' { 'X' } else { 'O' }];
+        let cells = |c: char| c.to_digit(10).map_or(disc(c), |gap| vec!['-'; gap as usize]);
+        symbols.extend(row.chars().flat_map(cells));
         if symbols.len() != 8 * (index + 1) {
             return Err(fault!("row {} of the FEN does not have 8 cells", index + 1));
         }
@@ -225,10 +247,8 @@ pub(super) fn parse_fen(text: &str) -> Result<(Position, &str), Fault> {
 
 /// Whether `text` is the cells of a board and nothing more.
 pub(super) fn lacks_side(text: &str) -> bool {
-    symbols(text).is_ok_and(|(symbols, _, rest)| {
-        matches!(rest, "" | ";")
-            && SIZES.iter().any(|size| symbols.len() == usize::from(size.squares()))
-    })
+    symbols(text)
+        .is_ok_and(|(all, _, rest)| matches!(rest, "" | ";") && size_of(all.len()).is_some())
 }
 
 /// Whether `text` gives a side to move and nothing else.

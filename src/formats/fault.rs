@@ -36,7 +36,7 @@ impl From<io::Error> for Fault {
         match error.kind() {
             io::ErrorKind::NotFound => fault!("no such file"),
             io::ErrorKind::IsADirectory => fault!("this is a folder; name the files in it"),
-            io::ErrorKind::InvalidData => fault!("{error}"),
+            io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof => fault!("{error}"),
             _ => Self::Io(error.to_string()),
         }
     }
@@ -47,11 +47,16 @@ impl From<io::Error> for Fault {
 #[error("{0}")]
 pub struct ParsePositionError(pub(super) Fault);
 
+/// Whether `c` can reorder or break a line, though it is no control character.
+pub(crate) fn is_directional(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// `text` with everything escaped that could command a terminal or reorder a line.
 pub(crate) fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if c.is_control() || is_directional(c) {
             safe.extend(c.escape_default());
         } else {
             safe.push(c);

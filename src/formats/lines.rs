@@ -1,11 +1,14 @@
 //! Bytes to numbered lines of text, whatever their encoding and line ends.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufReader, Bytes, Read};
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::fault::{Fault, fault};
+use super::{
+    fault::{Fault, fault},
+    fields,
+};
 
 /// The most bytes in a line, and in a record that spans lines.
 pub(super) const LONGEST: usize = 1 << 20;
@@ -14,15 +17,22 @@ pub(super) const LONGEST: usize = 1 << 20;
 pub(super) struct Line {
     /// Counted from 1.
     pub number: u64,
+    /// Whether [`Lines::next_content`] passed over a blank line or a comment to reach it.
+    pub is_after_gap: bool,
     text: String,
     /// The bytes of `text` that have been dealt with.
     skipped: usize,
 }
 
 impl Line {
+    /// What is left of it, with its indentation.
+    pub fn indented(&self) -> &str {
+        &self.text[self.skipped..]
+    }
+
     /// What is left of it, without its indentation.
     pub fn text(&self) -> &str {
-        self.text[self.skipped..].trim_start()
+        self.indented().trim_start()
     }
 
     /// Drops the first `bytes` of [`text`](Self::text).
@@ -33,12 +43,10 @@ impl Line {
     /// What is left of it, without a comment and without the padding that a spreadsheet adds.
     pub fn content(&self) -> &str {
         let text = self.text();
-        let end = [text.find(['%', '#']), text.find("//")].into_iter().flatten().min();
-        let content =
-            if self.is_formula_error() { text } else { &text[..end.unwrap_or(text.len())] };
+        let content = if self.is_formula_error() { text } else { fields::uncommented(text) };
         let content = content.trim_end_matches(|c: char| c.is_whitespace() || c == ',');
         let content = content.trim_matches(['"', '\'', '“', '”']).trim();
-        if content.chars().all(|c| ";,\"\t ".contains(c)) { "" } else { content }
+        if content.chars().all(|c| ";,\"\t []".contains(c)) { "" } else { content }
     }
 
     /// Whether it is what a spreadsheet leaves of a board that it took for a formula.
@@ -51,35 +59,44 @@ impl Line {
         self.text().starts_with("% End of the endgame script")
     }
 
-    /// Joins `next` on.
-    pub fn append(&mut self, next: &Self) {
+    /// Joins `next` on, after `gap`.
+    pub fn append(&mut self, gap: &str, next: &Self) {
         self.text.truncate(self.text.trim_end().len().max(self.skipped));
-        self.text.push_str(next.text());
+        self.text.extend([gap, next.text()]);
     }
 }
 
 /// A stream of lines. It ends at the first fault, which [`take_fault`](Self::take_fault) gives.
 pub(super) struct Lines {
-    input: Box<dyn BufRead + Send>,
+    input: Bytes<BufReader<Box<dyn Read + Send>>>,
     number: u64,
     /// Whether the last line ended with a carriage return, so that a line feed is part of its end.
     after_return: bool,
     returned: Vec<Line>,
+    /// Whether only lines that were put back may be taken, so that nothing waits for input.
+    pub is_held: bool,
+    /// The charset that an SGF record has declared.
+    charset: &'static Encoding,
     is_done: bool,
     fault: Option<(u64, Fault)>,
 }
 
 impl Lines {
-    /// The lines of `input`, whose first bytes are `start`.
-    pub fn new(input: impl Read + Send + 'static, start: &[u8]) -> Self {
-        let input: Box<dyn BufRead + Send> = match utf16(start) {
-            None => Box::new(BufReader::new(input)),
-            encoding => Box::new(BufReader::new(
-                DecodeReaderBytesBuilder::new().encoding(encoding).build(input),
-            )),
+    /// The lines of `input`, whose first bytes are `start`, in `encoding` if the user names one.
+    pub fn new(
+        input: impl Read + Send + 'static,
+        start: &[u8],
+        encoding: Option<&'static Encoding>,
+    ) -> Self {
+        let input: Box<dyn Read + Send> = match encoding.or(utf16(start)) {
+            None => Box::new(input),
+            to => Box::new(
+                DecodeReaderBytesBuilder::new().encoding(to).bom_override(true).build(input),
+            ),
         };
-        let returned = Vec::new();
-        Self { input, number: 0, after_return: false, returned, is_done: false, fault: None }
+        let (input, charset) = (BufReader::new(input).bytes(), WINDOWS_1252);
+        let (returned, number, after_return, is_held, is_done, fault) = Default::default();
+        Self { input, number, after_return, returned, is_held, charset, is_done, fault }
     }
 
     /// Makes `line` the next one again.
@@ -87,25 +104,31 @@ impl Lines {
         self.returned.push(line);
     }
 
-    /// The next line with any content, and whether a blank line or a comment came before it. The
-    /// end mark of a Zebra script is not passed over.
-    pub fn next_content(&mut self) -> Option<(Line, bool)> {
-        let mut after_gap = false;
-        loop {
-            let line = self.next()?;
-            if !line.content().is_empty() || line.ends_script() {
-                return Some((line, after_gap));
-            }
-            after_gap = true;
-        }
+    /// Makes `lines` the next ones again, in their order.
+    pub fn put_all_back(&mut self, lines: Vec<Line>) {
+        self.returned.extend(lines.into_iter().rev());
     }
 
-    /// Whether the next line with any content passes `test`. It stays the next one.
-    pub fn next_is(&mut self, test: impl FnOnce(&Line) -> bool) -> bool {
-        let Some((line, _)) = self.next_content() else { return false };
-        let passes = test(&line);
-        self.put_back(line);
-        passes
+    /// The next line with any content. The end mark of a Zebra script is not passed over.
+    pub fn next_content(&mut self) -> Option<Line> {
+        let (passed, mut line) =
+            self.enumerate().find(|(_, line)| !line.content().is_empty() || line.ends_script())?;
+        line.is_after_gap |= passed > 0;
+        Some(line)
+    }
+
+    /// The next line, if it passes `test`.
+    pub fn next_if(&mut self, test: impl FnOnce(&Line) -> bool) -> Option<Line> {
+        let line = self.next()?;
+        self.returned.push(line);
+        self.returned.pop_if(|line| test(line))
+    }
+
+    /// As [`next_if`](Self::next_if), for the next line with any content.
+    pub fn next_content_if(&mut self, test: impl FnOnce(&Line) -> bool) -> Option<Line> {
+        let line = self.next_content()?;
+        self.returned.push(line);
+        self.next_if(test)
     }
 
     /// Ends the stream here.
@@ -121,40 +144,20 @@ impl Lines {
 
     fn read(&mut self) -> Result<Option<Vec<u8>>, Fault> {
         let mut line = Vec::new();
-        loop {
-            let buffer = match self.input.fill_buf() {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                buffer => buffer?,
-            };
-            if buffer.is_empty() {
-                return Ok((!line.is_empty()).then_some(line));
-            }
-            if std::mem::take(&mut self.after_return) && buffer[0] == b'\n' {
-                self.input.consume(1);
-                continue;
-            }
-            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r' | 0));
-            let (length, last) = (end.unwrap_or(buffer.len()), end.map(|end| buffer[end]));
-            line.extend_from_slice(&buffer[..length]);
-            self.input.consume(length + usize::from(last.is_some()));
-            match last {
-                Some(0) => {
-                    return Err(fault!(
-                        "a zero byte shows binary data that is not WTHOR games; reading stops here"
-                    ));
+        let stop = |cause| Err(fault!("{cause}; reading stops here"));
+        for byte in &mut self.input {
+            let byte = byte?;
+            match (std::mem::replace(&mut self.after_return, byte == b'\r'), byte) {
+                (true, b'\n') => {}
+                (_, b'\n' | b'\r') => return Ok(Some(line)),
+                (_, 0) => return stop("a zero byte shows binary data that is not WTHOR games"),
+                _ if line.len() == LONGEST => {
+                    return stop("the line is longer than the limit of 1 MiB");
                 }
-                _ if line.len() > LONGEST => {
-                    return Err(fault!(
-                        "the line is longer than the limit of 1 MiB; reading stops here"
-                    ));
-                }
-                Some(last) => {
-                    self.after_return = last == b'\r';
-                    return Ok(Some(line));
-                }
-                None => {}
+                _ => line.push(byte),
             }
         }
+        Ok((!line.is_empty()).then_some(line))
     }
 }
 
@@ -162,7 +165,7 @@ impl Iterator for Lines {
     type Item = Line;
 
     fn next(&mut self) -> Option<Line> {
-        if self.is_done || !self.returned.is_empty() {
+        if self.is_done || self.is_held || !self.returned.is_empty() {
             return self.returned.pop();
         }
         self.number += 1;
@@ -171,8 +174,18 @@ impl Iterator for Lines {
             None
         });
         self.is_done = bytes.is_none();
-        bytes.map(|bytes| Line { number: self.number, text: decode(bytes), skipped: 0 })
+        let bytes = bytes?;
+        self.charset = declared(&bytes).unwrap_or(self.charset);
+        let text = decode(bytes, self.charset);
+        Some(Line { number: self.number, is_after_gap: false, text, skipped: 0 })
     }
+}
+
+/// The charset that `line` declares in SGF's `CA[…]`. It must be known before the line is parsed,
+/// because in some charsets a character's second byte can be `\` or `]`.
+fn declared(line: &[u8]) -> Option<&'static Encoding> {
+    let label = &line[line.windows(3).position(|name| name == b"CA[")? + 3..];
+    Encoding::for_label(label.split(|&byte| byte == b']').next()?).map(Encoding::output_encoding)
 }
 
 /// The kind of UTF-16 that `start` is, by its byte-order mark or by its zero bytes.
@@ -184,18 +197,22 @@ fn utf16(start: &[u8]) -> Option<&'static Encoding> {
     }
 }
 
-/// UTF-8 or else Latin-1, without invisible marks, and with plain spaces and letters for the
+/// UTF-8 or else `charset`, without invisible marks, and with plain spaces and letters for the
 /// no-break and full-width ones.
-fn decode(bytes: Vec<u8>) -> String {
+fn decode(bytes: Vec<u8>, charset: &'static Encoding) -> String {
     const END_OF_FILE: char = '\x1a';
-    let text = String::from_utf8(bytes).unwrap_or_else(|error| {
-        WINDOWS_1252.decode_with_bom_removal(error.as_bytes()).0.into_owned()
-    });
+    let text = String::from_utf8(bytes)
+        .unwrap_or_else(|error| charset.decode_with_bom_removal(error.as_bytes()).0.into_owned());
     if text.is_ascii() && !text.contains(END_OF_FILE) {
         return text;
     }
     let plain = |c: char| match c {
-        END_OF_FILE | '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' => None,
+        END_OF_FILE
+        | '\u{feff}'
+        | '\u{200b}'..='\u{200f}'
+        | '\u{2060}'
+        | '\u{fe0e}'
+        | '\u{fe0f}' => None,
         '！'..='～' => char::from_u32(u32::from(c) - u32::from('！') + u32::from('!')),
         _ if c.is_whitespace() && !c.is_ascii() => Some(' '),
         _ => Some(c),

@@ -11,10 +11,12 @@ mod entry;
 #[cfg(feature = "cluster")]
 mod export;
 mod fault;
+mod fields;
 mod game;
 mod lines;
 mod marker;
 mod obf;
+mod options;
 mod pgn;
 mod preamble;
 mod reader;
@@ -38,15 +40,17 @@ pub(crate) use entry::{BadEntry, Entry};
 #[cfg(feature = "cluster")]
 pub(crate) use export::{Exporter, Form, Listed};
 pub use fault::ParsePositionError;
-pub(crate) use fault::printable;
+pub(crate) use fault::{is_directional, printable};
 pub(crate) use game::Game;
 pub(crate) use marker::{InsideDatabase, require_outside_database};
 #[cfg(feature = "cluster")]
 pub(crate) use marker::{MARKER, PREAMBLE};
+pub(crate) use options::ReadOptions;
 #[cfg(feature = "cluster")]
 pub(crate) use reader::entries_with_history;
-pub(crate) use reader::{ReadOptions, entries, games};
+pub(crate) use reader::{entries, games};
 pub(crate) use replace::replace_file;
 pub(crate) use source::Source;
+pub(crate) use stream::Unpacked;
 #[cfg(feature = "cluster")]
 pub(crate) use table::results::{Results, Row};

@@ -12,16 +12,14 @@ use crate::game::{Move, Size};
 /// Edax's score for "not known".
 const UNKNOWN: i32 = -127;
 
-/// Whether `text` is meant to start with a board.
-pub(super) fn resembles(text: &str) -> bool {
-    board::resembles_board(text) || board::resembles_fen(text)
-}
-
 /// Reads a line without its comment.
 pub(super) fn parse(text: &str, size: Size) -> Result<Item, Fault> {
-    let (position, rest) = match board::resembles_fen(text) {
-        true => board::parse_fen(text)?,
-        false => board::parse(text, size)?,
+    // GGF's `BO[8 <board>]` is copied with more or less of what surrounds the board.
+    let bracketed = text.trim_start_matches("BO").strip_prefix('[').and_then(|t| t.split_once(']'));
+    let (position, rest) = match bracketed {
+        Some((inside, after)) => (board::parse_sized(inside.trim())?, after),
+        None if board::resembles_fen(text) => board::parse_fen(text)?,
+        None => board::parse(text, size)?,
     };
     let rest = rest.trim_matches(|c: char| c.is_whitespace() || matches!(c, ';' | ','));
     if rest.is_empty() || rest.contains(':') || score(rest).is_some() {

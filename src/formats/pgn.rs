@@ -31,11 +31,7 @@ pub(super) fn read(first: Line, lines: &mut Lines, size: Size) -> Found {
     tags.read(lines);
     let mut game = Game::new(tags.start.unwrap_or(Position::start(tags.size)));
     let (mut fault, mut asides, mut bytes) = (tags.fault, Asides::default(), 0);
-    while let Some(line) = lines.next() {
-        if starts(line.text()) {
-            lines.put_back(line);
-            break;
-        }
+    while let Some(line) = lines.next_if(|line| !starts(line.text())) {
         bytes += line.text().len();
         let moves = Transcript::scan(&asides.strip(line.text()));
         if fault.is_none() {
@@ -76,14 +72,8 @@ impl Tags {
     fn read(&mut self, lines: &mut Lines) {
         // The tags of a game without moves end where one that no game has twice comes again.
         let mut seen = [("event", false), ("fen", false), ("black", false)];
-        while let Some(mut line) = lines.next() {
+        while let Some(mut line) = lines.next_content_if(|line| starts(line.text())) {
             let text = line.text();
-            if !starts(text) {
-                if line.content().is_empty() {
-                    continue;
-                }
-                return lines.put_back(line);
-            }
             let (name, value, length) = split_tag(text);
             if let Some((_, is_seen)) = seen.iter_mut().find(|(once, _)| *once == name)
                 && std::mem::replace(is_seen, true)

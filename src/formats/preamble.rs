@@ -1,35 +1,46 @@
 //! What comes before a file's first entry: titles, and the header of a table.
 
 use super::{
-    diagram,
+    ReadOptions, diagram,
     fault::quote,
     lines::{Line, Lines},
     pgn, single,
-    table::{self, Table},
+    table::{self, Table, json},
     tree,
 };
-use crate::game::Size;
 
 /// More lines of prose than this are no titles, but a file of some other kind.
 const MOST_TITLES: usize = 20;
+
+/// Whether a record with a syntax of its own starts at `line`.
+pub(super) fn starts_record(line: &Line) -> bool {
+    [tree::starts, pgn::starts, json::starts].iter().any(|starts| starts(line.text()))
+}
 
 /// Reads up to the first entry, and returns the table that it belongs to, if any.
 ///
 /// A title cannot be told from a hopelessly broken first entry, so each gets a warning. Lines
 /// that no entry follows are left in `lines`, to be reported as bad entries.
-pub(super) fn read(lines: &mut Lines, size: Size, name: &str) -> Option<Table> {
+pub(super) fn read(lines: &mut Lines, options: ReadOptions, name: &str) -> Option<Table> {
     let (mut titles, mut comment) = (Vec::<Line>::new(), None);
     let first = loop {
-        let Some(line) = lines.next() else { break None };
-        let (text, is_header) = (line.content(), table::is_header(line.text()));
-        let header = titles.last().map(Line::text).filter(|title| table::is_header(title));
-        if diagram::starts(text) || tree::starts(line.text()) || pgn::starts(line.text()) {
-            // The line above a diagram is its caption, and may give the side to move.
-            let caption = titles.pop_if(|_| diagram::starts(text));
+        let Some(mut line) = lines.next() else { break None };
+        if starts_record(&line) || diagram::starts(line.content()) {
+            // The last line above a diagram is its caption, and so are those with its side or legend.
+            let caption = titles.iter().position(diagram::is_caption);
+            let caption = caption.unwrap_or(titles.len().saturating_sub(1));
+            let kept = titles.split_off(if starts_record(&line) { titles.len() } else { caption });
             warn(&titles, name);
-            [Some(line), caption].into_iter().flatten().for_each(|line| lines.put_back(line));
+            lines.put_all_back([kept, vec![line]].concat());
             return None;
-        } else if is_header && text.is_empty() {
+        }
+        let header = titles.last().map(Line::text).filter(|title| table::is_header(title));
+        table::join_quoted(&mut line, lines, |next| match header {
+            Some(header) => table::is_row_of(header, next),
+            None => single::holds_entry(next.content()),
+        });
+        let (text, is_header) = (line.content(), table::is_header(line.text()));
+        if is_header && text.is_empty() {
             comment = Some(line);
         } else if is_header || table::is_position_name(text) {
             titles.push(line);
@@ -47,18 +58,18 @@ pub(super) fn read(lines: &mut Lines, size: Size, name: &str) -> Option<Table> {
     };
     let Some(first) = first else {
         titles.pop_if(|title| table::is_header(title.text()));
-        titles.into_iter().rev().for_each(|title| lines.put_back(title));
+        lines.put_all_back(titles);
         return None;
     };
-    let titled = titles.last().and_then(|header| Table::with_header(header, &first, size));
+    let titled = titles.last().and_then(|header| Table::with_header(header, &first, options.size));
     if titled.is_some() {
         titles.pop();
     }
     let table = titled
-        .or_else(|| Table::with_header(comment.as_ref()?, &first, size))
-        .or_else(|| Table::without_header(&first, size));
+        .or_else(|| Table::with_header(comment.as_ref()?, &first, options.size))
+        .or_else(|| Table::without_header(&first, options));
     warn(&titles, name);
-    if let Some(warning) = table.as_ref().and_then(Table::warning) {
+    if let Some(warning) = table.as_ref().and_then(|table| table.columns.warning.as_ref()) {
         tracing::warn!("{name}: {warning}");
     }
     lines.put_back(first);

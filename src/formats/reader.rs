@@ -3,7 +3,7 @@
 use std::{iter, str::FromStr};
 
 use super::{
-    BadEntry, Entry, ParsePositionError, Source,
+    BadEntry, Entry, ParsePositionError, ReadOptions, Source,
     entry::{Content, Item, Origin, Place},
     fault::{Fault, fault},
     game::Game,
@@ -11,15 +11,6 @@ use super::{
     source::Items,
 };
 use crate::game::{Position, Size};
-
-/// How games and move lists become positions.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct ReadOptions {
-    /// The board of `start` and of move lists.
-    pub size: Size,
-    /// Takes each game where it has this many empty squares, rather than at its end.
-    pub empties: Option<u32>,
-}
 
 /// The entries of `sources` in order, read as they are asked for.
 pub(crate) fn entries(
@@ -34,7 +25,7 @@ pub(crate) fn entries_with_history(
     sources: Vec<Source>,
     options: ReadOptions,
 ) -> impl Iterator<Item = Result<(Entry, Vec<Position>), BadEntry>> + Send + use<> {
-    items(sources, options.size).map(move |(id, origin, item)| {
+    items(sources, options).map(move |(id, origin, item)| {
         match item.and_then(|item| Ok((item.content.at(options.empties)?, item))) {
             Ok(((position, answer), Item { content, goal })) => {
                 Ok((Entry { id, origin, position, goal, answer }, content.before(position)))
@@ -47,9 +38,9 @@ pub(crate) fn entries_with_history(
 /// The whole games of `sources` in order. A board is a game with no moves.
 pub(crate) fn games(
     sources: Vec<Source>,
-    size: Size,
+    options: ReadOptions,
 ) -> impl Iterator<Item = Result<Game, BadEntry>> + Send + use<> {
-    items(sources, size).map(|(id, origin, item)| match item.map(|item| item.content) {
+    items(sources, options).map(|(id, origin, item)| match item.map(|item| item.content) {
         Ok(Content::Game(game)) => Ok(game),
         Ok(Content::Board(position, _)) => Ok(Game::new(position)),
         Err(fault) => Err(BadEntry { id, origin, fault }),
@@ -59,13 +50,13 @@ pub(crate) fn games(
 /// Every item with its id and origin. A source without any is a fault, so none goes unnoticed.
 fn items(
     sources: Vec<Source>,
-    size: Size,
+    options: ReadOptions,
 ) -> impl Iterator<Item = (u64, Origin, Result<Item, Fault>)> + Send {
     let is_alone = sources.len() == 1;
     let located = sources.into_iter().flat_map(move |source| {
         let name = source.name();
         let whole = |fault| (Place::Whole, Err(fault));
-        let items: Items = match source.open(size) {
+        let items: Items = match source.open(options) {
             Ok(mut items) => {
                 let first =
                     items.next().unwrap_or_else(|| whole(fault!("it holds no position or game")));

@@ -5,19 +5,20 @@ use super::{
     entry::{Found, Place},
     fault::{Fault, another_game, fault, quote},
     game::Game,
-    tree::Property,
+    lines::{Line, Lines},
+    tree::{self, Property},
 };
 use crate::game::{Color, Move, Position, Size, Square};
 
-/// The game that `properties` describe. `place` is where their record starts.
-pub(super) fn game(properties: &[Property], place: Place) -> Found {
-    let mut place = place;
-    let game = replay(properties, &mut place);
+/// Reads the record that starts at `line`. `side` is to move in a set-up that names none.
+pub(super) fn read(line: Line, lines: &mut Lines, side: Option<Color>) -> Found {
+    let mut place = Place::Line(line.number);
+    let game = tree::read(line, lines).and_then(|properties| replay(&properties, &mut place, side));
     (place, game.map(Into::into))
 }
 
 /// Moves `place` to the line of a move that is at fault.
-fn replay(properties: &[Property], place: &mut Place) -> Result<Game, Fault> {
+fn replay(properties: &[Property], place: &mut Place, side: Option<Color>) -> Result<Game, Fault> {
     let value = |name: &str| properties.iter().find(|p| p.name == name).map(|p| p.value.trim());
     if properties.iter().filter(|property| property.name == "GM").count() > 1 {
         return Err(fault!("the game is cut off: another starts inside it"));
@@ -25,7 +26,8 @@ fn replay(properties: &[Property], place: &mut Place) -> Result<Game, Fault> {
     let size = size(value("GM"), value("TY"), value("SZ"))?;
     let first_move = properties.iter().position(|property| mover(property).is_some());
     let (before, after) = properties.split_at(first_move.unwrap_or(properties.len()));
-    let mut game = Game::new(start(before, size, after.first().and_then(mover))?);
+    let side = side.filter(|_| value("AB").or(value("AW")).is_some());
+    let mut game = Game::new(start(before, size, after.first().and_then(mover).or(side))?);
     for property in after {
         let played = match (mover(property), property.name.as_str()) {
             (None, "AB" | "AW" | "AE" | "BO") => {
@@ -83,13 +85,10 @@ fn size(
 fn start(setup: &[Property], size: Option<Size>, first: Option<Color>) -> Result<Position, Fault> {
     let value = |name: &str| setup.iter().rfind(|p| p.name == name).map(|p| p.value.trim());
     if let Some(text) = value("BO") {
-        let (width, cells) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-        let stated = board::size(width)?;
-        return match board::parse(cells, stated)? {
-            (position, "") if position.size() == stated && size.is_none_or(|s| s == stated) => {
-                Ok(position)
-            }
-            _ => Err(fault!("the board in BO[…] is not of the size that the game states")),
+        let position = board::parse_sized(text)?;
+        return match size.is_none_or(|size| size == position.size()) {
+            true => Ok(position),
+            false => Err(fault!("the board in BO[…] is not of the size that the game states")),
         };
     }
     let size = size.unwrap_or_default();

@@ -1,7 +1,7 @@
 //! An entry that fits in one line, cell or argument: `start`, a board or a move list.
 
 use super::{
-    board,
+    ReadOptions, board,
     entry::Item,
     fault::{Fault, fault, quote},
     game::Game,
@@ -10,9 +10,25 @@ use super::{
 };
 use crate::game::{Board, Color, Position, Size};
 
+/// So many moves are a game, and not an opening that some prose mentions.
+const LONG_RUN: usize = 10;
+
 /// Reads all of `text`. `size` is the board of `start` and of a move list.
 pub(super) fn parse(text: &str, size: Size) -> Result<Item, Fault> {
     printed(text).map_or_else(|| parse_slowly(text, size), |found| Ok(Item::board(found, None)))
+}
+
+/// As [`parse`]. A board that states no side to move gets `side`, or else that of the `options`.
+pub(super) fn parse_with(
+    text: &str,
+    side: Option<&str>,
+    options: ReadOptions,
+) -> Result<Item, Fault> {
+    let default = options.side.map(|side| if side == Color::Black { "Black" } else { "White" });
+    match side.or(default).filter(|_| board::lacks_side(text)) {
+        Some(side) => parse(&format!("{} {side}", text.trim_end_matches(';')), options.size),
+        None => parse(text, options.size),
+    }
 }
 
 /// The 8x8 position that is printed as `text`. Long lists are spelt so, and need not go the
@@ -65,7 +81,7 @@ pub(super) fn is_board(text: &str) -> bool {
     let is_cell = |c: char| board::cell(c).is_some();
     let word = text.split_whitespace().next().unwrap_or_default();
     let is_stub = word.len() > 3 && word.chars().all(|c| is_cell(c) && !c.is_ascii_digit());
-    is_stub || obf::resembles(text)
+    is_stub || board::resembles(text)
 }
 
 /// Whether `text` is meant as a list of moves, though it may be mistyped.
@@ -82,36 +98,64 @@ pub(super) fn is_entry(text: &str) -> bool {
 /// Whether `text` is plainly a board or a run of moves, and no word or number that looks like one.
 pub(super) fn is_unmistakable(text: &str) -> bool {
     let is_number = text.chars().all(|c| c.is_ascii_digit() || c == '.');
-    obf::resembles(text) && !is_number || Transcript::scan(text).placements() > 1
+    board::resembles(text) && !is_number || Transcript::scan(text).placements() > 1
 }
 
 /// Whether `text` is or contains an entry, and so is no title or caption.
 pub(super) fn holds_entry(text: &str) -> bool {
     let mut cells = text.split([',', ';', '\t', '|', '"', ':']).map(str::trim);
-    is_entry(text) || cells.any(is_unmistakable) || text.split_whitespace().any(is_unmistakable)
+    is_entry(text)
+        || cells.any(is_unmistakable)
+        || text.split_whitespace().any(is_unmistakable)
+        || squares(text) >= LONG_RUN
+        || label(text).is_some_and(|at| is_unmistakable(&text[at..]))
 }
 
-/// The length of the label that starts `text`, as in `Tiger: f5d6c3d3c4` or `12. <board>`.
+/// How many names of squares `text` contains, wherever they stand.
+pub(super) fn squares(text: &str) -> usize {
+    let is_square = |name: &&[u8]| matches!(name, [b'a'..=b'h' | b'A'..=b'H', b'1'..=b'8']);
+    text.as_bytes().windows(2).filter(is_square).count()
+}
+
+/// The length of the words or marks before the entry in `text`, as in `Tiger: f5d6c3d3c4`,
+/// `12. <board>` or `・f5d6`. The less they look like a label, the surer the entry must be.
 pub(super) fn label(text: &str) -> Option<usize> {
-    let (name, rest) = text.split_once(':').or_else(|| text.split_once(char::is_whitespace))?;
-    let (first, after_first) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    let number = first.strip_suffix(['.', ')', ':']).unwrap_or(first);
-    if number.len() < 8 && number.parse::<u32>().is_ok() && obf::resembles(after_first.trim()) {
-        // Cells may be digits too, but then they come singly or in whole rows.
-        let is_cells = number == first && number.chars().all(|c| board::cell(c).is_some());
-        let is_like_next = after_first.split_whitespace().next().map(str::len) == Some(first.len());
-        return (!(is_cells && is_like_next)).then_some(first.len());
+    const LONGEST: usize = 200;
+    let text = &text[..text.char_indices().nth(2 * LONGEST).map_or(text.len(), |(at, _)| at)];
+    let is_board_at = |at: usize| board::parse(&text[at..], Size::Eight).is_ok();
+    if printed(text).is_some() || is_move_list(text) || is_board_at(0) {
+        return None;
     }
-    let is_name = text[name.len()..].starts_with(':')
-        && name.chars().any(char::is_alphabetic)
-        && !name.split_whitespace().any(is_entry)
-        && !is_entry(name)
-        && board::side(name).is_none();
-    (is_name && is_entry(rest.trim())).then_some(name.len() + 1)
+    let marks = text.char_indices().take(LONGEST).filter(|(_, c)| !c.is_ascii_alphanumeric());
+    marks.map(|(at, mark)| at + mark.len_utf8()).find(|&at| {
+        let (before, rest) = (&text[..at], text[at..].trim());
+        let word = rest.split_whitespace().next().unwrap_or_default();
+        let words = || before.split([' ', '\t', ',', ':', '(', ')']);
+        let has_letters = before.contains(char::is_alphabetic);
+        // Cells may be digits too, but then they come singly or in whole rows.
+        let number = before.strip_suffix(' ').unwrap_or("-").trim_end_matches(['.', ')', ':']);
+        let is_cells = before.len() == word.len() + 1 && before.trim_matches(['0', '1']) == " ";
+        let is_number = number.len() < 8 && number.parse::<u32>().is_ok() && !is_cells;
+        // Words that name a side may belong to the board, and a cell is no gap before it.
+        let has_side = has_letters && board::is_side(before)
+            || words().any(|w| w.len() > 1 && board::is_side(w));
+        let is_named = has_letters
+            && before.ends_with(':')
+            && board::side(before).is_none()
+            && !(has_side && board::lacks_side(rest));
+        let is_apart = before.ends_with(|c: char| !c.is_ascii() || " \t:=)]".contains(c));
+        let fewest = if has_letters && !is_unmistakable(word) { LONG_RUN } else { 2 };
+        (is_named && is_entry(rest)
+            || is_number && board::resembles(rest)
+            || is_apart && !has_side && word.len() >= 36 && is_board_at(at)
+            || Transcript::scan(rest).placements() >= fewest)
+            && !(is_entry(before) || words().any(is_entry))
+    })
 }
 
 /// Whether `text` is empty, or only a line drawn across the page.
 pub(super) fn is_rule(text: &str) -> bool {
-    let is_drawn = |stroke: char| text.chars().all(|c| c == stroke || "+|: ".contains(c));
-    text.is_empty() || text.len() > 2 && "-=_~`*─".chars().any(is_drawn) && !board::lacks_side(text)
+    let is_frame = |c: char| matches!(c, '+' | '|' | ':' | ' ' | '─'..='╿');
+    let is_drawn = |stroke: char| text.chars().all(|c| c == stroke || is_frame(c));
+    text.is_empty() || text.len() > 2 && "-=_~`*".chars().any(is_drawn) && !board::lacks_side(text)
 }

@@ -9,11 +9,11 @@ use std::{
 };
 
 use super::{
-    board,
+    ReadOptions, board,
     entry::Found,
     fault::{Fault, printable, quote},
     lines::Lines,
-    obf, single,
+    single,
     stream::{self, Stream},
     text, wthor,
 };
@@ -57,7 +57,7 @@ impl Source {
         if is_position && path.is_file() {
             tracing::warn!("reading `{text}` as a position; write `./{text}` for the file");
         }
-        let is_record = obf::resembles(text) || text.contains(['\n', '[']);
+        let is_record = board::resembles(text) || text.contains(['\n', '[']);
         let has_extension = path.extension().and_then(OsStr::to_str).is_some_and(|extension| {
             extension.len() > 2
                 && extension.chars().take(2).all(|c| c.is_ascii_alphabetic())
@@ -80,9 +80,11 @@ impl Source {
         }
     }
 
-    /// Starts reading. `size` is the board of `start` and of move lists.
-    pub(super) fn open(&self, size: Size) -> Result<Items, Fault> {
-        recognise(self.stream()?, size, (!matches!(self, Self::Text(_))).then(|| self.name()))
+    /// Starts reading.
+    pub(super) fn open(&self, mut options: ReadOptions) -> Result<Items, Fault> {
+        let file = (!matches!(self, Self::Text(_))).then(|| self.name());
+        options.encoding = options.encoding.filter(|_| file.is_some());
+        recognise(self.stream()?, options, file)
     }
 
     pub(super) fn stream(&self) -> io::Result<Stream> {
@@ -95,10 +97,14 @@ impl Source {
 }
 
 /// The items of `input`, by the format that its first bytes show. `file` names it, if it is one.
-pub(super) fn recognise(input: Stream, size: Size, file: Option<Arc<str>>) -> Result<Items, Fault> {
+pub(super) fn recognise(
+    input: Stream,
+    options: ReadOptions,
+    file: Option<Arc<str>>,
+) -> Result<Items, Fault> {
     let (start, input) = stream::unpack(input)?;
     if wthor::resembles(&start) {
         return Ok(Box::new(wthor::Games::new(input)?));
     }
-    Ok(Box::new(text::Records::new(Lines::new(input, &start), size, file)))
+    Ok(Box::new(text::Records::new(Lines::new(input, &start, options.encoding), options, file)))
 }

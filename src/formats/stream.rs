@@ -1,55 +1,78 @@
 //! The bytes of an input: unpacking zstd, and naming the kinds of file that cannot be read.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
 
 use super::fault::{Fault, fault};
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
 const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
+const WINDOW_BITS: u32 = 27;
 /// Unpacked bytes may exceed `GRACE` only while they are fewer than `MOST_RATIO` for each packed one.
 const MOST_RATIO: u64 = 1000;
 const GRACE: u64 = 64 << 20;
+/// A line counts as at least this many bytes, since reading takes time for each one.
+const LINE_BYTES: u64 = 64;
 
 /// The first bytes of what `input` holds, and all of it.
 pub(super) fn unpack(input: Stream) -> Result<(Vec<u8>, Stream), Fault> {
     let (mut start, mut input) = peek(input)?;
     if start.starts_with(ZSTD) {
-        let packed = BufReader::new(input).take(u64::MAX);
-        let decoder = zstd::Decoder::with_buffer(packed)?;
-        (start, input) = peek(Box::new(Unpacked { decoder, bytes: 0 }))?;
+        (start, input) = peek(Box::new(Unpacked::new(BufReader::new(input), WINDOW_BITS)?))?;
     }
     foreign(&start).map_or(Ok((start, input)), |what| Err(fault!("this is {what}")))
 }
 
-struct Unpacked<R> {
+/// zstd data, which ends with an error once it has expanded more than real text does.
+pub(crate) struct Unpacked<R> {
     /// Its limit counts down the packed bytes.
     decoder: zstd::Decoder<'static, io::Take<R>>,
     bytes: u64,
+    lines: u64,
+}
+
+impl<R: BufRead> Unpacked<R> {
+    /// `window_bits` is the logarithm of the largest window, which has to be held in memory.
+    pub fn new(packed: R, window_bits: u32) -> io::Result<Self> {
+        let mut decoder = zstd::Decoder::with_buffer(packed.take(u64::MAX))?;
+        decoder.window_log_max(window_bits)?;
+        Ok(Self { decoder, bytes: 0, lines: 0 })
+    }
 }
 
 impl<R: BufRead> Read for Unpacked<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let invalid = |message: String| io::Error::new(io::ErrorKind::InvalidData, message);
-        let read = self.decoder.read(buffer).map_err(|error| match error.raw_os_error() {
-            Some(_) => error,
-            None => invalid(format!("the zstd data is cut off or damaged ({error})")),
+        let read = self.decoder.read(buffer).map_err(|error| {
+            let message = format!("the zstd data is cut off or damaged ({error})");
+            match error.kind() {
+                _ if error.raw_os_error().is_some() => error,
+                kind @ ErrorKind::UnexpectedEof => io::Error::new(kind, message),
+                _ => io::Error::new(ErrorKind::InvalidData, message),
+            }
         })?;
+        self.lines += buffer[..read].iter().filter(|byte| b"\n\r".contains(byte)).count() as u64;
         self.bytes += read as u64;
         let packed = u64::MAX - self.decoder.get_ref().limit();
-        if self.bytes > GRACE.max(packed.saturating_mul(MOST_RATIO)) {
-            return Err(invalid(format!(
-                "it unpacks to more than the limit of {MOST_RATIO} times its size; reading stops here"
-            )));
+        if self.bytes.max(self.lines * LINE_BYTES) > GRACE.max(packed.saturating_mul(MOST_RATIO)) {
+            return Err(io::Error::new(
+                ErrorKind::InvalidData,
+                format!(
+                    "it unpacks to more than the limit of {MOST_RATIO} times its size; reading stops here"
+                ),
+            ));
         }
         Ok(read)
     }
 }
 
-/// The first bytes of `input`, and all of it again.
-fn peek(mut input: Stream) -> io::Result<(Vec<u8>, Stream)> {
-    let mut start = Vec::new();
-    input.by_ref().take(8).read_to_end(&mut start)?;
+/// The first bytes of `input`, and all of it again. It does not wait for more after a whole line
+/// of text, whose writer may be waiting for the answer.
+fn peek(input: Stream) -> io::Result<(Vec<u8>, Stream)> {
+    let (mut input, mut start) = (BufReader::new(input), Vec::new());
+    input.by_ref().take(8).read_until(b'\n', &mut start)?;
+    let is_text = start.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+    let more = (8 - start.len()).min(if is_text { input.buffer().len() } else { 8 });
+    input.by_ref().take(more as u64).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
 }
 

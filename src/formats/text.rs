@@ -3,90 +3,113 @@
 use std::sync::Arc;
 
 use super::{
-    board, diagram,
-    entry::{Found, Place},
+    ReadOptions, board,
+    diagram::{self, Diagrams},
+    entry::{Content, Found, Item, Place},
+    fault::{Fault, quote},
+    fields,
     lines::{Line, Lines},
     pgn, preamble, sgf, single,
-    table::{self, Table},
+    table::{self, Table, json},
     tree,
     wrapped::MoveLists,
 };
-use crate::game::Size;
 
 /// The records of a text. Kinds may be mixed, except that a table lasts to the end.
 pub(super) struct Records {
     lines: Lines,
-    size: Size,
+    options: ReadOptions,
     /// The name for warnings.
     name: Arc<str>,
     table: Option<Table>,
     move_lists: MoveLists,
+    diagrams: Diagrams,
+    /// Whether the last record was a game or a diagram, which may have notes below it.
+    takes_notes: bool,
+    has_warned_of_notes: bool,
 }
 
 impl Records {
     /// `file` names the text if it is a file, which may have titles or be a table.
-    pub fn new(mut lines: Lines, size: Size, file: Option<Arc<str>>) -> Self {
-        let table = file.as_ref().and_then(|name| preamble::read(&mut lines, size, name));
+    pub fn new(mut lines: Lines, options: ReadOptions, file: Option<Arc<str>>) -> Self {
+        let titled = file.as_ref().filter(|_| !options.each_line);
+        let table = titled.and_then(|name| preamble::read(&mut lines, options, name));
         let name = file.unwrap_or_else(|| "the argument".into());
-        Self { lines, size, name, table, move_lists: MoveLists::default() }
+        let diagrams = Diagrams {
+            side: options.side,
+            starts_record: preamble::starts_record,
+            legend: Vec::new(),
+        };
+        let (move_lists, takes_notes, has_warned_of_notes) = Default::default();
+        Self { lines, options, name, table, move_lists, diagrams, takes_notes, has_warned_of_notes }
     }
 
     /// The record that starts at `line`, if one does.
-    fn record(&mut self, mut line: Line) -> Option<Found> {
-        let (lines, size) = (&mut self.lines, self.size);
+    fn record(&mut self, line: Line) -> Option<Found> {
+        let (lines, options, place) = (&mut self.lines, self.options, Place::Line(line.number));
         if let Some(table) = &mut self.table {
-            return table.row(&line, lines, size);
+            let cells = table.row(line, lines)?;
+            return Some((place, cells.and_then(|cells| table.columns.item(&cells, options))));
         }
-        if tree::starts(line.text()) {
-            let place = Place::Line(line.number);
-            return Some(match tree::read(line, lines) {
-                Ok(properties) => sgf::game(&properties, place),
-                Err(fault) => (place, Err(fault)),
-            });
-        }
-        if pgn::starts(line.text()) {
-            return Some(pgn::read(line, lines, size));
+        self.takes_notes |= preamble::starts_record(&line);
+        if json::starts(line.text()) {
+            return Some((place, json::read(line, lines, options)));
+        } else if tree::starts(line.text()) {
+            return Some(sgf::read(line, lines, options.side));
+        } else if pgn::starts(line.text()) {
+            return Some(pgn::read(line, lines, options.size));
         }
         if line.ends_script() {
-            self.end_script();
+            if let Some(Line { number, .. }) = lines.next_content() {
+                tracing::warn!(
+                    "{}: the script has ended, so line {number} and the rest are not read",
+                    self.name
+                );
+            }
+            lines.stop();
             return None;
-        }
-        if diagram::starts(line.content()) {
-            return Some(diagram::read(None, line, lines));
-        }
-        if is_decoration(line.content()) || table::is_position_name(line.content()) {
-            return None;
-        }
-        if let Some(label) = single::label(line.content())
-            .filter(|_| !line.text().starts_with(['"', '\'', '“', '”']))
-        {
-            line.skip(label);
-        }
-        if MoveLists::starts(&line) {
-            return Some(self.move_lists.read(line, lines, size));
         }
         let text = line.content();
-        if !single::holds_entry(text) && lines.next_is(|next| diagram::starts(next.content())) {
-            let first = lines.next()?;
-            return Some(diagram::read(Some(text), first, lines));
+        if text.is_empty() || !options.each_line && !diagram::starts(text) && is_decoration(text) {
+            return None;
         }
-        let is_side = |next: &Line| board::is_side(next.content());
-        let item = if board::lacks_side(text) && lines.next_is(is_side) {
-            single::parse(&format!("{text} {}", lines.next()?.content()), size)
-        } else {
-            single::parse(text, size)
-        };
-        Some((Place::Line(line.number), item))
+        lines.put_back(line);
+        let diagram = self.diagrams.read(lines);
+        self.takes_notes |= diagram.is_some();
+        diagram.or_else(|| self.lines.next().and_then(|line| self.entry(line)))
     }
 
-    fn end_script(&mut self) {
-        if let Some((line, _)) = self.lines.next_content() {
-            let (name, number) = (&self.name, line.number);
-            tracing::warn!(
-                "{name}: the script has ended, so line {number} and the rest are not read"
-            );
+    /// The board or move list that starts at `line`, unless that is a note on the record above.
+    fn entry(&mut self, mut line: Line) -> Option<Found> {
+        let text = line.content();
+        if self.takes_notes && fields::is_note(text) && diagram::sides(text).is_empty() {
+            if !std::mem::replace(&mut self.has_warned_of_notes, true) {
+                let (name, number, text) = (&self.name, line.number, quote(text));
+                tracing::warn!("{name}, line {number}: taking {text} and its like for notes");
+            }
+            return None;
         }
-        self.lines.stop();
+        if let Some(label) = single::label(text) {
+            line.skip(line.text().find(text).unwrap_or_default() + label);
+        }
+        if single::is_move_list(line.content()) {
+            self.takes_notes = true;
+            return Some(self.move_lists.read(line, &mut self.lines, self.options.size));
+        }
+        self.takes_notes &= !single::holds_entry(line.content());
+        Some((Place::Line(line.number), self.board(line.content())))
+    }
+
+    /// The board in `text`, whose side to move may be on the next line.
+    fn board(&mut self, text: &str) -> Result<Item, Fault> {
+        let is_side = |next: &Line| board::is_side(next.content());
+        let below = board::lacks_side(text).then(|| self.lines.next_content_if(is_side)).flatten();
+        let parse =
+            |text| single::parse_with(text, below.as_ref().map(Line::content), self.options);
+        // A move before the numbers is the best one, and was never played.
+        let bare = || parse(fields::without_numbers(text)).ok();
+        let is_board = |item: &Item| matches!(item.content, Content::Board(..));
+        parse(text).or_else(|fault| bare().filter(is_board).ok_or(fault))
     }
 }
 
@@ -95,8 +118,12 @@ impl Iterator for Records {
 
     fn next(&mut self) -> Option<Found> {
         while let Some(line) = self.lines.next() {
-            if let Some(found) = self.record(line) {
-                return Some(found);
+            self.lines.is_held = self.options.each_line;
+            self.takes_notes &= !self.options.each_line;
+            let found = self.record(line);
+            self.lines.is_held = false;
+            if found.is_some() {
+                return found;
             }
         }
         self.lines.take_fault().map(|(line, fault)| (Place::Line(line), Err(fault)))
@@ -106,8 +133,9 @@ impl Iterator for Records {
 /// Whether `text` says nothing: it is empty, a rule, a code fence or a bare heading like `Game 2`.
 fn is_decoration(text: &str) -> bool {
     let is_heading = text.trim_end_matches(':').split_once(' ').is_some_and(|(word, number)| {
-        let words = ["game", "position", "problem", "puzzle", "board"];
-        words.iter().any(|known| known.eq_ignore_ascii_case(word)) && number.parse::<u32>().is_ok()
+        let words = ["game", "position", "problem", "puzzle", "board", "round"];
+        words.iter().any(|known| known.eq_ignore_ascii_case(word))
+            && number.trim_start_matches(['#', ' ']).parse::<u32>().is_ok()
     });
-    is_heading || single::is_rule(text)
+    is_heading || single::is_rule(text) || table::is_position_name(text)
 }

@@ -1,13 +1,17 @@
 //! Move lists in any case, spacing and numbering, with passes written or not.
 
 use super::{
+    board::{self, Side},
     fault::{Fault, fault, quote},
     game::Game,
 };
-use crate::game::{Move, Square};
+use crate::game::{Color, Move, Square};
 
 /// The longer spellings come first.
-const PASSES: [&str; 5] = ["pass", "@@@@", "pa", "ps", "--"];
+const PASSES: [&str; 8] = ["passes", "passed", "pass", "パス", "@@@@", "pa", "ps", "--"];
+
+/// The words that may stand between a colour and its move.
+const VERBS: [&str; 7] = ["plays", "played", "move", "moves", "moved", "at", "s"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Token {
@@ -24,6 +28,10 @@ enum Token {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Transcript {
     tokens: Vec<Token>,
+    /// The colour of each move, or of none.
+    sides: Vec<Color>,
+    /// Where the word starts that stopped the reading, or else the length of the text.
+    pub end: usize,
     /// The move number that it starts with. Writers count in several ways, so the rest are ignored.
     pub first_number: Option<u32>,
     /// What stopped the reading, if it did not reach the end.
@@ -39,19 +47,66 @@ impl Transcript {
 
     /// Reads as much of `text` as it can. [`play`](Self::play) reports what it could not.
     pub fn scan(text: &str) -> Self {
-        let is_gap = |c: char| c.is_whitespace() || ",;.:()|/>→–…".contains(c);
+        let plain = Self::scan_with(text, false);
+        if plain.is_whole() {
+            return plain;
+        }
+        // Colours count only if every move has one, since a lone `b` is half a move.
+        let coloured = Self::scan_with(text, true);
+        let moves = coloured.tokens.iter().filter(|t| matches!(t, Token::Place(..) | Token::Pass));
+        let count = coloured.sides.len();
+        let fits = count == moves.count() && count > usize::from(!coloured.is_whole());
+        if fits { coloured } else { Self::of_row(text).unwrap_or(plain) }
+    }
+
+    /// The move or two in a table's row that also has a number or a colour, as `12,Ann,f5,0:03` does.
+    fn of_row(text: &str) -> Option<Self> {
+        let cells = text.split([',', ';', '\t', '|']).map(|cell| cell.trim_matches([' ', '"']));
+        cells
+            .clone()
+            .find(|cell| cell.parse::<f32>().is_ok() || cell.len() > 1 && board::is_side(cell))?;
+        let mut tokens = Vec::new();
+        for (cell, moves) in cells.map(|cell| (cell, Self::scan_with(cell, false))) {
+            match moves.tokens[..] {
+                [token] if moves.is_whole() && !moves.is_closed() => tokens.push(token),
+                _ if moves.placements() > 0 || board::resembles(cell) => return None,
+                _ => {}
+            }
+        }
+        matches!(tokens.len(), 1 | 2).then(|| Self { tokens, end: text.len(), ..Self::default() })
+    }
+
+    fn scan_with(text: &str, has_colours: bool) -> Self {
+        let is_gap = |c: char| c.is_whitespace() || ",;.:()[]|/>→–…、".contains(c);
         let mut this = Self::default();
         let mut rest = text.trim_start_matches(is_gap);
         while !rest.is_empty() {
             let starts_word = !text[..text.len() - rest.len()].ends_with(char::is_alphanumeric);
-            let Some(length) = this.token(rest, starts_word) else {
+            if starts_word {
+                this.end = text.len() - rest.len();
+            }
+            let colour = if has_colours { this.colour(rest) } else { None };
+            let Some(length) = colour.or_else(|| this.token(rest, starts_word)) else {
                 let word = rest.split(is_gap).next().unwrap_or(rest);
                 this.fault = Some(fault!("{} is not a move", quote(word)));
-                break;
+                return this;
             };
             rest = rest[length..].trim_start_matches(is_gap);
         }
-        this
+        Self { end: text.len(), ..this }
+    }
+
+    /// Takes the colour that starts `text`, or a word that goes with one, and returns its length.
+    fn colour(&mut self, text: &str) -> Option<usize> {
+        let first = text.chars().next().filter(|c| !c.is_ascii_digit() && text != "*")?;
+        let letters = text.bytes().take(8).take_while(u8::is_ascii_alphabetic).count();
+        // The last letter before a digit is a move's, as in `Bf5`.
+        let is_glued = text[letters..].starts_with(|c: char| c.is_ascii_digit());
+        let length = if letters == 0 { first.len_utf8() } else { letters - usize::from(is_glued) };
+        let side = Side::from_word(&text[..length]).and_then(Side::color);
+        self.sides.extend(side);
+        let is_verb = VERBS.iter().any(|verb| verb.eq_ignore_ascii_case(&text[..length]));
+        (side.is_some() || is_verb || matches!(first, '\'' | '’')).then_some(length)
     }
 
     /// Takes the token that starts `text`, and returns its length.
@@ -129,11 +184,12 @@ impl Transcript {
 
     /// Plays it on in `game`, up to the first fault.
     pub fn play(&self, game: &mut Game) -> Result<(), Fault> {
-        let size = game.last().size();
+        let (size, mut sides) = (game.last().size(), self.sides.iter().copied());
         for &token in &self.tokens {
             match token {
                 Token::Hyphen if !game.last().must_pass() => {}
-                Token::Pass | Token::Hyphen => game.play(Move::Pass)?,
+                Token::Hyphen => game.play(Move::Pass)?,
+                Token::Pass => game.play_as(sides.next(), Move::Pass)?,
                 Token::Place(column, row) => {
                     let square = Square::new(size, column, row).ok_or_else(|| {
                         let (column, row) = (char::from(b'a' + column), row + 1);
@@ -142,12 +198,19 @@ impl Transcript {
                             game.written() + 1
                         )
                     })?;
-                    game.play(Move::Place(square))?;
+                    game.play_as(sides.next(), Move::Place(square))?;
                 }
                 Token::Result(Some((black, white)))
                     if black + white == i32::from(size.squares()) =>
                 {
                     game.claim_result(black - white);
+                }
+                // Some sites leave out the empty squares. A sum below 4 is of points, as in `1-0`.
+                Token::Result(Some((black, white)))
+                    if (4..size.squares().into()).contains(&(black + white)) =>
+                {
+                    let empties = game.last().empties() as i32;
+                    game.claim_result(black - white + empties * (black - white).signum());
                 }
                 Token::Result(_) => {}
             }

@@ -49,14 +49,12 @@ pub(super) fn read(mut line: Line, lines: &mut Lines) -> Result<Vec<Property>, F
             return scanner.fault.map_or(Ok(scanner.properties), Err);
         }
         scanner.take('\n', line.number);
-        match lines.next() {
-            Some(next) if !starts_root(next.text()) => line = next,
-            next => {
-                next.into_iter().for_each(|next| lines.put_back(next));
-                let cut_off = || fault!("the game is cut off: it has no closing `)`");
-                return Err(scanner.fault.unwrap_or_else(cut_off));
-            }
-        }
+        let Some(next) = lines.next_if(|next| !starts_root(next.text())) else {
+            return Err(scanner
+                .fault
+                .unwrap_or(fault!("the game is cut off: it has no closing `)`")));
+        };
+        line = next;
     }
 }
 
@@ -121,6 +119,10 @@ impl Scanner {
     fn close_value(&mut self, line: u64, is_kept: bool) {
         let value = self.value.take().unwrap_or_default();
         self.is_name_used = true;
+        let (before, after) = value.rsplit_once(']').unwrap_or_default();
+        if before.ends_with(|c: char| !c.is_ascii()) && after.contains('[') {
+            self.fail(|| fault!("a `\\` on line {line} may be half a character; give --encoding"));
+        }
         if is_kept {
             self.properties.push(Property { line, name: self.name.clone(), value });
         }

@@ -6,6 +6,7 @@ use super::{
     diagram,
     entry::{Found, Place},
     fault::{Fault, fault},
+    fields,
     game::Game,
     lines::{Line, Lines},
     single,
@@ -23,12 +24,6 @@ pub(super) struct MoveLists {
     is_list: bool,
 }
 
-enum Relation {
-    Continues,
-    Separate,
-    Ambiguous,
-}
-
 /// A game as far as it has been read.
 struct Reading {
     game: Game,
@@ -38,18 +33,15 @@ struct Reading {
 }
 
 impl MoveLists {
-    /// Whether a move list starts at `line`.
-    pub fn starts(line: &Line) -> bool {
-        single::is_move_list(line.content())
-    }
-
     /// Reads the game that starts at `first`.
     pub fn read(&mut self, first: Line, lines: &mut Lines, size: Size) -> Found {
         let place = Place::Line(first.number);
         let game = Game::new(Position::start(size));
         let mut reading = Reading { game, fault: None, is_wrapped: false };
-        let (mut number, mut moves) =
-            (first.number, Transcript::scan(mend(first, lines).content()));
+        let first = mend(first, lines);
+        let list = fields::without_name(first.content());
+        self.is_list |= list.len() < first.content().len();
+        let (mut number, mut moves) = (first.number, Transcript::scan(list));
         loop {
             if reading.fault.is_none() {
                 reading.fault = moves.play(&mut reading.game).err().map(|fault| (number, fault));
@@ -57,23 +49,18 @@ impl MoveLists {
             if moves.is_closed() {
                 break;
             }
-            let Some((line, after_gap)) = lines.next_content() else { break };
-            let line = mend(line, lines);
-            (number, moves) = (line.number, Transcript::scan(line.content()));
-            match self.relation(&reading, line.content(), &moves, after_gap) {
-                Relation::Continues => reading.is_wrapped = true,
-                Relation::Separate => {
+            let Some(line) = lines.next_content() else { break };
+            let (after_gap, line) = (line.is_after_gap, mend(line, lines));
+            let list = fields::without_name(line.content());
+            (number, moves) = (line.number, Transcript::scan(list));
+            match self.continues(&reading, list, &moves, after_gap) {
+                Ok(true) => reading.is_wrapped = true,
+                Ok(false) => {
                     self.is_list |= !reading.is_wrapped && !after_gap && moves.placements() > 0;
                     lines.put_back(line);
                     break;
                 }
-                Relation::Ambiguous => {
-                    let fault = fault!(
-                        "this line is ambiguous: it could start a game or carry on the one above; \
-                         join the two lines, or put a blank line between them"
-                    );
-                    reading.fault = Some((number, fault));
-                }
+                Err(fault) => reading.fault = Some((number, fault)),
             }
         }
         match reading.fault {
@@ -82,15 +69,16 @@ impl MoveLists {
         }
     }
 
-    fn relation(
+    /// Whether the line `text`, which holds `moves`, carries on the game `above`.
+    fn continues(
         &self,
         above: &Reading,
         text: &str,
         moves: &Transcript,
         after_gap: bool,
-    ) -> Relation {
+    ) -> Result<bool, Fault> {
         if single::is_board(text) || diagram::starts(text) || single::is_rule(text) {
-            return Relation::Separate;
+            return Ok(false);
         }
         if !moves.has_placement() {
             // A pass, a result or a move number on a line of its own; or a typing error inside a
@@ -98,13 +86,10 @@ impl MoveLists {
             let is_damaged = above.is_wrapped
                 && !after_gap
                 && !above.game.last().is_over()
-                && single::label(text).is_none()
+                && !text.contains(':')
+                && !fields::is_note(text)
                 && text.split_whitespace().any(single::is_move_list);
-            return if moves.is_whole() || is_damaged {
-                Relation::Continues
-            } else {
-                Relation::Separate
-            };
+            return Ok(moves.is_whole() || is_damaged);
         }
         let attempt = |mut game: Game| {
             let before = game.last().empties();
@@ -115,15 +100,17 @@ impl MoveLists {
         let is_numbered_on = moves.first_number.is_some_and(|number| number > 1);
         let is_inside = !above.game.last().is_over()
             && (above.is_wrapped && !after_gap || is_numbered_on && moves.placements() <= 2);
-        let continues = match (is_onward && above.fault.is_none(), is_new) {
+        Ok(match (is_onward && above.fault.is_none(), is_new) {
             _ if moves.first_number == Some(1) => false,
             (true, false) => true,
             (false, true) => above.fault.is_some() && is_inside && played_anew <= 2,
             (false, false) => is_inside && played_anew < 2 || played_on > played_anew + 2,
             (true, true) if is_inside || after_gap || self.is_list => is_inside,
-            (true, true) => return Relation::Ambiguous,
-        };
-        if continues { Relation::Continues } else { Relation::Separate }
+            (true, true) => Err(fault!(
+                "this line is ambiguous: it could start a game or carry on the one above; \
+                 join the two lines, or put a blank line between them"
+            ))?,
+        })
     }
 }
 
@@ -131,21 +118,15 @@ impl MoveLists {
 fn mend(mut line: Line, lines: &mut Lines) -> Line {
     for _ in 0..MOST_BREAKS {
         let text = line.content();
+        let before = text.strip_suffix(|c: char| matches!(c, 'a'..='h' | 'A'..='H'));
         let is_broken = text == line.text().trim_end()
             && text.len() < 1000
-            && text.strip_suffix(|c: char| matches!(c, 'a'..='h' | 'A'..='H')).is_some_and(
-                |before| {
-                    !before.ends_with(char::is_alphabetic) && Transcript::scan(before).is_whole()
-                },
-            );
-        if !is_broken
-            || !lines.next_is(|next| next.text().starts_with(|c: char| c.is_ascii_digit()))
-        {
-            break;
-        }
-        if let Some(next) = lines.next() {
-            line.append(&next);
-        }
+            && before.is_some_and(|it| {
+                !it.ends_with(char::is_alphabetic) && Transcript::scan(it).is_whole()
+            });
+        let goes_on = |next: &Line| next.text().starts_with(|c: char| c.is_ascii_digit());
+        let Some(next) = is_broken.then(|| lines.next_content_if(goes_on)).flatten() else { break };
+        line.append("", &next);
     }
     line
 }

@@ -32,7 +32,7 @@ pub(crate) use database::suspect;
 pub(crate) use jobs::{JobResult, MAX_QUERY, MAX_QUESTIONS, answer_to_wire, job_state};
 pub(crate) use spool::Spool;
 pub(crate) use tls::Tls;
-pub(crate) use tokens::{Caller, Denied, Right, Tokens};
+pub(crate) use tokens::{Caller, Denied, Right, Tokens, read_secret};
 pub(crate) use upload::Upload;
 pub(crate) use work::check_name;
 

@@ -1,6 +1,6 @@
 //! Certificates and keys, read and checked before anything listens or connects.
 
-use std::{fs, path::Path, sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use rustls::{
     RootCertStore, ServerConfig,
@@ -11,7 +11,7 @@ use rustls::{
 };
 use tonic::transport::{Certificate, ClientTlsConfig, Identity, ServerTlsConfig};
 
-use super::AccessError;
+use super::{AccessError, read_secret};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -98,7 +98,7 @@ fn read<T>(
     parse: impl FnOnce(&[u8]) -> Result<T, String>,
 ) -> Result<(Vec<u8>, T), AccessError> {
     let fault = |cause| AccessError::Setting(format!("{flag} {}: {cause}", path.display()));
-    let pem = fs::read(path).map_err(|cause| fault(cause.to_string()))?;
+    let pem = read_secret(path).map_err(fault)?;
     let parsed = parse(&pem).map_err(fault)?;
     Ok((pem, parsed))
 }

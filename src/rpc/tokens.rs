@@ -2,7 +2,7 @@
 //!
 //! No message here ever quotes a line of a token file, since any word of it may be a token.
 
-use std::{fmt, str::FromStr, sync::Arc};
+use std::{fmt, fs::File, io::Read, path::Path, str::FromStr, sync::Arc};
 
 use ring::digest::{SHA256, digest};
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
@@ -13,6 +13,20 @@ use super::check_name;
 const MAX_TOKEN_BYTES: usize = 1024;
 /// A token with fewer characters draws a warning.
 const SAFE_LENGTH: usize = 16;
+
+/// The most bytes in a file of tokens, certificates or a key. A system's whole bundle of
+/// authorities takes about a twentieth of this.
+const MAX_FILE_BYTES: u64 = 4 << 20;
+
+/// The contents of a file of tokens, certificates or a key, or why it cannot be one.
+pub(crate) fn read_secret(path: &Path) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    match File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)) {
+        Ok(count) if count as u64 <= MAX_FILE_BYTES => Ok(bytes),
+        Ok(_) => Err(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)),
+        Err(cause) => Err(cause.to_string()),
+    }
+}
 
 /// What a call needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

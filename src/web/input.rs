@@ -28,7 +28,7 @@ impl Input {
     pub fn game(&self) -> Result<Vec<Position>, ApiError> {
         let size = Size::from_width(self.size.unwrap_or(8))
             .ok_or_else(|| ApiError::bad_request("the board sizes are 4, 6 and 8"))?;
-        let mut games = formats::games(vec![Source::Text(self.q.trim().to_owned())], size);
+        let mut games = formats::games(vec![Source::Text(self.q.trim().to_owned())], size.into());
         let first = games.next().ok_or_else(|| ApiError::bad_request("`q` is empty"))?;
         let mut game = first.map_err(ApiError::bad_request)?.positions().to_vec();
         if let Some(second) = games.next() {

@@ -56,6 +56,42 @@ fn tokens_let_their_holders_in_and_never_reach_a_log() {
     assert!([coordinator, worker, submit].iter().all(|one| !one.messages().contains("secret-of")));
 }
 
+#[cfg(unix)]
+#[test]
+fn an_endless_token_or_tls_file_is_refused() {
+    let site = Site::new();
+    for flag in ["--token-file", "--tls-ca"] {
+        site.assert_fails(
+            &format!("status --coordinator 127.0.0.1:1 {flag} /dev/zero"),
+            2,
+            "4 MiB",
+        );
+    }
+}
+
+#[test]
+fn a_workers_name_cannot_reorder_a_line() {
+    let site = Site::new();
+    let coordinator = site.start("coordinator --listen 127.0.0.1:0");
+    let at = format!("--coordinator {}", coordinator.address());
+    let worker = site.start(&format!("worker {at} --name a\u{202e}b\u{200f}c"));
+    eventually("the worker", || coordinator.messages().contains("has joined").then_some(()));
+    let status = site.start(&format!("status {at}")).ends_with(0).output();
+    for text in [status, coordinator.messages(), worker.messages()] {
+        assert!(text.contains("202e") && !text.contains(['\u{202e}', '\u{200f}']), "{text}");
+    }
+}
+
+#[test]
+fn only_the_coordinator_that_holds_the_database_writes_its_address() {
+    let site = Site::new();
+    let command = "coordinator --listen 127.0.0.1:0 --address-file address";
+    let first = site.start(command);
+    let address = first.address();
+    site.start(command).ends_with(1);
+    assert_eq!(fs::read_to_string(site.path("address")).unwrap().trim(), address);
+}
+
 /// Writes an authority as `NAME.ca`, and a certificate from it as `NAME.pem` and `NAME.key`.
 fn certify(site: &Site, name: &str) {
     use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};

@@ -35,6 +35,7 @@ fn gtp_numbers_its_replies_and_refuses_what_is_wrong() {
         ("boardsize 4", "= "),
         ("play BLACK B1", "= "),
         ("gogui-rules_side_to_move", "= white"),
+        ("gogui-rules_board", "= ....\n.XO.\n.XX.\n.X.."),
         ("undo", "= "),
         ("gogui-rules_legal_moves", "= B1 A2 D3 C4"),
         ("final_score", "? cannot score"),
@@ -90,7 +91,7 @@ fn nboard_gives_exact_hints_and_moves() {
     assert!(first.starts_with("search G8") && first.contains(" 18 "), "{output}");
     assert!(second.starts_with("search H1") && second.contains(" 12 "), "{output}");
     for expected in
-        ["set myname Outflank", "=== G8/18/", "analysis 1 -18", "analysis 0 18", "learned"]
+        ["set myname Outflank", "=== G8/18/", "analysis 1 18", "analysis 0 18", "learned"]
     {
         assert!(lines.iter().any(|line| line.starts_with(expected)), "{expected}: {output}");
     }
@@ -107,6 +108,17 @@ fn nboard_passes_and_gives_no_move_in_a_game_that_it_could_not_read() {
         output.lines().filter_map(|line| line.strip_prefix("=== ")?.get(..2)).collect();
     assert_eq!(moves, ["PA", "C1"]);
     assert!(output.contains("status error: A1 is illegal"), "{output}");
+}
+
+#[test]
+fn nboard_moves_within_the_clock_of_the_game() {
+    // Each would otherwise search for an hour. White's time is spent in the record, or after it.
+    let start = format!("(;GM[Othello]TI[1:00:00//2:00]BO[8 {}]", Position::start(Size::Eight));
+    for game in ["B[f5]W[d6//3599.5]B[c3];)", "B[f5];)\nmove D6/0/3601\nmove C3//1"] {
+        let output = script("nboard", &format!("set game {start}{game}\ngo\n"));
+        let turn = output.lines().find_map(|line| line.strip_prefix("=== ")?.get(..2)).unwrap();
+        assert!(format!("f5d6c3{turn}").parse::<Position>().unwrap().empties() == 56, "{output}");
+    }
 }
 
 /// Opens with two random moves, so that games differ.
@@ -131,10 +143,10 @@ impl Player for Varied<'_> {
     }
 }
 
-/// `EDAX` is the path of an Edax binary with `data/eval.dat` beside it.
 #[test]
+#[ignore = "needs EDAX, the path of an Edax binary with data/eval.dat beside it"]
 fn whole_games_against_edax() {
-    let Some(path) = std::env::var_os("EDAX") else { return eprintln!("skipped: set EDAX") };
+    let path = std::env::var_os("EDAX").expect("EDAX is set");
     let (path, scratch) = (std::fs::canonicalize(path).unwrap(), tempfile::tempdir().unwrap());
     let (mut ours, mut passes) = (engine("gtp", "50ms"), 0);
     for seed in 0..12 {
@@ -151,13 +163,11 @@ fn whole_games_against_edax() {
     assert!(passes > 0);
 }
 
-/// `SIX_BY_SIX_DB` is the database that `outflank prove start --size 6` leaves.
 #[cfg(feature = "cluster")]
 #[test]
+#[ignore = "needs SIX_BY_SIX_DB, the database that `outflank prove start --size 6` leaves"]
 fn white_wins_every_game_of_6x6_from_its_proof() {
-    let Ok(db) = std::env::var("SIX_BY_SIX_DB") else {
-        return eprintln!("skipped: set SIX_BY_SIX_DB");
-    };
+    let db = std::env::var("SIX_BY_SIX_DB").expect("SIX_BY_SIX_DB is set");
     let start = |time, db: &[&str]| {
         let mut command =
             outflank(&[&["engine", "--protocol", "gtp", "--time", time], db].concat());

@@ -3,6 +3,7 @@
 mod analysis;
 mod bench;
 mod engine;
+mod input;
 mod process;
 mod referee;
 mod solve;

@@ -1,11 +1,13 @@
 //! The flags for tokens and TLS, of servers and of their clients.
 
-use std::{env, fs, path::PathBuf};
+use std::{env, path::PathBuf};
 
 use anyhow::Result;
 use clap::{ValueHint, builder::BoolishValueParser};
 
-use crate::rpc::{AccessError, Address, Client, ClientAccess, ServerAccess, Tls, Tokens};
+use crate::rpc::{
+    AccessError, Address, Client, ClientAccess, ServerAccess, Tls, Tokens, read_secret,
+};
 
 const HEADING: &str = "Access";
 /// It is no flag, since other users can read a process's arguments.
@@ -93,7 +95,9 @@ fn tokens(file: Option<&PathBuf>) -> Result<Option<Tokens>, AccessError> {
     let (source, text) = match (file, env::var_os(TOKEN_VARIABLE)) {
         (Some(path), _) => (
             format!("the token file {}", path.display()),
-            fs::read_to_string(path).map_err(|cause| cause.to_string()),
+            read_secret(path).and_then(|bytes| {
+                String::from_utf8(bytes).map_err(|_| "it is not UTF-8 text".to_owned())
+            }),
         ),
         (None, Some(text)) => (TOKEN_VARIABLE.to_owned(), Ok(text.to_string_lossy().into_owned())),
         (None, None) => return Ok(None),

@@ -12,6 +12,7 @@ use crate::{
         status::Status as Exit,
     },
     coordinator::status_json,
+    formats::printable,
     schedule::Status,
 };
 
@@ -84,7 +85,7 @@ fn as_text(status: &Status) -> String {
             &status.held.to_string(),
             &output::count(status.units),
             &speed(status.nodes_per_second),
-            &format!("{} ({})", status.worker.name, status.worker.build),
+            &printable(&format!("{} ({})", status.worker.name, status.worker.build)),
         ])
     }));
     lines.join("\n")

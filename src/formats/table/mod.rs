@@ -2,29 +2,26 @@
 //! columns for the side to move, a goal and an answer.
 
 mod columns;
+pub(super) mod json;
 #[cfg(feature = "cluster")]
 pub(super) mod results;
 mod split;
 
-use columns::Columns;
-pub(super) use columns::is_position_name;
+pub(super) use columns::{Columns, is_position_name};
 use split::{DELIMITERS, Splitter};
 
 use super::{
-    entry::{Found, Place},
-    fault::fault,
+    ReadOptions, board,
+    fault::Fault,
     lines::{Line, Lines},
     single,
 };
 use crate::game::Size;
 
-/// The most lines that the quoted cells of a row may span.
-const MOST_LINES: usize = 100;
-
 /// How to read the rows of one table.
 pub(super) struct Table {
     splitter: Splitter,
-    columns: Columns,
+    pub columns: Columns,
 }
 
 /// The delimiter that splits `text` into names of which one is that of a position column.
@@ -54,6 +51,15 @@ pub(super) fn is_row_of(header: &str, line: &Line) -> bool {
     })
 }
 
+/// Joins on to `line` those that a quoted cell of it spans, before the delimiter is known.
+pub(super) fn join_quoted(line: &mut Line, lines: &mut Lines, is_row: impl Fn(&Line) -> bool) {
+    let is_quoted = line.text().contains('"') && !line.content().is_empty();
+    for delimiter in DELIMITERS.into_iter().filter(|_| is_quoted) {
+        // A quote that is never closed is reported when its row is read.
+        let _ = Splitter::new(delimiter).row(line, lines, &is_row);
+    }
+}
+
 impl Table {
     /// The table that `header` starts, if `first` can be a row of it.
     pub fn with_header(header: &Line, first: &Line, size: Size) -> Option<Self> {
@@ -73,7 +79,7 @@ impl Table {
                         && cells.iter().skip(1).any(|cell| !cell.is_empty())
                         && (columns::has_goal(&names)
                             || !parses(first.content())
-                            || !is_comment && parses(&cells[columns.position()]))
+                            || !is_comment && parses(&cells[columns.position]))
                 };
                 fits.then_some(Self { splitter, columns })
             },
@@ -81,8 +87,8 @@ impl Table {
     }
 
     /// The table whose `first` row has one position among other cells, if it is no plain entry.
-    pub fn without_header(first: &Line, size: Size) -> Option<Self> {
-        if single::parse(first.content(), size).is_ok() {
+    pub fn without_header(first: &Line, options: ReadOptions) -> Option<Self> {
+        if single::parse(first.content(), options.size).is_ok() {
             return None;
         }
         DELIMITERS.into_iter().find_map(|delimiter| {
@@ -90,69 +96,32 @@ impl Table {
             let cells = splitter.split(first.text());
             let columns = Columns::new(&vec![String::new(); cells.len()], &cells)?;
             // What follows a board and a semicolon is OBF, and other moves belong to the game.
-            let is_obf = delimiter == b';' && columns.position() == 0;
+            let is_obf =
+                delimiter == b';' && columns.position == 0 && !board::lacks_side(&cells[0]);
             let entries = cells.iter().filter(|cell| single::is_entry(cell)).count();
-            let is_sound = single::parse(&cells[columns.position()], size).is_ok();
+            let is_sound = columns.item(&cells, options).is_ok();
             (cells.len() > 1 && entries == 1 && is_sound && !is_obf)
                 .then_some(Self { splitter, columns })
         })
     }
 
-    /// What the user should know about how the columns were understood.
-    pub fn warning(&self) -> Option<&str> {
-        self.columns.warning()
-    }
-
-    /// Reads the row that starts at `line`, unless it is blank, a comment or the header again.
-    pub fn row(&mut self, line: &Line, lines: &mut Lines, size: Size) -> Option<Found> {
-        let place = Place::Line(line.number);
-        if self.is_comment(line) || !line.content().is_empty() && single::is_rule(line.content()) {
+    /// The cells of the row that starts at `line`, unless it is blank, a comment or the header again.
+    pub fn row(&mut self, mut line: Line, lines: &mut Lines) -> Option<Result<Vec<String>, Fault>> {
+        let (columns, delimiter) = (&self.columns, self.splitter.delimiter);
+        let is_row = |line: &Line| columns.is_row(&Splitter::new(delimiter).split(line.text()));
+        // A row may start with `#40` as its name, but a commented-out position is a comment.
+        let text = line.text();
+        let is_comment = ["#", "%", "//"].iter().any(|mark| text.starts_with(mark))
+            && !line.is_formula_error()
+            && (columns.position == 0
+                || text[1..].starts_with(char::is_whitespace)
+                || !is_row(&line));
+        if is_comment || single::is_rule(line.content()) && !line.content().is_empty() {
             return None;
         }
-        let mut taken = Vec::new();
-        let mut cells = self.splitter.start(line.text());
-        while cells.is_none() && taken.len() < MOST_LINES {
-            let Some(next) = lines.next() else { break };
-            // A stray quote must not swallow the rows below it.
-            let is_row = self.is_whole_row(&next) && !self.closes_cell(next.text());
-            cells = if is_row { None } else { self.splitter.resume(next.text()) };
-            taken.push(next);
-            if is_row {
-                break;
-            }
-        }
-        let Some(cells) = cells else {
-            taken.into_iter().rev().for_each(|line| lines.put_back(line));
-            return Some((place, Err(fault!("a quoted cell in this row is never closed"))));
-        };
-        let is_empty = cells.iter().all(String::is_empty);
-        (!is_empty && !self.columns.are_named(&cells))
-            .then(|| (place, self.columns.item(&cells, size)))
-    }
-
-    /// A row may start with `#40` as its name, but a commented-out position is a comment.
-    fn is_comment(&self, line: &Line) -> bool {
-        let text = line.text();
-        let is_named_row = || {
-            self.columns.position() > 0
-                && !text.chars().nth(1).is_some_and(char::is_whitespace)
-                && self.is_whole_row(line)
-        };
-        ["#", "%", "//"].iter().any(|mark| text.starts_with(mark))
-            && !line.is_formula_error()
-            && !is_named_row()
-    }
-
-    /// Whether `text` starts with the end of a quoted cell, before any position.
-    fn closes_cell(&self, text: &str) -> bool {
-        let delimiter = char::from(self.splitter.delimiter());
-        text.split_once(&format!("\"{delimiter}")).is_some_and(|(cell, _)| {
-            cell.matches('"').count() % 2 == 0 && !cell.split(delimiter).any(single::is_entry)
-        })
-    }
-
-    fn is_whole_row(&self, line: &Line) -> bool {
-        let cells = Splitter::new(self.splitter.delimiter()).split(line.text());
-        cells.len() >= self.columns.len() && single::is_entry(&cells[self.columns.position()])
+        let is_skipped =
+            |cells: &Vec<_>| cells.iter().all(String::is_empty) || columns.are_named(cells);
+        Some(self.splitter.row(&mut line, lines, is_row))
+            .filter(|row| !row.as_ref().is_ok_and(is_skipped))
     }
 }

@@ -1,20 +1,18 @@
 //! Tables of proven bounds: our own exports, and the files of the 2023 proof of 8x8.
 
-use std::sync::Arc;
+use std::{io, sync::Arc};
 
 use super::{
-    MOST_LINES,
-    columns::{self, LOWERS, UPPERS, is_position_name, key},
-    split::{DELIMITERS, Splitter},
+    Columns, DELIMITERS, Splitter, Table,
+    columns::{self, is_position_name, key},
 };
 use crate::{
     formats::{
         BadEntry, Source,
         entry::{Origin, Place},
         fault::{Fault, fault, quote},
-        lines::{Line, Lines},
-        obf, single,
-        stream::{self, Stream},
+        lines::Lines,
+        obf, single, stream,
     },
     game::{Bounds, Move, Position, Score, Size},
 };
@@ -22,6 +20,8 @@ use crate::{
 const NO_HEADER: &str = "no header names the columns `position,lower,upper`";
 /// The most lines of titles above the header.
 const MOST_TITLES: usize = 20;
+const LOWERS: [&str; 3] = ["lower", "lowerbound", "scorelowerbound"];
+const UPPERS: [&str; 3] = ["upper", "upperbound", "scoreupperbound"];
 
 /// What a row says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,68 +36,27 @@ pub(crate) struct Results {
     name: Arc<str>,
     lines: Lines,
     size: Size,
-    splitter: Splitter,
-    layout: Layout,
-}
-
-/// Which column holds what.
-struct Layout {
-    /// Each as its [`key`]; empty if there is no header.
-    names: Vec<String>,
-    width: usize,
-    position: usize,
-    lower: usize,
-    upper: usize,
-    best: Option<usize>,
-    /// The columns by which the 2023 proof tells proven rows from guesses.
-    depth: Option<usize>,
-    accuracy: Option<usize>,
-    is_exact: Option<usize>,
+    table: Table,
 }
 
 impl Results {
     /// Reads up to the first row. `size` is the board of move lists.
     pub fn open(source: &Source, size: Size) -> Result<Self, BadEntry> {
-        let input = source.stream().map_err(|error| whole(source.name(), error.into()))?;
-        Self::of(input, source.name(), size)
+        Self::of(source.stream(), source.name(), size)
     }
 
-    pub(in crate::formats) fn of(
-        input: Stream,
+    pub fn of(
+        input: io::Result<stream::Stream>,
         name: Arc<str>,
         size: Size,
     ) -> Result<Self, BadEntry> {
-        let (start, input) = stream::unpack(input).map_err(|fault| whole(name.clone(), fault))?;
-        let mut lines = Lines::new(input, &start);
-        let (splitter, layout) =
-            header(&mut lines, size).map_err(|fault| whole(name.clone(), fault))?;
-        Ok(Self { name, lines, size, splitter, layout })
-    }
-
-    /// Whether `line` is a sound row by itself.
-    fn is_row(&self, line: &Line) -> bool {
-        let cells = Splitter::new(self.splitter.delimiter()).split(line.text());
-        line.text().matches('"').count().is_multiple_of(2)
-            && self.layout.row(&cells, self.size).is_ok()
-    }
-
-    /// The cells of the row that starts at `line`.
-    fn cells(&mut self, line: &Line) -> Result<Vec<String>, Fault> {
-        let (mut cells, mut taken) = (self.splitter.start(line.text()), Vec::new());
-        while cells.is_none() && taken.len() < MOST_LINES {
-            let Some(next) = self.lines.next() else { break };
-            // A stray quote must not swallow the rows below it.
-            let is_row = self.is_row(&next);
-            cells = if is_row { None } else { self.splitter.resume(next.text()) };
-            taken.push(next);
-            if is_row {
-                break;
-            }
-        }
-        cells.ok_or_else(|| {
-            taken.into_iter().rev().for_each(|line| self.lines.put_back(line));
-            fault!("a quoted cell in this row is never closed")
-        })
+        let opened =
+            input.map_err(Fault::from).and_then(stream::unpack).and_then(|(start, input)| {
+                let mut lines = Lines::new(input, &start, None);
+                Ok(Self { name: name.clone(), table: header(&mut lines, size)?, lines, size })
+            });
+        let origin = Origin { source: name, place: Place::Whole };
+        opened.map_err(|fault| BadEntry { id: 0, origin, fault })
     }
 }
 
@@ -109,13 +68,11 @@ impl Iterator for Results {
             let Some(line) = self.lines.next() else {
                 break self.lines.take_fault().map(|(number, fault)| (number, Err(fault)))?;
             };
-            // A row may start with `#40` as its name, but a commented-out position is a comment.
-            if line.content().is_empty() && (self.layout.position == 0 || !self.is_row(&line)) {
-                continue;
-            }
-            let cells = self.cells(&line);
-            if !cells.as_ref().is_ok_and(|cells| self.layout.is_repeated_by(cells)) {
-                break (line.number, cells.and_then(|cells| self.layout.row(&cells, self.size)));
+            if let (number, Some(cells)) = (line.number, self.table.row(line, &mut self.lines)) {
+                break (
+                    number,
+                    cells.and_then(|cells| row(&self.table.columns, &cells, self.size)),
+                );
             }
         };
         let origin = Origin { source: Arc::clone(&self.name), place: Place::Line(number) };
@@ -126,24 +83,25 @@ impl Iterator for Results {
     }
 }
 
-fn whole(source: Arc<str>, fault: Fault) -> BadEntry {
-    BadEntry { id: 0, origin: Origin { source, place: Place::Whole }, fault }
-}
-
 /// Finds the header, or a first row that needs none.
-fn header(lines: &mut Lines, size: Size) -> Result<(Splitter, Layout), Fault> {
+fn header(lines: &mut Lines, size: Size) -> Result<Table, Fault> {
     for _ in 0..MOST_TITLES {
-        let Some((line, _)) = lines.next_content() else { break };
-        for delimiter in DELIMITERS {
-            let mut splitter = Splitter::new(delimiter);
+        let Some(line) = lines.next_content() else { break };
+        for mut splitter in DELIMITERS.map(Splitter::new) {
             let cells = splitter.split(line.text());
             if cells.len() > 1 && cells.iter().any(|cell| is_position_name(cell)) {
-                return Ok((splitter, Layout::named(&cells)?));
+                return Ok(Table { splitter, columns: named(&cells)? });
             }
-            let layout = Layout::plain(cells.len());
-            if (3..=4).contains(&cells.len()) && layout.row(&cells, size).is_ok() {
+            // The 2023 proof's knowledge files show by their accuracy, which is above every score.
+            let names = match cells.get(2).and_then(|cell| obf::score(cell)) {
+                Some(65..=100) if cells.len() == 6 => "obf depth accuracy lower upper nodes",
+                _ => "position lower upper move",
+            };
+            let columns =
+                named(&Vec::from_iter(names.split(' ').take(cells.len()).map(Into::into)));
+            if let Some(columns) = columns.ok().filter(|it| row(it, &cells, size).is_ok()) {
                 lines.put_back(line);
-                return Ok((splitter, layout));
+                return Ok(Table { splitter, columns });
             }
         }
         if single::holds_entry(line.content()) {
@@ -153,86 +111,38 @@ fn header(lines: &mut Lines, size: Size) -> Result<(Splitter, Layout), Fault> {
     Err(lines.take_fault().map_or_else(|| fault!("{NO_HEADER}"), |(_, fault)| fault))
 }
 
-impl Layout {
-    fn plain(width: usize) -> Self {
-        let (names, depth, accuracy, is_exact) = Default::default();
-        let best = (width > 3).then_some(3);
-        Self { names, width, position: 0, lower: 1, upper: 2, best, depth, accuracy, is_exact }
-    }
-
-    fn named(cells: &[String]) -> Result<Self, Fault> {
-        let names = Vec::from_iter(cells.iter().map(|cell| key(cell)));
-        let find = |wanted: &[&str]| {
-            let mut found = (0..names.len()).filter(|&index| wanted.contains(&&*names[index]));
-            match (found.next(), found.next()) {
-                (_, Some(_)) => Err(fault!("it is ambiguous: two columns give `{}`", wanted[0])),
-                (first, None) => Ok(first),
-            }
-        };
-        let lower = find(&[LOWERS[0], LOWERS[1], "scorelowerbound"])?;
-        let upper = find(&[UPPERS[0], UPPERS[1], "scoreupperbound"])?;
-        let position = find(&["position"])?.or(cells.iter().position(|c| is_position_name(c)));
-        let (Some(position), Some(lower), Some(upper)) = (position, lower, upper) else {
-            return Err(match columns::has_goal(cells) {
-                true => fault!("it lists claims, not results; `outflank prove` takes those"),
-                false => fault!("{NO_HEADER}"),
-            });
-        };
-        let (best, is_exact) = (find(&["move", "bestmove"])?, find(&["isexact"])?);
-        let (depth, accuracy) = (find(&["depth"])?, find(&["accuracy"])?);
-        Ok(Self {
-            width: names.len(),
-            names,
-            position,
-            lower,
-            upper,
-            best,
-            depth,
-            accuracy,
-            is_exact,
-        })
-    }
-
-    fn is_repeated_by(&self, cells: &[String]) -> bool {
-        cells.get(self.position).is_some_and(|cell| is_position_name(cell))
-            && cells.iter().map(|cell| key(cell)).eq(self.names.iter().cloned())
-    }
-
-    fn row(&self, cells: &[String], size: Size) -> Result<Row, Fault> {
+fn named(names: &[String]) -> Result<Columns, Fault> {
+    let count =
+        |wanted: [&str; 3]| names.iter().filter(|name| wanted.contains(&&*key(name))).count();
+    match (Columns::new(names, &[]), count(LOWERS) * count(UPPERS)) {
         // A short row may have been cut off in the middle of a number.
-        if cells.len() < self.width || cells[self.width..].iter().any(|cell| !cell.is_empty()) {
-            let (found, width) = (cells.len(), self.width);
-            return Err(fault!("the row has {found} cells, and the table {width} columns"));
+        (Some(columns), 1) => Ok(Columns { needed: names.len(), ..columns }),
+        (_, 2..) => Err(fault!("it is ambiguous: two columns give the same bound")),
+        _ if columns::has_goal(names) => {
+            Err(fault!("it lists claims, not results; `outflank prove` takes those"))
         }
-        let position = single::parse(&cells[self.position], size)?.content.at(None)?.0;
-        let number = |index: usize| {
-            let cell = &cells[index];
-            obf::score(cell).ok_or_else(|| fault!("{} is not a whole number", quote(cell)))
-        };
-        let is_exact = |index: usize| match key(&cells[index]).as_str() {
-            "1" | "true" => Ok(true),
-            "0" | "false" => Ok(false),
-            _ => Err(fault!("{} is neither true nor false", quote(&cells[index]))),
-        };
-        if self
-            .depth
-            .map(number)
-            .transpose()?
-            .is_some_and(|depth| depth < position.empties() as i32)
-            || self.accuracy.map(number).transpose()?.is_some_and(|accuracy| accuracy != 100)
-            || self.is_exact.map(is_exact).transpose()? == Some(false)
-        {
-            return Ok(Row::Unproven);
-        }
-        let bound = |index: usize| (!cells[index].is_empty()).then(|| number(index)).transpose();
-        let bounds = bounds(bound(self.lower)?, bound(self.upper)?, position.size())?;
-        let best = self.best.map(|index| &cells[index]).filter(|name| !name.is_empty());
-        let best = best.map(|name| {
-            let turn = Move::from_name(name, position.size());
-            turn.ok_or_else(|| fault!("{} is not a move", quote(name)))
-        });
-        Ok(Row::Proven(position, bounds, best.transpose()?))
+        _ => Err(fault!("{NO_HEADER}")),
     }
+}
+
+fn row(columns: &Columns, cells: &[String], size: Size) -> Result<Row, Fault> {
+    let row = columns.row(cells)?;
+    let position = single::parse(&cells[columns.position], size)?.content.at(None)?.0;
+    // The 2023 proof tells proven rows from guesses by these columns.
+    let has = |name: &str| columns.names.iter().any(|known| known == name);
+    if has("depth") && row.number(&["depth"])? < Some(position.empties() as i32)
+        || has("accuracy") && row.number(&["accuracy"])? != Some(100)
+        || has("isexact")
+            && !matches!(row.get(&["isexact"])?.map(key).as_deref(), Some("1" | "true"))
+    {
+        return Ok(Row::Unproven);
+    }
+    let bounds = bounds(row.number(&LOWERS)?, row.number(&UPPERS)?, position.size())?;
+    let best = row.get(&["move", "bestmove"])?.map(|name| {
+        Move::from_name(name, position.size())
+            .ok_or_else(|| fault!("{} is not a move", quote(name)))
+    });
+    Ok(Row::Proven(position, bounds, best.transpose()?))
 }
 
 /// The scores from `lower` to `upper` that a game can end with. An empty cell is no bound.

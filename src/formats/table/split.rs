@@ -2,12 +2,21 @@
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
+use crate::formats::{
+    fault::{Fault, fault},
+    lines::{Line, Lines},
+    single,
+};
+
+/// The most lines that the quoted cells of a row may span.
+const MOST_LINES: usize = 100;
+
 /// In the order in which they are tried: the later ones also occur inside cells.
 pub(super) const DELIMITERS: [u8; 4] = [b'\t', b',', b';', b'|'];
 
 /// Splits rows, a line at a time.
 pub(super) struct Splitter {
-    delimiter: u8,
+    pub delimiter: u8,
     reader: Box<Reader>,
     cells: Vec<String>,
     cell: Vec<u8>,
@@ -19,17 +28,44 @@ impl Splitter {
         Self { delimiter, reader, cells: Vec::new(), cell: Vec::new() }
     }
 
-    pub fn delimiter(&self) -> u8 {
-        self.delimiter
-    }
-
     /// The cells of one line, as if any open quote closed at its end.
     pub fn split(&mut self, line: &str) -> Vec<String> {
         self.start(line).or_else(|| self.resume("\"")).unwrap_or_default()
     }
 
+    /// The cells of the row that starts at `line`, which gains the lines that a quoted cell spans.
+    /// A stray quote must not swallow the rows below it, which `is_row` tells.
+    pub fn row(
+        &mut self,
+        line: &mut Line,
+        lines: &mut Lines,
+        is_row: impl Fn(&Line) -> bool,
+    ) -> Result<Vec<String>, Fault> {
+        let (mut cells, mut taken) = (self.start(line.text()), Vec::new());
+        while cells.is_none()
+            && taken.len() < MOST_LINES
+            && let Some(next) = lines.next_if(|next| !is_row(next) || self.closes_cell(next.text()))
+        {
+            cells = self.resume(next.text());
+            taken.push(next);
+        }
+        match cells {
+            Some(_) => taken.iter().for_each(|next| line.append(" ", next)),
+            None => lines.put_all_back(taken),
+        }
+        cells.ok_or_else(|| fault!("a quoted cell in this row is never closed"))
+    }
+
+    /// Whether `text` starts with the end of a quoted cell, before any position.
+    fn closes_cell(&self, text: &str) -> bool {
+        let delimiter = char::from(self.delimiter);
+        text.split_once(&format!("\"{delimiter}")).is_some_and(|(cell, _)| {
+            cell.matches('"').count() % 2 == 0 && !cell.split(delimiter).any(single::is_entry)
+        })
+    }
+
     /// Starts a row, and returns its cells unless a quoted one goes on into the next line.
-    pub fn start(&mut self, line: &str) -> Option<Vec<String>> {
+    fn start(&mut self, line: &str) -> Option<Vec<String>> {
         self.reader.reset();
         self.cells.clear();
         self.cell.clear();
@@ -37,7 +73,7 @@ impl Splitter {
     }
 
     /// As [`start`](Self::start), for the row's next line.
-    pub fn resume(&mut self, line: &str) -> Option<Vec<String>> {
+    fn resume(&mut self, line: &str) -> Option<Vec<String>> {
         let mut buffer = [0; 256];
         for mut input in [line.as_bytes(), b"\n"] {
             while !input.is_empty() {

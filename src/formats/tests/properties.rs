@@ -36,7 +36,7 @@ fn played() -> impl Strategy<Value = Played> {
     })
 }
 
-const FORMATS: usize = 10;
+const FORMATS: usize = 14;
 
 /// `games` as a file in one of the formats.
 fn write(format: usize, games: &[Played]) -> Vec<u8> {
@@ -68,6 +68,16 @@ fn write(format: usize, games: &[Played]) -> Vec<u8> {
         5 => format!("[Event \"e\"]\n{}*\n", numbered(game)),
         6 => format!("(;GM[Othello]BO[8 {}]{};)\n", Position::start(Size::Eight), tagged(game, "")),
         7 => format!("(;GM[2]SZ[8]{})", tagged(game, "\n;")),
+        10 => format!("{{\"id\": 1,\n\"position\": {{\"moves\": [\"{}\"]}}}}\n", joined(game)),
+        11 => format!("・Game #2: {}  Tiger\nBlack: Ann\n", joined(game)),
+        12 => tagged(game, "\n") + "\n",
+        13 => {
+            let text = game.1.to_string();
+            let row = |(number, row): (u8, &str)| format!("{number}{}\n", row.replace("", "|"));
+            let cells = chunks(&text[..64].replace('-', " "), 8);
+            let rows = String::from_iter((1..).zip(cells.lines()).map(row));
+            format!("  a b c d e f g h\n{rows}X = Black\n{} to move\n\n", &text[65..])
+        }
         _ => format!("\"a,b\",{},-1,1\n", joined(game)),
     };
     let header = if format == 8 { "name,moves,alpha,beta\n" } else { "" };
@@ -88,7 +98,7 @@ pub(super) fn edits() -> impl Strategy<Value = Vec<Edit>> {
         (
             any::<Index>(),
             0..9_usize,
-            r#"[\[\](){};:,"\\ \n\r\t#%/=@*a-hpBWXO0-9é●“\x00\x1b-]{0,4}"#,
+            r#"[\[\](){};:,"\\ \n\r\t#%/=@*|.・黒a-hpBWXO0-9é●“\x00\x1b-]{0,4}"#,
         ),
         1..6,
     )

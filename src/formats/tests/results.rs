@@ -121,7 +121,7 @@ proptest! {
         let mut file = if is_packed { zstd::encode_all(text.as_bytes(), 1).unwrap() } else { text.into() };
         super::properties::apply(edits, &mut file);
         let length = file.len();
-        let rows = Results::of(Box::new(Cursor::new(file)), "test".into(), Size::Eight);
+        let rows = Results::of(Ok(Box::new(Cursor::new(file))), "test".into(), Size::Eight);
         let rows = rows.map_or_else(|bad| vec![Err(bad)], Iterator::collect);
         prop_assert!(rows.len() <= length);
         prop_assert!(rows.iter().filter_map(|row| row.as_ref().err()).all(|bad| !bad.to_string().contains(char::is_control)));

@@ -137,7 +137,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
 
 /// Where to read `file`, and on whose word its bounds are stored.
 fn sources(file: &Path, name: Option<&str>) -> (formats::Source, Source) {
-    let (input, own_name) = match file == "-" {
+    let (input, own_name) = match file.as_os_str() == "-" {
         true => (formats::Source::StandardInput, "standard input".into()),
         false => {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
