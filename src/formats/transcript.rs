@@ -39,9 +39,9 @@ pub(super) struct Transcript {
 }
 
 impl Transcript {
-    /// Reads all of `text`.
+    /// Reads all of `text`, which must be moves and nothing else.
     pub fn parse(text: &str) -> Result<Self, Fault> {
-        let mut transcript = Self::scan(text);
+        let mut transcript = Self::scan_with(text, false);
         transcript.fault.take().map_or(Ok(transcript), Err)
     }
 

@@ -239,6 +239,7 @@ fn a_table_is_read_whatever_its_syntax() {
         "board,color,winner\n%,Black,White",
         "study-1;%;b;From a sheet;",
         "%;X;a note",
+        "% X,4,G8,18",
         "1234,a long name of a study,% X,+4",
         "note,board,side\n\"Corner fight,\nsecond try\",%,Black",
         "\"first\nnote\",board,side\n\"a\n\nb\",%,Black",
