@@ -51,7 +51,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let (store, control) = (Store::open_to_read(&args.place.db)?, interrupt.control());
     let status = |(_, disputed): Tally| if disputed == 0 { Status::Done } else { Status::Failed };
-    let Some(path) = args.out.as_deref().filter(|&path| path != "-") else {
+    let Some(path) = args.out.as_deref().filter(|path| path.as_os_str() != "-") else {
         let written = export(&store, args.format.unwrap_or(Form::Csv), io::stdout(), control);
         return written.map(status).map_err(|error| match error.downcast_ref::<io::Error>() {
             Some(cause) if cause.kind() == io::ErrorKind::BrokenPipe => ClosedPipe.into(),
