@@ -184,6 +184,7 @@ fn an_entry_is_found_among_other_words() {
     assert_refused(format!("[6 {bracketed}]"), "size");
     assert_refused("・f5d6a1\nf5f6", "move 3");
     assert_refused("f5 d6 oops c3", "at move 3");
+    assert_refused(format!("{BOARD},4,G8,18"), "follows the side");
     assert_refused(format!("{BOARD} g8 18"), "follows the side");
     assert_refused(format!("O {BOARD}"), "cells");
     assert_refused("f5,d6,c", "at move 3");
@@ -239,7 +240,6 @@ fn a_table_is_read_whatever_its_syntax() {
         "board,color,winner\n%,Black,White",
         "study-1;%;b;From a sheet;",
         "%;X;a note",
-        "% X,4,G8,18",
         "1234,a long name of a study,% X,+4",
         "note,board,side\n\"Corner fight,\nsecond try\",%,Black",
         "\"first\nnote\",board,side\n\"a\n\nb\",%,Black",
