@@ -37,7 +37,7 @@ pub(crate) type Incoming = UnboundedReceiverStream<Connection>;
 pub(crate) struct ConnectionLimits {
     share: Share,
     /// How many are open, on all ports of the process.
-    open: &'static AtomicUsize,
+    open: fn() -> &'static AtomicUsize,
     /// The longest wait for the first byte, for a TLS handshake, and for the head of a request.
     pub greeting: Duration,
     /// The longest time in which no byte moves either way.
@@ -51,12 +51,12 @@ impl ConnectionLimits {
     /// A live client is never idle for so long, because it answers the server's pings.
     pub const GRPC: Self = Self {
         share: Share::GrpcConnections,
-        open: &GRPC_CONNECTIONS,
+        open: || &GRPC_CONNECTIONS,
         greeting: Duration::from_secs(10),
         idle: Duration::from_secs(60),
     };
     pub const HTTP: Self =
-        Self { share: Share::HttpConnections, open: &HTTP_CONNECTIONS, ..Self::GRPC };
+        Self { share: Share::HttpConnections, open: || &HTTP_CONNECTIONS, ..Self::GRPC };
 
     /// Accepts from `listener` until the result is dropped.
     pub fn accept(self, listener: std::net::TcpListener) -> io::Result<Incoming> {
@@ -73,7 +73,7 @@ impl ConnectionLimits {
     }
 
     fn is_full(self) -> bool {
-        self.open.load(Relaxed) >= self.share.limit()
+        (self.open)().load(Relaxed) >= self.share.limit()
     }
 
     async fn admit(self, mut streams: TcpIncoming, server: &mpsc::UnboundedSender<Connection>) {
@@ -121,7 +121,7 @@ type Polled<T> = Poll<io::Result<T>>;
 
 impl Connection {
     fn new(stream: TcpStream, limits: ConnectionLimits) -> Self {
-        limits.open.fetch_add(1, Relaxed);
+        (limits.open)().fetch_add(1, Relaxed);
         Self { stream, limits, deadline: Box::pin(sleep(limits.idle)) }
     }
 
@@ -138,7 +138,7 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        self.limits.open.fetch_sub(1, Relaxed);
+        (self.limits.open)().fetch_sub(1, Relaxed);
     }
 }
 
