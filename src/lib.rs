@@ -25,6 +25,7 @@ mod coordinator;
 mod database;
 mod engine;
 mod eval;
+mod forecast;
 mod formats;
 mod game;
 mod kernel;

@@ -49,12 +49,17 @@ impl SolverArgs {
     }
 }
 
-/// A solver with `options`. Asking for a kernel that this CPU lacks is bad usage.
+/// A solver with `options`.
 pub(super) fn solver(options: &SolverOptions) -> Result<Solver> {
-    Solver::new(options).map_err(|error| match matches!(error, SolverError::UnsupportedKernel(_)) {
+    Solver::new(options).map_err(solver_error)
+}
+
+/// Asking for a kernel that this CPU lacks is bad usage.
+pub(super) fn solver_error(error: SolverError) -> anyhow::Error {
+    match matches!(error, SolverError::UnsupportedKernel(_)) {
         true => UsageError(error.to_string()).into(),
         false => error.into(),
-    })
+    }
 }
 
 fn kernels() -> impl TypedValueParser<Value = KernelChoice> {

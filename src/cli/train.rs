@@ -1,8 +1,8 @@
 //! `outflank train`
 
-use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf};
+use std::{ffi::OsString, fs, num::NonZeroUsize, path::PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 
 use super::{
@@ -14,10 +14,11 @@ use super::{
     status::{Status, UsageError},
 };
 use crate::{
+    eval::{CostModel, Model},
     formats::{self, BadEntry, Source},
     game::Size,
     search::SolverOptions,
-    train::{Corpus, Fit, Observer, Recipe, Stage, TrainError, train},
+    train::{Corpus, Fit, Observer, Recipe, Stage, Target, TrainError, train},
 };
 
 /// Make the weights that order the search, from a seed
@@ -34,6 +35,14 @@ pub(super) struct Args {
     /// Where to write the weights
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+
+    /// What to learn: the values of positions, or in one round what they cost to prove
+    #[arg(long, value_enum, default_value_t = ModelName::Values)]
+    model: ModelName,
+
+    /// The cost model of the round before, to improve on
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
 
     /// Leave out the games that reach a position of this file, such as a benchmark; repeatable
     #[arg(long, value_name = "FILE")]
@@ -58,6 +67,12 @@ pub(super) struct Args {
     output: OutputArgs,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ModelName {
+    Values,
+    Costs,
+}
+
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let size = args.board.size;
@@ -65,8 +80,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         return Err(UsageError("4x4 is solved without weights".to_owned()).into());
     }
     crate::formats::require_outside_database(&args.out)?;
-    let recipe =
-        Recipe { size, seed: args.seed, samples: args.samples as usize, corpus: corpus(args)? };
+    let (target, samples) = (target(args)?, args.samples as usize);
+    let recipe = Recipe { size, seed: args.seed, samples, corpus: corpus(args)?, target };
     let threads = args.threads.unwrap_or(SolverOptions::default().threads);
     let printer = Printer { spinner: progress::spinner(|_| String::new()), json: args.output.json };
     match interrupt.defer(|| train(&recipe, &args.out, threads, interrupt.control(), &printer)) {
@@ -77,6 +92,23 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         }
         Err(error @ TrainError::OtherRecipe(_)) => Err(UsageError(error.to_string()).into()),
         Err(error) => Err(error.into()),
+    }
+}
+
+fn target(args: &Args) -> Result<Target> {
+    let read = |path: &PathBuf| {
+        let file = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let model = CostModel::read(&file, args.board.size);
+        anyhow::Ok(model.map_err(|error| UsageError(format!("{}: {error}", path.display())))?)
+    };
+    match (args.model, &args.from) {
+        (ModelName::Costs, from) => {
+            Ok(Target::Costs { from: from.as_ref().map(read).transpose()? })
+        }
+        (ModelName::Values, None) => Ok(Target::Values),
+        (ModelName::Values, Some(_)) => {
+            Err(UsageError("--from needs --model costs".to_owned()).into())
+        }
     }
 }
 

@@ -1,24 +1,78 @@
-//! Weights files, and the weights built into the binary.
+//! The files that training makes, and the copies of them that are built into the binary.
 //!
-//! A file is [`MAGIC`], a byte with the board's width, and one zstd frame of the bytes of
-//! [`Weights`].
+//! A file is its model's [magic text](Model::MAGIC), a byte with the board's width, and one zstd
+//! frame of the model's bytes.
 
 use std::{
     io::{self, Write},
     sync::OnceLock,
 };
 
-use super::{ErrorModel, OrderingTerms, Weights};
+use bytemuck::Pod;
+
+use super::{CostModel, ErrorModel, OrderingTerms, Weights};
 use crate::{game::Size, kernel::Pages};
 
 const _: () = assert!(cfg!(target_endian = "little"), "weights files are little-endian");
 
-/// Its last character numbers the layout of [`Weights`] and of the patterns.
-const MAGIC: &[u8] = b"outflank weights 1";
+/// Something learned for one size of board, which has a file of its own.
+pub(crate) trait Model: Pod {
+    /// The start of its file. The last character numbers the layout.
+    const MAGIC: &[u8];
 
-impl Weights {
+    /// The model before any training, which 4x4 uses.
+    fn untrained() -> io::Result<Pages<Self>>;
+
+    /// The model in the binary, unpacked on first use.
+    fn built_in(size: Size) -> &'static Self;
+
+    /// Reads its file for a board of `size`.
+    fn read(mut file: &[u8], size: Size) -> io::Result<Pages<Self>> {
+        let invalid = || {
+            let kind = String::from_utf8_lossy(Self::MAGIC);
+            io::Error::new(io::ErrorKind::InvalidData, format!("not an `{kind}` file for {size}"))
+        };
+        file = file
+            .strip_prefix(Self::MAGIC)
+            .and_then(|rest| rest.strip_prefix(&[size.width()]))
+            .ok_or_else(invalid)?;
+        let mut pages = Pages::<Self>::new(1)?;
+        let bytes = bytemuck::bytes_of_mut(&mut pages[0]);
+        if zstd::bulk::decompress_to_buffer(file, bytes)? != size_of::<Self>() {
+            return Err(invalid());
+        }
+        Ok(pages)
+    }
+
+    /// Writes its file at a zstd `level`.
+    fn write(&self, mut out: impl Write, size: Size, level: i32) -> io::Result<()> {
+        out.write_all(Self::MAGIC)?;
+        out.write_all(&[size.width()])?;
+        let mut encoder = zstd::Encoder::new(out, level)?;
+        encoder.include_checksum(true)?;
+        encoder.write_all(bytemuck::bytes_of(self))?;
+        encoder.finish().map(drop)
+    }
+}
+
+/// The model for `size`, from the `files` for 8x8 and 6x6, by way of the cache `unpacked`.
+fn unpack<M: Model>(
+    unpacked: &'static [OnceLock<Pages<M>>; 3],
+    files: [&[u8]; 2],
+    size: Size,
+) -> &'static M {
+    let place = usize::from(size.margin());
+    &unpacked[place].get_or_init(|| {
+        let model = files.get(place).map_or_else(M::untrained, |file| M::read(file, size));
+        model.expect("the built-in weights fit in memory")
+    })[0]
+}
+
+impl Model for Weights {
+    const MAGIC: &[u8] = b"outflank weights 1";
+
     /// Weights that know only that mobility is good.
-    pub fn untrained() -> io::Result<Pages<Self>> {
+    fn untrained() -> io::Result<Pages<Self>> {
         let mut pages = Pages::<Self>::new(1)?;
         let weights = &mut pages[0];
         for terms in &mut weights.terms {
@@ -31,45 +85,23 @@ impl Weights {
         Ok(pages)
     }
 
-    /// The weights in the binary, unpacked on first use.
-    pub fn built_in(size: Size) -> &'static Self {
+    fn built_in(size: Size) -> &'static Self {
         static UNPACKED: [OnceLock<Pages<Weights>>; 3] = [const { OnceLock::new() }; 3];
-        let unpack = || match size {
-            Size::Eight => Self::read(include_bytes!("../../weights/8x8.bin"), size),
-            Size::Six => Self::read(include_bytes!("../../weights/6x6.bin"), size),
-            Size::Four => Self::untrained(),
-        };
-        &UNPACKED[usize::from(size.margin())]
-            .get_or_init(|| unpack().expect("the built-in weights fit in memory"))[0]
+        let eight = include_bytes!("../../weights/8x8.bin");
+        unpack(&UNPACKED, [eight, include_bytes!("../../weights/6x6.bin")], size)
+    }
+}
+
+impl Model for CostModel {
+    const MAGIC: &[u8] = b"outflank costs 1";
+
+    fn untrained() -> io::Result<Pages<Self>> {
+        Pages::new(1)
     }
 
-    /// Reads a weights file for a board of `size`.
-    pub fn read(mut file: &[u8], size: Size) -> io::Result<Pages<Self>> {
-        let invalid = || {
-            io::Error::new(
-                io::ErrorKind::InvalidData,
-                format!("not this release's weights for {size}"),
-            )
-        };
-        file = file
-            .strip_prefix(MAGIC)
-            .and_then(|rest| rest.strip_prefix(&[size.width()]))
-            .ok_or_else(invalid)?;
-        let mut pages = Pages::<Self>::new(1)?;
-        let bytes = bytemuck::bytes_of_mut(&mut pages[0]);
-        if zstd::bulk::decompress_to_buffer(file, bytes)? != size_of::<Self>() {
-            return Err(invalid());
-        }
-        Ok(pages)
-    }
-
-    /// Writes a weights file at a zstd `level`.
-    pub fn write(&self, mut out: impl Write, size: Size, level: i32) -> io::Result<()> {
-        out.write_all(MAGIC)?;
-        out.write_all(&[size.width()])?;
-        let mut encoder = zstd::Encoder::new(out, level)?;
-        encoder.include_checksum(true)?;
-        encoder.write_all(bytemuck::bytes_of(self))?;
-        encoder.finish().map(drop)
+    fn built_in(size: Size) -> &'static Self {
+        static UNPACKED: [OnceLock<Pages<CostModel>>; 3] = [const { OnceLock::new() }; 3];
+        let eight = include_bytes!("../../weights/8x8-costs.bin");
+        unpack(&UNPACKED, [eight, include_bytes!("../../weights/6x6-costs.bin")], size)
     }
 }

@@ -2,17 +2,26 @@
 //!
 //! Nothing here is ever a fact. Any weights at all give the same proofs, sooner or later.
 
+mod costs;
 mod errors;
 mod features;
 mod file;
+mod inputs;
+pub(crate) mod network;
 mod ordering;
+mod outlook;
 mod patterns;
 mod value;
 mod weights;
 
+pub(crate) use costs::{COSTS_MIN, CostModel};
 pub(crate) use errors::ErrorModel;
 pub(crate) use features::{FeatureMap, Features, Group, WeightTable};
+pub(crate) use file::Model;
+pub(crate) use inputs::{Inputs, SPARSE};
+pub(crate) use network::Network;
 pub(crate) use ordering::{ORDERING_MAX, ORDERING_MIN, OrderingTerms, PATTERN_ORDERING_MIN};
+pub(crate) use outlook::{Failures, Outlook};
 pub(crate) use patterns::{GROUPS, shapes};
 pub(crate) use value::Eval;
 pub(crate) use weights::{PHASE_SPAN, ValueTerms, Weights, phase_of};

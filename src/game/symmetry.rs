@@ -7,12 +7,16 @@ use super::{Board, Move, Square};
 pub(crate) struct Symmetry(u8);
 
 /// Exchanges the bits of `mask` with those `distance` above them.
+#[inline(always)]
 const fn swap_bits(set: u64, mask: u64, distance: u32) -> u64 {
     let differing = (set ^ (set >> distance)) & mask;
     set ^ differing ^ (differing << distance)
 }
 
 impl Symmetry {
+    /// The reflection that exchanges rows and columns.
+    pub const TRANSPOSITION: Self = Self(4);
+
     /// All eight, the identity first.
     pub fn all() -> impl Iterator<Item = Self> {
         (0..8).map(Self)
@@ -29,6 +33,7 @@ impl Symmetry {
     }
 
     /// The image of a set of squares.
+    #[inline(always)]
     pub fn of_set(self, mut set: u64) -> u64 {
         if self.0 & 1 != 0 {
             set = set.reverse_bits().swap_bytes();
@@ -45,6 +50,7 @@ impl Symmetry {
     }
 
     /// The image of a board.
+    #[inline(always)]
     pub fn of_board(self, board: Board) -> Board {
         Board { mover: self.of_set(board.mover), opponent: self.of_set(board.opponent) }
     }

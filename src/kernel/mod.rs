@@ -24,6 +24,7 @@ mod scalar;
 mod stability;
 #[cfg(test)]
 mod tests;
+mod vectors;
 mod wide;
 
 pub(crate) use children::Children;
@@ -34,12 +35,13 @@ pub(crate) use pages::Pages;
 pub(crate) use portable::Portable;
 pub(crate) use scalar::scalar;
 pub(crate) use stability::stable_discs;
+pub(crate) use vectors::Vectors;
 pub(crate) use wide::{Wide, WideBoard};
 
 use crate::game::{Board, Size, bits};
 
 /// Operations whose speed depends on the instruction set. The defaults are portable.
-pub(crate) trait Kernel: Copy + Send + Sync + 'static {
+pub(crate) trait Kernel: Vectors + Send + Sync + 'static {
     type Wide: Wide;
 
     /// Calls `body` in a stack frame of its own that is compiled with this kernel's instructions.

@@ -81,33 +81,42 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 this.kernel.expand(board, moves, Self::SIZE, &mut children);
                 let (mut outcome, open) = this.recall_children(board, &children, pivot);
                 if outcome.cutoff.is_none() {
-                    let key = Self::key(board);
-                    let hint = this.tables.hints.get(&key);
-                    let rough_pivot = Eval::pivot_at(pivot);
-                    let trusted = |hint: &Hint| {
-                        hint.draft.depth + TRUSTED_SHORTFALL >= Self::empties(board)
-                            || hint.draft.depth >= TRUSTED_DEPTH
-                            || hint.value == Eval::from_discs(Self::SQUARES)
-                    };
-                    let favourite = hint.filter(trusted).and_then(|hint| hint.square).or(proven);
-                    let hopeless = hint
-                        .filter(trusted)
-                        .and_then(|hint| hint.answer(rough_pivot))
-                        .is_some_and(|value| value < rough_pivot);
+                    let agenda = this.agenda(board, pivot, open, proven);
                     let node = this.lookahead.node(board, moves);
-                    outcome = this.search_children(
-                        Proving { pivot },
-                        &node,
-                        &children,
-                        Agenda { open, favourite, hopeless },
-                        outcome,
-                    )?;
+                    outcome = if this.is_worth_planning(&node, pivot, &agenda) {
+                        this.prove_by_plan(board, pivot, &children, open, outcome)?
+                    } else {
+                        this.search_children(Proving { pivot }, &node, &children, agenda, outcome)?
+                    };
                 }
                 let proof = Proof::new(outcome.best, outcome.cutoff, this.nodes - nodes_before);
                 this.tables.proofs.put(&Self::key(board), proof);
                 Ok(outcome)
             },
         )
+    }
+
+    /// What selective searches have found out about the `open` moves of `board`. `proven` is the
+    /// move behind a lower bound that is already known.
+    #[inline(always)]
+    pub fn agenda(&self, board: Board, pivot: i32, open: u64, proven: Option<u32>) -> Agenda {
+        let hint = self.trusted_hint(board);
+        let pivot = Eval::pivot_at(pivot);
+        Agenda {
+            open,
+            favourite: hint.and_then(|hint| hint.square).or(proven),
+            hopeless: hint.and_then(|hint| hint.answer(pivot)).is_some_and(|value| value < pivot),
+        }
+    }
+
+    /// The hint about `board`, if it comes from a search that saw more than the ordering does.
+    #[inline(always)]
+    pub fn trusted_hint(&self, board: Board) -> Option<Hint> {
+        self.tables.hints.get(&Self::key(board)).filter(|hint| {
+            hint.draft.depth + TRUSTED_SHORTFALL >= Self::empties(board)
+                || hint.draft.depth >= TRUSTED_DEPTH
+                || hint.value == Eval::from_discs(Self::SQUARES)
+        })
     }
 
     /// What the table says of `children`, and the places of those that it does not settle.

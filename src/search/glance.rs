@@ -33,6 +33,7 @@ impl<'a> Glance<'a> {
 /// The likely score of `position` in discs, by a search of two plies. It takes microseconds.
 #[cfg(feature = "cluster")]
 pub(crate) fn glance(position: &crate::game::Position) -> i32 {
+    use crate::eval::Model;
     let size = position.size();
     Glance::new(Weights::built_in(size), size).value(position.board(), 2).discs()
 }

@@ -14,7 +14,8 @@
 //! # Layers
 //!
 //! From the root down: `root` chooses pivots, `selective` guesses, and `deep`, `near` and `last`
-//! prove, each with cheaper ordering than the one before. `limits` says where they meet.
+//! prove, each with cheaper ordering than the one before. `limits` says where they meet. Where a
+//! node is dear, `planned` orders its moves by the costs that `planner` backs up from `predictor`.
 
 mod control;
 mod deep;
@@ -23,10 +24,14 @@ mod last;
 mod limits;
 mod lookahead;
 mod near;
+mod planned;
+mod planner;
+mod predictor;
 mod principal;
 mod queue;
 mod ranking;
 mod root;
+mod scope;
 mod searcher;
 mod selective;
 mod solver;
@@ -37,10 +42,13 @@ mod team;
 mod tests;
 mod wipe_out;
 
+pub(crate) use crate::eval::Outlook;
 pub use control::Control;
 pub(crate) use glance::Glance;
 #[cfg(feature = "cluster")]
 pub(crate) use glance::glance;
+pub(crate) use planned::{Effort, Plan};
+pub(crate) use predictor::{Predictor, outlook};
 pub(crate) use root::Estimate;
 pub use root::Solution;
 pub use solver::{Solver, SolverError, SolverOptions};

@@ -29,6 +29,10 @@ const MIDGAME_SHARE: i32 = 10;
 /// which the ordering would pass over for cheaper ones that suffice.
 const UNDEEPENED_MAX: u32 = 32;
 
+/// From this many empties, a question whose answer has at least this chance is proved unguessed.
+const UNGUESSED_MIN: u32 = 16;
+const CLEAR: f64 = 0.9;
+
 /// The cost from which each rung of the ladder pays for itself.
 const RUNG_COSTS: [i32; 4] = [20, 20, 26, 34];
 
@@ -180,6 +184,16 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             .search(&node, 2, -Eval::INFINITY + Eval(1), Eval::INFINITY - Eval(1))
             .discs();
 
+        // Where the answer is all but sure, the plan chooses cheaper moves than a guess would.
+        if empties >= UNGUESSED_MIN {
+            let mut chance_at = |threshold: i32| self.planner.open(board, threshold - 1).chance;
+            if guess >= highest && chance_at(highest) > CLEAR
+                || guess < lowest && chance_at(lowest) < 1.0 - CLEAR
+            {
+                return Ok(guess);
+            }
+        }
+
         // The logarithm of the proof's nodes: one for each empty, less where the answer is clear.
         let cost = |guess: i32| {
             empties as i32 + 2
@@ -221,7 +235,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     }
 
     /// The team's nodes so far.
-    fn spent(&mut self) -> u64 {
+    pub fn spent(&mut self) -> u64 {
         self.report_nodes();
         self.team.nodes()
     }

@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use super::{
     lookahead::Lookahead,
+    planner::{Planner, Tree},
+    predictor::Predictor,
+    scope::Scope,
     tables::{Cache, Key, Tables},
-    team::{Split, Team},
+    team::Team,
 };
 use crate::{
-    eval::Weights,
     game::{Board, Size},
     kernel::{Kernel, stable_discs},
 };
 
-/// The search was told to stop, or a cutoff above made it pointless. It has no result.
+/// The search was told to stop, or a part of it that holds this node was called off. It has no result.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stopped;
 
@@ -33,11 +35,12 @@ pub(super) struct Searcher<'a, K, const WIDTH: u8> {
     pub cache: &'a mut Cache,
     pub tables: &'a Tables,
     pub lookahead: Lookahead<'a, K>,
+    pub planner: Planner<'a>,
     pub team: &'a Team<'a>,
     /// Its place in the team.
     pub seat: usize,
-    /// The innermost shared node that it is working below.
-    pub split: Option<Arc<Split>>,
+    /// The innermost part of the search that it works in and that can be called off.
+    pub scope: Option<Arc<Scope>>,
 }
 
 impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
@@ -46,14 +49,16 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
 
     pub fn new(
         kernel: K,
-        weights: &'a Weights,
+        predictor: Predictor<'a>,
         tables: &'a Tables,
-        cache: &'a mut Cache,
+        (cache, tree): (&'a mut Cache, &'a mut Tree),
         team: &'a Team<'a>,
         seat: usize,
     ) -> Self {
-        let lookahead = Lookahead::new(kernel, weights, Self::SIZE);
-        Self { kernel, nodes: 0, reported: 0, cache, tables, lookahead, team, seat, split: None }
+        let lookahead = Lookahead::new(kernel, predictor.weights, Self::SIZE);
+        let planner = Planner::new(predictor, tables, tree);
+        let (nodes, reported, scope) = (0, 0, None);
+        Self { kernel, nodes, reported, cache, tables, lookahead, planner, team, seat, scope }
     }
 
     #[inline(always)]
@@ -90,7 +95,7 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
         if self.nodes - self.reported >= REPORT_INTERVAL {
             self.report_nodes();
         }
-        let pointless = self.split.as_deref().is_some_and(Split::is_pointless);
+        let pointless = self.scope.as_deref().is_some_and(Scope::is_pointless);
         if pointless || self.team.is_stopped() { Err(Stopped) } else { Ok(()) }
     }
 
@@ -98,6 +103,9 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
     pub fn report_nodes(&mut self) {
         self.nodes += self.lookahead.take_nodes();
         self.team.add_nodes(self.nodes - self.reported);
+        if let Some(scope) = &self.scope {
+            scope.charge(self.nodes - self.reported);
+        }
         self.reported = self.nodes;
     }
 }

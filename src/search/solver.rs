@@ -3,18 +3,22 @@
 use std::{io, num::NonZeroUsize, sync::Arc, thread};
 
 use super::{
-    Control, Estimate, Solution,
+    Control, Effort, Estimate, Outlook, Plan, Predictor, Solution,
     limits::SPLIT_MIN,
+    planner::Tree,
     searcher::Searcher,
     selective::CERTAINTY,
     tables::{Cache, Draft, Key, Tables},
     team::Team,
 };
 use crate::{
-    eval::Weights,
+    eval::{CostModel, Model, Weights},
     game::{Board, Bounds, Goal, Move, Position, Size},
     kernel::{AnyKernel, Kernel, KernelChoice, Pages, with_kernel},
 };
+
+/// The planners' trees may grow to the size of the tables over this.
+const TREE_SHARE: u64 = 8;
 
 /// The resources of a [`Solver`]. They change how long an answer takes, never the answer.
 #[derive(Clone, Debug)]
@@ -62,8 +66,11 @@ pub struct Solver {
     tables: Tables,
     /// One for each thread, side by side so that they share huge pages.
     caches: Pages<Cache>,
+    /// One for each thread.
+    trees: Vec<Tree>,
     /// In place of the built-in ones.
     weights: Option<Arc<Pages<Weights>>>,
+    costs: Option<Arc<Pages<CostModel>>>,
     nodes_this_generation: u64,
 }
 
@@ -71,6 +78,8 @@ pub struct Solver {
 enum Job<'a> {
     Solve(Goal, &'a mut Solution),
     Estimate(u64, &'a mut Estimate),
+    /// Looking ahead at a pivot.
+    Plan(i32, Effort, &'a mut Option<Plan>),
     /// One selective search, around a guess at the value.
     Guess(Draft, i32, &'a mut Option<Estimate>),
 }
@@ -81,12 +90,15 @@ impl Solver {
     /// # Errors
     /// If the CPU cannot run the kernel, or the tables cannot be allocated.
     pub fn new(options: &SolverOptions) -> Result<Self, SolverError> {
+        let tree_bytes = options.hash_bytes / TREE_SHARE / options.threads.get() as u64;
         Ok(Self {
             kernel: AnyKernel::new(options.kernel)
                 .ok_or(SolverError::UnsupportedKernel(options.kernel))?,
             tables: Tables::new(options.hash_bytes)?,
             caches: Pages::new(options.threads.get())?,
+            trees: vec![Tree::new(tree_bytes); options.threads.get()],
             weights: None,
+            costs: None,
             nodes_this_generation: 0,
         })
     }
@@ -94,6 +106,11 @@ impl Solver {
     /// The same solver with other `weights`, for boards of every size.
     pub(crate) fn with_weights(self, weights: Arc<Pages<Weights>>) -> Self {
         Self { weights: Some(weights), ..self }
+    }
+
+    /// The same solver with another cost model, for boards of every size.
+    pub(crate) fn with_costs(self, costs: Arc<Pages<CostModel>>) -> Self {
+        Self { costs: Some(costs), ..self }
     }
 
     /// The kernel in use; never [`KernelChoice::Auto`].
@@ -105,6 +122,7 @@ impl Solver {
     pub fn clear(&mut self) {
         self.tables.clear();
         self.caches.clear();
+        self.trees.iter_mut().for_each(Tree::clear);
         self.nodes_this_generation = 0;
     }
 
@@ -180,6 +198,41 @@ impl Solver {
         estimate
     }
 
+    /// How to settle whether `position` is worth at least `threshold`, after looking ahead for as
+    /// long as a search of `nodes` takes. It credits what the table has proved.
+    pub(crate) fn plan(
+        &mut self,
+        position: &Position,
+        threshold: i32,
+        nodes: u64,
+        control: &Control,
+    ) -> Plan {
+        self.plan_with(position, threshold, Effort::Nodes(nodes as f64), control)
+    }
+
+    /// As [`plan`](Self::plan), with any `effort`.
+    pub(crate) fn plan_with(
+        &mut self,
+        position: &Position,
+        threshold: i32,
+        effort: Effort,
+        control: &Control,
+    ) -> Plan {
+        let pivot = (threshold - 1) | 1;
+        if let Some(score) = position.final_score() {
+            let outlook = Outlook::settled(score.discs() > pivot, score.discs());
+            return Plan { outlook, moves: Vec::new(), effort: 0.0 };
+        }
+        if let Ok(passed) = position.play(Move::Pass) {
+            let plan = self.plan_with(&passed, 1 - pivot, effort, control);
+            let outlook = plan.outlook.opposite();
+            return Plan { outlook, moves: vec![(Move::Pass, outlook)], ..plan };
+        }
+        let mut plan = None;
+        self.run(position, control, u64::MAX, Job::Plan(pivot, effort, &mut plan));
+        plan.expect("even a stopped search has a plan")
+    }
+
     /// How sure a selective search on `rung` is of each branch that it skips, from 0 to 1.
     pub(crate) fn confidence(rung: u32) -> f64 {
         CERTAINTY[rung as usize]
@@ -208,7 +261,10 @@ impl Solver {
             self.nodes_this_generation = 0;
         }
         // Starting threads costs more than a small position does.
-        let useful = 1 << position.empties().saturating_sub(SPLIT_MIN - 1).min(16);
+        let useful = match job {
+            Job::Plan(..) => 1,
+            _ => 1 << position.empties().saturating_sub(SPLIT_MIN - 1).min(16),
+        };
         let team = Team::new(control, limit, self.caches.len().min(useful));
         let board = position.board();
         with_kernel!(self.kernel, kernel => match position.size() {
@@ -221,12 +277,13 @@ impl Solver {
     }
 
     fn lead<K: Kernel, const WIDTH: u8>(&mut self, kernel: K, team: &Team, board: Board, job: Job) {
-        let weights = match &self.weights {
-            Some(weights) => &weights[0],
-            None => Weights::built_in(Searcher::<K, WIDTH>::SIZE),
-        };
-        let mut searchers = (0..team.size()).zip(self.caches.iter_mut()).map(|(seat, cache)| {
-            Searcher::<K, WIDTH>::new(kernel, weights, &self.tables, cache, team, seat)
+        let size = Searcher::<K, WIDTH>::SIZE;
+        let weights = self.weights.as_ref().map_or_else(|| Weights::built_in(size), |own| &own[0]);
+        let costs = self.costs.as_ref().map(|own| &own[0]);
+        let predictor = Predictor { kernel: self.kernel, size, weights, costs };
+        let memories = self.caches.iter_mut().zip(&mut self.trees);
+        let mut searchers = (0..team.size()).zip(memories).map(|(seat, memory)| {
+            Searcher::<K, WIDTH>::new(kernel, predictor, &self.tables, memory, team, seat)
         });
         let mut leader = searchers.next().expect("a solver has a thread");
         thread::scope(|scope| {
@@ -247,6 +304,10 @@ impl Solver {
             let _ = match job {
                 Job::Solve(goal, solution) => leader.solve(board, goal, solution),
                 Job::Estimate(nodes, estimate) => leader.estimate(board, nodes, estimate),
+                Job::Plan(pivot, effort, plan) => {
+                    *plan = Some(leader.plan(board, pivot, effort));
+                    Ok(())
+                }
                 Job::Guess(draft, guess, estimate) => {
                     let squares = Searcher::<K, WIDTH>::SQUARES;
                     leader.close_in(board, guess, (2 - squares, squares), draft).map(

@@ -11,6 +11,7 @@ use crossbeam_utils::Backoff;
 use super::{
     limits::SPLIT_MIN,
     lookahead::Node,
+    queue::Queue,
     searcher::{Searcher, Stopped},
     tables::Draft,
     team::{Branch, Split, Task},
@@ -167,27 +168,22 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         Agenda { mut open, favourite, hopeless }: Agenda,
         mut outcome: Outcome<Q::Value>,
     ) -> Result<Outcome<Q::Value>, Stopped> {
-        let branch = |i: usize| Branch {
-            square: children.square(i),
-            board: children.board(i),
-            replies: children.replies(i),
-        };
-        let mut failed = 0;
+        let mut failed = false;
         // Children are listed by square, and a move that is not legal has no place among them.
         let place = favourite
             .filter(|square| node.moves >> square & 1 != 0)
             .map(|square| (node.moves & ((1 << square) - 1)).count_ones());
         if let Some(i) = place.filter(|i| open >> i & 1 != 0) {
-            let first = branch(i as usize);
+            let first = Branch::of(children, i as usize);
             if outcome.add(question.ask(self, first)?, first.square, question.pivot()) {
                 return Ok(outcome);
             }
             open ^= 1 << i;
-            failed += 1;
+            failed = true;
         }
 
         let (pivot, reach) = question.ordering(Self::empties(node.board));
-        let mut queue = self.lookahead.rank(
+        let queue = self.lookahead.rank(
             node,
             children,
             open,
@@ -195,9 +191,24 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             if hopeless { reach.saturating_sub(HOPELESS_DISCOUNT) } else { reach },
         );
         self.nodes += self.lookahead.take_nodes();
+        self.search_queue(question, children, queue, (reach, hopeless, failed), outcome)
+    }
+
+    /// Asks `question` of the children in `queue` until one passes the pivot. The node is worth
+    /// `reach` plies; other threads may help once a move has `failed`, or at once if it is `hopeless`.
+    #[inline(always)]
+    pub fn search_queue<Q: Question>(
+        &mut self,
+        question: Q,
+        children: &Children<64>,
+        mut queue: Queue<64>,
+        (reach, hopeless, mut failed): (u32, bool, bool),
+        mut outcome: Outcome<Q::Value>,
+    ) -> Result<Outcome<Q::Value>, Stopped> {
+        let branch = |i: usize| Branch::of(children, i);
         let shareable = reach >= SPLIT_MIN && !self.team.is_alone();
         while let Some(i) = queue.next() {
-            if shareable && queue.len() > 0 && (failed > 0 || hopeless) {
+            if shareable && queue.len() > 0 && (failed || hopeless) {
                 let branches = std::iter::once(i).chain(queue).map(branch).collect();
                 let appeal = reach as usize + if hopeless { HOPELESS_APPEAL } else { 0 };
                 let (value, square) = self.share(question, branches, appeal)?;
@@ -208,7 +219,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             if outcome.add(question.ask(self, next)?, next.square, question.pivot()) {
                 break;
             }
-            failed += 1;
+            failed = true;
         }
         Ok(outcome)
     }
@@ -220,7 +231,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         branches: Vec<Branch>,
         appeal: usize,
     ) -> Result<(Q::Value, u32), Stopped> {
-        let split = Arc::new(Split::new(question.task(), self.split.clone(), branches, appeal));
+        let split = Arc::new(Split::new(question.task(), self.scope.clone(), branches, appeal));
         self.team.publish(self.seat, Arc::clone(&split));
         self.work_on(question, &split);
         self.team.withdraw(self.seat);
@@ -232,12 +243,12 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     }
 
     fn work_on<Q: Question>(&mut self, question: Q, split: &Arc<Split>) {
-        let outer = self.split.replace(Arc::clone(split));
-        while let Some(branch) = split.take().filter(|_| !split.is_pointless()) {
+        let outer = self.scope.replace(Arc::clone(&split.scope));
+        while let Some(branch) = split.take().filter(|_| !split.scope.is_pointless()) {
             let Ok(value) = question.ask(self, branch) else { break };
             split.record(Q::to_tally(value), branch.square, value > question.pivot());
         }
-        self.split = outer;
+        self.scope = outer;
     }
 
     /// Works on other threads' nodes, below `within` if that is given, for as long as `wanted`.

@@ -8,8 +8,8 @@ use std::sync::{
     },
 };
 
-use super::{Control, tables::Draft};
-use crate::{eval::Eval, game::Board};
+use super::{Control, scope::Scope, tables::Draft};
+use crate::{eval::Eval, game::Board, kernel::Children};
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     // A panic stops the team and is raised again by its scope, so nothing read here is ever used.
@@ -31,52 +31,51 @@ pub(super) struct Branch {
     pub replies: u64,
 }
 
+impl Branch {
+    /// The move to child `i`.
+    #[inline(always)]
+    pub fn of(children: &Children<64>, i: usize) -> Self {
+        Self { square: children.square(i), board: children.board(i), replies: children.replies(i) }
+    }
+}
+
 /// The moves of a shared node that have been searched. Values are in the units of its task.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
     /// The highest value so far, and its move.
     pub best: Option<(i32, u32)>,
     pub finished: usize,
+    pub has_cutoff: bool,
 }
 
 /// A node whose moves any thread may take.
 pub(super) struct Split {
     pub task: Task,
-    /// The shared node that its owner was working below.
-    pub parent: Option<Arc<Split>>,
+    /// It is closed when a move passes the pivot.
+    pub scope: Arc<Scope>,
     branches: Vec<Branch>,
     /// Idle threads join the open node with the highest appeal.
     appeal: usize,
     next: AtomicUsize,
     /// Threads inside it, not counting its owner.
     helpers: AtomicUsize,
-    cut: AtomicBool,
     tally: Mutex<Tally>,
 }
 
 impl Split {
+    /// A shared node whose owner is working within `outer`.
     pub fn new(
         task: Task,
-        parent: Option<Arc<Self>>,
+        outer: Option<Arc<Scope>>,
         branches: Vec<Branch>,
         appeal: usize,
     ) -> Self {
-        let (next, helpers, cut, tally) = Default::default();
-        Self { task, parent, branches, appeal, next, helpers, cut, tally }
-    }
-
-    fn lineage(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |split| split.parent.as_deref())
-    }
-
-    /// Whether it, or a shared node above it, has found its cutoff.
-    #[inline(always)]
-    pub fn is_pointless(&self) -> bool {
-        self.lineage().any(|split| split.cut.load(Relaxed))
+        let (next, helpers, tally) = Default::default();
+        Self { task, scope: Scope::new(outer, u64::MAX), branches, appeal, next, helpers, tally }
     }
 
     fn is_open(&self) -> bool {
-        self.next.load(Relaxed) < self.branches.len() && !self.is_pointless()
+        self.next.load(Relaxed) < self.branches.len() && !self.scope.is_pointless()
     }
 
     /// A move that no thread has taken.
@@ -90,14 +89,15 @@ impl Split {
         tally.best = tally.best.max(Some((value, square)));
         tally.finished += 1;
         if is_cutoff {
-            self.cut.store(true, Relaxed);
+            tally.has_cutoff = true;
+            self.scope.close();
         }
     }
 
     /// The best value and its move, if one passed the pivot or every move has been searched.
     pub fn result(&self) -> Option<(i32, u32)> {
         let tally = lock(&self.tally);
-        tally.best.filter(|_| self.cut.load(Relaxed) || tally.finished == self.branches.len())
+        tally.best.filter(|_| tally.has_cutoff || tally.finished == self.branches.len())
     }
 
     pub fn has_helpers(&self) -> bool {
@@ -197,8 +197,7 @@ impl<'a> Team<'a> {
     /// Joins the most appealing open node, among those below `within` if that is given.
     pub fn join(&self, within: Option<&Split>) -> Option<Arc<Split>> {
         let suits = |split: &&Arc<Split>| {
-            split.is_open()
-                && within.is_none_or(|above| split.lineage().any(|s| std::ptr::eq(s, above)))
+            split.is_open() && within.is_none_or(|above| split.scope.is_within(&above.scope))
         };
         // A thread that has helpers already is less likely to have enough work for another.
         let appeal = |split: &&Arc<Split>| split.appeal.saturating_sub(split.helpers.load(Relaxed));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
-    eval::Weights,
+    eval::{Model as _, Weights},
     game::{Move, Position},
     search::Glance,
 };

@@ -6,8 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Recipe, TrainError};
-use crate::{eval::Weights, formats::replace_file, game::Size, kernel::Pages};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Recipe, Target, TrainError};
+use crate::{eval::Model, formats::replace_file, game::Size, kernel::Pages};
 
 pub(super) struct Checkpoint {
     path: PathBuf,
@@ -21,14 +23,22 @@ impl Checkpoint {
     pub fn beside(out: &Path, recipe: &Recipe) -> Self {
         let mut path = out.as_os_str().to_owned();
         path.push(".partial");
-        let Recipe { size, seed, samples, corpus } = recipe;
+        let Recipe { size, seed, samples, corpus, target } = recipe;
+        let target = match target {
+            Target::Values => String::new(),
+            Target::Costs { from: None } => "costs ".to_owned(),
+            Target::Costs { from: Some(model) } => {
+                format!("costs from {:016x} ", xxh3_64(bytemuck::bytes_of(&model[0])))
+            }
+        };
+        let games = corpus.digest();
         let recipe =
-            format!("{size} seed {seed} samples {samples} games {:016x} stages ", corpus.digest());
+            format!("{target}{size} seed {seed} samples {samples} games {games:016x} stages ");
         Self { path: path.into(), out: out.into(), size: *size, recipe }
     }
 
     /// The number of stages done and their weights, if a run has begun.
-    pub fn load(&self) -> Result<Option<(usize, Pages<Weights>)>, TrainError> {
+    pub fn load<M: Model>(&self) -> Result<Option<(usize, Pages<M>)>, TrainError> {
         let failed = |error| TrainError::File(self.path.clone(), error);
         let bytes = match fs::read(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -39,10 +49,10 @@ impl Checkpoint {
             Some((str::from_utf8(stages).ok()?.parse().ok()?, &weights[1..]))
         });
         let (stages, weights) = parts.ok_or_else(|| TrainError::OtherRecipe(self.path.clone()))?;
-        Ok(Some((stages, Weights::read(weights, self.size).map_err(failed)?)))
+        Ok(Some((stages, M::read(weights, self.size).map_err(failed)?)))
     }
 
-    pub fn save(&self, stages: usize, weights: &Weights) -> Result<(), TrainError> {
+    pub fn save(&self, stages: usize, weights: &impl Model) -> Result<(), TrainError> {
         replace(&self.path, |mut file| {
             writeln!(file, "{}{stages}", self.recipe)?;
             weights.write(file, self.size, 1)
@@ -50,7 +60,7 @@ impl Checkpoint {
     }
 
     /// Writes the result and removes the checkpoint.
-    pub fn finish(self, weights: &Weights) -> Result<(), TrainError> {
+    pub fn finish(self, weights: &impl Model) -> Result<(), TrainError> {
         replace(&self.out, |file| weights.write(file, self.size, 15))?;
         fs::remove_file(&self.path).map_err(|error| TrainError::File(self.path, error))
     }

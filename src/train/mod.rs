@@ -3,11 +3,13 @@
 //! The same recipe gives the same weights with any number of threads, stopped and resumed or not.
 //! Values are fitted from the end of the game backwards, since each phase is labelled by searching
 //! into the one before. Then the search's error models and the ordering tier are fitted to them.
+//! The cost model is a file of its own, which is fitted to the built-in values.
 
 mod balance;
 mod batch;
 mod checkpoint;
 mod corpus;
+mod costs;
 mod errors;
 mod folding;
 mod least_squares;
@@ -31,8 +33,9 @@ pub(crate) use corpus::Corpus;
 pub(crate) use least_squares::least_squares;
 
 use crate::{
-    eval::{PHASE_SPAN, Weights, phase_of},
+    eval::{COSTS_MIN, CostModel, Model, PHASE_SPAN, Weights, phase_of},
     game::Size,
+    kernel::Pages,
     search::{Control, SolverError},
 };
 
@@ -43,6 +46,15 @@ pub(crate) struct Recipe {
     /// Positions for each of the phases that matter most. The other stages take shares of it.
     pub samples: usize,
     pub corpus: Corpus,
+    pub target: Target,
+}
+
+/// Which file a run makes.
+pub(crate) enum Target {
+    /// The pattern values, their errors and the ordering near the end.
+    Values,
+    /// One round of the cost model, which improves on the model of the round before, if any.
+    Costs { from: Option<Pages<CostModel>> },
 }
 
 /// A part of the training that is saved when it ends.
@@ -52,6 +64,7 @@ pub(crate) enum Stage {
     Balance,
     Errors,
     Ordering,
+    Costs { phase: usize },
 }
 
 impl fmt::Display for Stage {
@@ -64,6 +77,10 @@ impl fmt::Display for Stage {
             Self::Balance => write!(f, "bias of the side to move"),
             Self::Errors => write!(f, "errors of shallow searches"),
             Self::Ordering => write!(f, "ordering near the end"),
+            Self::Costs { phase } => {
+                let first = COSTS_MIN + phase as u32 * PHASE_SPAN;
+                write!(f, "costs at {first}-{} empties", first + PHASE_SPAN - 1)
+            }
         }
     }
 }
@@ -113,35 +130,67 @@ pub(crate) fn train(
     observer: &dyn Observer,
 ) -> Result<(), TrainError> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build()?;
-    let checkpoint = Checkpoint::beside(out, recipe);
-    let (done, mut weights) = match checkpoint.load()? {
-        Some(saved) => saved,
-        None => (0, Weights::untrained()?),
-    };
-    // Finds out now, not after the first stage, whether the folder can be written.
-    checkpoint.save(done, &weights[0])?;
+    let run = Run { recipe, checkpoint: Checkpoint::beside(out, recipe), control, observer };
+    let most_empties = u32::from(recipe.size.squares()) - 4;
+    pool.install(|| match &recipe.target {
+        Target::Values => {
+            let phases = (0..=phase_of(most_empties)).map(|phase| Stage::Values { phase });
+            let stages = phases.chain([Stage::Balance, Stage::Errors, Stage::Ordering]);
+            run.stages(stages, Weights::untrained()?, copy_of, |batch, stage, next| match stage {
+                Stage::Values { phase } => values::fit(batch, phase, next),
+                Stage::Balance => balance::fit(batch, next),
+                Stage::Errors => errors::fit(batch, next),
+                _ => ordering::fit(batch, next),
+            })
+        }
+        Target::Costs { from } => {
+            let stages =
+                (0..=CostModel::phase_of(most_empties)).map(|phase| Stage::Costs { phase });
+            let first =
+                from.as_ref().map_or_else(CostModel::untrained, |model| copy_of(&model[0]))?;
+            let values = |_: &CostModel| copy_of(Weights::built_in(recipe.size));
+            run.stages(stages, first, values, |batch, _, next| costs::fit(batch, batch.stage, next))
+        }
+    })
+}
 
-    let phases = 0..=phase_of(u32::from(recipe.size.squares()) - 4);
-    let stages = phases.map(|phase| Stage::Values { phase }).chain([
-        Stage::Balance,
-        Stage::Errors,
-        Stage::Ordering,
-    ]);
-    for (number, stage) in stages.enumerate().skip(done) {
-        let so_far = Arc::new(weights);
-        weights = Weights::untrained()?;
-        bytemuck::bytes_of_mut(&mut weights[0]).copy_from_slice(bytemuck::bytes_of(&so_far[0]));
-        let progress = |share| observer.progress(stage, share);
-        let batch = Batch { recipe, stage: number, weights: &so_far, control, progress: &progress };
-        let next = &mut weights[0];
-        let fit = pool.install(|| match stage {
-            Stage::Values { phase } => values::fit(&batch, phase, next),
-            Stage::Balance => balance::fit(&batch, next),
-            Stage::Errors => errors::fit(&batch, next),
-            Stage::Ordering => ordering::fit(&batch, next),
-        })?;
-        checkpoint.save(number + 1, &weights[0])?;
-        observer.finished(stage, fit);
+/// A training run in progress.
+struct Run<'a> {
+    recipe: &'a Recipe,
+    checkpoint: Checkpoint,
+    control: &'a Control,
+    observer: &'a dyn Observer,
+}
+
+impl Run<'_> {
+    /// Has `fit` improve a model, `first` or else the checkpoint's, in each of the `stages` left.
+    /// `values` gives the pattern weights that a stage works with.
+    fn stages<M: Model>(
+        self,
+        stages: impl Iterator<Item = Stage>,
+        first: Pages<M>,
+        values: impl Fn(&M) -> io::Result<Pages<Weights>>,
+        fit: impl Fn(&Batch, Stage, &mut M) -> Result<Fit, TrainError>,
+    ) -> Result<(), TrainError> {
+        let Self { recipe, checkpoint, control, observer } = self;
+        let (done, mut model) = checkpoint.load()?.unwrap_or((0, first));
+        // Finds out now, not after the first stage, whether the folder can be written.
+        checkpoint.save(done, &model[0])?;
+        for (number, stage) in stages.enumerate().skip(done) {
+            let weights = &Arc::new(values(&model[0])?);
+            let progress = |share| observer.progress(stage, share);
+            let batch = Batch { recipe, stage: number, weights, control, progress: &progress };
+            let fit = fit(&batch, stage, &mut model[0])?;
+            checkpoint.save(number + 1, &model[0])?;
+            observer.finished(stage, fit);
+        }
+        checkpoint.finish(&model[0])
     }
-    checkpoint.finish(&weights[0])
+}
+
+/// A copy of `model`, which is too large to pass through the stack.
+fn copy_of<M: Model>(model: &M) -> io::Result<Pages<M>> {
+    let mut copy = Pages::<M>::new(1)?;
+    bytemuck::bytes_of_mut(&mut copy[0]).copy_from_slice(bytemuck::bytes_of(model));
+    Ok(copy)
 }

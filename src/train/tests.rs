@@ -34,7 +34,13 @@ fn run(
     threads: usize,
     stop_after: usize,
 ) -> (Result<(), TrainError>, Vec<(Stage, Fit)>) {
-    let recipe = Recipe { size: Size::Six, seed, samples: 3000, corpus: Corpus::default() };
+    let recipe = Recipe {
+        size: Size::Six,
+        seed,
+        samples: 3000,
+        corpus: Corpus::default(),
+        target: Target::Values,
+    };
     let log = Log { fits: Mutex::default(), stop_after, control: Control::default() };
     let result = train(&recipe, out, NonZeroUsize::new(threads).unwrap(), &log.control, &log);
     (result, log.fits.into_inner().unwrap())

@@ -11,6 +11,7 @@ mod follow;
 mod http;
 mod jobs;
 mod plan;
+mod plan_report;
 mod prove;
 mod query;
 mod runtime;

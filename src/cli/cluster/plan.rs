@@ -1,13 +1,18 @@
 //! `outflank plan`
 
-use std::{num::NonZeroUsize, time::Duration};
+use std::{
+    cell::Cell,
+    num::NonZeroUsize,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, bail};
-use indicatif::HumanDuration;
-use serde::Serialize;
 
+use super::plan_report::{self, Row};
 use crate::{
     cli::{
+        advisor::parse_time,
         goal::GoalArgs,
         input::InputArgs,
         output::{self, OutputArgs},
@@ -17,34 +22,48 @@ use crate::{
         signals::Interrupt,
         status::{Status, UsageError},
     },
+    forecast::{Forecast, Limits, PASSES, Sampler},
     formats::Entry,
-    schedule::{self, Forecast, PASSES},
-    store::Claim,
-    worker,
+    game::{Bounds, Goal, Position},
+    store::Store,
 };
 
-const SECONDS_PER_YEAR: f64 = 365.25 * 24.0 * 3600.0;
+/// The time between two lines of progress where there is no terminal to draw on.
+const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
-/// Estimate what proving a position would cost, by sampling the proof
+/// Estimate what proving positions would cost, by sampling their proofs
 ///
-/// It follows the plan that the scheduler would, and searches some of its leaves. A proof of up to
-/// 30 empties takes seconds to estimate, and the start of 8x8 takes minutes.
+/// It follows the solver's own choices, and solves a sample of the leaves. That takes about a
+/// twentieth of the proof's time, and at most some seconds for each entry unless --time gives more.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   outflank plan f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6a7g5e3b4c8g6
-  outflank plan start --wld --sample 128 --json")]
-#[command(mut_arg("threads", |arg| arg.help("Threads for the sampled searches [default: 1]")))]
+  outflank plan claims.csv --db proofs.db --time 10m
+  outflank plan start --wld --time 240s --json")]
+#[command(mut_arg("threads", |arg| arg.help("Threads that share the sample [default: all cores]")))]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     input: InputArgs,
 
-    /// The claims to follow at each ply; more take longer and narrow the interval
-    #[arg(long, value_name = "N", default_value_t = 32)]
-    #[arg(value_parser = clap::value_parser!(u32).range(PASSES as i64..=100_000))]
-    sample: u32,
+    /// Finish within this time, such as 90s or 2h, and use it to sample large proofs better
+    #[arg(long, value_name = "DURATION", value_parser = parse_time)]
+    time: Option<Duration>,
 
-    /// Chooses the sample; with one thread, the same seed gives the same counts
+    /// Give one estimate for all entries together, with shared work counted once
+    #[arg(long)]
+    total: bool,
+
+    /// Leave out what this database has proved
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    db: Option<PathBuf>,
+
+    /// The claims to follow at each ply [default: more for a dearer proof]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u32).range(PASSES as i64..=100_000))]
+    sample: Option<u32>,
+
+    /// Chooses the sample; without --time, the same seed and threads give the same counts
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
@@ -58,28 +77,39 @@ pub(in crate::cli) struct Args {
     solver: SolverArgs,
 }
 
-#[derive(Serialize)]
-struct Record {
-    id: u64,
-    position: String,
-    units: serde_json::Number,
-    nodes: serde_json::Number,
-    nodes_low: serde_json::Number,
-    nodes_high: serde_json::Number,
-    core_seconds: f64,
-}
-
 pub(super) fn run(args: &Args) -> Result<Status> {
     if args.input.check {
         bail!(UsageError("--check does not go with `plan`, which proves nothing".to_owned()));
     }
     Interrupt::install()?;
-    // The sampled searches are small: more threads would wait for each other, and count as core time.
-    let threads = args.solver.threads.or(Some(NonZeroUsize::MIN));
-    let options = SolverArgs { threads, ..args.solver }.options(NonZeroUsize::MIN)?;
-    let mut solver = resources::solver(&options)?;
+    let deadline = args.time.and_then(|time| Instant::now().checked_add(time));
+    let options = args.solver.options(NonZeroUsize::MIN)?;
+    let mut forecaster = Forecaster {
+        args,
+        sampler: Sampler::new(&options).map_err(resources::solver_error)?,
+        store: args.db.as_deref().map(Store::open_to_read).transpose()?,
+        logged: Cell::new(Instant::now()),
+    };
     let mut report = Report::new(&args.input, args.output);
-    for entry in args.input.entries() {
+    if args.total {
+        let mut entries = Vec::new();
+        for entry in args.input.entries() {
+            match entry {
+                Ok(entry) => entries.push(entry),
+                Err(bad) => report.bad(&bad)?,
+            }
+        }
+        let forecast = forecaster.forecast("all entries", &entries, deadline)?;
+        plan_report::total(entries.len(), forecast, args.output)?;
+        return report.finish();
+    }
+
+    // Sharing out the time needs the number of entries. Otherwise each is answered as it is read.
+    let mut entries = args.input.entries();
+    let counted = if deadline.is_some() { Vec::from_iter(entries.by_ref()) } else { Vec::new() };
+    let mut left = counted.iter().flatten().count() as f64;
+    let mut rows = Vec::new();
+    for entry in counted.into_iter().chain(entries) {
         let entry = match entry {
             Ok(entry) => entry,
             Err(bad) => {
@@ -87,70 +117,60 @@ pub(super) fn run(args: &Args) -> Result<Status> {
                 continue;
             }
         };
-        let spinner = progress::spinner(|_| String::new());
-        let search = |unit: schedule::Unit| {
-            let empties = unit.claim.position.empties();
-            spinner.set_message(format!("position {}: sampling at {empties} empties", entry.id));
-            worker::search(&mut solver, unit)
-        };
-        let forecast = schedule::forecast(
-            &claims(&entry, &args.goal),
-            args.sample as usize,
-            args.seed,
-            search,
-        );
-        drop(spinner);
-        solver.clear();
-        let core_seconds = forecast.cost.seconds * options.threads.get() as f64;
+        let now = Instant::now();
+        let share = deadline.map(|end| now + end.saturating_duration_since(now).div_f64(left));
+        left -= 1.0;
+        let name = format!("position {}", entry.id);
+        let row =
+            Row::new(&entry, forecaster.forecast(&name, std::slice::from_ref(&entry), share)?);
         match args.output.json {
-            true => output::json(&record(&entry, forecast, core_seconds))?,
-            false => output::line(text(&entry, forecast, core_seconds))?,
+            true => output::json(&row.record())?,
+            false => rows.push(row),
         }
     }
+    plan_report::table(rows)?;
     report.finish()
 }
 
-fn claims(entry: &Entry, args: &GoalArgs) -> Vec<Claim> {
+struct Forecaster<'a> {
+    args: &'a Args,
+    sampler: Sampler,
+    store: Option<Store>,
+    logged: Cell<Instant>,
+}
+
+impl Forecaster<'_> {
+    /// The cost of `entries` together. Progress is shown under their `name`.
+    fn forecast(
+        &mut self,
+        name: &str,
+        entries: &[Entry],
+        deadline: Option<Instant>,
+    ) -> Result<Forecast> {
+        let Self { args, sampler, store, logged } = self;
+        let claims = Vec::from_iter(entries.iter().flat_map(|entry| claims(entry, &args.goal)));
+        let limits = Limits { width: args.sample.map(|n| n as usize), seed: args.seed, deadline };
+        let mut known = |position: &Position| match store {
+            Some(store) => anyhow::Ok(store.ledger().solution(position)?.bounds),
+            None => Ok(Bounds::unknown(position.size())),
+        };
+        let spinner = progress::spinner(|_| String::new());
+        let show = |empties: u32, nodes: f64| {
+            let message = format!("{name}: sampling at {empties} empties; about {nodes:.1e} nodes");
+            if spinner.is_hidden() && logged.get().elapsed() >= LOG_INTERVAL {
+                tracing::info!("{message}");
+                logged.set(Instant::now());
+            }
+            spinner.set_message(message);
+        };
+        sampler.forecast(&claims, limits, &mut known, &show)
+    }
+}
+
+fn claims(entry: &Entry, args: &GoalArgs) -> Vec<(Position, Goal)> {
     let (position, goal) = (entry.position, args.goal(entry));
     match args.all_moves {
-        true => position.children().map(|(_, position)| Claim { position, goal: -goal }).collect(),
-        false => vec![Claim { position, goal }],
+        true => position.children().map(|(_, child)| (child, -goal)).collect(),
+        false => vec![(position, goal)],
     }
-}
-
-fn record(entry: &Entry, forecast: Forecast, core_seconds: f64) -> Record {
-    // An integer wherever JSON's readers can be expected to take one.
-    let count = |count: f64| match serde_json::Number::from_f64(count) {
-        Some(large) if count >= i64::MAX as f64 => large,
-        _ => (count.ceil() as u64).into(),
-    };
-    Record {
-        id: entry.id,
-        position: entry.position.to_string(),
-        units: count(forecast.cost.units),
-        nodes: count(forecast.cost.nodes),
-        nodes_low: count(forecast.nodes_low),
-        nodes_high: count(forecast.nodes_high),
-        core_seconds,
-    }
-}
-
-fn text(entry: &Entry, Forecast { cost, nodes_low, nodes_high }: Forecast, seconds: f64) -> String {
-    let count = |count: f64| match count < 1e6 {
-        true => output::count(count.ceil() as u64),
-        false => format!("{count:.1e}"),
-    };
-    let time = match seconds {
-        ..90.0 => format!("{seconds:.1} seconds"),
-        _ if seconds > 2.0 * SECONDS_PER_YEAR => {
-            format!("{} years", count(seconds / SECONDS_PER_YEAR))
-        }
-        _ => HumanDuration(Duration::from_secs_f64(seconds)).to_string(),
-    };
-    let [units, nodes, low, high] = [cost.units, cost.nodes, nodes_low, nodes_high].map(count);
-    format!(
-        "{}, {} empties: about {nodes} nodes ({low} to {high}), {units} units, {time} of one core",
-        entry.origin,
-        entry.position.empties()
-    )
 }

@@ -3,11 +3,11 @@
 use crate::game::{Board, Size};
 
 /// A whole position and its hash.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::search) struct Key {
     /// The two bitboards, with the squares off the board set in both, so that sizes never collide.
     pub(super) words: [u64; 2],
-    pub(super) hash: u64,
+    pub hash: u64,
 }
 
 impl Key {

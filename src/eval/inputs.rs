@@ -1,0 +1,119 @@
+//! What the cost network sees of a question.
+
+use std::sync::LazyLock;
+
+use super::Eval;
+use crate::{
+    game::{Board, Size, Symmetry, bits},
+    kernel::{Kernel, stable_discs},
+};
+
+/// A board is cut into the halves of its rows and of its columns, of four squares each.
+const HALF_LINES: usize = 32;
+const CONTENTS: usize = 81;
+
+/// The sparse inputs: what each half line holds, each side's legal moves, and the empties modulo 4.
+pub(crate) const SPARSE: usize = HALF_LINES * CONTENTS + 2 * 64 + 4;
+
+/// The inputs that are numbers.
+pub(crate) const DENSE: usize = 12;
+
+/// The logarithms of the mean costs if the answer is yes and if it is no, and the log-odds of yes.
+pub(crate) const OUTPUTS: usize = 3;
+
+/// Four bits as the digits of a number in base 3.
+const TERNARY: [usize; 16] = [0, 1, 3, 4, 9, 10, 12, 13, 27, 28, 30, 31, 36, 37, 39, 40];
+
+/// The logarithm of one more than a number of moves.
+static LOG_MOVES: LazyLock<[f32; 65]> =
+    LazyLock::new(|| std::array::from_fn(|moves| (moves as f64).ln_1p() as f32));
+
+/// A board and a pivot, as inputs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inputs {
+    board: Board,
+    /// The mover's legal moves, and those that the opponent would have.
+    moves: [u64; 2],
+    pub empties: u32,
+    /// Each is of the order of one, and is the same however the board is turned.
+    pub dense: [f32; DENSE],
+    /// What the network's outputs are added to: a rough guess at each.
+    pub prior: [f32; OUTPUTS],
+}
+
+impl Inputs {
+    /// The question at `pivot` about a `board` with these legal `moves` and this pattern `value`.
+    #[inline(always)]
+    pub fn new(
+        kernel: impl Kernel,
+        size: Size,
+        (board, moves): (Board, u64),
+        value: Eval,
+        pivot: i32,
+    ) -> Self {
+        let empty = board.empty(size);
+        let empties = empty.count_ones();
+        let moves = [moves, kernel.moves(board.passed(), size)];
+        let own = LOG_MOVES[moves[0].count_ones() as usize];
+        let other = LOG_MOVES[moves[1].count_ones() as usize];
+        let margin = value.0 as f32 / Eval::DISC as f32 - pivot as f32;
+        // From -1 where the mover is far behind to 1 where it is far ahead.
+        let lead = margin / (margin.abs() + 4.0);
+        let count = |set: u64| set.count_ones() as f32;
+        let dense = [
+            1.0,
+            margin / 16.0,
+            margin.abs() / 16.0 - 1.0,
+            lead,
+            pivot as f32 / 32.0,
+            own - 2.0,
+            other - 2.0,
+            count(neighbours(board.opponent) & empty) / 8.0 - 1.5,
+            count(neighbours(board.mover) & empty) / 8.0 - 1.5,
+            count(stable_discs(kernel, board.passed(), size)) / 8.0,
+            count(stable_discs(kernel, board, size)) / 8.0,
+            (count(board.mover) - count(board.opponent)) / 16.0,
+        ];
+        // The side that loses must try all its moves, so its mobility drives the cost.
+        let log_nodes = |lead: f32, loser: f32| {
+            (0.62 - 0.0046 * lead.max(0.0)).max(0.2) * empties as f32 + 2.2 * loser - 3.5
+        };
+        let prior = [log_nodes(margin, other), log_nodes(-margin, own) + 0.5, margin / 3.5];
+        Self { board, moves, empties, dense, prior }
+    }
+
+    /// The same question about the board's image under `symmetry`.
+    #[inline(always)]
+    pub fn turned(&self, symmetry: Symmetry) -> Self {
+        let moves = [symmetry.of_set(self.moves[0]), symmetry.of_set(self.moves[1])];
+        Self { board: symmetry.of_board(self.board), moves, ..*self }
+    }
+
+    /// Calls `visit` with the number of each sparse input that is on.
+    #[inline(always)]
+    pub fn for_each_sparse(&self, mut visit: impl FnMut(usize)) {
+        let mut first = 0;
+        for board in [self.board, Symmetry::TRANSPOSITION.of_board(self.board)] {
+            for shift in (0..64).step_by(4) {
+                let digits = |discs: u64| TERNARY[(discs >> shift) as usize % 16];
+                visit(first + digits(board.mover) + 2 * digits(board.opponent));
+                first += CONTENTS;
+            }
+        }
+        for moves in self.moves {
+            for square in bits(moves) {
+                visit(first + square as usize % 64);
+            }
+            first += 64;
+        }
+        visit(first + self.empties as usize % 4);
+    }
+}
+
+/// `discs` and the squares that touch them.
+#[inline(always)]
+fn neighbours(discs: u64) -> u64 {
+    const NOT_COLUMN_A: u64 = 0xfefe_fefe_fefe_fefe;
+    let row = discs | (discs << 1 & NOT_COLUMN_A) | (discs & NOT_COLUMN_A) >> 1;
+    row | row << 8 | row >> 8
+}

@@ -1,0 +1,98 @@
+//! How much search a forecast may spend, and how it is shared out.
+
+use std::time::Instant;
+
+/// A forecast spends about this share of the proof's predicted nodes, and at least this many.
+const SHARE: f64 = 0.05;
+const LEAST_NODES: f64 = 1e6;
+
+/// With no deadline it spends at most this many, which is some seconds of one core.
+const USUAL_NODES: f64 = 4e8;
+
+/// One thread's nodes a second, until the forecast has measured its own.
+const FIRST_SPEED: f64 = 2e7;
+
+/// The questions kept at each ply for an allowance of ten million nodes. They grow as its cube root.
+const WIDTH: f64 = 24.0;
+const WIDTH_MIN: f64 = 16.0;
+
+/// A leaf is predicted to take at most this share of the allowance over the questions at a ply.
+const LEAF_SHARE: f64 = 0.3;
+
+/// The share of what is left that goes to lookahead, and not to leaves.
+const LOOKAHEAD_SHARE: f64 = 0.6;
+
+/// What the logarithm of a question's cost usually falls by with each ply.
+const FALL_PER_PLY: f64 = 0.6;
+
+/// What the user asks of a forecast.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Limits {
+    /// The questions to keep at each ply, over all passes. By default, more for a dearer proof.
+    pub width: Option<usize>,
+    pub seed: u64,
+    /// When to be done. With one, a large proof gets all the time until then.
+    pub deadline: Option<Instant>,
+}
+
+/// The search that is left to a forecast, in nodes of exact search or the time that those take.
+pub(super) struct Allowance {
+    nodes: f64,
+    spent: f64,
+    started: Instant,
+    deadline: Option<Instant>,
+    threads: f64,
+    pub width: usize,
+}
+
+impl Allowance {
+    /// For a proof of about `predicted` nodes.
+    pub fn new(predicted: f64, limits: Limits, threads: usize) -> Self {
+        let Limits { width, deadline, .. } = limits;
+        let most = if deadline.is_some() { f64::INFINITY } else { USUAL_NODES };
+        let nodes = (SHARE * predicted).clamp(LEAST_NODES, most);
+        let (started, threads) = (Instant::now(), threads as f64);
+        let all = Self { nodes, spent: 0.0, started, deadline, threads, width: 0 };
+        let fitting = (WIDTH * (all.left() / 1e7).cbrt()).max(WIDTH_MIN);
+        Self { width: width.unwrap_or(fitting as usize), ..all }
+    }
+
+    pub fn spend(&mut self, nodes: f64) {
+        self.spent += nodes;
+    }
+
+    pub fn has_searched(&self) -> bool {
+        self.spent > 0.0
+    }
+
+    /// One thread's nodes a second so far.
+    pub fn speed(&self) -> f64 {
+        // The first guess counts for a hundredth of a second.
+        let seconds = self.started.elapsed().as_secs_f64() * self.threads;
+        (self.spent + 0.01 * FIRST_SPEED) / (seconds + 0.01)
+    }
+
+    /// The nodes that are left. Without a deadline, a forecast that has overspent goes on frugally.
+    pub fn left(&self) -> f64 {
+        let by_count = (self.nodes - self.spent).max(self.nodes / 4.0);
+        self.deadline.map_or(by_count, |deadline| {
+            let seconds = deadline.saturating_duration_since(Instant::now()).as_secs_f64();
+            by_count.min(0.9 * seconds * self.threads * self.speed())
+        })
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// The greatest predicted cost at which a question is solved, and not split.
+    pub fn leaf_nodes(&self) -> f64 {
+        LEAF_SHARE * self.left() / self.width as f64
+    }
+
+    /// The lookahead for each of `count` questions, of which the dearest takes `nodes`.
+    pub fn lookahead(&self, count: usize, nodes: f64) -> f64 {
+        let plies = ((nodes / self.leaf_nodes()).ln() / FALL_PER_PLY).clamp(2.0, 60.0);
+        LOOKAHEAD_SHARE * self.left() / plies / count as f64
+    }
+}

@@ -1,0 +1,79 @@
+//! Fitting the cost model, one network at a time from the end of the game backwards.
+//!
+//! The first network learns from real proofs. Each later one learns what the planner backs up from
+//! the networks before it and from itself, so its questions are labelled again as it improves.
+
+mod descent;
+mod labels;
+mod questions;
+
+use std::sync::Arc;
+
+use descent::Descent;
+use labels::Sample;
+
+use super::{Batch, Fit, TrainError, copy_of, walk::Pool};
+use crate::{
+    eval::{COSTS_MIN, CostModel, Network, PHASE_SPAN},
+    kernel::{Pages, Portable},
+};
+
+/// The passes over a phase: each one's share of the samples, in sixteenths. A network that starts
+/// from another phase's needs two short passes before its own predictions are worth backing up.
+const FIRST_ROUND: [usize; 3] = [2, 3, 11];
+const LATER_ROUNDS: [usize; 2] = [4, 12];
+
+/// The phases whose choices a proof makes most often, and with the least lookahead. The others get
+/// half as many samples.
+const MAIN_PHASES: usize = 5;
+
+/// Fits the network of `phase`, and leaves the others in `model` as they are.
+pub(super) fn fit(batch: &Batch, phase: usize, model: &mut CostModel) -> Result<Fit, TrainError> {
+    let samples = batch.recipe.samples / if phase < MAIN_PHASES { 1 } else { 2 };
+    let lowest = COSTS_MIN + phase as u32 * PHASE_SPAN;
+    let empties = lowest..=lowest + PHASE_SPAN - 1;
+    let (fitted, held) = Pool::pair(batch, samples / 10)?;
+
+    let is_untrained = bytemuck::bytes_of(&model.networks[phase]).iter().all(|&byte| byte == 0);
+    let mut descent = match (is_untrained, phase.checked_sub(1)) {
+        (true, None) => Descent::random(&mut batch.rng("weights", 0))?,
+        (true, Some(before)) => Descent::from(&model.networks[before])?,
+        (false, _) => Descent::from(&model.networks[phase])?,
+    };
+    let passes: &[usize] = match (phase, is_untrained) {
+        (0, _) => &[16],
+        (_, true) => &FIRST_ROUND,
+        (_, false) => &LATER_ROUNDS,
+    };
+    descent.store(&mut model.networks[phase]);
+
+    let mut fit =
+        Fit { samples: 0, measure: "error of the cost's logarithm", before: 0.0, after: 0.0 };
+    for (pass, share) in passes.iter().enumerate() {
+        let so_far: Arc<Pages<CostModel>> = Arc::new(copy_of(model)?);
+        let make = |purpose: &str, pool: &Pool, count: usize| {
+            batch.make(&format!("{purpose} {pass}"), count, 4000, |rng, count| {
+                let questions =
+                    questions::sample(batch, &so_far, pool, empties.clone(), count, rng)?;
+                labels::label(batch, &so_far, &questions)
+            })
+        };
+        let mut labelled = make("fitted", &fitted, samples * share / 16)?;
+        let checks = make("held", &held, samples * share / 16 / 50 + 1)?;
+        fit.samples += labelled.len();
+        fit.before = error(&model.networks[phase], &checks);
+        descent.run(batch, &mut labelled, &mut batch.rng("descent", pass))?;
+        descent.store(&mut model.networks[phase]);
+        fit.after = error(&model.networks[phase], &checks);
+    }
+    Ok(fit)
+}
+
+/// The root mean square error of the logarithm of the cost, for the likelier answer.
+fn error(network: &Network, samples: &[Sample]) -> f64 {
+    let square = |sample: &Sample| {
+        let answer = usize::from(sample.chance < 0.5);
+        (network.outputs(Portable, &sample.inputs)[answer] - sample.log_nodes[answer]).powi(2)
+    };
+    (samples.iter().map(square).map(f64::from).sum::<f64>() / samples.len() as f64).sqrt()
+}

@@ -1,0 +1,111 @@
+//! Questions like those that the planner asks, from sampled proofs.
+
+use std::{ops::RangeInclusive, sync::Arc};
+
+use rand::{Rng, seq::SliceRandom};
+use rand_pcg::Pcg64;
+
+use crate::{
+    eval::CostModel,
+    forecast::{Particle, resample},
+    game::{Board, Position},
+    kernel::Pages,
+    search::Control,
+    train::{Batch, TrainError, walk::Pool},
+};
+
+/// The questions that are followed at each ply of one proof.
+const WIDTH: usize = 6;
+
+/// The lookahead behind each sampled choice, in nodes.
+const LOOKAHEAD: u64 = 400;
+
+/// The planner looks below the moves that it does not choose, too. So each of the first few is
+/// followed with at least this share of its position's weight.
+const RIVALS: usize = 3;
+const RIVAL_WEIGHT: f64 = 0.05;
+
+/// Among questions that are labelled by a proof, those predicted to cost more nodes than this are
+/// taken less often in proportion.
+const CHEAP: f64 = 5000.0;
+
+/// With so little lookahead both sides go astray where the outcome is in doubt, and such lines
+/// would crowd out the rest. So an even chance loses this share of its weight at each ply.
+const DOUBT_DISCOUNT: f64 = 0.65;
+
+/// `count` boards with `empties` and a legal move, each with a pivot, in no order.
+pub(super) fn sample(
+    batch: &Batch,
+    model: &Arc<Pages<CostModel>>,
+    pool: &Pool,
+    empties: RangeInclusive<u32>,
+    count: usize,
+    rng: &mut Pcg64,
+) -> Result<Vec<(Board, i32)>, TrainError> {
+    let mut solver = batch.solver(1 << 16)?.with_costs(Arc::clone(model));
+    let (mut questions, control) = (Vec::new(), Control::default());
+    while questions.len() < count {
+        let mut ply = Vec::from_iter(root(batch, pool, *empties.start(), rng));
+        while !ply.is_empty() {
+            let mut next = Vec::new();
+            for parent in &ply {
+                let plan = solver.plan(&parent.position, parent.threshold, LOOKAHEAD, &control);
+                for (rank, &(turn, outlook)) in plan.moves.iter().enumerate() {
+                    let position = parent.position.play(turn).expect("a plan's moves are legal");
+                    let is_solved = CostModel::phase_of(position.empties()) == 0;
+                    let thrift = if is_solved { (CHEAP / outlook.nodes).min(1.0) } else { 1.0 };
+                    if empties.contains(&position.empties())
+                        && position.board().moves(position.size()) != 0
+                        && rng.random_bool(thrift * (0.9 / (1 + rank) as f64).max(0.2))
+                    {
+                        questions.push((position.board(), 1 - parent.threshold));
+                    }
+                }
+                for (rank, mut child) in parent.children(&plan) {
+                    if rank < RIVALS && child.holds == Some(false) {
+                        child.weight = child.weight.max(RIVAL_WEIGHT * parent.weight);
+                    }
+                    let chance = plan.moves[rank].1.chance;
+                    child.weight *= 1.0 - DOUBT_DISCOUNT * 4.0 * chance * (1.0 - chance);
+                    next.extend(
+                        Some(child).filter(|_| child.position.empties() > *empties.start()),
+                    );
+                }
+            }
+            ply = resample(next, WIDTH, rng);
+        }
+    }
+    questions.shuffle(rng);
+    questions.truncate(count);
+    Ok(questions)
+}
+
+/// The top of a proof with more than `empties`: the start, an opening after some blunders, or a
+/// close position of the middle game.
+fn root(batch: &Batch, pool: &Pool, empties: u32, rng: &mut Pcg64) -> Option<Particle> {
+    let start = Position::start(batch.recipe.size);
+    let (most, squares) = (start.empties(), i32::from(start.size().squares()));
+    let kind = rng.random_range(0..10);
+    let (at, walk) = match kind {
+        0 => (most, 0),
+        1..=5 => {
+            (rng.random_range(most * 2 / 3..=most - 6).max(empties + 4), rng.random_range(0..=10))
+        }
+        _ => (empties + rng.random_range(2..=14), rng.random_range(0..=3)),
+    };
+    let board = pool.walk(rng, at.min(most), walk)?;
+    let value = batch.glance().value(board, 2).even_discs();
+    let threshold = match kind {
+        0..=4 => 2 * rng.random_range(0..=1),
+        5 | 6 => value + 2 * rng.random_range(-16..=16),
+        _ => value + 2 * rng.random_range(-2..=3),
+    };
+    let threshold = threshold.clamp(2 - squares, squares);
+    Some(Particle {
+        position: batch.position(board),
+        threshold,
+        holds: None,
+        weight: 1.0,
+        nodes: 1.0,
+    })
+}
