@@ -19,8 +19,7 @@ use super::{
 };
 use crate::{
     rpc,
-    schedule::{Call, Orders, Scheduler, Settings},
-    search::glance,
+    schedule::{Call, Orders, Scheduler, Settings, glance},
     store::{Budget, JobId, JobState, Ledger, Revoked, Source, Store, StoreError, Suspect},
 };
 

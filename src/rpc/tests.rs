@@ -5,7 +5,7 @@ use crate::{
     game::{Bounds, Goal, Position, Score, Size, naive},
     schedule::{Call, Opinion, Report, Unit, WorkerInfo},
     search::Estimate,
-    store::{Claim, Proof},
+    store::{Claim, Prediction, Proof},
 };
 
 fn call_about(position: Position) -> Call {
@@ -18,7 +18,16 @@ fn call_about(position: Position) -> Call {
         nodes: 4,
         time: Duration::from_micros(5),
         proofs: vec![Proof::new(position, bounds, best).unwrap()],
-        opinions: vec![Opinion { position, estimate: Estimate { discs: 0, best }, effort: 9 }],
+        opinions: vec![Opinion {
+            prediction: Some(Prediction {
+                threshold: -2,
+                nodes_if_yes: 3e9,
+                nodes_if_no: 8e9,
+                chance: 0.75,
+                effort: 5,
+            }),
+            ..Opinion::new(position, Estimate { discs: 0, best }, 9)
+        }],
     };
     let worker = WorkerInfo { session: 6, name: "näme".into(), build: "build".into(), threads: 7 };
     let held = vec![(Unit { id: 8, ..unit }, 9)];

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     schedule::{Call, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, Unit, WorkerInfo},
     search::Estimate,
-    store::{Claim, Proof},
+    store::{Claim, Prediction, Proof},
 };
 
 pub(super) const MAX_NAME_BYTES: usize = 128;
@@ -64,10 +64,37 @@ impl TryFrom<wire::Proof> for Proof {
     }
 }
 
+impl From<Prediction> for wire::Prediction {
+    fn from(
+        Prediction { threshold, nodes_if_yes, nodes_if_no, chance, effort }: Prediction,
+    ) -> Self {
+        Self { threshold, nodes_if_yes, nodes_if_no, chance, effort }
+    }
+}
+
+impl TryFrom<wire::Prediction> for Prediction {
+    type Error = Invalid;
+
+    fn try_from(prediction: wire::Prediction) -> Result<Self, Invalid> {
+        let wire::Prediction { threshold, nodes_if_yes, nodes_if_no, chance, effort } = prediction;
+        let prediction = Self { threshold, nodes_if_yes, nodes_if_no, chance, effort };
+        prediction
+            .is_valid()
+            .then_some(prediction)
+            .ok_or_else(|| Invalid(format!("{prediction:?} is impossible")))
+    }
+}
+
 impl From<Opinion> for wire::Opinion {
-    fn from(Opinion { position, estimate, effort }: Opinion) -> Self {
+    fn from(Opinion { position, estimate, effort, prediction }: Opinion) -> Self {
         let r#move = move_name(&position, estimate.best);
-        Self { position: Some(position.into()), discs: Some(estimate.discs), r#move, effort }
+        Self {
+            position: Some(position.into()),
+            discs: Some(estimate.discs),
+            r#move,
+            effort,
+            prediction: prediction.map(Into::into),
+        }
     }
 }
 
@@ -78,7 +105,13 @@ impl TryFrom<wire::Opinion> for Opinion {
         let position = required(opinion.position, "position")?;
         let discs = present(opinion.discs, "discs")?.clamp(-64, 64);
         let best = optional_move(&position, &opinion.r#move)?;
-        Ok(Self { position, estimate: Estimate { discs, best }, effort: opinion.effort })
+        let prediction = opinion.prediction.map(Prediction::try_from).transpose()?;
+        Ok(Self {
+            position,
+            estimate: Estimate { discs, best },
+            effort: opinion.effort,
+            prediction,
+        })
     }
 }
 

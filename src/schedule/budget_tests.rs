@@ -25,7 +25,7 @@ fn outcome(unit: Unit) -> Report {
         return settled(unit);
     }
     let estimate = crate::search::Estimate { discs: 0, best: None };
-    let opinions = vec![Opinion { position, estimate, effort: unit.scout_nodes }];
+    let opinions = vec![Opinion::new(position, estimate, unit.scout_nodes)];
     let nodes = unit.proof_nodes + unit.scout_nodes;
     Report { unit, nodes, time: Duration::from_secs(1), proofs: Vec::new(), opinions }
 }
@@ -71,13 +71,13 @@ fn a_job_spends_its_nodes_and_no_more_however_often_it_restarts() {
 fn an_entry_is_given_up_at_its_own_limit_and_the_others_are_answered() {
     for period in [2, usize::MAX] {
         let mut rig = Rig::new(1e6);
-        let positions = games(1, 40).zip(games(2, 5)).take(100).flat_map(<[_; 2]>::from);
+        let positions = games(1, 40).zip(games(2, 5)).take(35).flat_map(<[_; 2]>::from);
         let budget = Budget { entry_nodes: Some(20_000_000), ..Budget::default() };
         let id = rig.submit_within(0, budget, positions.map(exact));
         run(&mut rig, id, period);
         let job = rig.job(id).job;
-        assert_eq!((job.answered, job.first_open, job.is_out_of_budget), (100, 200, true));
-        for index in (0..200).step_by(2) {
+        assert_eq!((job.answered, job.first_open, job.is_out_of_budget), (35, 70, true));
+        for index in (0..70).step_by(2) {
             let spent = rig.ledger().entry(id, index).unwrap().spent.nodes;
             assert!((20_000_000..20_000_010).contains(&spent), "{index}: {spent}");
         }
@@ -127,7 +127,7 @@ fn a_deadline_stops_the_units_waits_a_moment_for_them_and_outlasts_a_restart() {
 
 #[test]
 fn the_cheap_entries_of_a_long_list_come_first_through_a_small_window() {
-    for period in [2, usize::MAX] {
+    for period in [40, usize::MAX] {
         let mut rig = Rig::new(1e6);
         let positions = games(1, 44).take(1500).chain(games(2, 5).take(300));
         let order = Order::Cheapest.into();

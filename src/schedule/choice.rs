@@ -6,18 +6,24 @@
 
 use super::{
     dossier::{Belief, Dossier, NodeId},
-    model::{Model, OVERRUN_REST},
-    sizes::Sizing,
+    model::Model,
+    sizes::{Sizing, is_clear},
     step::{Aim, Doubt, Role, Step},
 };
-use crate::game::{Goal, Move};
+use crate::{
+    game::{Goal, Move},
+    search::Outlook,
+    store::Prediction,
+};
 
 /// Work that has begun on a move is set aside only for one that looks this many times cheaper.
 pub(super) const LOYALTY: f64 = 2.0;
-/// The advantage of a move that has been split at some time, and so is partly proved.
+/// The advantage of a move that is partly proved, by more than its predicted cost shows.
 const HEAD_START: f64 = 1.5;
 /// The most moves that are scouted beside the favourite.
 const RIVALS: usize = 2;
+/// A longer lookahead may find a move this many times cheaper.
+const LOOKAHEAD_LUCK: f64 = 4.0;
 /// A second move is worth an idle worker if the favourite's chance is below this.
 const SAFE_CHANCE: f64 = 0.7;
 /// The chance that the estimate of an exact value is not too high.
@@ -38,12 +44,48 @@ pub(super) struct Prospect<'a> {
     belief: Belief,
 }
 
-/// The steps towards one claim, in the order of doing.
-#[derive(Default)]
+/// What the work so far says about the claim that a move leads to.
+#[derive(Clone, Copy)]
+pub(super) struct Progress {
+    /// For the side that replies, if it has been backed up from that side's moves.
+    pub backed_up: Option<Prediction>,
+    /// The factor on its price for being under way, or wanted elsewhere too.
+    pub discount: f64,
+}
+
+/// A move that may yet reach a threshold.
+struct Candidate<'a> {
+    prospect: &'a Prospect<'a>,
+    /// The prospect's, with the latest prediction for that threshold.
+    child: Dossier,
+    /// Of its reaching the threshold.
+    outlook: Outlook,
+    discount: f64,
+}
+
+impl Candidate<'_> {
+    /// The step that asks whether it reaches `threshold`.
+    fn step(&self, threshold: i32) -> Step {
+        Step {
+            aim: aim(self.prospect, threshold),
+            role: Role::Needed,
+            doubt: Doubt::NONE,
+            cost: self.outlook.nodes,
+            chance: Some(1.0 - self.outlook.chance),
+        }
+    }
+}
+
+/// How to settle one threshold, or all that a goal needs.
 pub(super) struct Plan {
+    /// In the order of doing.
     pub steps: Vec<Step>,
-    /// The predicted cost of the steps that it no longer needs, because they are proved.
-    pub done: f64,
+    /// The nodes that all of it still needs.
+    pub nodes: f64,
+    /// The first threshold, its outlook as backed up from the moves, and the move that should suffice.
+    pub threshold: i32,
+    pub outlook: Outlook,
+    pub chosen: Option<Move>,
 }
 
 impl Planner {
@@ -51,14 +93,17 @@ impl Planner {
     pub fn first_step(&self, dossier: &Dossier, goal: Goal) -> Step {
         let belief = dossier.belief(&self.model);
         let (first, second) = thresholds(belief, goal);
-        let nodes = |threshold| self.model.nodes(dossier.shape, belief.margin(threshold));
-        let is_single = goal.open_thresholds(dossier.bounds).count() == 1;
+        let nodes = |threshold| dossier.outlook(belief, threshold, &self.model).nodes;
+        // A window that the value clearly lies beyond is a single question too.
+        let (open, chance) = (goal.open_thresholds(dossier.bounds), dossier.chance(belief, first));
+        let edge = if chance > 0.5 { open.end() } else { open.start() };
+        let is_single = open.start() == open.end() || (first == *edge && is_clear(chance));
         Step {
             aim: Aim { node: NodeId::of(&dossier.position), goal, only_scout: false },
             role: Role::Needed,
             doubt: Doubt::NONE,
-            cost: (nodes(first) + second.map_or(0.0, nodes)).max(least_cost(dossier)),
-            chance: is_single.then(|| belief.chance(first)),
+            cost: nodes(first) + second.map_or(0.0, nodes),
+            chance: is_single.then_some(chance),
         }
     }
 
@@ -71,87 +116,139 @@ impl Planner {
         Prospect { turn, id, child, belief: parent.belief_in_move(turn, child, &self.model) }
     }
 
-    /// How to pursue `goal` at `parent`, whose bounds do not settle it. `discount` says by what
-    /// factor the work already done has cut the price of an aim.
+    /// How to pursue `goal` at `parent`, whose bounds do not settle it.
     pub fn plan(
         &self,
         parent: &Dossier,
         goal: Goal,
         moves: &[Prospect],
-        discount: impl Fn(Aim) -> f64,
+        progress: impl Fn(Move, Aim) -> Progress,
     ) -> Plan {
-        let belief = Belief { discs: outlook(moves).into(), ..parent.belief(&self.model) };
+        let belief = Belief { discs: minimax(moves).into(), ..parent.belief(&self.model) };
         let (first, second) = thresholds(belief, goal);
-        let mut plan = Plan::default();
-        let mut doubt = Doubt::NONE;
-        for threshold in [first].into_iter().chain(second) {
-            let part = match moves.iter().any(|turn| turn.belief.margin(threshold) > 0.0) {
-                true => self.one_of(parent, moves, threshold, &discount),
-                false => self.all_of(moves, threshold, belief.chance(threshold)),
+        let overrun = parent.hint.overrun as f64 / if second.is_some() { 2.0 } else { 1.0 };
+        let part = |threshold| {
+            let candidates = self.candidates(moves, threshold, overrun, &progress);
+            let mut outlooks = Vec::from_iter(candidates.iter().map(|it| it.outlook));
+            let outlook = Outlook::of_moves(&mut outlooks);
+            let (steps, chosen) = match outlooks.iter().any(|outlook| outlook.chance > 0.5) {
+                true => self.one_of(parent, &candidates, threshold),
+                false => (all_of(&candidates, threshold, belief.chance(threshold)), None),
             };
-            let steps = part.steps.into_iter();
-            plan.steps.extend(steps.map(|step| Step { doubt: step.doubt + doubt, ..step }));
-            plan.done += part.done;
-            doubt = Doubt::of(GUESS_HOLDS);
+            Plan { steps, nodes: outlook.nodes, threshold, outlook, chosen }
+        };
+        let mut plan = part(first);
+        if let Some(Plan { steps, nodes, .. }) = second.map(part) {
+            let doubt = Doubt::of(GUESS_HOLDS);
+            plan.steps
+                .extend(steps.into_iter().map(|step| Step { doubt: step.doubt + doubt, ..step }));
+            plan.nodes += nodes;
         }
-        // An overrun shows that the parts cost more than they seem to.
-        let needed = plan.steps.iter().filter(|step| step.role == Role::Needed);
-        let seeming = needed.map(|step| step.cost).sum::<f64>() + plan.done;
-        let scale = (parent.hint.overrun as f64 / seeming).max(1.0);
-        plan.steps.iter_mut().for_each(|step| step.cost *= scale);
-        Plan { done: plan.done * scale, ..plan }
+        plan
     }
 
-    /// The step that asks whether `turn` reaches `threshold`.
-    fn step(&self, turn: &Prospect, threshold: i32) -> Step {
-        let nodes = self.model.nodes(turn.child.shape, -turn.belief.margin(threshold));
-        Step {
-            aim: aim(turn, threshold),
-            role: Role::Needed,
-            doubt: Doubt::NONE,
-            cost: nodes.max(least_cost(turn.child)),
-            chance: Some(1.0 - turn.belief.chance(threshold)),
+    /// The `moves` that are not known to fall short of `threshold`, at a claim that has had an
+    /// attempt of `overrun` nodes.
+    fn candidates<'a>(
+        &self,
+        moves: &'a [Prospect],
+        threshold: i32,
+        overrun: f64,
+        progress: impl Fn(Move, Aim) -> Progress,
+    ) -> Vec<Candidate<'a>> {
+        let is_open = |turn: &Prospect| turn.belief.bounds.upper().discs() >= threshold;
+        let candidate = |prospect: &'a Prospect| {
+            let Progress { backed_up, discount } =
+                progress(prospect.turn, aim(prospect, threshold));
+            let mut child = *prospect.child;
+            child.hint.prediction = backed_up.or(child.hint.prediction);
+            let outlook = child.outlook(-prospect.belief, 2 - threshold, &self.model).opposite();
+            Candidate { prospect, child, outlook, discount }
+        };
+        let mut candidates =
+            Vec::from_iter(moves.iter().filter(|turn| is_open(turn)).map(candidate));
+        if overrun > 0.0 {
+            // The overrun shows that the parts cost more than they seemed to.
+            let afresh = |Prospect { child, belief, .. }: &Prospect| {
+                let nodes = child.nodes_afresh(-*belief, 2 - threshold, &self.model);
+                Outlook::new(nodes, child.chance(-*belief, 2 - threshold), 0.0).nodes
+            };
+            let at_first = |it: &Candidate| match it.prospect.child.hint.is_split {
+                true => Outlook { nodes: it.outlook.nodes.max(afresh(it.prospect)), ..it.outlook },
+                false => it.outlook,
+            };
+            let open =
+                Outlook::of_moves(&mut Vec::from_iter(candidates.iter().map(at_first))).nodes;
+            let done = moves.iter().filter(|turn| !is_open(turn)).map(afresh).sum::<f64>();
+            let scale = (overrun / (open + done)).max(1.0);
+            for whole in candidates.iter_mut().filter(|it| !it.prospect.child.hint.is_split) {
+                whole.outlook.nodes *= scale;
+            }
         }
+        candidates
     }
 
-    /// The cost of showing that `turn` reaches `threshold` over the chance that it does, if it is
+    /// The cost of showing that a move reaches `threshold` over the chance that it does, if it is
     /// `bonus` standard errors better than it looks.
-    fn price(&self, turn: &Prospect, threshold: i32, bonus: f64) -> f64 {
-        let belief =
-            Belief { discs: turn.belief.discs + bonus * turn.belief.deviation, ..turn.belief };
-        let nodes = self.model.nodes(turn.child.shape, -belief.margin(threshold).max(1.0));
-        nodes / belief.chance(threshold).max(f64::EPSILON)
+    fn price(&self, candidate: &Candidate, threshold: i32, bonus: f64) -> f64 {
+        let (child, belief) = (&candidate.child, candidate.prospect.belief);
+        if child.lookahead(2 - threshold).is_some() {
+            return candidate.outlook.price() / LOOKAHEAD_LUCK.powf(bonus);
+        }
+        let hoped = Belief { discs: belief.discs + bonus * belief.deviation, ..belief };
+        // A move is no bargain for being quick to refute.
+        let holding =
+            |belief: Belief| -Belief { discs: belief.discs.max(threshold.into()), ..belief };
+        let afresh = |belief| child.nodes_afresh(holding(belief), 2 - threshold, &self.model)[1];
+        let [mut nodes, _] = match child.hint.is_split || belief.discs >= threshold.into() {
+            true => candidate.outlook.by_answer(),
+            false => {
+                child.outlook(holding(belief), 2 - threshold, &self.model).opposite().by_answer()
+            }
+        };
+        if bonus > 0.0 {
+            nodes *= afresh(hoped) / afresh(belief);
+        }
+        let chance = 1.0 - child.chance(-hoped, 2 - threshold);
+        Outlook { nodes, chance, ..candidate.outlook }.price()
     }
 
+    /// The steps for a claim that one of `candidates` should prove, and the move of the favourite.
     fn one_of(
         &self,
         parent: &Dossier,
-        moves: &[Prospect],
+        candidates: &[Candidate],
         threshold: i32,
-        discount: impl Fn(Aim) -> f64,
-    ) -> Plan {
-        let priced = |turn: &Prospect| {
-            // An overrun leaves the move that it was trying half proved in a worker's table.
-            let was_tried = parent.hint.overrun > 0 && parent.hint.estimate.best == Some(turn.turn);
-            let start = if was_tried || turn.child.hint.is_split { HEAD_START } else { 1.0 };
-            self.price(turn, threshold, 0.0) * discount(aim(turn, threshold)) / start
+    ) -> (Vec<Step>, Option<Move>) {
+        let priced = |candidate: &Candidate| {
+            // An overrun leaves the move that it was trying half proved in a worker's table. A
+            // lookahead sees that for itself.
+            let (child, turn) = (&candidate.child, candidate.prospect.turn);
+            let was_tried = parent.hint.overrun > 0 && parent.hint.estimate.best == Some(turn);
+            let has_start =
+                (was_tried || child.hint.is_split) && child.lookahead(2 - threshold).is_none();
+            self.price(candidate, threshold, 0.0) * candidate.discount
+                / if has_start { HEAD_START } else { 1.0 }
         };
-        let open = moves.iter().filter(|turn| turn.belief.bounds.upper().discs() >= threshold);
-        let mut ranked = Vec::from_iter(open.map(|turn| (priced(turn), turn)));
+        let mut ranked = Vec::from_iter(candidates.iter().map(|it| (priced(it), it)));
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (favourite, rivals) = (ranked[0].1, &ranked[1..ranked.len().min(1 + RIVALS)]);
-        let mut main = self.step(favourite, threshold);
+        let (mut main, hint) = (favourite.step(threshold), &favourite.child.hint);
 
         // Once the favourite has been looked at, so are the moves that may yet turn out cheaper.
         let mut steps = Vec::new();
-        if favourite.child.hint.is_scouted {
+        if hint.is_scouted {
             let to_beat = self.price(favourite, threshold, 0.0);
             for &(_, rival) in rivals {
-                let (step, hint) = (self.step(rival, threshold), &rival.child.hint);
+                let (step, child) = (rival.step(threshold), &rival.child);
                 let cost = step.cost.min(main.cost);
-                let is_unseen = Sizing::lacks(self.sizing.scouting(cost, step.chance, hint), hint);
+                let effort = self.sizing.scouting(cost, step.chance, &child.hint);
+                let is_unseen = match child.lookahead(2 - threshold) {
+                    Some(_) => Sizing::exceeds(effort, &child.hint),
+                    None => Sizing::lacks(effort, &child.hint),
+                };
                 if is_unseen
-                    && !hint.is_split
+                    && !child.hint.is_split
                     && self.price(rival, threshold, 1.0) * LOYALTY < to_beat
                 {
                     let aim = Aim { only_scout: true, ..step.aim };
@@ -159,45 +256,39 @@ impl Planner {
                 }
             }
         }
-        if !steps.is_empty() && !favourite.child.hint.is_split {
+        if !steps.is_empty() && !hint.is_split {
             main.doubt = Doubt::AFTER_SCOUTS;
         }
         steps.push(main);
 
-        let chance = favourite.belief.chance(threshold);
+        let chance = favourite.outlook.chance;
         if let Some(&(_, rival)) = rivals.first().filter(|_| chance < SAFE_CHANCE) {
             let doubt = Doubt::SPECULATIVE + Doubt::of(1.0 - chance);
-            steps.push(Step { role: Role::Optional, doubt, ..self.step(rival, threshold) });
+            steps.push(Step { role: Role::Optional, doubt, ..rival.step(threshold) });
         }
-        Plan { steps, done: 0.0 }
-    }
-
-    /// `exception` is the chance that some move reaches `threshold` after all.
-    fn all_of(&self, moves: &[Prospect], threshold: i32, exception: f64) -> Plan {
-        let mut plan = Plan::default();
-        for turn in moves {
-            let step = self.step(turn, threshold);
-            match turn.belief.bounds.upper().discs() < threshold {
-                true => plan.done += step.cost,
-                false => plan.steps.push(step),
-            }
-        }
-        let threat = |step: &Step| step.chance.map_or(0.0, |refuted| 1.0 - refuted);
-        plan.steps.sort_by(|a, b| threat(b).total_cmp(&threat(a)));
-        // Siblings' errors go together, so their threats add up to no more than the position's.
-        let total = plan.steps.iter().map(threat).sum::<f64>();
-        let scale = (exception.min(0.9) / total).min(1.0);
-        let mut need = 1.0;
-        for step in &mut plan.steps {
-            step.doubt = Doubt::of(need);
-            need -= threat(step) * scale;
-        }
-        plan
+        (steps, Some(favourite.prospect.turn))
     }
 }
 
+/// The steps that refute all `candidates`. `exception` is the chance that one reaches `threshold`
+/// after all.
+fn all_of(candidates: &[Candidate], threshold: i32, exception: f64) -> Vec<Step> {
+    let mut steps = Vec::from_iter(candidates.iter().map(|it| it.step(threshold)));
+    let threat = |step: &Step| step.chance.map_or(0.0, |refuted| 1.0 - refuted);
+    steps.sort_by(|a, b| threat(b).total_cmp(&threat(a)));
+    // Siblings' errors go together, so their threats add up to no more than the position's.
+    let total = steps.iter().map(threat).sum::<f64>();
+    let scale = (exception.min(0.9) / total).min(1.0);
+    let mut need = 1.0;
+    for step in &mut steps {
+        step.doubt = Doubt::of(need);
+        need -= threat(step) * scale;
+    }
+    steps
+}
+
 /// The estimate of a position that follows from those of its moves.
-pub(super) fn outlook(moves: &[Prospect]) -> i32 {
+pub(super) fn minimax(moves: &[Prospect]) -> i32 {
     moves.iter().map(|turn| turn.belief.value().round() as i32).max().unwrap_or(0)
 }
 
@@ -212,8 +303,4 @@ fn thresholds(belief: Belief, goal: Goal) -> (i32, Option<i32>) {
 /// A move reaches `threshold` unless the reply reaches the next score above its negation.
 fn aim(turn: &Prospect, threshold: i32) -> Aim {
     Aim { node: turn.id, goal: Goal::at_least(2 - threshold), only_scout: false }
-}
-
-fn least_cost(dossier: &Dossier) -> f64 {
-    dossier.hint.overrun as f64 * OVERRUN_REST
 }

@@ -8,7 +8,7 @@ use super::{
     graph::{Fault, Graph},
     model::Expectation,
     roster::Roster,
-    sizes::{Limits, Targets},
+    sizes::{Limits, Targets, is_clear},
     step::{Aim, Doubt, Step},
 };
 use crate::store::{Claim, Hint, Ledger};
@@ -47,8 +47,11 @@ impl Graph {
     ) -> Result<Option<Leaf>, Fault> {
         let (Step { aim, cost, chance, .. }, trail, doubt) = self.follow(roster, roots, errand);
         let (dossier, sizing) = (self.nodes[&aim.node].dossier, self.planner.sizing);
-        let Targets { sure, speculative } = errand.targets;
-        let mut target = if doubt >= Doubt::SPECULATIVE { speculative } else { sure };
+        let mut target = match chance.is_some_and(is_clear) {
+            _ if doubt >= Doubt::SPECULATIVE => errand.targets.speculative,
+            true => errand.targets.clear,
+            false => errand.targets.sure,
+        };
         if trail.len() > 1 {
             target = sizing.for_parts(target, dossier.position.size());
         }
@@ -56,7 +59,7 @@ impl Graph {
             && trail.len() == 1
             && sizing.pricing(cost, chance, &dossier.hint).is_some();
         let limits = match aim.only_scout || is_unpriced {
-            true => Some(Limits::to_scout(sizing.scouting(cost, chance, &dossier.hint))),
+            true => Some(Limits::to_scout(sizing.scouting(cost, chance, &dossier.hint), cost)),
             false => sizing.limits(cost, chance, &dossier.hint, target),
         };
         let Some(limits) = limits else {

@@ -1,20 +1,20 @@
 //! All that is known and believed about one position.
 
-use super::model::{Model, Shape};
+use std::ops::Neg;
+
+use super::model::{GLANCE_EFFORT, LOGISTIC_DEVIATION, Model, OVERRUN_REST, Prior};
 use crate::{
     game::{Bounds, Move, Position},
-    search::Estimate,
-    store::{Hint, Ledger, StoreError},
+    search::{Estimate, Outlook},
+    store::{Hint, Ledger, Prediction, StoreError},
 };
 
-/// The nodes that a glance is worth.
-const GLANCE_EFFORT: u64 = 30;
 /// A move's own estimate counts as much as its parent's with this fraction of the effort.
 const EFFORT_PER_PLY: f64 = 8.0;
 /// The discs by which a move is taken to fall short of the one that a scout found best.
 const RUNNER_UP: f64 = 2.0;
-/// The standard deviation of a logistic distribution of scale 1.
-const LOGISTIC_DEVIATION: f64 = 1.814;
+/// No prediction is surer than this, which leaves certainty to proofs.
+const LEAST_CHANCE: f64 = 1e-6;
 
 /// A static estimate in discs, for the side to move.
 pub(super) type Glance = dyn Fn(&Position) -> i32;
@@ -33,7 +33,7 @@ impl NodeId {
 pub(super) struct Dossier {
     /// As it was first reached: the orientation in which workers' tables know its relatives.
     pub position: Position,
-    pub shape: Shape,
+    prior: Prior,
     pub bounds: Bounds,
     /// The stored one, or else a glance.
     pub hint: Hint,
@@ -44,16 +44,10 @@ impl Dossier {
         let hint = ledger.hint(&position)?.unwrap_or_else(|| first_look(&position, glance));
         Ok(Self {
             position,
-            shape: Shape::of(&position),
+            prior: Prior::of(&position),
             bounds: ledger.fact(&position)?.bounds,
             hint,
         })
-    }
-
-    /// That of a position about which nothing is stored.
-    pub fn unread(position: Position, glance: &Glance) -> Self {
-        let bounds = position.final_score().map_or(Bounds::unknown(position.size()), Bounds::exact);
-        Self { position, shape: Shape::of(&position), bounds, hint: first_look(&position, glance) }
     }
 
     /// One move to each distinct child, the one that looked best first.
@@ -75,9 +69,41 @@ impl Dossier {
         let discs = self.hint.discs().into();
         Belief {
             discs,
-            deviation: model.deviation(self.shape, self.hint.effort),
+            deviation: model.deviation(&self.position, self.prior, self.hint.effort),
             bounds: self.bounds,
         }
+    }
+
+    fn prediction(&self, threshold: i32) -> Option<Prediction> {
+        self.hint.prediction.filter(|prediction| prediction.threshold == threshold)
+    }
+
+    /// The prediction for `threshold`, if more has gone into it than into the estimate of the value.
+    pub fn lookahead(&self, threshold: i32) -> Option<Prediction> {
+        self.prediction(threshold).filter(|prediction| prediction.effort > self.hint.effort)
+    }
+
+    /// That it reaches `threshold`, given a `belief` in its value.
+    pub fn chance(&self, belief: Belief, threshold: i32) -> f64 {
+        let predicted = self.lookahead(threshold).map(|prediction| prediction.chance.into());
+        predicted
+            .unwrap_or_else(|| belief.chance(threshold))
+            .clamp(LEAST_CHANCE, 1.0 - LEAST_CHANCE)
+    }
+
+    /// What settling `threshold` still needs, given a `belief` in its value.
+    pub fn outlook(&self, belief: Belief, threshold: i32, model: &Model) -> Outlook {
+        let rest = self.hint.overrun as f64 * OVERRUN_REST;
+        let nodes = match self.prediction(threshold) {
+            Some(prediction) => model.corrected(self.position.size(), prediction.by_answer()),
+            None => self.nodes_afresh(belief, threshold, model).map(|nodes| nodes.max(rest)),
+        };
+        Outlook::new(nodes, self.chance(belief, threshold), belief.value())
+    }
+
+    /// The costs of all of that claim for each answer, by the model alone.
+    pub fn nodes_afresh(&self, belief: Belief, threshold: i32, model: &Model) -> [f64; 2] {
+        model.nodes(&self.position, self.prior, belief.value(), threshold)
     }
 
     /// The value for the side to move of `turn`, which leads to `child`.
@@ -85,8 +111,7 @@ impl Dossier {
     /// This position's scout saw further than a quick look at the child: it says that the best move
     /// is worth its estimate, and the others less. The child's own word gains weight with its effort.
     pub fn belief_in_move(&self, turn: Move, child: &Self, model: &Model) -> Belief {
-        let own = child.belief(model);
-        let own = Belief { discs: -own.discs, bounds: -own.bounds, ..own };
+        let own = -child.belief(model);
         let is_best = self.hint.estimate.best == Some(turn);
         let scouted = f64::from(self.hint.estimate.discs) - if is_best { 0.0 } else { RUNNER_UP };
         if child.hint.is_split || (!is_best && own.discs <= scouted) {
@@ -94,7 +119,7 @@ impl Dossier {
         }
         let effort = child.hint.effort as f64 * EFFORT_PER_PLY;
         let weight = effort / (effort + self.hint.effort as f64 + 1.0);
-        let deviation = own.deviation.min(model.deviation(self.shape, self.hint.effort));
+        let deviation = own.deviation.min(self.belief(model).deviation);
         Belief { discs: scouted + weight * (own.discs - scouted), deviation, ..own }
     }
 }
@@ -123,11 +148,6 @@ impl Belief {
         self.discs.clamp(lower, upper)
     }
 
-    /// By how much the likeliest value passes the even `threshold`: at least 1 if it reaches it.
-    pub fn margin(self, threshold: i32) -> f64 {
-        self.value() - f64::from(threshold - 1)
-    }
-
     /// That the value is at least the even `threshold`.
     pub fn chance(self, threshold: i32) -> f64 {
         let (lower, upper) = self.limits();
@@ -137,5 +157,14 @@ impl Belief {
         };
         let (all, none) = (above(lower - 1.0), above(upper + 1.0));
         ((above(f64::from(threshold - 1)) - none) / (all - none)).clamp(0.0, 1.0)
+    }
+}
+
+/// The same belief as the opponent holds it.
+impl Neg for Belief {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self { discs: -self.discs, bounds: -self.bounds, ..self }
     }
 }

@@ -10,7 +10,7 @@ use super::{
     graph::Fault,
     model::OVERRUN_REST,
     roster::{Charge, Purpose},
-    sizes::{Limits, Targets},
+    sizes::Limits,
 };
 use crate::store::{Hint, Ledger, Proof, Source, SourceId, StoreError};
 
@@ -70,7 +70,7 @@ impl Scheduler {
                     bounds.lower().discs() >= report.unit.claim.goal.beta(),
                 );
             } else if !report.opinions.is_empty() {
-                model.learn_cost(expected, nodes * OVERRUN_REST, target);
+                model.learn_cost(expected, nodes * (1.0 + OVERRUN_REST), target);
             }
         }
     }
@@ -189,16 +189,15 @@ impl Scheduler {
             let last = self.roster.trail(session).filter(|(owner, _)| owner.job == id);
             let (entry, roots, most_doubt) = job.entry_for(last.map(|(owner, _)| owner.entry));
             let (sizing, spent) = (self.graph.planner.sizing, job.record.nodes as f64);
-            let Targets { sure, speculative } = sizing.targets(spent, job.nodes_left());
+            let targets = sizing.targets(spent, job.nodes_left());
             // A claim that the budget cannot finish is split, so that its parts are kept.
             let allowances = [job.allowance(), job.allowance_of(entry)].into_iter().flatten();
             let left =
                 allowances.clone().fold(f64::INFINITY, |least, it| least.min(it.left as f64));
-            let most = left.max(sizing.sizes.smallest);
             let errand = Errand {
                 trail: last.map_or(&[], |(_, trail)| trail),
                 most_doubt,
-                targets: Targets { sure: sure.min(most), speculative: speculative.min(most) },
+                targets: targets.at_most(left.max(sizing.sizes.smallest)),
                 prices_first: job.is_cheapest_first(),
             };
             match self.graph.descend(ledger, &self.roster, roots, &errand) {
@@ -214,7 +213,7 @@ impl Scheduler {
                     let is_fair = leaf.limits.proof_nodes as f64 >= leaf.cost;
                     let expectation = leaf.expectation.filter(|_| is_fair);
                     let owner = Owner { job: id, entry };
-                    return Ok(Some((leaf, Purpose { owner, target: sure, expectation })));
+                    return Ok(Some((leaf, Purpose { owner, target: targets.sure, expectation })));
                 }
                 Ok(None) => {}
                 Err(fault) => self.blame(Some(id), fault)?,

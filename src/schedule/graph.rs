@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     game::{Move, Position},
-    store::{Ledger, StoreError},
+    store::{Ledger, Prediction, StoreError},
 };
 
 /// An error, and the node whose dependants it stops if it is a contradiction.
@@ -40,7 +40,8 @@ impl From<StoreError> for Fault {
 /// An aim that at least one step leads to.
 pub(super) struct Pursuit {
     pub aim: Aim,
-    wanted_by: u32,
+    /// The number of steps that lead to it.
+    pub wanted_by: u32,
     /// How it is being proved move by move, if it is open.
     pub steps: Option<Vec<Step>>,
     /// What those above were last told, if it has ever been open.
@@ -50,6 +51,9 @@ pub(super) struct Pursuit {
 pub(super) struct Node {
     pub dossier: Dossier,
     pub pursuits: Vec<Pursuit>,
+    /// What was last backed up from its moves, for each threshold. Its hint has room for only one.
+    /// If a claim looked cheap again whenever it was given up, its parent would waver for ever.
+    pub backed_up: Vec<Prediction>,
     /// Its distinct moves while any pursuit is open, and otherwise none.
     pub children: Vec<(Move, NodeId)>,
     /// The open nodes that it is a child of.
@@ -103,8 +107,8 @@ impl Graph {
 
     fn insert(&mut self, id: NodeId, dossier: Dossier) -> &mut Node {
         self.nodes.entry(id).or_insert_with(|| {
-            let (pursuits, children, parents, owners) = Default::default();
-            Node { dossier, pursuits, children, parents, owners }
+            let (pursuits, backed_up, children, parents, owners) = Default::default();
+            Node { dossier, pursuits, backed_up, children, parents, owners }
         })
     }
 

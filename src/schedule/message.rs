@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use super::model::OVERRUN_REST;
 use crate::{
     game::{Bounds, Position},
     search::Estimate,
-    store::{Claim, Hint, Job, JobId, Proof},
+    store::{Claim, Hint, Job, JobId, Prediction, Proof},
 };
 
 /// The most units that a worker holds at once.
@@ -29,16 +30,24 @@ pub(crate) struct Unit {
 }
 
 /// An estimate of a position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Opinion {
     pub position: Position,
     pub estimate: Estimate,
     /// The nodes that it was allowed.
     pub effort: u64,
+    pub prediction: Option<Prediction>,
+}
+
+impl Opinion {
+    /// One that predicts no cost.
+    pub fn new(position: Position, estimate: Estimate, effort: u64) -> Self {
+        Self { position, estimate, effort, prediction: None }
+    }
 }
 
 /// What came of a unit. It is complete in itself, so it may arrive late or more than once.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Report {
     pub unit: Unit,
     pub nodes: u64,
@@ -58,13 +67,22 @@ impl Report {
 
     /// Its opinions as hints. A unit that was meant to be proved and was not is split.
     pub(super) fn hints(&self) -> impl Iterator<Item = (Position, Hint)> {
-        self.opinions.iter().map(|&Opinion { position, estimate, effort }| {
-            let mut hint = Hint::new(estimate, effort);
+        self.opinions.iter().map(|&Opinion { position, estimate, effort, prediction }| {
+            let mut hint = Hint { prediction, ..Hint::new(estimate, effort) };
             if position == self.unit.claim.position {
-                // A slow worker may do less than it was asked, but is not asked again.
-                (hint.is_scouted, hint.effort) = (true, effort.max(self.unit.scout_nodes));
-                hint.is_split = self.unit.scout_nodes == 0;
+                (hint.is_scouted, hint.is_split) = (true, self.unit.scout_nodes == 0);
                 hint.overrun = if hint.is_split { self.nodes } else { 0 };
+                if let Some(prediction) = &mut hint.prediction {
+                    let rest = (hint.overrun as f64 * OVERRUN_REST) as f32;
+                    prediction.nodes_if_yes = prediction.nodes_if_yes.max(rest);
+                    prediction.nodes_if_no = prediction.nodes_if_no.max(rest);
+                }
+                // A slow worker may do less than it was asked, but is not asked again.
+                let most = match &mut hint.prediction {
+                    Some(prediction) if prediction.effort > effort => &mut prediction.effort,
+                    _ => &mut hint.effort,
+                };
+                *most = self.unit.scout_nodes.max(*most);
             }
             (position, hint)
         })
@@ -81,7 +99,7 @@ pub(crate) struct WorkerInfo {
 }
 
 /// A worker's heartbeat, results and request for work.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Call {
     pub worker: WorkerInfo,
     pub sequence: u64,

@@ -11,7 +11,7 @@
 //! `model`, `dossier`, `choice` and `sizes` decide what to do at one position. `graph` holds the
 //! active part of the proof, `repair` carries news up it and `descent` carries workers down.
 //! `agenda` has the jobs, with a `task` for each entry, their `order` and their `budget`. `roster`
-//! has the workers. `forecast` samples a plan to price it.
+//! has the workers.
 //!
 //! [`Proof`]: crate::store::Proof
 
@@ -24,12 +24,9 @@ mod custody;
 mod descent;
 mod dossier;
 mod exchange;
-#[cfg(test)]
-mod fit;
-mod forecast;
 mod graph;
 mod message;
-pub(crate) mod model;
+mod model;
 mod order;
 #[cfg(test)]
 mod policy_tests;
@@ -46,10 +43,10 @@ mod task;
 mod tests;
 
 pub(crate) use custody::Custody;
-pub(crate) use forecast::{Forecast, PASSES, forecast};
 pub(crate) use message::{
     Call, JobStatus, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, Session, Status, Unit,
     WorkerInfo, WorkerStatus,
 };
+pub(crate) use model::glance;
 pub(crate) use scheduler::{Scheduler, Settings};
-pub(crate) use sizes::UnitSizes;
+pub(crate) use sizes::{UnitSizes, is_clear};

@@ -1,80 +1,68 @@
-//! What a claim should cost, and how likely it is to hold.
+//! What a claim should cost, and how far an estimate may err.
 //!
-//! Two small regressions, which `fit` makes from real searches, and a correction to each that is
-//! learnt from finished units. They steer the work and never touch a bound.
+//! Both come from the solver's learned model, with a correction to each that is learnt from
+//! finished units. They steer the work and never touch a bound.
 
-use crate::game::{Position, Size};
+use std::cell::RefCell;
 
-pub(super) const COST_TERMS: usize = 6;
-pub(super) const ERROR_TERMS: usize = 3;
+use rustc_hash::FxHashMap;
 
-/// The coefficients for one size of board.
-pub(super) struct Fit {
-    /// Of [`Shape::cost_terms`], for the logarithm of the mean nodes.
-    pub cost: [f64; COST_TERMS],
-    /// Of [`Shape::error_terms`], for the standard error in discs.
-    pub error: [f64; ERROR_TERMS],
-}
-
-/// The errors are those that were fitted on 6x6.
-const EIGHT: Fit =
-    Fit { cost: [-2.68998, 0.62113, -0.00462, 0.00160, 2.24618, 0.05270], error: SIX.error };
-const SIX: Fit = Fit {
-    cost: [-6.78445, 0.74757, -0.00457, 0.07710, 2.26922, -0.32605],
-    error: [0.741, 0.259, -0.464],
+use crate::{
+    game::{Position, Size},
+    search::outlook,
 };
 
-/// The least cost of any claim, and the least error of any estimate.
+/// The nodes that a look at a position without any search is worth.
+pub(super) const GLANCE_EFFORT: u64 = 30;
+/// The standard deviation of a logistic distribution of scale 1.
+pub(super) const LOGISTIC_DEVIATION: f64 = 1.814;
+
+/// The least cost of any claim, and the least and most error of any estimate.
 const FEWEST_NODES: f64 = 10.0;
-const LEAST_ERROR: f64 = 1.0;
-/// The fit sees only positions that are quick to solve. Further out no scout reaches the end of the
-/// game, so each is taken to err by at least this many discs for each empty square.
+const ERRORS: (f64, f64) = (1.0, 16.0);
+/// Far from the end no scout reaches it, so each is taken to err by at least this many discs for
+/// each empty square.
 const LEAST_ERROR_PER_EMPTY: f64 = 1.0 / 16.0;
+/// A search sheds the model's error evenly, in this many doublings of its nodes for each empty
+/// square, up to the second number of those.
+const DOUBLINGS: (f64, u32) = (0.75, 32);
+/// The model's own error is read from its chances this many discs to each side of its estimate.
+const SPAN: i32 = 4;
+
+/// The most answers of the learned model that are cached.
+const CACHED: usize = 1 << 15;
 
 /// About this many full-sized units are remembered by the corrections.
 const MEMORY: f64 = 64.0;
-/// A unit that overran is taken to have needed this many times what it spent.
-pub(super) const OVERRUN_REST: f64 = 2.0;
+/// A claim whose unit overran is taken to need at least this many times as much again.
+pub(super) const OVERRUN_REST: f64 = 1.0;
 /// The corrections stay within these factors of 1.
 const MOST_COST_FACTOR: f64 = 64.0;
 const MOST_ERROR_FACTOR: f64 = 2.5;
 
-/// What the models need to know of a position.
+/// The learned model's estimate of `position`, in discs.
+pub(crate) fn glance(position: &Position) -> i32 {
+    outlook(position, 0).discs.round() as i32
+}
+
+/// What the learned model alone thinks of a position's value.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Shape {
-    size: Size,
-    empties: u8,
-    /// The logarithms of one more than the moves of the side to move, and of the other side.
-    mobility: [f32; 2],
+pub(super) struct Prior {
+    discs: f32,
+    deviation: f32,
 }
 
-impl Shape {
+impl Prior {
     pub fn of(position: &Position) -> Self {
-        let (board, size) = (position.board(), position.size());
-        let mobility =
-            [board, board.passed()].map(|board| (board.moves(size).count_ones() as f32).ln_1p());
-        Self { size, empties: position.empties() as u8, mobility }
+        let (discs, room) = (glance(position), i32::from(position.size().squares()) - SPAN - 2);
+        let centre = discs.clamp(-room, room) & !1;
+        let [below, above] = [centre - SPAN, centre + SPAN].map(|threshold| {
+            let chance = outlook(position, threshold).chance.clamp(1e-6, 1.0 - 1e-6);
+            (chance / (1.0 - chance)).ln()
+        });
+        let deviation = LOGISTIC_DEVIATION * f64::from(2 * SPAN) / (below - above).max(0.0);
+        Self { discs: discs as f32, deviation: deviation.clamp(ERRORS.0, ERRORS.1) as f32 }
     }
-
-    /// The side that the `margin` favours needs one move at each turn, and the other tries all.
-    pub(super) fn cost_terms(self, margin: f64) -> [f64; COST_TERMS] {
-        let (empties, lead, leads) = (f64::from(self.empties), margin.abs(), margin > 0.0);
-        let [mover, opponent] = self.mobility.map(f64::from);
-        let (prover, defender) = if leads { (mover, opponent) } else { (opponent, mover) };
-        [1.0, empties, lead * empties, prover, defender, f64::from(u8::from(leads))]
-    }
-
-    pub(super) fn error_terms(self, effort: u64) -> [f64; ERROR_TERMS] {
-        [1.0, f64::from(self.empties.min(32)), (effort as f64).ln_1p()]
-    }
-
-    pub(super) fn fit(self) -> &'static Fit {
-        if self.size == Size::Eight { &EIGHT } else { &SIX }
-    }
-}
-
-pub(super) fn dot<const N: usize>(terms: [f64; N], coefficients: [f64; N]) -> f64 {
-    terms.into_iter().zip(coefficients).map(|(term, coefficient)| term * coefficient).sum()
 }
 
 /// What was expected of a unit, to be compared with what comes of it.
@@ -101,34 +89,54 @@ impl Default for Correction {
     }
 }
 
-/// The fitted models, as corrected so far for each size of board.
+/// The learned model, as corrected so far for each size of board.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Model([Correction; 3]);
+pub(super) struct Model {
+    corrections: [Correction; 3],
+    /// Recent answers of the learned model. Each result has its ancestors ask the same again.
+    cache: RefCell<FxHashMap<(Position, i32), [f64; 2]>>,
+}
 
 impl Model {
-    /// The mean cost of a yes-or-no question, for a position whose estimate is `margin` discs above
-    /// the odd number between "yes" and "no".
-    pub fn nodes(&self, shape: Shape, margin: f64) -> f64 {
-        let fitted = dot(shape.cost_terms(margin), shape.fit().cost).exp();
-        fitted.max(FEWEST_NODES) * self.cost_factor(shape.size)
+    /// The mean costs of showing that `position` reaches `threshold` and that it does not, if it
+    /// looks worth `discs`. The model is asked about the threshold that is as far from its own estimate.
+    pub fn nodes(&self, position: &Position, prior: Prior, discs: f64, threshold: i32) -> [f64; 2] {
+        let shift = 2 * ((discs - f64::from(prior.discs)) / 2.0).trunc() as i32;
+        let (size, squares) = (position.size(), i32::from(position.size().squares()));
+        let (asked, mut cache) =
+            ((threshold - shift).clamp(2 - squares, squares), self.cache.borrow_mut());
+        if cache.len() == CACHED {
+            cache.clear();
+        }
+        let nodes =
+            cache.entry((*position, asked)).or_insert_with(|| outlook(position, asked).by_answer());
+        self.corrected(size, *nodes)
     }
 
-    /// The standard error in discs of an estimate that took `effort` nodes.
-    pub fn deviation(&self, shape: Shape, effort: u64) -> f64 {
-        let fitted = dot(shape.error_terms(effort), shape.fit().error);
-        let least = LEAST_ERROR.max(LEAST_ERROR_PER_EMPTY * f64::from(shape.empties));
-        fitted.max(least) * self.0[slot(shape.size)].error_factor
+    /// What costs of `nodes` by the learned model should really be.
+    pub fn corrected(&self, size: Size, nodes: [f64; 2]) -> [f64; 2] {
+        nodes.map(|nodes| nodes.max(FEWEST_NODES) * self.cost_factor(size))
     }
 
-    /// How many times the fitted cost units have really taken.
+    /// The standard error in discs of an estimate of `position` that took `effort` nodes.
+    pub fn deviation(&self, position: &Position, prior: Prior, effort: u64) -> f64 {
+        let empties = position.empties();
+        let doublings = (effort as f64 / GLANCE_EFFORT as f64).max(1.0).log2();
+        let kept = 1.0 - doublings / (DOUBLINGS.0 * f64::from(empties.clamp(1, DOUBLINGS.1)));
+        let least = ERRORS.0.max(LEAST_ERROR_PER_EMPTY * f64::from(empties));
+        (f64::from(prior.deviation) * kept).max(least)
+            * self.corrections[slot(position.size())].error_factor
+    }
+
+    /// How many times the predicted cost units have really taken.
     pub(super) fn cost_factor(&self, size: Size) -> f64 {
-        let Correction { spent, predicted, .. } = self.0[slot(size)];
+        let Correction { spent, predicted, .. } = self.corrections[slot(size)];
         (spent / predicted).clamp(MOST_COST_FACTOR.recip(), MOST_COST_FACTOR)
     }
 
     /// Learns that a unit of a job whose units are about `target` needed `nodes`.
     pub(super) fn learn_cost(&mut self, expected: Expectation, nodes: f64, target: f64) {
-        let correction = &mut self.0[slot(expected.size)];
+        let correction = &mut self.corrections[slot(expected.size)];
         let (spent, predicted) = (nodes / target, expected.nodes / target);
         let kept = (-spent.max(predicted).min(1.0) / MEMORY).exp();
         correction.spent = correction.spent * kept + spent;
@@ -139,7 +147,7 @@ impl Model {
     pub(super) fn learn_outcome(&mut self, expected: Expectation, has_held: bool) {
         let Some(chance) = expected.chance.map(|chance| chance.clamp(0.001, 0.999)) else { return };
         let slope = (chance - f64::from(u8::from(has_held))) * (chance / (1.0 - chance)).ln();
-        let factor = &mut self.0[slot(expected.size)].error_factor;
+        let factor = &mut self.corrections[slot(expected.size)].error_factor;
         *factor =
             (*factor * (slope / MEMORY).exp()).clamp(MOST_ERROR_FACTOR.recip(), MOST_ERROR_FACTOR);
     }
@@ -155,29 +163,39 @@ mod tests {
     use crate::game::naive;
 
     #[test]
-    fn a_clearer_claim_never_costs_more_and_more_effort_never_errs_more() {
-        let model = Model::default();
-        for position in naive::positions(1, 8..=60).take(500) {
-            let (shape, most) = (Shape::of(&position), 2 * position.size().squares());
-            for sign in [-1.0, 1.0] {
-                let costs = (1..most).map(|lead| -model.nodes(shape, sign * f64::from(lead)));
-                assert!(costs.is_sorted(), "{position}");
-            }
-            assert!((0..40).map(|bits| -model.deviation(shape, 1 << bits)).is_sorted());
+    fn a_search_that_finds_a_wide_margin_lowers_the_cost_and_the_error() {
+        let (model, mut gain) = (Model::default(), 0.0);
+        let positions =
+            naive::positions(1, 24..=40).filter(|it| it.size() == Size::Eight && !it.is_over());
+        for position in positions.take(100) {
+            let prior = Prior::of(&position);
+            let threshold = glance(&position).clamp(-30, 30) & !1;
+            let nodes =
+                |lead| model.nodes(&position, prior, f64::from(threshold + lead), threshold)[0];
+            gain += (nodes(0) / nodes(24)).ln() / 100.0;
+            let errors =
+                Vec::from_iter((0..40).map(|bits| -model.deviation(&position, prior, 1 << bits)));
+            assert!(errors.is_sorted() && errors[39] <= -1.0, "{position}");
         }
+        assert!(gain > 1.0, "{gain}");
     }
 
     #[test]
     fn finished_units_correct_both_models_for_their_own_board() {
-        let (fitted, mut model) = (Model::default(), Model::default());
-        let [six, eight] = [Size::Six, Size::Eight].map(|size| Shape::of(&Position::start(size)));
+        let (learned, mut model) = (Model::default(), Model::default());
         let expected = Expectation { size: Size::Eight, nodes: 2e8, chance: Some(0.95) };
         for unit in 0..500 {
             model.learn_cost(expected, 1e9, 1e9);
             model.learn_outcome(expected, unit % 4 > 0);
         }
-        assert!((model.nodes(eight, 3.0) / fitted.nodes(eight, 3.0) - 5.0).abs() < 0.01);
-        assert!(model.deviation(eight, 1000) > 2.0 * fitted.deviation(eight, 1000));
-        assert_eq!(model.nodes(six, 3.0), fitted.nodes(six, 3.0));
+        let factors = |size| {
+            let (start, prior) = (&Position::start(size), Prior::of(&Position::start(size)));
+            let nodes = |model: &Model| model.nodes(start, prior, 3.0, 0)[0];
+            let error = |model: &Model| model.deviation(start, prior, 1000);
+            (nodes(&model) / nodes(&learned), error(&model) / error(&learned))
+        };
+        let (cost, error) = factors(Size::Eight);
+        assert!((cost - 5.0).abs() < 0.01 && error > 2.0);
+        assert_eq!(factors(Size::Six), (1.0, 1.0));
     }
 }

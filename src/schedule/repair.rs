@@ -1,11 +1,11 @@
 //! Bringing the plan up to date.
 //!
 //! A change makes the open nodes directly above it stale. Each of those, the deepest first, backs
-//! up its bounds and estimate and chooses its steps again, and passes on only what has changed. So
+//! up its bounds, estimate and cost and chooses its steps again, and passes on only what has changed. So
 //! a result costs time in proportion to the depth of the proof, not to its size or its workers.
 
 use super::{
-    choice::{self, LOYALTY, Plan},
+    choice::{self, LOYALTY, Plan, Progress},
     dossier::NodeId,
     graph::{Fault, Graph},
     roster::Roster,
@@ -13,11 +13,15 @@ use super::{
 };
 use crate::{
     game::Position,
-    store::{Hint, Ledger, Proof, SourceId, StoreError},
+    search::Outlook,
+    store::{Hint, Ledger, Prediction, Proof, SourceId, StoreError},
 };
 
 /// A position decided by no more discs than this may well be asked about again.
 const NEAR_MISS: i32 = 4;
+/// A stored prediction is replaced once its cost, its chance or the opposite chance has changed by
+/// this factor.
+const STALE_FACTOR: f32 = 1.125;
 
 impl Graph {
     /// Catches up with what the ledger says of `position`.
@@ -52,19 +56,15 @@ impl Graph {
     pub fn standing(&self, step: &Step, roster: &Roster) -> Standing {
         let node = &self.nodes[&step.aim.node];
         if step.aim.goal.is_settled_by(node.dossier.bounds) {
-            return Standing { whole: step.cost, ..Standing::default() };
+            return Standing::default();
         }
         let pursuit = node.pursuit(step.aim).expect("a step's aim is wanted");
         match (&pursuit.steps, pursuit.standing) {
             (Some(_), Some(standing)) => standing,
             (_, folded) => {
                 let is_busy = roster.is_leased(step.aim.node);
-                let Standing { left, whole, .. } = folded.unwrap_or(Standing {
-                    left: step.cost,
-                    whole: step.cost,
-                    ..Standing::default()
-                });
-                Standing { offer: (!is_busy).then_some(Doubt::NONE), is_busy, left, whole }
+                let left = folded.map_or(step.cost, |folded| folded.left);
+                Standing { offer: (!is_busy).then_some(Doubt::NONE), is_busy, left }
             }
         }
     }
@@ -99,20 +99,38 @@ impl Graph {
             self.planner.prospect(&dossier, edge, &self.nodes[&edge.1].dossier)
         };
         let moves = Vec::from_iter(node.children.iter().map(prospect));
-        let outlook = Some(choice::outlook(&moves));
+        let mut hint = Hint { minimax: Some(choice::minimax(&moves)), ..dossier.hint };
         let (mut plans, mut settled) = (Vec::new(), Vec::new());
         for pursuit in &node.pursuits {
             let (aim, Some(steps)) = (pursuit.aim, &pursuit.steps) else { continue };
-            let discount = |aim| self.discount(aim, steps, roster);
+            let progress = |turn, aim| {
+                // A plan that is read afresh takes up the choice that was stored.
+                let was_chosen = steps.is_empty() && hint.chosen == Some(turn);
+                self.progress(aim, steps, was_chosen, roster)
+            };
             match aim.goal.is_settled_by(dossier.bounds) {
                 true => settled.push(aim),
-                false => plans.push((aim, self.planner.plan(&dossier, aim.goal, &moves, discount))),
+                false => plans.push((aim, self.planner.plan(&dossier, aim.goal, &moves, progress))),
             }
         }
 
-        let mut has_changed = outlook != dossier.hint.outlook || !settled.is_empty();
-        if outlook != dossier.hint.outlook {
-            self.set_hint(ledger, id, Hint { outlook, ..dossier.hint });
+        let mut has_changed = !settled.is_empty();
+        let factor = self.planner.model.cost_factor(dossier.position.size());
+        let (known, effort) =
+            (&mut self.node_mut(id).backed_up, hint.prediction.map_or(0, |it| it.effort));
+        // The first plan comes last, so the hint is left with its prediction.
+        for (_, plan) in plans.iter().rev() {
+            let outlook = Outlook { nodes: plan.outlook.nodes / factor, ..plan.outlook };
+            let new = Prediction::new(plan.threshold, outlook, effort);
+            let old = known.extract_if(.., |old| old.threshold == new.threshold).last();
+            let kept = old.filter(|old| is_close(old, &new));
+            has_changed |= kept.is_none();
+            known.push(kept.unwrap_or(new));
+            (hint.prediction, hint.chosen) = (known.last().copied(), plan.chosen);
+        }
+        has_changed |= hint != dossier.hint;
+        if hint != dossier.hint {
+            self.set_hint(ledger, id, hint);
         }
         if plans.is_empty() {
             self.forget_hints(ledger, id, &settled);
@@ -130,22 +148,27 @@ impl Graph {
         ledger.set_hint(&dossier.position, hint);
     }
 
-    /// The factor on the price of `aim` for the work done on it, at a claim whose steps were `old`.
-    fn discount(&self, aim: Aim, old: &[Step], roster: &Roster) -> f64 {
+    /// The work so far on `aim`, as a claim sees it whose steps were `old`.
+    fn progress(&self, aim: Aim, old: &[Step], was_chosen: bool, roster: &Roster) -> Progress {
         let node = &self.nodes[&aim.node];
-        let Some(pursuit) = node.pursuit(aim) else { return 1.0 };
+        let own = old.iter().filter(|step| step.aim == aim);
         let has_begun = node.dossier.hint.is_split || roster.is_leased(aim.node);
-        let is_chosen = old.iter().any(|step| step.aim == aim && step.role == Role::Needed);
-        pursuit.standing.map_or(1.0, Standing::share)
-            / if has_begun && is_chosen { LOYALTY } else { 1.0 }
+        let is_chosen = was_chosen || own.clone().any(|step| step.role == Role::Needed);
+        let pursuit = node.pursuit(aim);
+        // A claim that other plans want too is proved once for all of them.
+        let others = pursuit.map_or(0, |pursuit| pursuit.wanted_by - own.count() as u32);
+        let loyalty = if has_begun && is_chosen { LOYALTY } else { 1.0 };
+        Progress {
+            backed_up: node.backed_up.iter().copied().find(|it| it.threshold == aim.goal.beta()),
+            discount: 1.0 / (loyalty * f64::from(1 + others)),
+        }
     }
 
     /// Gives `aim` new steps. Returns whether its standing has changed.
-    fn adopt(&mut self, aim: Aim, Plan { steps, done }: Plan, roster: &Roster) -> bool {
+    fn adopt(&mut self, aim: Aim, Plan { steps, nodes, .. }: Plan, roster: &Roster) -> bool {
         // What both plans want is never let go.
         steps.iter().for_each(|step| self.want(step.aim));
-        let mut standing = self.standing_of_all(&steps, roster);
-        standing.whole += done;
+        let standing = Standing { left: nodes, ..self.standing_of_all(&steps, roster) };
         let pursuit = self.node_mut(aim.node).pursuit_mut(aim).expect("the aim is open");
         let old = pursuit.steps.replace(steps).unwrap_or_default();
         let has_changed =
@@ -173,4 +196,13 @@ impl Graph {
             }
         }
     }
+}
+
+/// Whether `old` may stand in for `new`.
+fn is_close(old: &Prediction, new: &Prediction) -> bool {
+    // Chances of under a hundredth hardly move a price.
+    let figures =
+        |it: &Prediction| [it.nodes_if_yes, it.nodes_if_no, it.chance + 0.01, 1.01 - it.chance];
+    let is_near = |(a, b): (f32, f32)| a.max(b) <= a.min(b) * STALE_FACTOR;
+    old.effort == new.effort && figures(old).into_iter().zip(figures(new)).all(is_near)
 }

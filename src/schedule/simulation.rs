@@ -9,7 +9,7 @@ use super::*;
 use crate::{
     analysis::{Analysis, Question},
     game::{Bounds, Goal, Position, Score, naive},
-    search::{Estimate, glance},
+    search::Estimate,
     store::{Budget, Claim, JobId, Ledger, MemoryTables, Problem, Proof, Submission},
 };
 
@@ -54,7 +54,7 @@ pub fn overrun(unit: Unit, error: i32, rng: &mut Pcg64) -> Report {
             0 => position.children().min_by_key(|(_, child)| value(child)),
             _ => position.children().choose(rng),
         };
-        Opinion { position, estimate: Estimate { discs, best: best.map(|best| best.0) }, effort: 1 }
+        Opinion::new(position, Estimate { discs, best: best.map(|best| best.0) }, 1)
     });
     Report { proofs: Vec::new(), opinions: opinions.collect(), ..settled(unit) }
 }

@@ -23,12 +23,14 @@ const YIELD_FACTOR: f64 = 3.0;
 const BUNDLE_SHARE: f64 = 0.25;
 
 /// The share of a claim's cost that goes into scouting it: for a whole window, which costs two
-/// questions, and for a single question whose outcome is doubtful or clear.
+/// questions, for a single question, and for one that clearly leaves no move to choose.
 const WINDOW_SHARE: f64 = 1.0 / 128.0;
-const DOUBTFUL_SHARE: f64 = 1.0 / 64.0;
-const CLEAR_SHARE: f64 = 1.0 / 256.0;
+const SINGLE_SHARE: f64 = 1.0 / 64.0;
+const REFUTATION_SHARE: f64 = 1.0 / 256.0;
 /// An outcome is clear if its chance is within this of 0 or 1.
-const CLEAR_CHANCE: f64 = 0.05;
+const CLEAR_CHANCE: f64 = 0.1;
+/// No proof is attempted with less than this part of its predicted cost.
+const HOPELESS: f64 = 2048.0;
 /// A position is scouted again only for this many times the effort.
 const RESCOUT_FACTOR: u64 = 4;
 /// A cost that rests on a quick estimate may be far too high, so effort grows by at most this.
@@ -38,11 +40,23 @@ const MOST_GROWTH: f64 = 256.0;
 const OUT_OF_SIGHT: f64 = 16.0;
 const AMPLE_WORKERS: f64 = 16.0;
 
+/// Whether a question with this `chance` is all but decided. Cost then matters more than value.
+pub(crate) fn is_clear(chance: f64) -> bool {
+    chance.min(1.0 - chance) < CLEAR_CHANCE
+}
+
 /// The range of the target cost of a unit.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct UnitSizes {
     pub smallest: f64,
     pub largest: f64,
+}
+
+impl UnitSizes {
+    /// The target at the start of a job of `nodes`, for two workers.
+    pub fn usual(self, nodes: f64) -> f64 {
+        Sizing { sizes: self, workers: 2 }.targets(0.0, nodes).sure
+    }
 }
 
 impl Default for UnitSizes {
@@ -60,9 +74,14 @@ pub(super) struct Limits {
 }
 
 impl Limits {
-    /// Every scout starts with a short attempt at the proof, in case the cost is far too high.
-    pub fn to_scout(scout_nodes: u64) -> Self {
-        Self { proof_nodes: scout_nodes.div_ceil(4), scout_nodes }
+    /// A scout of a claim of `cost`. It starts with a short attempt at the proof, in case that cost
+    /// is far too high, unless the attempt would be hopeless even so.
+    pub fn to_scout(scout_nodes: u64, cost: f64) -> Self {
+        let attempt = scout_nodes.div_ceil(4);
+        Self {
+            proof_nodes: if cost < attempt as f64 * HOPELESS { attempt } else { 1 },
+            scout_nodes,
+        }
     }
 
     /// The same kind of unit, cut down to `nodes` in all.
@@ -71,7 +90,10 @@ impl Limits {
             _ if self.proof_nodes.saturating_add(self.scout_nodes) <= nodes => self,
             0 => Self { proof_nodes: nodes, scout_nodes: 0 },
             // An estimate may take twice its nodes.
-            _ => Self::to_scout((nodes / 2).max(1)),
+            _ => Self {
+                proof_nodes: self.proof_nodes.min(nodes / 8).max(1),
+                scout_nodes: (nodes / 2).clamp(1, self.scout_nodes),
+            },
         }
     }
 }
@@ -82,6 +104,17 @@ pub(super) struct Targets {
     pub sure: f64,
     /// For speculation, which must not hold up surer work for long.
     pub speculative: f64,
+    /// For a sure claim whose outcome is clear. A solver plans that as well as a scheduler could,
+    /// and nothing is learnt by splitting it, so a few workers take theirs in larger pieces.
+    pub clear: f64,
+}
+
+impl Targets {
+    pub fn at_most(self, nodes: f64) -> Self {
+        let [sure, speculative, clear] =
+            [self.sure, self.speculative, self.clear].map(|it| it.min(nodes));
+        Self { sure, speculative, clear }
+    }
 }
 
 /// The sizes of units for one cluster.
@@ -97,7 +130,8 @@ impl Sizing {
         let (workers, largest) = (self.workers.max(2) as f64, self.sizes.largest);
         let least = (nodes_spent * SPENT_SHARE / workers).clamp(self.least_target(), largest);
         let sure = (nodes_left / (UNITS_PER_WORKER * workers)).clamp(least, largest);
-        Targets { sure, speculative: (sure / SPECULATIVE_SHRINKAGE).max(least) }
+        let clear = (sure * (2.0 * UNITS_PER_WORKER / workers).max(1.0)).min(largest);
+        Targets { sure, speculative: (sure / SPECULATIVE_SHRINKAGE).max(least), clear }
     }
 
     /// The target for the parts of a split position. Even the start of 6x6 takes only seconds, so
@@ -120,20 +154,26 @@ impl Sizing {
     pub fn scouting(self, cost: f64, chance: Option<f64>, hint: &Hint) -> u64 {
         let share = match chance {
             None => WINDOW_SHARE,
-            Some(chance) if chance.min(1.0 - chance) < CLEAR_CHANCE => CLEAR_SHARE,
-            Some(_) => DOUBTFUL_SHARE,
+            Some(chance) if chance < CLEAR_CHANCE => REFUTATION_SHARE,
+            Some(_) => SINGLE_SHARE,
         };
         let deserved = cost * share;
         let UnitSizes { smallest, mut largest } = self.sizes;
         if deserved > largest * OUT_OF_SIGHT {
             largest *= (self.workers.max(1) as f64 / AMPLE_WORKERS).min(1.0);
         }
-        deserved.min(largest).min(smallest.max(hint.effort as f64 * MOST_GROWTH)).max(1.0) as u64
+        deserved.min(largest).min(smallest.max(hint.most_effort() as f64 * MOST_GROWTH)).max(1.0)
+            as u64
     }
 
     /// Whether a position with `hint` would gain from a scout of `effort`.
     pub fn lacks(effort: u64, hint: &Hint) -> bool {
-        !hint.is_scouted || hint.effort.saturating_mul(RESCOUT_FACTOR) < effort
+        !hint.is_scouted || Self::exceeds(effort, hint)
+    }
+
+    /// Whether a scout of `effort` would see much more than is behind `hint`.
+    pub fn exceeds(effort: u64, hint: &Hint) -> bool {
+        hint.most_effort().saturating_mul(RESCOUT_FACTOR) < effort
     }
 
     /// The limit of a unit of the least target. No share of a budget is made smaller.
@@ -168,7 +208,7 @@ impl Sizing {
             return Some(Limits { proof_nodes: (target * OVERRUN_FACTOR) as u64, scout_nodes: 0 });
         }
         let effort = self.scouting(cost, chance, hint);
-        Self::lacks(effort, hint).then(|| Limits::to_scout(effort))
+        Self::lacks(effort, hint).then(|| Limits::to_scout(effort, cost))
     }
 }
 

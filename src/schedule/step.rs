@@ -60,7 +60,7 @@ pub(super) struct Step {
     pub role: Role,
     /// That it is needed, given that what is above it is.
     pub doubt: Doubt,
-    /// Predicted nodes for the whole claim.
+    /// The predicted nodes that the claim still needs.
     pub cost: f64,
     /// That the position reaches the goal's threshold, if it has only one.
     pub chance: Option<f64>,
@@ -73,9 +73,8 @@ pub(super) struct Standing {
     pub offer: Option<Doubt>,
     /// Whether a worker holds any of it.
     pub is_busy: bool,
-    /// Predicted nodes: still to spend, and in all.
+    /// The predicted nodes that are still to spend.
     pub left: f64,
-    pub whole: f64,
 }
 
 impl Standing {
@@ -86,7 +85,6 @@ impl Standing {
         self.is_busy |= below.is_busy;
         if step.role == Role::Needed {
             self.left += below.left;
-            self.whole += below.whole;
         }
     }
 
@@ -94,10 +92,5 @@ impl Standing {
     pub fn differs_from(self, told: Self) -> bool {
         (self.offer, self.is_busy) != (told.offer, told.is_busy)
             || (self.left - told.left).abs() > told.left / 64.0
-    }
-
-    /// The share of the work that is left.
-    pub fn share(self) -> f64 {
-        (self.left / self.whole).min(1.0)
     }
 }

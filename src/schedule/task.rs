@@ -101,11 +101,12 @@ impl Task {
         let price = |step: &Step| {
             let left = graph.standing(step, roster).left;
             let hint = &graph.nodes[&step.aim.node].dossier.hint;
-            match graph.planner.sizing.pricing(step.cost, step.chance, hint) {
-                Some(scout) => left.min((left / LUCK).max(scout as f64 * SCOUT_RETURN)),
-                None => left,
-            }
+            let scout = graph.planner.sizing.pricing(step.cost, step.chance, hint);
+            scout.map_or(left, |scout| left.min((left / LUCK).max(scout as f64 * SCOUT_RETURN)))
         };
-        self.price = self.steps.iter().map(price).sum::<f64>() + self.nodes() as f64 * SUSPICION;
+        // Entries are priced at different times, and the correction would favour some of those.
+        let factor = graph.planner.model.cost_factor(self.entry.problem.position.size());
+        self.price =
+            self.steps.iter().map(price).sum::<f64>() / factor + self.nodes() as f64 * SUSPICION;
     }
 }

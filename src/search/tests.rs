@@ -7,7 +7,7 @@ use rand_pcg::Pcg64;
 
 use super::{limits::*, *};
 use crate::{
-    eval::{CostModel, ErrorModel, Model, Weights},
+    eval::{ErrorModel, Model, Weights},
     game::{Board, Bounds, Color, Goal, Position, Size, Symmetry, naive},
     kernel::{AnyKernel, KernelChoice},
 };

@@ -146,7 +146,7 @@ impl World {
         let moves = position.children().map(|(_, next)| (next, glance, None));
         let opinion = |(position, effort, best)| {
             let estimate = Estimate { discs: self.estimate(&position, effort), best };
-            Opinion { position, estimate, effort }
+            Opinion::new(position, estimate, effort)
         };
         moves.chain([(position, effort, best.map(|best| best.0))]).map(opinion).collect()
     }

@@ -48,7 +48,7 @@ pub(crate) use copy::{Chunk, Draft};
 pub(crate) use descriptors::Share;
 pub(crate) use directory::FORMAT;
 pub(crate) use error::StoreError;
-pub(crate) use hint::Hint;
+pub(crate) use hint::{Hint, Prediction};
 pub(crate) use import::{Import, Intake, Place};
 pub(crate) use job::{Budget, Effort, Entry, Job, JobId, JobState, Order, Submission};
 #[cfg(test)]

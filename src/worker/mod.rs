@@ -5,12 +5,16 @@
 
 mod link;
 mod local;
+mod scout;
 mod self_test;
 mod task;
 
 pub(crate) use link::work;
 pub(crate) use local::Archive;
-pub(crate) use task::{AFTERTHOUGHT, GLANCES, search};
+pub(crate) use scout::GLANCES;
+pub(crate) use task::AFTERTHOUGHT;
+#[cfg(test)]
+pub(crate) use task::search;
 
 use crate::search::Solver;
 

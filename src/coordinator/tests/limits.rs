@@ -74,8 +74,7 @@ async fn extreme_numbers_and_made_up_units_do_no_harm() {
         let overrun = |unit: Unit| {
             let estimate =
                 Estimate { discs: [i32::MIN, i32::MAX][unit.id as usize % 2], best: None };
-            let opinions =
-                vec![Opinion { position: unit.claim.position, estimate, effort: number }];
+            let opinions = vec![Opinion::new(unit.claim.position, estimate, number)];
             let time = Duration::from_micros(number);
             Report { unit, nodes: number, time, proofs: Vec::new(), opinions }
         };

@@ -136,7 +136,8 @@ fn a_result_too_large_to_check_is_proved_again_in_parts() {
     rig.exchange(1, vec![truly(unit)]);
     let overrun = |unit: Unit| {
         let estimate = Estimate { discs: 0, best: None };
-        let opinions = vec![Opinion { position: unit.claim.position, estimate, effort: 1 }];
+        let opinions =
+            vec![Opinion { position: unit.claim.position, estimate, effort: 1, prediction: None }];
         Report { proofs: Vec::new(), opinions, ..truly(unit) }
     };
     let checks = rig.exchange(2, Vec::new());

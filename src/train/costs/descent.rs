@@ -178,7 +178,7 @@ impl Descent {
                 done += 1;
                 // The steps start small, while the running means are short of data.
                 let rate = RATE * (1.0 - done as f32 / steps as f32).min(done as f32 / 100.0);
-                let filled = 1.0 - MOMENTUM[1].powi(done as i32);
+                let filled = 1.0 - MOMENTUM[1].powi(done);
                 with_kernel!(AnyKernel::fastest(), kernel => kernel.frame(&mut *self, &*minibatch, rate, filled, #[inline(always)] |this, minibatch, rate, filled| {
                     this.step(kernel, minibatch, rate, filled);
                 }));
