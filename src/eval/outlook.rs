@@ -8,6 +8,10 @@ const SHARED_TABLE: f64 = 0.95;
 /// The nodes that a position takes besides those below its moves.
 const OWN_NODES: f64 = 20.0;
 
+/// The less likely answer is charged at most this many times the other's cost. Proving it could
+/// take a million times as long, but the search turns to another move long before that.
+const SURPRISE: f64 = 12.0;
+
 /// An estimate about the question "does the mover get at least this score?". It proves nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Outlook {
@@ -25,6 +29,10 @@ pub(crate) struct Outlook {
 impl Outlook {
     /// From the mean costs if the answer is yes and if it is no, which are positive.
     pub fn new([if_yes, if_no]: [f64; 2], chance: f64, discs: f64) -> Self {
+        let (if_yes, if_no) = match chance > 0.5 {
+            true => (if_yes, if_no.min(SURPRISE * if_yes)),
+            false => (if_yes.min(SURPRISE * if_no), if_no),
+        };
         let nodes = chance * if_yes + (1.0 - chance) * if_no;
         Self { nodes, chance, discs, no_over_yes: if_no / if_yes }
     }

@@ -8,6 +8,10 @@ use crate::{
     search::Plan,
 };
 
+/// The search gives up a move long before it has proved an answer that is less likely than this.
+/// So that answer is not followed, and the other is given the weight of its predicted cost.
+const UNLIKELY: f64 = 0.1;
+
 /// A chance below this is a rounding error.
 const NEGLIGIBLE: f64 = 1e-9;
 
@@ -45,10 +49,15 @@ impl Particle {
         let scale = if chance > 0.0 { share / chance } else { 0.0 };
         let (mut failures, mut children) = (Failures::default(), Vec::new());
         for (place, &(turn, outlook)) in plan.moves.iter().enumerate() {
-            let succeeds = scale * failures.then(outlook.chance);
-            let fails = 1.0 - scale * (1.0 - failures.chance());
+            let mut succeeds = scale * failures.then(outlook.chance);
+            let mut fails = 1.0 - scale * (1.0 - failures.chance());
             let position = self.position.play(turn).expect("a plan's moves are legal");
             let [if_yes, if_no] = outlook.by_answer();
+            if outlook.chance > 1.0 - UNLIKELY {
+                (succeeds, fails) = (succeeds + fails * outlook.no_over_yes, 0.0);
+            } else if outlook.chance < UNLIKELY {
+                (succeeds, fails) = (0.0, fails + succeeds / outlook.no_over_yes);
+            }
             for (holds, share, nodes) in [(false, succeeds, if_yes), (true, fails, if_no)] {
                 let (threshold, holds, weight) =
                     (2 - self.threshold, Some(holds), self.weight * share);

@@ -2,7 +2,10 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use rand::{Rng, seq::SliceRandom};
+use rand::{
+    Rng,
+    seq::{IndexedRandom, SliceRandom},
+};
 use rand_pcg::Pcg64;
 
 use crate::{
@@ -33,6 +36,10 @@ const CHEAP: f64 = 5000.0;
 /// would crowd out the rest. So an even chance loses this share of its weight at each ply.
 const DOUBT_DISCOUNT: f64 = 0.65;
 
+/// A proof is sampled in proportion to one of these powers of the cost. Time goes into the dear
+/// questions, but the planner must know the cheap ones well to steer towards them.
+const COST_POWERS: [f64; 4] = [1.0, 0.8, 0.5, 0.2];
+
 /// `count` boards with `empties` and a legal move, each with a pivot, in no order.
 pub(super) fn sample(
     batch: &Batch,
@@ -46,6 +53,7 @@ pub(super) fn sample(
     let (mut questions, control) = (Vec::new(), Control::default());
     while questions.len() < count {
         let mut ply = Vec::from_iter(root(batch, pool, *empties.start(), rng));
+        let power = *COST_POWERS.choose(rng).expect("there are some");
         while !ply.is_empty() {
             let mut next = Vec::new();
             for parent in &ply {
@@ -67,6 +75,7 @@ pub(super) fn sample(
                     }
                     let chance = plan.moves[rank].1.chance;
                     child.weight *= 1.0 - DOUBT_DISCOUNT * 4.0 * chance * (1.0 - chance);
+                    child.nodes = child.nodes.powf(power);
                     next.extend(
                         Some(child).filter(|_| child.position.empties() > *empties.start()),
                     );
