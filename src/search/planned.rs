@@ -24,12 +24,12 @@ use crate::{
 const NODES_PER_STEP: f64 = 200.0;
 
 /// A node is planned if its cost times its chance, which is what a better order could save, is this.
-const WORTH_PLANNING: f64 = 1500.0;
+const WORTH_PLANNING: f64 = 5000.0;
 
 /// The share of that stake that goes to lookahead, at a stake of a million nodes, and the power of
 /// the stake by which the lookahead grows.
-const LOOKAHEAD_SHARE: f64 = 0.02;
-const LOOKAHEAD_GROWTH: f64 = 0.9;
+const LOOKAHEAD_SHARE: f64 = 0.07;
+const LOOKAHEAD_GROWTH: f64 = 0.7;
 
 /// The most steps between two looks at whether to go on.
 const STEPS_MAX: u32 = 512;
