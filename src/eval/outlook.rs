@@ -68,6 +68,7 @@ impl Outlook {
     }
 
     /// The outlook of a position from those of its `moves`, which it sorts by price.
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     pub fn of_moves(moves: &mut [Self]) -> Self {
         moves.sort_by(|a, b| a.price().total_cmp(&b.price()));
         Self::of_ordered(moves.iter().copied())

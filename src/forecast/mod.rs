@@ -6,13 +6,18 @@
 //! stands for those that it displaced. Small questions are really solved. So the cost model decides
 //! where to look, but the nodes that are added up are measured ones.
 
+#[cfg(feature = "cluster")]
 mod allowance;
 mod particle;
+#[cfg(feature = "cluster")]
 mod sampler;
-#[cfg(test)]
+#[cfg(all(test, feature = "cluster"))]
 mod tests;
+#[cfg(feature = "cluster")]
 mod visit;
 
+#[cfg(feature = "cluster")]
 pub(crate) use allowance::Limits;
 pub(crate) use particle::{Particle, resample};
+#[cfg(feature = "cluster")]
 pub(crate) use sampler::{Forecast, PASSES, Sampler};

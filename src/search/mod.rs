@@ -48,7 +48,9 @@ pub(crate) use glance::Glance;
 #[cfg(feature = "cluster")]
 pub(crate) use glance::glance;
 pub(crate) use planned::{Effort, Plan};
-pub(crate) use predictor::{Predictor, outlook};
+pub(crate) use predictor::Predictor;
+#[cfg(feature = "cluster")]
+pub(crate) use predictor::outlook;
 pub(crate) use root::Estimate;
 pub use root::Solution;
 pub use solver::{Solver, SolverError, SolverOptions};

@@ -18,6 +18,7 @@ pub(crate) struct Predictor<'a> {
 }
 
 /// The built-in model's outlook on whether `position` is worth at least `threshold`.
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 pub(crate) fn outlook(position: &Position, threshold: i32) -> Outlook {
     Predictor::built_in(position.size()).outlook(position.board(), (threshold - 1) | 1)
 }
