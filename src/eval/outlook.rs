@@ -10,7 +10,7 @@ const OWN_NODES: f64 = 20.0;
 
 /// The less likely answer is charged at most this many times the other's cost. Proving it could
 /// take a million times as long, but the search turns to another move long before that.
-const SURPRISE: f64 = 12.0;
+const SURPRISE: f64 = 8.0;
 
 /// An estimate about the question "does the mover get at least this score?". It proves nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,8 +2,11 @@
 
 use std::time::Instant;
 
-/// A forecast spends about this share of the proof's predicted nodes, and at least this many.
+/// A forecast spends about this share of the proof's predicted nodes. A small proof gets the larger
+/// share, up to `MODEST_NODES`, and any proof gets `LEAST_NODES`.
 const SHARE: f64 = 0.05;
+const SHARE_OF_SMALL: f64 = 0.2;
+const MODEST_NODES: f64 = 1e7;
 const LEAST_NODES: f64 = 1e6;
 
 /// With no deadline it spends at most this many, which is some seconds of one core.
@@ -13,14 +16,14 @@ const USUAL_NODES: f64 = 4e8;
 const FIRST_SPEED: f64 = 2e7;
 
 /// The questions kept at each ply for an allowance of ten million nodes. They grow as its cube root.
-const WIDTH: f64 = 24.0;
+const WIDTH: f64 = 20.0;
 const WIDTH_MIN: f64 = 16.0;
 
 /// A leaf is predicted to take at most this share of the allowance over the questions at a ply.
 const LEAF_SHARE: f64 = 0.3;
 
 /// The share of what is left that goes to lookahead, and not to leaves.
-const LOOKAHEAD_SHARE: f64 = 0.6;
+const PLAN_SHARE: f64 = 0.6;
 
 /// What the logarithm of a question's cost usually falls by with each ply.
 const FALL_PER_PLY: f64 = 0.6;
@@ -49,12 +52,19 @@ impl Allowance {
     /// For a proof of about `predicted` nodes.
     pub fn new(predicted: f64, limits: Limits, threads: usize) -> Self {
         let Limits { width, deadline, .. } = limits;
-        let most = if deadline.is_some() { f64::INFINITY } else { USUAL_NODES };
-        let nodes = (SHARE * predicted).clamp(LEAST_NODES, most);
         let (started, threads) = (Instant::now(), threads as f64);
-        let all = Self { nodes, spent: 0.0, started, deadline, threads, width: 0 };
+        let mut all = Self { nodes: 0.0, spent: 0.0, started, deadline, threads, width: 0 };
+        all.expect(predicted);
         let fitting = (WIDTH * (all.left() / 1e7).cbrt()).max(WIDTH_MIN);
         Self { width: width.unwrap_or(fitting as usize), ..all }
+    }
+
+    /// Takes in that the proof now seems to cost `nodes`.
+    pub fn expect(&mut self, nodes: f64) {
+        let most = if self.deadline.is_some() { f64::INFINITY } else { USUAL_NODES };
+        self.nodes = (SHARE * nodes)
+            .max((SHARE_OF_SMALL * nodes).min(MODEST_NODES))
+            .clamp(LEAST_NODES, most);
     }
 
     pub fn spend(&mut self, nodes: f64) {
@@ -72,9 +82,9 @@ impl Allowance {
         (self.spent + 0.01 * FIRST_SPEED) / (seconds + 0.01)
     }
 
-    /// The nodes that are left. Without a deadline, a forecast that has overspent goes on frugally.
+    /// The nodes that are left. They dwindle but never run out, so every line reaches its leaves.
     pub fn left(&self) -> f64 {
-        let by_count = (self.nodes - self.spent).max(self.nodes / 4.0);
+        let by_count = self.nodes * (-self.spent / self.nodes).exp();
         self.deadline.map_or(by_count, |deadline| {
             let seconds = deadline.saturating_duration_since(Instant::now()).as_secs_f64();
             by_count.min(0.9 * seconds * self.threads * self.speed())
@@ -93,6 +103,6 @@ impl Allowance {
     /// The lookahead for each of `count` questions, of which the dearest takes `nodes`.
     pub fn lookahead(&self, count: usize, nodes: f64) -> f64 {
         let plies = ((nodes / self.leaf_nodes()).ln() / FALL_PER_PLY).clamp(2.0, 60.0);
-        LOOKAHEAD_SHARE * self.left() / plies / count as f64
+        PLAN_SHARE * self.left() / plies / count as f64
     }
 }

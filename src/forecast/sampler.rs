@@ -29,7 +29,7 @@ const DISTINCT: f64 = 0.95;
 /// The standard deviation of the logarithm of a real cost around the passes' mean, besides their
 /// own spread: at the top of a proof, and for each ply that is sampled below it.
 const SHARED_ERROR: f64 = 0.5;
-const ERROR_PER_PLY: f64 = 0.02;
+const ERROR_PER_PLY: f64 = 0.013;
 /// The same for a cost that is only predicted, because the deadline came first.
 const PREDICTION_ERROR: f64 = 1.2;
 /// The standard deviations on each side of an interval that holds nine real costs in ten.
@@ -188,7 +188,9 @@ impl Sampler {
                 members.iter().map(|member| member.particle.mass()).sum::<f64>()
             };
             let total = |pass: &Pass| pass.solved + pass.predicted + mass(&pass.ply);
-            progress(empties, passes.iter().map(total).sum::<f64>() / PASSES as f64 + mass(&roots));
+            let expected = passes.iter().map(total).sum::<f64>() / PASSES as f64 + mass(&roots);
+            allowance.expect(expected);
+            progress(empties, expected);
 
             let mut visits = self.visit_all(&passes, &mut allowance);
             for ((position, threshold), visit) in &mut visits {

@@ -18,7 +18,7 @@ pub const SELECTIVE_MIN: u32 = 12;
 pub const SPLIT_MIN: u32 = 16;
 
 /// The fewest empties at which moves may be ordered by the cost model.
-pub const PLANNED_MIN: u32 = 16;
+pub const PLANNED_MIN: u32 = 18;
 
 /// The most empties that the root solves by one principal-variation search, with no guess first.
 pub const PRINCIPAL_MAX: u32 = 12;

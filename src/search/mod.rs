@@ -24,6 +24,8 @@ mod last;
 mod limits;
 mod lookahead;
 mod near;
+#[cfg(test)]
+mod plan_tests;
 mod planned;
 mod planner;
 mod predictor;

@@ -23,13 +23,17 @@ use crate::{
 /// The nodes of exact search that take as long as adding one node to the planner's tree.
 const NODES_PER_STEP: f64 = 200.0;
 
-/// A node is planned if its cost times its chance, which is what a better order could save, is this.
+/// The least stakes at which a node is planned. A stake is the cost times the chance, which is what
+/// a better order could save. In doubt a short search for the value beats a short lookahead.
 const WORTH_PLANNING: f64 = 5000.0;
+const WORTH_PLANNING_IN_DOUBT: f64 = 2e5;
 
-/// The share of that stake that goes to lookahead, at a stake of a million nodes, and the power of
+/// The share of the stake that goes to lookahead, at a stake of a million nodes, and the power of
 /// the stake by which the lookahead grows.
-const LOOKAHEAD_SHARE: f64 = 0.07;
-const LOOKAHEAD_GROWTH: f64 = 0.7;
+const LOOKAHEAD_SHARE: f64 = 0.06;
+const LOOKAHEAD_GROWTH: f64 = 0.65;
+/// The share never falls below this.
+const LOOKAHEAD_SHARE_MIN: f64 = 0.01;
 
 /// The most steps between two looks at whether to go on.
 const STEPS_MAX: u32 = 512;
@@ -50,7 +54,6 @@ const BUDGET_MIN: f64 = 1e5;
 
 /// A move that has overrun is taken to need at least this share of what it has spent, again.
 const OVERRUN_REST: f64 = 0.4;
-const GAP_POWER: f64 = 1.0;
 
 /// How a search would go about a yes-or-no question.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,9 +94,10 @@ fn is_in_doubt(chance: f64) -> bool {
 fn steps_for(order: &Order, wasted: f64) -> f64 {
     let [(_, first), (_, second), ..] = order[..] else { return 0.0 };
     let whole = outlook_of(order);
-    let closeness = (first.price() / second.price()).min(1.0).powf(GAP_POWER);
+    let closeness = (first.price() / second.price()).min(1.0);
     let stake = whole.chance * whole.nodes * closeness + wasted;
-    LOOKAHEAD_SHARE * 1e6 * (stake / 1e6).powf(LOOKAHEAD_GROWTH) / NODES_PER_STEP
+    let nodes = LOOKAHEAD_SHARE * 1e6 * (stake / 1e6).powf(LOOKAHEAD_GROWTH);
+    nodes.max(LOOKAHEAD_SHARE_MIN * stake) / NODES_PER_STEP
 }
 
 impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
@@ -108,7 +112,10 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         }
         let Outlook { nodes, chance, .. } =
             self.planner.predictor.of_node(self.kernel, node, pivot);
-        chance * nodes >= WORTH_PLANNING && (agenda.favourite.is_none() || chance > 1.0 - DOUBT)
+        match chance > 1.0 - DOUBT {
+            true => nodes >= WORTH_PLANNING,
+            false => chance * nodes >= WORTH_PLANNING_IN_DOUBT && agenda.favourite.is_none(),
+        }
     }
 
     /// Searches the `open` children of `board` until one passes `pivot`, and adds their values to
@@ -142,7 +149,8 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             let (square, first) = order[0];
             let overrun = &mut overruns[square as usize];
             let budget = (PATIENCE * first.nodes).max(BUDGET_MIN).max(*overrun);
-            match self.prove_within(question, Branch::of(children, place(square)), budget as u64)? {
+            let branch = Branch::of(children, place(square));
+            match self.within(budget, |this| question.ask(this, branch))? {
                 Some(value) if outcome.add(value, square, pivot) => break,
                 Some(_) => (open, has_failed) = (open ^ 1 << place(square), true),
                 None => *overrun += budget,
@@ -151,18 +159,17 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         Ok(outcome)
     }
 
-    /// The value of the move of `branch`, or `None` if it takes more than `budget` nodes.
-    fn prove_within(
+    /// The result of `search`, or `None` if it takes more than about `budget` nodes.
+    fn within<T>(
         &mut self,
-        question: Proving,
-        branch: Branch,
-        budget: u64,
-    ) -> Result<Option<i32>, Stopped> {
-        let outer = self.scope.replace(Scope::new(self.scope.clone(), budget));
-        let value = question.ask(self, branch);
+        budget: f64,
+        search: impl FnOnce(&mut Self) -> Result<T, Stopped>,
+    ) -> Result<Option<T>, Stopped> {
+        let outer = self.scope.replace(Scope::new(self.scope.clone(), budget as u64));
+        let result = search(self);
         self.scope = outer;
-        match value {
-            Ok(value) => Ok(Some(value)),
+        match result {
+            Ok(result) => Ok(Some(result)),
             // If nothing further out has stopped the search, the budget has.
             Err(Stopped) => self.check_stop().map(|()| None),
         }
@@ -229,7 +236,8 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 && whole.nodes >= WORTH_GUESSING
             {
                 // A stop leaves the hints so far, and the caller finds out for itself.
-                let _ = self.guess_for(board, pivot, (GUESS_SHARE * whole.nodes).min(most));
+                let nodes = (GUESS_SHARE * whole.nodes).min(most);
+                let _ = self.within(nodes, |this| this.guess_for(board, pivot, nodes));
             }
             self.follow_hint(board, pivot, &mut order, overruns);
         }

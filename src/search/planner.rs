@@ -15,8 +15,8 @@ use crate::{
     kernel::with_kernel,
 };
 
-/// A rival gets the attention of the cheapest move times their ratio of prices to this power.
-const RIVALRY: f64 = 2.0;
+/// A move with no effort yet counts as having had this much, which favours depth over breadth.
+const HEAD_START: f64 = 2.0;
 
 /// The bytes of a node with a usual number of moves.
 const NODE_BYTES: u64 = (size_of::<Node>() + 10 * size_of::<Edge>() + size_of::<u32>()) as u64;
@@ -106,7 +106,7 @@ impl Tree {
             let as_part = failures.chance() * edge.outlook.nodes;
             failures.then(edge.outlook.chance);
             let closeness = lowest_price / edge.outlook.price();
-            let as_rival = whole.chance * whole.nodes * closeness.powi(RIVALRY as i32);
+            let as_rival = whole.chance * whole.nodes * closeness * closeness;
             let neglect = as_part.max(as_rival) / (f64::from(edge.effort) + HEAD_START);
             if neglect > highest && !edge.is_closed {
                 (best, highest) = (Some(i), neglect);
@@ -115,7 +115,6 @@ impl Tree {
         best
     }
 }
-const HEAD_START: f64 = 1.0;
 
 /// A thread's tree, with what it grows from.
 pub(super) struct Planner<'a> {

@@ -30,7 +30,7 @@ const MIDGAME_SHARE: i32 = 10;
 const UNDEEPENED_MAX: u32 = 32;
 
 /// From this many empties, a question whose answer has at least this chance is proved unguessed.
-const UNGUESSED_MIN: u32 = 16;
+const UNGUESSED_MIN: u32 = 18;
 const CLEAR: f64 = 0.9;
 
 /// The cost from which each rung of the ladder pays for itself.

@@ -29,18 +29,13 @@ impl Observer for Log {
 }
 
 fn run(
-    seed: u64,
+    (seed, target): (u64, Target),
     out: &Path,
     threads: usize,
     stop_after: usize,
 ) -> (Result<(), TrainError>, Vec<(Stage, Fit)>) {
-    let recipe = Recipe {
-        size: Size::Six,
-        seed,
-        samples: 3000,
-        corpus: Corpus::default(),
-        target: Target::Values,
-    };
+    let samples = if matches!(target, Target::Values) { 3000 } else { 1500 };
+    let recipe = Recipe { size: Size::Six, seed, samples, corpus: Corpus::default(), target };
     let log = Log { fits: Mutex::default(), stop_after, control: Control::default() };
     let result = train(&recipe, out, NonZeroUsize::new(threads).unwrap(), &log.control, &log);
     (result, log.fits.into_inner().unwrap())
@@ -50,14 +45,17 @@ fn run(
 fn a_stopped_run_resumes_to_the_same_weights_and_they_have_learned() {
     let folder = tempfile::tempdir().unwrap();
     let (whole, resumed) = (folder.path().join("whole"), folder.path().join("resumed"));
-    let (result, fits) = run(1, &whole, 2, usize::MAX);
+    let (result, fits) = run((1, Target::Values), &whole, 2, usize::MAX);
     result.unwrap();
     assert!(fits[..2].iter().all(|(_, fit)| fit.after < 0.9 * fit.before), "{fits:?}");
 
-    assert!(matches!(run(1, &resumed, 1, 3).0, Err(TrainError::Stopped)));
+    assert!(matches!(run((1, Target::Values), &resumed, 1, 3).0, Err(TrainError::Stopped)));
     assert!(!resumed.exists());
-    assert!(matches!(run(2, &resumed, 1, usize::MAX).0, Err(TrainError::OtherRecipe(_))));
-    let (result, later) = run(1, &resumed, 3, usize::MAX);
+    assert!(matches!(
+        run((2, Target::Values), &resumed, 1, usize::MAX).0,
+        Err(TrainError::OtherRecipe(_))
+    ));
+    let (result, later) = run((1, Target::Values), &resumed, 3, usize::MAX);
     result.unwrap();
     assert_eq!((later[0].0, later.len()), (Stage::Values { phase: 3 }, fits.len() - 3));
 
@@ -67,6 +65,25 @@ fn a_stopped_run_resumes_to_the_same_weights_and_they_have_learned() {
     assert!(Weights::read(&bytes, Size::Six).is_ok());
     assert!(Weights::read(&bytes, Size::Eight).is_err());
     assert!(Weights::read(&bytes[..bytes.len() - 1], Size::Six).is_err());
+}
+
+#[test]
+fn a_round_of_the_cost_model_resumes_to_the_same_file_and_learns() {
+    let folder = tempfile::tempdir().unwrap();
+    let (whole, resumed) = (folder.path().join("whole"), folder.path().join("resumed"));
+    let first_round = || (1, Target::Costs { from: None });
+    let (result, fits) = run(first_round(), &whole, 2, usize::MAX);
+    result.unwrap();
+    assert!(fits[0].1.after < 0.9 * fits[0].1.before, "{fits:?}");
+    let bytes = std::fs::read(&whole).unwrap();
+
+    assert!(matches!(run(first_round(), &resumed, 1, 2).0, Err(TrainError::Stopped)));
+    let from = Some(CostModel::read(&bytes, Size::Six).unwrap());
+    let next_round = run((1, Target::Costs { from }), &resumed, 1, usize::MAX);
+    assert!(matches!(next_round.0, Err(TrainError::OtherRecipe(_))));
+    run(first_round(), &resumed, 3, usize::MAX).0.unwrap();
+    assert!(bytes == std::fs::read(&resumed).unwrap());
+    assert!(Weights::read(&bytes, Size::Six).is_err());
 }
 
 #[test]

@@ -21,11 +21,11 @@ use crate::{
 };
 
 /// The passes over the samples, each of which turns every board at random.
-const EPOCHS: usize = 6;
+const EPOCHS: usize = 12;
 const MINIBATCH: usize = 512;
 
 /// The first step size. It falls in a straight line to zero.
-const RATE: f32 = 0.002;
+const RATE: f32 = 0.003;
 /// How much of the running means of the gradient and of its square each step keeps.
 const MOMENTUM: [f32; 2] = [0.9, 0.995];
 /// The share of each weight that is taken off, for each unit of step size.

@@ -1,0 +1,93 @@
+//! Planning against a plain recursion, and proofs under cost models that are wildly wrong.
+
+use std::{num::NonZeroUsize, sync::Arc};
+
+use rand::{RngCore, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::{limits::PLANNED_MIN, *};
+use crate::{
+    eval::{COSTS_MIN, CostModel, Model},
+    game::{Goal, Position, Size, naive},
+    kernel::Pages,
+};
+
+fn solver(threads: usize, hash_bytes: u64) -> Solver {
+    let threads = NonZeroUsize::new(threads).unwrap();
+    Solver::new(&SolverOptions { threads, hash_bytes, ..SolverOptions::default() }).unwrap()
+}
+
+fn open_positions(seed: u64, empties: u32) -> impl Iterator<Item = Position> {
+    let is_open = |at: &Position| at.size() == Size::Eight && at.children().count() > 2;
+    naive::positions(seed, empties..=empties).filter(is_open)
+}
+
+/// A model whose outputs are the prior's plus these.
+fn shifted(outputs: [f32; 3]) -> Arc<Pages<CostModel>> {
+    let mut model = CostModel::untrained().unwrap();
+    for network in &mut model[0].networks {
+        network.layers.second_bias[0] = 1.0;
+        for (weights, output) in network.layers.outputs.iter_mut().zip(outputs) {
+            weights[0] = output;
+        }
+    }
+    Arc::new(model)
+}
+
+#[test]
+fn an_exhaustive_lookahead_backs_up_what_a_plain_recursion_does() {
+    fn recursion(position: &Position, threshold: i32) -> Outlook {
+        if position.empties() <= COSTS_MIN || position.is_over() {
+            return outlook(position, threshold);
+        }
+        let of_move = |(_, child)| recursion(&child, 2 - threshold).opposite();
+        let mut moves = Vec::from_iter(position.children().map(of_move));
+        if position.must_pass() { moves[0] } else { Outlook::of_moves(&mut moves) }
+    }
+    for (position, threshold) in open_positions(60, COSTS_MIN + 3).zip([-20, 0, 2, 30]) {
+        let plan = solver(1, 1 << 24).plan(&position, threshold, 1 << 30, &Control::default());
+        let expected = recursion(&position, threshold);
+        assert!((plan.outlook.nodes / expected.nodes - 1.0).abs() < 1e-6, "{plan:?} {expected:?}");
+        assert!((plan.outlook.chance - expected.chance).abs() < 1e-6, "{plan:?} {expected:?}");
+        assert_eq!(plan.moves.len(), position.children().count());
+        assert!(plan.moves.is_sorted_by_key(|(_, outlook)| outlook.price()));
+    }
+}
+
+#[test]
+fn a_move_that_the_table_has_proved_comes_first_and_is_free() {
+    let (mut solver, control) = (solver(1, 1 << 24), Control::default());
+    let position = open_positions(61, 16).next().unwrap();
+    let &(last, before) = solver.plan(&position, -62, 0, &control).moves.last().unwrap();
+    assert!(before.nodes > 0.0);
+    let reply = solver.solve(&position.play(last).unwrap(), Goal::at_most(62), &control);
+    assert!(reply.bounds.upper().discs() <= 62);
+    let (first, after) = solver.plan(&position, -62, 0, &control).moves[0];
+    assert_eq!((first, after.nodes, after.chance), (last, 0.0, 1.0));
+}
+
+#[test]
+fn no_cost_model_changes_an_answer() {
+    let mut random = CostModel::untrained().unwrap();
+    Pcg64::seed_from_u64(62).fill_bytes(bytemuck::bytes_of_mut(&mut random[0]));
+    // Besides noise: so hopeful that its choices overrun, and so gloomy that it fills its tree.
+    let models = [Arc::new(random), shifted([-1.5, -1.5, 30.0]), shifted([9.0, 9.0, 0.0])];
+    let control = Control::default();
+    // With costs this low nothing is planned.
+    let mut plain = solver(1, 1 << 24).with_costs(shifted([-60.0, -60.0, 0.0]));
+    for (i, position) in open_positions(62, PLANNED_MIN + 2).take(6).enumerate() {
+        let value = plain.solve(&position, Goal::EXACT, &control).bounds.lower().discs();
+        let mut planning = solver(1 + i / 3 * 2, 1 << 20).with_costs(models[i % 3].clone());
+        for goal in [Goal::at_least(value - 12), Goal::at_most(value), Goal::at_least(value)] {
+            let Solution { bounds, best, .. } = planning.solve(&position, goal, &control);
+            let lower = bounds.lower().discs();
+            assert!(goal.is_settled_by(bounds), "{position} {goal:?}");
+            assert!((lower..=bounds.upper().discs()).contains(&value), "{position}: {bounds}");
+            if let Some(best) = best {
+                let reply =
+                    plain.solve(&position.play(best).unwrap(), Goal::at_most(-lower), &control);
+                assert!(reply.bounds.upper().discs() <= -lower, "{position} {best:?}");
+            }
+        }
+    }
+}
