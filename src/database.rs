@@ -6,7 +6,7 @@ use crate::{
     analysis::{Analysis, Book, BookError},
     game::{Bounds, Goal, Move, Position},
     search::{Control, Solution, Solver},
-    store::{Ledger, Problem, Store, StoreError},
+    store::{Problem, Store, StoreError},
     worker::Archive,
 };
 
@@ -50,14 +50,6 @@ pub struct Known {
     pub is_imported: bool,
 }
 
-impl Known {
-    fn of(ledger: &Ledger, position: &Position) -> Result<Self, DatabaseError> {
-        let answer = ledger.answer(&Problem::lookup(*position, false));
-        let Analysis { bounds, best, moves, is_imported, .. } = answer.map_err(DatabaseError)?;
-        Ok(Self { bounds, best, moves: moves.unwrap_or_default(), is_imported })
-    }
-}
-
 impl Database {
     /// Opens the database at `path` as its only writer, and creates it if it is missing.
     ///
@@ -80,28 +72,39 @@ impl Database {
     /// # Errors
     /// If the disk fails, or stored proofs contradict each other.
     pub fn query(&self, position: &Position) -> Result<Known, DatabaseError> {
-        Known::of(&self.0.ledger(), position)
+        let answer = self.0.ledger().answer(&Problem::lookup(*position, false));
+        let Analysis { bounds, best, moves, is_imported, .. } = answer.map_err(DatabaseError)?;
+        Ok(Known { bounds, best, moves: moves.unwrap_or_default(), is_imported })
     }
 
-    /// The bounds stored for `position` itself, leaving out any that rests on an import. It is one
-    /// lookup, and may say less than [`query`](Self::query), which also draws on the position's
-    /// moves and on imports.
+    /// The bounds stored for `position` itself. It is one lookup, and may say less than
+    /// [`query`](Self::query), which also draws on the position's moves.
+    ///
+    /// Bare bounds cannot say whether they were imported rather than proved. Where that matters,
+    /// use [`stored_solution`](Self::stored_solution), which is as fast.
     ///
     /// # Errors
     /// As for [`query`](Self::query).
     pub fn stored(&self, position: &Position) -> Result<Bounds, DatabaseError> {
+        Ok(self.stored_solution(position)?.bounds)
+    }
+
+    /// As [`stored`](Self::stored), with the stored move, if any, and the mark of an import.
+    ///
+    /// # Errors
+    /// As for [`query`](Self::query).
+    pub fn stored_solution(&self, position: &Position) -> Result<Solution, DatabaseError> {
         let fact = self.0.ledger().fact(position).map_err(DatabaseError)?;
-        Ok(fact.without_imports(position).bounds)
+        let is_imported = fact.is_imported();
+        Ok(Solution { bounds: fact.bounds, best: fact.best, nodes: 0, is_imported })
     }
 
     /// As [`Solver::solve`], but searches only for what is not known yet. What it proves is on
-    /// disk when it returns, unless the database was opened to read.
-    ///
-    /// A [`Solution`] cannot be marked as imported, so this takes nothing from an import.
-    /// [`solve_with_imports`](Self::solve_with_imports) does.
+    /// disk when it returns, unless the database was opened to read. [`Solution::is_imported`] says
+    /// whether the result rests on an import.
     ///
     /// # Errors
-    /// If the disk fails, or the result contradicts a stored proof or an import.
+    /// If the disk fails, or the result contradicts a stored proof.
     pub fn solve(
         &mut self,
         solver: &mut Solver,
@@ -109,25 +112,7 @@ impl Database {
         goal: Goal,
         control: &Control,
     ) -> Result<Solution, DatabaseError> {
-        let mut archive = Archive::new(&self.0);
-        archive.solve_without_imports(solver, position, goal, control).map_err(DatabaseError)
-    }
-
-    /// As [`solve`](Self::solve), but trusts imported values too, and so answers as
-    /// [`query`](Self::query) does: [`Known::is_imported`] says whether the result rests on one.
-    ///
-    /// # Errors
-    /// As for [`solve`](Self::solve).
-    pub fn solve_with_imports(
-        &mut self,
-        solver: &mut Solver,
-        position: &Position,
-        goal: Goal,
-        control: &Control,
-    ) -> Result<Known, DatabaseError> {
-        let mut archive = Archive::new(&self.0);
-        archive.solve(solver, position, goal, control).map_err(DatabaseError)?;
-        Known::of(archive.ledger(), position)
+        Archive::new(&self.0).solve(solver, position, goal, control).map_err(DatabaseError)
     }
 }
 

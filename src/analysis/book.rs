@@ -43,7 +43,7 @@ impl Book for NoBook {
     fn recall(&self, position: &Position) -> Result<Analysis, BookError> {
         let question = Question { goal: Goal::EXACT, all_moves: true, line: false };
         analyse(position, question, |child: &Position, _| {
-            Ok(Solution { bounds: Bounds::unknown(child.size()), best: None, nodes: 0 })
+            Ok(Solution::proven(Bounds::unknown(child.size()), None, 0))
         })
     }
 }

@@ -69,8 +69,8 @@ pub(crate) struct Analysis {
 }
 
 impl From<Solution> for Analysis {
-    fn from(Solution { bounds, best, nodes }: Solution) -> Self {
-        Self { bounds, best, line: None, moves: None, nodes, is_imported: false }
+    fn from(Solution { bounds, best, nodes, is_imported }: Solution) -> Self {
+        Self { bounds, best, line: None, moves: None, nodes, is_imported }
     }
 }
 
@@ -98,7 +98,7 @@ pub(crate) fn analyse<E: From<Contradiction>>(
 ) -> Result<Analysis, E> {
     let mut nodes = 0;
     let mut prove = |position: &Position, goal| match position.final_score() {
-        Some(score) => Ok(Solution { bounds: Bounds::exact(score), best: None, nodes: 0 }),
+        Some(score) => Ok(Solution::proven(Bounds::exact(score), None, 0)),
         None => prove(position, goal).inspect(|solution| nodes += solution.nodes),
     };
     let mut analysis = match question.all_moves {

@@ -16,7 +16,7 @@ fn terse(with_moves: bool) -> impl Prover<Contradiction> {
             .max_by_key(|bounds| bounds.upper().discs() - bounds.lower().discs())
             .unwrap();
         let best = position.children().find(|(_, child)| -value(child) >= bounds.lower());
-        Ok(Solution { bounds, best: best.map(|best| best.0).filter(|_| with_moves), nodes: 1 })
+        Ok(Solution::proven(bounds, best.map(|best| best.0).filter(|_| with_moves), 1))
     }
 }
 
@@ -62,7 +62,7 @@ fn a_stopped_prover_gives_no_line() {
             true => Bounds::exact(value(position)),
             false => Bounds::unknown(position.size()),
         };
-        Ok::<_, Contradiction>(Solution { bounds, best: None, nodes: 0 })
+        Ok::<_, Contradiction>(Solution::proven(bounds, None, 0))
     });
     assert!(analysis.is_ok_and(|analysis| analysis.line.is_none() && !analysis.answers(question)));
 }

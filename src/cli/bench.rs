@@ -92,7 +92,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
 fn show(both: &Comparison<Entry>, printer: &Printer, report: &mut Report) -> Result<()> {
     let Timing { bounds, best, cost } = both.ours;
     printer.comparison(both)?;
-    report.check(&both.tag, &Solution { bounds, best, nodes: cost.nodes }.into());
+    report.check(&both.tag, &Solution::proven(bounds, best, cost.nodes).into());
     if let Some(peer) = both.peer.filter(|_| !both.agrees()) {
         let (origin, position, theirs) = (&both.tag.origin, both.position, peer.bounds);
         progress::note(format!(

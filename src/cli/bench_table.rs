@@ -107,7 +107,7 @@ impl Printer {
             ratio: cost.ratio(peer.cost),
             agree: both.agrees(),
         });
-        let analysis = &Solution { bounds, best, nodes: cost.nodes }.into();
+        let analysis = &Solution::proven(bounds, best, cost.nodes).into();
         let record = Record {
             seconds: cost.seconds,
             is_settled: true,

@@ -137,6 +137,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             let squares = bits(open).fold(0, |all, i| all | 1 << children.square(i as usize));
             let effort = Effort::AsInProof { most: f64::INFINITY };
             let order = self.order(board, pivot, squares, effort, &overruns);
+            assert_eq!(order.len() as u32, open.count_ones(), "an upper bound needs every move");
             self.check_stop()?;
             let chance = outlook_of(&order).chance;
             if chance < 0.5 || order.len() == 1 {

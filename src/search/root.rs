@@ -52,9 +52,17 @@ pub struct Solution {
     pub best: Option<Move>,
     /// The nodes that this search spent.
     pub nodes: u64,
+    /// Whether it rests on a value that a database imported rather than proved. A solver's own
+    /// result never does.
+    pub is_imported: bool,
 }
 
 impl Solution {
+    /// One that rests on no import.
+    pub(crate) fn proven(bounds: Bounds, best: Option<Move>, nodes: u64) -> Self {
+        Self { bounds, best, nodes, is_imported: false }
+    }
+
     /// Adds that the value is at least `discs`, by `turn`.
     pub(super) fn raise(&mut self, discs: i32, turn: Option<Move>) {
         if discs > self.bounds.lower().discs() {

@@ -144,7 +144,7 @@ impl Solver {
             return across_pass(position, |passed| self.known(passed));
         }
         let bounds = position.final_score().map_or(Bounds::unknown(position.size()), Bounds::exact);
-        let mut solution = Solution { bounds, best: None, nodes: 0 };
+        let mut solution = Solution::proven(bounds, None, 0);
         if let Some(proof) = self.tables.proofs.get(&Key::new(position.board(), position.size())) {
             solution.raise(proof.lower, Move::placing(proof.square));
             solution.cap(proof.upper);
@@ -325,7 +325,7 @@ impl Solver {
 /// The solution of a position that must pass, from that of the position after the pass.
 fn across_pass(position: &Position, solve: impl FnOnce(&Position) -> Solution) -> Solution {
     let passed = solve(&position.play(Move::Pass).expect("the pass is forced"));
-    Solution { bounds: -passed.bounds, best: Some(Move::Pass), nodes: passed.nodes }
+    Solution { bounds: -passed.bounds, best: Some(Move::Pass), ..passed }
 }
 
 /// Where the value is the lowest score no move is proven on its own, but every move reaches it.

@@ -58,8 +58,6 @@ type Moves = Vec<(Move, Bounds)>;
 struct Survey {
     solution: Solution,
     moves: Moves,
-    /// Whether any of them rests on an import.
-    is_imported: bool,
 }
 
 impl Ledger<'_> {
@@ -68,33 +66,16 @@ impl Ledger<'_> {
         Ok(self.survey(position)?.solution)
     }
 
-    /// As [`solution`](Self::solution), with the mark of an import.
-    pub fn marked_solution(&self, position: &Position) -> Result<Analysis, StoreError> {
-        let Survey { solution, is_imported, .. } = self.survey(position)?;
-        Ok(Analysis { is_imported, ..solution.into() })
-    }
-
-    /// As [`solution`](Self::solution), without the bounds that rest on an import.
-    pub fn own_solution(&self, position: &Position) -> Result<Solution, StoreError> {
-        let survey = self.survey(position)?;
-        if !survey.is_imported {
-            return Ok(survey.solution);
-        }
-        let own = |(turn, child)| Ok((turn, self.fact(&child)?.without_imports(&child)));
-        let children = position.children().map(own).collect::<Result<_, StoreError>>()?;
-        let fact = self.fact(position)?.without_imports(position);
-        Ok(self.survey_of(position, fact, children)?.solution)
-    }
-
     /// What the facts say to `problem`, whether or not they settle it.
     pub fn answer(&self, problem: &Problem) -> Result<Analysis, StoreError> {
-        let Survey { solution, mut moves, mut is_imported } = self.survey(&problem.position)?;
+        let Survey { solution, mut moves } = self.survey(&problem.position)?;
+        let mut is_imported = solution.is_imported;
         moves.sort_by_key(|(_, bounds)| Reverse((bounds.lower(), bounds.upper())));
         let line = if problem.question.line { self.line(&problem.position)?.0 } else { None };
         let mut position = problem.position;
         for &turn in line.iter().flatten() {
             position = position.play(turn).expect("a line has only legal moves");
-            is_imported |= self.survey(&position)?.is_imported;
+            is_imported |= self.survey(&position)?.solution.is_imported;
         }
         let moves = problem.question.all_moves.then_some(moves);
         Ok(Analysis { line, moves, is_imported, ..solution.into() })
@@ -138,15 +119,7 @@ impl Ledger<'_> {
     }
 
     fn survey(&self, position: &Position) -> Result<Survey, StoreError> {
-        self.survey_of(position, self.fact(position)?, self.children(position)?)
-    }
-
-    fn survey_of(
-        &self,
-        position: &Position,
-        mut fact: Fact,
-        children: Vec<(Move, Fact)>,
-    ) -> Result<Survey, StoreError> {
+        let (mut fact, children) = (self.fact(position)?, self.children(position)?);
         if let Some(derived) = Fact::of_moves(position, &children) {
             fact =
                 fact.merged(derived).ok_or_else(|| self.contradiction(position, fact, derived))?;
@@ -165,7 +138,8 @@ impl Ledger<'_> {
         }
         // When every move loses everything, any of them is best.
         let any_move = moves.first().filter(|_| fact.bounds.upper() == lowest).map(|first| first.0);
-        let solution = Solution { bounds: fact.bounds, best: fact.best.or(any_move), nodes: 0 };
-        Ok(Survey { solution, moves, is_imported })
+        let solution =
+            Solution { bounds: fact.bounds, best: fact.best.or(any_move), nodes: 0, is_imported };
+        Ok(Survey { solution, moves })
     }
 }

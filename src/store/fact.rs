@@ -73,11 +73,6 @@ impl Fact {
             .expect("looser bounds do not cross")
     }
 
-    /// The fact of `position` without the bounds that rest on an import.
-    pub fn without_imports(self, position: &Position) -> Self {
-        self.filter(position, |source| !source.is_imported())
-    }
-
     pub(super) fn encode(self, key: &Key, bytes: &mut Vec<u8>) {
         // Scores are even, which leaves a bit for the mark of an import.
         let byte = |score: Score, by: SourceId| score.discs() as u8 | u8::from(by.is_imported());

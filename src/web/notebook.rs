@@ -38,6 +38,8 @@ impl Book for Notebook {
             known.narrow(position, found)?;
             known.nodes = found.nodes;
         }
-        Ok(Solution { bounds: known.bounds, best: known.best, nodes: known.nodes })
+        let (bounds, best, nodes, is_imported) =
+            (known.bounds, known.best, known.nodes, known.is_imported);
+        Ok(Solution { bounds, best, nodes, is_imported })
     }
 }

@@ -2,7 +2,6 @@
 
 use super::task::salvage;
 use crate::{
-    analysis::Analysis,
     game::{Goal, Position},
     search::{Control, Solution, Solver},
     store::{Claim, Ledger, Proof, Source, Store, StoreError},
@@ -40,31 +39,13 @@ impl<'a> Archive<'a> {
         goal: Goal,
         control: &Control,
     ) -> Result<Solution, StoreError> {
-        let (mut known, mut nodes) = (self.ledger.marked_solution(position)?, 0);
+        let (mut known, mut nodes) = (self.ledger.solution(position)?, 0);
         if let Some(claim) = (Claim { position: *position, goal }).beyond(known.bounds) {
             nodes = self.search(solver, claim, control)?.nodes;
-            known = self.ledger.marked_solution(position)?;
+            known = self.ledger.solution(position)?;
         }
         self.has_used_import |= known.is_imported;
-        Ok(Solution { bounds: known.bounds, best: known.best, nodes })
-    }
-
-    /// As [`solve`](Self::solve), but takes nothing from an import. It fails if it disproves one.
-    pub fn solve_without_imports(
-        &mut self,
-        solver: &mut Solver,
-        position: &Position,
-        goal: Goal,
-        control: &Control,
-    ) -> Result<Solution, StoreError> {
-        let known = self.ledger.own_solution(position)?;
-        let claim = Claim { position: *position, goal };
-        let Some(claim) = claim.beyond(known.bounds) else { return Ok(known) };
-        let found = self.search(solver, claim, control)?;
-        // Where an import is tighter than what was found, the database keeps only the import.
-        let mut all = Analysis::from(self.ledger.own_solution(position)?);
-        all.narrow(position, found)?;
-        Ok(Solution { bounds: all.bounds, best: all.best, nodes: found.nodes })
+        Ok(Solution { nodes, ..known })
     }
 
     /// Searches `claim`, and stores what that proves.

@@ -1,6 +1,6 @@
 //! An imported value is marked wherever it is repeated.
 
-use outflank::{Bounds, Control, Database, Goal, Position, Solver, SolverOptions};
+use outflank::{Control, Database, Goal, Position, Solver, SolverOptions};
 
 use super::*;
 
@@ -46,26 +46,24 @@ fn an_engine_says_when_it_repeats_an_import() {
 }
 
 #[test]
-fn the_library_gives_an_imported_value_only_with_its_mark() {
-    let [position, parent] = [10, 11].map(|empties| game(empties).parse::<Position>().unwrap());
+fn the_library_marks_what_rests_on_an_import() {
+    let [position, parent, other] =
+        [10, 11, 4].map(|empties| game(empties).parse::<Position>().unwrap());
     let mut options = SolverOptions::default();
     options.hash_bytes = 32 << 20;
     let (solver, control) = (&mut Solver::new(&options).unwrap(), &Control::default());
 
     let site = site_told("-40,-40");
     let mut database = Database::open(site.path("outflank.db")).unwrap();
-    assert_eq!(database.stored(&position).unwrap(), Bounds::unknown(position.size()));
-    let trusting = database.solve_with_imports(solver, &position, Goal::EXACT, control).unwrap();
-    assert!(trusting.is_imported && trusting.bounds.to_string() == "-40");
-    // The import is tighter than this, and yet takes no part in the answer.
-    let weak = database.solve(solver, &parent, Goal::at_least(-20), control).unwrap();
-    assert!((-20..=0).contains(&weak.bounds.lower().discs()) && weak.nodes > 0);
-    let refusal = database.solve(solver, &parent, Goal::EXACT, control).unwrap_err();
-    assert!(refusal.to_string().contains("import"), "{refusal}");
+    let stored = database.stored_solution(&position).unwrap();
+    assert!(stored.is_imported && stored.bounds.to_string() == "-40");
+    assert_eq!(database.stored(&position).unwrap(), stored.bounds);
+    let repeated = database.solve(solver, &position, Goal::EXACT, control).unwrap();
+    assert!(repeated.is_imported && repeated.nodes == 0 && repeated.bounds == stored.bounds);
+    let derived = database.solve(solver, &parent, Goal::at_least(40), control).unwrap();
+    assert!(derived.is_imported && derived.bounds.lower().discs() == 40);
 
-    let site = site_told("0,0");
-    let mut database = Database::open(site.path("outflank.db")).unwrap();
-    let proved = database.solve(solver, &position, Goal::EXACT, control).unwrap();
-    assert!(proved.nodes > 0 && proved.bounds.to_string() == "0");
-    assert_eq!(database.stored(&position).unwrap(), proved.bounds);
+    let proved = database.solve(solver, &other, Goal::EXACT, control).unwrap();
+    assert!(!proved.is_imported && proved.bounds.to_string() == "0");
+    assert!(!database.stored_solution(&other).unwrap().is_imported);
 }
