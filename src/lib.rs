@@ -38,11 +38,13 @@ mod search;
 mod simulation;
 #[cfg(feature = "cluster")]
 mod store;
+mod terminal;
 mod train;
 #[cfg(feature = "cluster")]
 mod web;
 #[cfg(feature = "cluster")]
 mod worker;
+mod writing;
 
 pub use cli::run_command_line;
 #[cfg(feature = "cluster")]

@@ -12,9 +12,9 @@ use std::{
 
 use super::{Timing, report};
 use crate::{
-    formats::printable,
     game::{Goal, Position},
     search::Control,
+    terminal::printable,
 };
 
 /// The bytes of Edax's three tables together for each unit of `2^h`.

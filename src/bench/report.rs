@@ -2,8 +2,8 @@
 
 use super::{Cost, PeerError, Timing};
 use crate::{
-    formats::printable,
     game::{Bounds, Goal, Move, Position, Score, Size},
+    terminal::printable,
 };
 
 /// The window of `goal` within Edax's range of -64 to 64.

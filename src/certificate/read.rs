@@ -8,8 +8,9 @@ use super::{
     rules::Grid,
 };
 use crate::{
-    formats::{Unpacked, printable},
+    formats::Unpacked,
     game::{Bounds, Color, Score},
+    terminal::printable,
 };
 
 /// The most bytes in a line, with its end.

@@ -15,10 +15,10 @@ use super::{
 };
 use crate::{
     analysis::Question,
-    formats::printable,
     game::{Bounds, Position},
     search::Control,
     store::{self, Ledger, Problem, SourceId, StoreError},
+    terminal::printable,
 };
 
 const COMPRESSION_LEVEL: i32 = 9;

@@ -19,7 +19,7 @@ use tracing_subscriber::{
     },
 };
 
-use crate::formats::is_directional;
+use crate::terminal::is_directional;
 
 /// Draws on standard error if that is a terminal, and otherwise nowhere.
 static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);

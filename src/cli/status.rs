@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::{output::ClosedPipe, progress};
-use crate::formats::InsideDatabase;
+use crate::writing::InsideDatabase;
 
 /// An exit status. Of two, the greater is the one to report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -79,7 +79,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     if size == Size::Four {
         return Err(UsageError("4x4 is solved without weights".to_owned()).into());
     }
-    crate::formats::require_outside_database(&args.out)?;
+    crate::writing::require_outside_database(&args.out)?;
     let (target, samples) = (target(args)?, args.samples as usize);
     let recipe = Recipe { size, seed: args.seed, samples, corpus: corpus(args)?, target };
     let threads = args.threads.unwrap_or(SolverOptions::default().threads);

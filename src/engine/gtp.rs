@@ -14,8 +14,9 @@ use super::{
 };
 use crate::{
     analysis::{Advisor, Limits, diagram},
-    formats::{Source, printable},
+    formats::Source,
     game::{Color, Move, Position, Size},
+    terminal::printable,
 };
 
 const COMMANDS: &str = "protocol_version name version known_command list_commands quit boardsize \

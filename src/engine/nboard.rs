@@ -14,8 +14,9 @@ use super::{
 };
 use crate::{
     analysis::{Advice, Advisor, Limits},
-    formats::{Source, printable},
+    formats::Source,
     game::{Color, Move, Position},
+    terminal::printable,
 };
 
 /// The protocol has no mark for a value, so the status line says it.

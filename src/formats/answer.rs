@@ -15,12 +15,8 @@ pub(crate) struct Answer {
 }
 
 impl Answer {
-    pub(super) fn within(value: RangeInclusive<i32>) -> Self {
-        Self { value, moves: Vec::new() }
-    }
-
     pub(super) fn exact(value: i32) -> Self {
-        Self::within(value..=value)
+        Self { value: value..=value, moves: Vec::new() }
     }
 
     /// The first way in which it contradicts what was proven of `position`: its `bounds`, the

@@ -27,9 +27,7 @@ pub(super) fn cell(symbol: char) -> Option<Option<Color>> {
 }
 
 fn size_of(cells: usize) -> Option<Size> {
-    [Size::Four, Size::Six, Size::Eight]
-        .into_iter()
-        .find(|size| cells == usize::from(size.squares()))
+    Size::from_width(cells.isqrt() as u8).filter(|size| cells == usize::from(size.squares()))
 }
 
 fn is_gap(c: char) -> bool {
@@ -40,33 +38,26 @@ pub(super) fn is_filler(word: &str) -> bool {
     FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(word))
 }
 
-/// Whether `text` is meant to start with a board, in cells or as a FEN.
-pub(super) fn resembles(text: &str) -> bool {
-    resembles_board(text) || resembles_fen(text)
-}
-
-/// Whether `text` starts with something meant as a board, however mistyped.
-pub(crate) fn resembles_board(text: &str) -> bool {
+/// Whether `text` starts with something meant as a board, in cells or as a FEN, however mistyped.
+pub(crate) fn resembles(text: &str) -> bool {
     const FEWEST: usize = 12;
     let head = text.chars().take_while(|c| !matches!(c, ';' | '='));
     let (cells, all) = (head.filter(|&c| !is_gap(c)).take(16))
         .fold((0, 0), |(cells, all), c| (cells + usize::from(cell(c).is_some()), all + 1));
-    all >= FEWEST && cells * 5 >= all * 4
+    all >= FEWEST && cells * 5 >= all * 4 || resembles_fen(text)
 }
 
 /// The side to move as it was written.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Side {
     Named(Color),
-    Symbol(char),
+    Symbol(char, Color),
 }
 
 impl Side {
-    pub fn color(self) -> Option<Color> {
-        match self {
-            Self::Named(color) => Some(color),
-            Self::Symbol(symbol) => cell(symbol).flatten(),
-        }
+    pub fn color(self) -> Color {
+        let (Self::Named(color) | Self::Symbol(_, color)) = self;
+        color
     }
 
     pub fn from_word(word: &str) -> Option<Self> {
@@ -75,7 +66,7 @@ impl Side {
             (name @ ('黒' | '白'), None | Some('番' | 'の' | '先')) => {
                 cell(name)?.map(Self::Named)
             }
-            (symbol, None) => cell(symbol).flatten().map(|_| Self::Symbol(symbol)),
+            (symbol, None) => cell(symbol)?.map(|color| Self::Symbol(symbol, color)),
             _ if word.eq_ignore_ascii_case("black") => Some(Self::Named(Color::Black)),
             _ if word.eq_ignore_ascii_case("white") => Some(Self::Named(Color::White)),
             _ => None,
@@ -142,21 +133,23 @@ pub(super) fn parse(text: &str, expected: Size) -> Result<(Position, &str), Faul
     let is_whole = |size| size == Size::Eight || size == expected || rest.starts_with(';');
     if size_of(count.saturating_sub(1)).is_some_and(is_whole)
         && side(rest).is_none()
-        && let Some(symbol) = symbols.pop().filter(|&symbol| cell(symbol) != Some(None))
+        && let Some(side) = symbols.pop().and_then(|last| Side::from_word(&last.to_string()))
     {
         let rest = rest.trim_start_matches("to move").trim_start_matches("to play");
-        return Ok((assemble(&symbols, Side::Symbol(symbol))?, rest));
+        return Ok((assemble(&symbols, side)?, rest));
     }
     Err(wrong_count(count))
 }
 
 /// Reads a board as GGF writes it: its width, which may be left out, the cells and the side.
-pub(super) fn parse_sized(text: &str) -> Result<Position, Fault> {
+/// `outer` is the size that its record states.
+pub(super) fn parse_sized(text: &str, outer: Option<Size>) -> Result<Position, Fault> {
     let split = text.split_once(char::is_whitespace).filter(|(word, _)| word.parse::<u8>().is_ok());
     let stated = split.map(|(width, _)| size(width)).transpose()?;
+    let fits = |size| [stated, outer].into_iter().flatten().all(|stated| stated == size);
     match parse(split.map_or(text, |(_, cells)| cells), stated.unwrap_or_default())? {
-        (position, "") if stated.is_none_or(|size| size == position.size()) => Ok(position),
-        _ => Err(fault!("the board in brackets is not of the size that it states")),
+        (position, "") if fits(position.size()) => Ok(position),
+        _ => Err(fault!("the board in brackets is not of the size that is stated")),
     }
 }
 
@@ -194,8 +187,7 @@ pub(super) fn unsupported_size(width: usize) -> Fault {
 
 /// The position that `symbols` spell, unless they could be read in two ways.
 pub(super) fn assemble(symbols: &[char], side: Side) -> Result<Position, Fault> {
-    let side_symbol = if let Side::Symbol(symbol) = side { Some(symbol) } else { None };
-    let side = side.color().ok_or_else(|| no_side(""))?;
+    let side_symbol = if let Side::Symbol(symbol, _) = side { Some(symbol) } else { None };
     let discs = || symbols.iter().copied().chain(side_symbol).filter(|&c| cell(c) != Some(None));
     if discs().any(|c| c.is_ascii_digit())
         && !(discs().all(|c| c.is_ascii_digit()) && discs().any(|c| c == '1'))
@@ -216,7 +208,7 @@ pub(super) fn assemble(symbols: &[char], side: Side) -> Result<Position, Fault> 
         }
     }
     let cells = Vec::from_iter(symbols.iter().map(|&symbol| cell(symbol).flatten()));
-    Position::from_cells(&cells, side).ok_or_else(|| wrong_count(cells.len()))
+    Position::from_cells(&cells, side.color()).ok_or_else(|| wrong_count(cells.len()))
 }
 
 /// Whether `text` starts like Edax's FEN: eight rows of `p`, `P` and digits between slashes.

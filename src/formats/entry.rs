@@ -82,41 +82,29 @@ impl fmt::Display for Origin {
 /// What a format's parser finds.
 #[derive(Clone, Debug)]
 pub(super) struct Item {
-    pub content: Content,
+    /// A board is a game with no moves.
+    pub game: Game,
+    pub is_board: bool,
+    /// A board's answer. A game holds its own, which depend on where it is taken.
+    pub answer: Option<Answer>,
     pub goal: Option<Goal>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Content {
-    Board(Position, Option<Answer>),
-    Game(Game),
-}
-
-impl Content {
-    /// The position that it stands for, and its answer. Only a game heeds `empties`.
-    pub fn at(&self, empties: Option<u32>) -> Result<(Position, Option<Answer>), Fault> {
-        match self {
-            Self::Board(position, answer) => Ok((*position, answer.clone())),
-            Self::Game(game) => game.at(empties),
-        }
-    }
-
-    /// The positions of a game before `position`.
-    pub fn before(&self, position: Position) -> Vec<Position> {
-        let Self::Game(game) = self else { return Vec::new() };
-        game.positions().iter().copied().take_while(|&earlier| earlier != position).collect()
-    }
 }
 
 impl Item {
     pub fn board(position: Position, answer: Option<Answer>) -> Self {
-        Self { content: Content::Board(position, answer), goal: None }
+        Self { game: Game::new(position), is_board: true, answer, goal: None }
+    }
+
+    /// The position that it stands for, and its answer. Only a game heeds `empties`.
+    pub fn at(&self, empties: Option<u32>) -> Result<(Position, Option<Answer>), Fault> {
+        let (position, claimed) = self.game.at(empties.filter(|_| !self.is_board))?;
+        Ok((position, self.answer.clone().or(claimed)))
     }
 }
 
 impl From<Game> for Item {
     fn from(game: Game) -> Self {
-        Self { content: Content::Game(game), goal: None }
+        Self { game, is_board: false, answer: None, goal: None }
     }
 }
 

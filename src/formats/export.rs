@@ -48,23 +48,16 @@ impl<W: Write> Exporter<W> {
             Self::Csv(table) => {
                 let [lower, upper] =
                     [bounds.lower(), bounds.upper()].map(|s| s.discs().to_string());
-                let imported = if is_imported { "true" } else { "false" };
-                let row = [&position.to_string(), &lower, &upper, &name, imported];
-                table.write_record(row.into_iter().chain(sources)).map_err(cause)
+                let row = [position.to_string(), lower, upper, name, is_imported.to_string()];
+                table.write_record(row.iter().map(String::as_str).chain(sources)).map_err(cause)
             }
             Self::Obf(out) => {
-                let turn = match best {
-                    None => "--",
-                    Some(Move::Pass) => "ps",
-                    Some(Move::Place(_)) => &name,
-                };
-                let [exact, mark] = if is_imported { [" % ", ", "] } else { [""; 2] };
-                let imported = if is_imported { "imported" } else { "" };
+                let turn = best.map_or("--", |best| if best == Move::Pass { "ps" } else { &name });
+                let [exact, mark] =
+                    if is_imported { [" % imported", ", imported"] } else { [""; 2] };
                 match bounds.value() {
-                    Some(v) => {
-                        writeln!(out, "{position}; {turn}:{:+};{exact}{imported}", v.discs())
-                    }
-                    None => writeln!(out, "{position}; % {bounds}{mark}{imported}"),
+                    Some(v) => writeln!(out, "{position}; {turn}:{:+};{exact}", v.discs()),
+                    None => writeln!(out, "{position}; % {bounds}{mark}"),
                 }
             }
         }

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use crate::terminal::printable;
+
 /// The cause of a bad entry.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Fault {
@@ -46,24 +48,6 @@ impl From<io::Error> for Fault {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct ParsePositionError(pub(super) Fault);
-
-/// Whether `c` can reorder or break a line, though it is no control character.
-pub(crate) fn is_directional(c: char) -> bool {
-    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// `text` with everything escaped that could command a terminal or reorder a line.
-pub(crate) fn printable(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || is_directional(c) {
-            safe.extend(c.escape_default());
-        } else {
-            safe.push(c);
-        }
-    }
-    safe
-}
 
 /// The start of `text` in backticks, for a message.
 pub(super) fn quote(text: &str) -> String {

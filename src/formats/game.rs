@@ -11,7 +11,8 @@ use crate::game::{Color, Move, Position};
 pub(crate) struct Game {
     /// Never empty.
     positions: Vec<Position>,
-    written: u32,
+    /// The number of moves that the record has written so far.
+    pub(super) written: u32,
     /// What the record says that Black scores with perfect play, by the number of empties.
     claims: Vec<(u32, i32)>,
 }
@@ -34,11 +35,6 @@ impl Game {
     /// What the record says of its first position with `empties` empty squares.
     pub fn claimed(&self, empties: u32) -> Option<Answer> {
         self.at(Some(empties)).ok()?.1
-    }
-
-    /// The number of moves that the record has written so far.
-    pub(super) fn written(&self) -> u32 {
-        self.written
     }
 
     /// Plays `turn`, after the forced pass that a record may have left out.

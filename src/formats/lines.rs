@@ -66,7 +66,7 @@ impl Line {
     }
 }
 
-/// A stream of lines. It ends at the first fault, which [`take_fault`](Self::take_fault) gives.
+/// A stream of lines. It ends at the first fault.
 pub(super) struct Lines {
     input: Bytes<BufReader<Box<dyn Read + Send>>>,
     number: u64,
@@ -78,7 +78,8 @@ pub(super) struct Lines {
     /// The charset that an SGF record has declared.
     charset: &'static Encoding,
     is_done: bool,
-    fault: Option<(u64, Fault)>,
+    /// What ended the stream early, and on which line.
+    pub fault: Option<(u64, Fault)>,
 }
 
 impl Lines {
@@ -135,11 +136,6 @@ impl Lines {
     pub fn stop(&mut self) {
         self.returned.clear();
         self.is_done = true;
-    }
-
-    /// What ended the stream early, and on which line.
-    pub fn take_fault(&mut self) -> Option<(u64, Fault)> {
-        self.fault.take()
     }
 
     fn read(&mut self) -> Result<Option<Vec<u8>>, Fault> {

@@ -14,13 +14,11 @@ mod fault;
 mod fields;
 mod game;
 mod lines;
-mod marker;
 mod obf;
 mod options;
 mod pgn;
 mod preamble;
 mod reader;
-mod replace;
 mod sgf;
 mod single;
 mod source;
@@ -35,21 +33,16 @@ mod wrapped;
 mod wthor;
 
 pub(crate) use answer::Answer;
-pub(crate) use board::resembles_board;
+pub(crate) use board::resembles as resembles_board;
 pub(crate) use entry::{BadEntry, Entry};
 #[cfg(feature = "cluster")]
 pub(crate) use export::{Exporter, Form, Listed};
 pub use fault::ParsePositionError;
-pub(crate) use fault::{is_directional, printable};
 pub(crate) use game::Game;
-pub(crate) use marker::{InsideDatabase, require_outside_database};
-#[cfg(feature = "cluster")]
-pub(crate) use marker::{MARKER, PREAMBLE};
 pub(crate) use options::ReadOptions;
 #[cfg(feature = "cluster")]
 pub(crate) use reader::entries_with_history;
 pub(crate) use reader::{entries, games};
-pub(crate) use replace::replace_file;
 pub(crate) use source::Source;
 pub(crate) use stream::Unpacked;
 #[cfg(feature = "cluster")]

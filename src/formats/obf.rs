@@ -17,7 +17,7 @@ pub(super) fn parse(text: &str, size: Size) -> Result<Item, Fault> {
     // GGF's `BO[8 <board>]` is copied with more or less of what surrounds the board.
     let bracketed = text.trim_start_matches("BO").strip_prefix('[').and_then(|t| t.split_once(']'));
     let (position, rest) = match bracketed {
-        Some((inside, after)) => (board::parse_sized(inside.trim())?, after),
+        Some((inside, after)) => (board::parse_sized(inside.trim(), None)?, after),
         None if board::resembles_fen(text) => board::parse_fen(text)?,
         None => board::parse(text, size)?,
     };
@@ -25,14 +25,10 @@ pub(super) fn parse(text: &str, size: Size) -> Result<Item, Fault> {
     if rest.is_empty() || rest.contains(':') || score(rest).is_some() {
         return Ok(Item::board(position, answer(rest, position.size())?));
     }
+    let allowed = "only scores (`a2:+38;`), moves or a comment after `%` can";
+    let moves = Transcript::parse(rest).filter(Transcript::has_placement);
     let moves =
-        Transcript::parse(rest).ok().filter(Transcript::has_placement).ok_or_else(|| {
-            fault!(
-                "{} follows the side to move, where only scores (`a2:+38;`), moves or a comment \
-             after `%` can",
-                quote(rest)
-            )
-        })?;
+        moves.ok_or_else(|| fault!("{} follows the side to move, where {allowed}", quote(rest)))?;
     let mut game = Game::new(position);
     moves.play(&mut game).map(|()| game.into())
 }

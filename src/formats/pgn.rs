@@ -2,13 +2,12 @@
 
 use super::{
     board,
-    entry::{Content, Found, Place},
+    entry::{Found, Place},
     fault::{Fault, another_game, fault, quote},
     game::Game,
     lines::{LONGEST, Line, Lines},
     obf,
     transcript::Transcript,
-    tree::DEEPEST,
 };
 use crate::game::{Position, Size};
 
@@ -27,7 +26,7 @@ pub(super) fn starts(text: &str) -> bool {
 pub(super) fn read(first: Line, lines: &mut Lines, size: Size) -> Found {
     let start = first.number;
     lines.put_back(first);
-    let mut tags = Tags { size, start: None, result: Transcript::default(), fault: None };
+    let mut tags = Tags { size, start: None, result: None, fault: None };
     tags.read(lines);
     let mut game = Game::new(tags.start.unwrap_or(Position::start(tags.size)));
     let (mut fault, mut asides, mut bytes) = (tags.fault, Asides::default(), 0);
@@ -35,12 +34,9 @@ pub(super) fn read(first: Line, lines: &mut Lines, size: Size) -> Found {
         bytes += line.text().len();
         let moves = Transcript::scan(&asides.strip(line.text()));
         if fault.is_none() {
-            let played = match (bytes, asides.deepest) {
-                (LONGEST.., _) => Err(fault!("the game is longer than the limit of 1 MiB")),
-                (_, depth) if depth > DEEPEST => Err(super::tree::too_deep()),
-                _ => moves.play(&mut game),
-            };
-            fault = played.err().map(|fault| (line.number, fault));
+            let too_long = || Err(fault!("the game is longer than the limit of 1 MiB"));
+            let played = if bytes < LONGEST { moves.play(&mut game) } else { too_long() };
+            fault = played.err().map(|fault| (Place::Line(line.number), Err(fault)));
         }
         if moves.is_closed() {
             break;
@@ -48,24 +44,21 @@ pub(super) fn read(first: Line, lines: &mut Lines, size: Size) -> Found {
     }
     let ending = if asides.in_comment || asides.depth > 0 {
         Err(fault!("a comment or variation in this game is never closed"))
-    } else if game.written() == 0 && tags.start.is_none() {
+    } else if game.written == 0 && tags.start.is_none() {
         Err(fault!("the game has tags but no moves"))
     } else {
-        tags.result.play(&mut game)
+        tags.result.unwrap_or_default().play(&mut game)
     };
-    match fault {
-        Some((line, fault)) => (Place::Line(line), Err(fault)),
-        None => (Place::Line(start), ending.map(|()| game.into())),
-    }
+    fault.unwrap_or((Place::Line(start), ending.map(|()| game.into())))
 }
 
 /// What the tags say about the game.
 struct Tags {
     size: Size,
     start: Option<Position>,
-    /// Empty, or only a result.
-    result: Transcript,
-    fault: Option<(u64, Fault)>,
+    /// Only a result, and no moves.
+    result: Option<Transcript>,
+    fault: Option<Found>,
 }
 
 impl Tags {
@@ -85,7 +78,7 @@ impl Tags {
                 None => Err(fault!("the tag {} is never closed", quote(text))),
             };
             if let Err(fault) = taken {
-                self.fault.get_or_insert((line.number, fault));
+                self.fault.get_or_insert((Place::Line(line.number), Err(fault)));
             }
             line.skip(length);
             lines.put_back(line);
@@ -94,10 +87,7 @@ impl Tags {
 
     fn take(&mut self, name: &str, value: &str) -> Result<(), Fault> {
         match name {
-            "fen" | "position" => match obf::parse(value, self.size)?.content {
-                Content::Board(position, _) => self.start = Some(position),
-                Content::Game(game) => self.start = Some(game.last()),
-            },
+            "fen" | "position" => self.start = Some(obf::parse(value, self.size)?.game.last()),
             "size" | "boardsize" => self.size = board::size(value)?,
             "variant" if value.starts_with(|c: char| c.is_ascii_digit()) => {
                 self.size = board::size(value)?;
@@ -106,10 +96,9 @@ impl Tags {
                 return Err(another_game(value));
             }
             "result" => {
-                let result = Transcript::parse(value).ok().filter(|result| {
+                self.result = Transcript::parse(value).filter(|result| {
                     result.is_closed() && !result.has_placement() && !value.contains(['p', 'P'])
                 });
-                self.result = result.unwrap_or_default();
             }
             _ => {}
         }
@@ -133,7 +122,6 @@ fn split_tag(text: &str) -> (String, Option<&str>, usize) {
 struct Asides {
     in_comment: bool,
     depth: usize,
-    deepest: usize,
 }
 
 impl Asides {
@@ -155,7 +143,6 @@ impl Asides {
                 }
                 _ => {}
             }
-            self.deepest = self.deepest.max(self.depth);
             kept.push(' ');
         }
         kept

@@ -1,21 +1,13 @@
 //! What comes before a file's first entry: titles, and the header of a table.
 
 use super::{
-    ReadOptions, diagram,
+    ReadOptions,
+    diagram::{self, starts_record},
     fault::quote,
     lines::{Line, Lines},
-    pgn, single,
-    table::{self, Table, json},
-    tree,
+    single,
+    table::{self, MOST_TITLES, Table},
 };
-
-/// More lines of prose than this are no titles, but a file of some other kind.
-const MOST_TITLES: usize = 20;
-
-/// Whether a record with a syntax of its own starts at `line`.
-pub(super) fn starts_record(line: &Line) -> bool {
-    [tree::starts, pgn::starts, json::starts].iter().any(|starts| starts(line.text()))
-}
 
 /// Reads up to the first entry, and returns the table that it belongs to, if any.
 ///

@@ -4,7 +4,7 @@ use std::{iter, str::FromStr};
 
 use super::{
     BadEntry, Entry, ParsePositionError, ReadOptions, Source,
-    entry::{Content, Item, Origin, Place},
+    entry::{Item, Origin, Place},
     fault::{Fault, fault},
     game::Game,
     single,
@@ -26,9 +26,10 @@ pub(crate) fn entries_with_history(
     options: ReadOptions,
 ) -> impl Iterator<Item = Result<(Entry, Vec<Position>), BadEntry>> + Send + use<> {
     items(sources, options).map(move |(id, origin, item)| {
-        match item.and_then(|item| Ok((item.content.at(options.empties)?, item))) {
-            Ok(((position, answer), Item { content, goal })) => {
-                Ok((Entry { id, origin, position, goal, answer }, content.before(position)))
+        match item.and_then(|item| Ok((item.at(options.empties)?, item))) {
+            Ok(((position, answer), Item { game, goal, .. })) => {
+                let before = game.positions().iter().copied().take_while(|&it| it != position);
+                Ok((Entry { id, origin, position, goal, answer }, before.collect()))
             }
             Err(fault) => Err(BadEntry { id, origin, fault }),
         }
@@ -40,9 +41,8 @@ pub(crate) fn games(
     sources: Vec<Source>,
     options: ReadOptions,
 ) -> impl Iterator<Item = Result<Game, BadEntry>> + Send + use<> {
-    items(sources, options).map(|(id, origin, item)| match item.map(|item| item.content) {
-        Ok(Content::Game(game)) => Ok(game),
-        Ok(Content::Board(position, _)) => Ok(Game::new(position)),
+    items(sources, options).map(|(id, origin, item)| match item {
+        Ok(item) => Ok(item.game),
         Err(fault) => Err(BadEntry { id, origin, fault }),
     })
 }
@@ -93,7 +93,6 @@ impl FromStr for Position {
     type Err = ParsePositionError;
 
     fn from_str(text: &str) -> Result<Self, ParsePositionError> {
-        let found = single::parse(text.trim(), Size::Eight).and_then(|item| item.content.at(None));
-        found.map(|(position, _)| position).map_err(ParsePositionError)
+        single::parse(text.trim(), Size::Eight).map(|it| it.game.last()).map_err(ParsePositionError)
     }
 }

@@ -1,7 +1,7 @@
 //! What the properties of an SGF or GGF record mean. The two do not clash, so one reader has both.
 
 use super::{
-    board,
+    board::{self, Side},
     entry::{Found, Place},
     fault::{Fault, another_game, fault, quote},
     game::Game,
@@ -23,7 +23,7 @@ fn replay(properties: &[Property], place: &mut Place, side: Option<Color>) -> Re
     if properties.iter().filter(|property| property.name == "GM").count() > 1 {
         return Err(fault!("the game is cut off: another starts inside it"));
     }
-    let size = size(value("GM"), value("TY"), value("SZ"))?;
+    let size = size(value)?;
     let first_move = properties.iter().position(|property| mover(property).is_some());
     let (before, after) = properties.split_at(first_move.unwrap_or(properties.len()));
     let side = side.filter(|_| value("AB").or(value("AW")).is_some());
@@ -51,21 +51,14 @@ fn replay(properties: &[Property], place: &mut Place, side: Option<Color>) -> Re
     Ok(game)
 }
 
-fn mover(property: &Property) -> Option<Color> {
-    match property.name.as_str() {
-        "B" | "BLACK" => Some(Color::Black),
-        "W" | "WHITE" => Some(Color::White),
-        _ => None,
-    }
+fn mover(Property { name, .. }: &Property) -> Option<Color> {
+    Side::from_word(name).filter(|_| name.starts_with(['B', 'W'])).map(Side::color)
 }
 
 /// The size that the record states, if its game and its kind are standard Othello.
-fn size(
-    game: Option<&str>,
-    kind: Option<&str>,
-    width: Option<&str>,
-) -> Result<Option<Size>, Fault> {
-    match game.map(str::to_ascii_lowercase).as_deref() {
+fn size<'a>(value: impl Fn(&str) -> Option<&'a str>) -> Result<Option<Size>, Fault> {
+    let kind = value("TY");
+    match value("GM").map(str::to_ascii_lowercase).as_deref() {
         None | Some("2" | "othello" | "reversi") => {}
         Some("1") => return Err(another_game("Go")),
         Some(other) => return Err(another_game(other)),
@@ -78,18 +71,14 @@ fn size(
     if of_kind == Some("88") {
         return Err(another_game("the octagonal board"));
     }
-    width.or(of_kind).map(board::size).transpose()
+    value("SZ").or(of_kind).map(board::size).transpose()
 }
 
 /// The position before the first move, which `first` plays.
 fn start(setup: &[Property], size: Option<Size>, first: Option<Color>) -> Result<Position, Fault> {
     let value = |name: &str| setup.iter().rfind(|p| p.name == name).map(|p| p.value.trim());
     if let Some(text) = value("BO") {
-        let position = board::parse_sized(text)?;
-        return match size.is_none_or(|size| size == position.size()) {
-            true => Ok(position),
-            false => Err(fault!("the board in BO[…] is not of the size that the game states")),
-        };
+        return board::parse_sized(text, size);
     }
     let size = size.unwrap_or_default();
     let side = match value("PL").map(str::to_ascii_uppercase).as_deref() {

@@ -11,13 +11,13 @@ use std::{
 use super::{
     ReadOptions, board,
     entry::Found,
-    fault::{Fault, printable, quote},
+    fault::{Fault, quote},
     lines::Lines,
     single,
     stream::{self, Stream},
     text, wthor,
 };
-use crate::game::Size;
+use crate::{game::Size, terminal::printable};
 
 /// One INPUT of a command.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,7 +87,7 @@ impl Source {
         recognise(self.stream()?, options, file)
     }
 
-    pub(super) fn stream(&self) -> io::Result<Stream> {
+    pub(super) fn stream(&self) -> Result<Stream, Fault> {
         Ok(match self {
             Self::Text(text) => Box::new(Cursor::new(text.clone())),
             Self::File(path) => Box::new(File::open(path)?),
@@ -104,7 +104,7 @@ pub(super) fn recognise(
 ) -> Result<Items, Fault> {
     let (start, input) = stream::unpack(input)?;
     if wthor::resembles(&start) {
-        return Ok(Box::new(wthor::Games::new(input)?));
+        return Ok(Box::new(wthor::games(input)?));
     }
     Ok(Box::new(text::Records::new(Lines::new(input, &start, options.encoding), options, file)))
 }

@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use super::{
-    ReadOptions, board,
-    diagram::{self, Diagrams},
-    entry::{Content, Found, Item, Place},
+    ReadOptions, board, diagram,
+    entry::{Found, Item, Place},
     fault::{Fault, quote},
     fields,
     lines::{Line, Lines},
     pgn, preamble, sgf, single,
     table::{self, Table, json},
-    tree,
-    wrapped::MoveLists,
+    tree, wrapped,
 };
+use crate::game::Color;
 
 /// The records of a text. Kinds may be mixed, except that a table lasts to the end.
 pub(super) struct Records {
@@ -22,8 +21,10 @@ pub(super) struct Records {
     /// The name for warnings.
     name: Arc<str>,
     table: Option<Table>,
-    move_lists: MoveLists,
-    diagrams: Diagrams,
+    /// Whether the file has shown that it holds a game to a line.
+    is_list: bool,
+    /// The last diagram's legend.
+    legend: Vec<(char, Color)>,
     /// Whether the last record was a game or a diagram, which may have notes below it.
     takes_notes: bool,
     has_warned_of_notes: bool,
@@ -35,13 +36,8 @@ impl Records {
         let titled = file.as_ref().filter(|_| !options.each_line);
         let table = titled.and_then(|name| preamble::read(&mut lines, options, name));
         let name = file.unwrap_or_else(|| "the argument".into());
-        let diagrams = Diagrams {
-            side: options.side,
-            starts_record: preamble::starts_record,
-            legend: Vec::new(),
-        };
-        let (move_lists, takes_notes, has_warned_of_notes) = Default::default();
-        Self { lines, options, name, table, move_lists, diagrams, takes_notes, has_warned_of_notes }
+        let (is_list, legend, takes_notes, has_warned_of_notes) = Default::default();
+        Self { lines, options, name, table, is_list, legend, takes_notes, has_warned_of_notes }
     }
 
     /// The record that starts at `line`, if one does.
@@ -51,7 +47,7 @@ impl Records {
             let cells = table.row(line, lines)?;
             return Some((place, cells.and_then(|cells| table.columns.item(&cells, options))));
         }
-        self.takes_notes |= preamble::starts_record(&line);
+        self.takes_notes |= diagram::starts_record(&line);
         if json::starts(line.text()) {
             return Some((place, json::read(line, lines, options)));
         } else if tree::starts(line.text()) {
@@ -74,14 +70,14 @@ impl Records {
             return None;
         }
         lines.put_back(line);
-        let diagram = self.diagrams.read(lines);
+        let diagram = diagram::read(lines, options.side, &mut self.legend);
         self.takes_notes |= diagram.is_some();
         diagram.or_else(|| self.lines.next().and_then(|line| self.entry(line)))
     }
 
     /// The board or move list that starts at `line`, unless that is a note on the record above.
     fn entry(&mut self, mut line: Line) -> Option<Found> {
-        let text = line.content();
+        let (text, size) = (line.content(), self.options.size);
         if self.takes_notes && fields::is_note(text) && diagram::sides(text).is_empty() {
             if !std::mem::replace(&mut self.has_warned_of_notes, true) {
                 let (name, number, text) = (&self.name, line.number, quote(text));
@@ -94,7 +90,7 @@ impl Records {
         }
         if single::is_move_list(line.content()) {
             self.takes_notes = true;
-            return Some(self.move_lists.read(line, &mut self.lines, self.options.size));
+            return Some(wrapped::read(line, &mut self.lines, size, &mut self.is_list));
         }
         self.takes_notes &= !single::holds_entry(line.content());
         Some((Place::Line(line.number), self.board(line.content())))
@@ -108,8 +104,7 @@ impl Records {
             |text| single::parse_with(text, below.as_ref().map(Line::content), self.options);
         // A move before the numbers is the best one, and was never played.
         let bare = || parse(fields::without_numbers(text)).ok();
-        let is_board = |item: &Item| matches!(item.content, Content::Board(..));
-        parse(text).or_else(|fault| bare().filter(is_board).ok_or(fault))
+        parse(text).or_else(|fault| bare().filter(|item| item.is_board).ok_or(fault))
     }
 }
 
@@ -126,7 +121,7 @@ impl Iterator for Records {
                 return found;
             }
         }
-        self.lines.take_fault().map(|(line, fault)| (Place::Line(line), Err(fault)))
+        self.lines.fault.take().map(|(line, fault)| (Place::Line(line), Err(fault)))
     }
 }
 

@@ -40,9 +40,8 @@ pub(super) struct Transcript {
 
 impl Transcript {
     /// Reads all of `text`, which must be moves and nothing else.
-    pub fn parse(text: &str) -> Result<Self, Fault> {
-        let mut transcript = Self::scan_with(text, false);
-        transcript.fault.take().map_or(Ok(transcript), Err)
+    pub fn parse(text: &str) -> Option<Self> {
+        Some(Self::scan_with(text, false)).filter(Self::is_whole)
     }
 
     /// Reads as much of `text` as it can. [`play`](Self::play) reports what it could not.
@@ -103,7 +102,7 @@ impl Transcript {
         // The last letter before a digit is a move's, as in `Bf5`.
         let is_glued = text[letters..].starts_with(|c: char| c.is_ascii_digit());
         let length = if letters == 0 { first.len_utf8() } else { letters - usize::from(is_glued) };
-        let side = Side::from_word(&text[..length]).and_then(Side::color);
+        let side = Side::from_word(&text[..length]).map(Side::color);
         self.sides.extend(side);
         let is_verb = VERBS.iter().any(|verb| verb.eq_ignore_ascii_case(&text[..length]));
         (side.is_some() || is_verb || matches!(first, '\'' | '’')).then_some(length)
@@ -185,6 +184,7 @@ impl Transcript {
     /// Plays it on in `game`, up to the first fault.
     pub fn play(&self, game: &mut Game) -> Result<(), Fault> {
         let (size, mut sides) = (game.last().size(), self.sides.iter().copied());
+        let all = i32::from(size.squares());
         for &token in &self.tokens {
             match token {
                 Token::Hyphen if !game.last().must_pass() => {}
@@ -193,30 +193,20 @@ impl Transcript {
                 Token::Place(column, row) => {
                     let square = Square::new(size, column, row).ok_or_else(|| {
                         let (column, row) = (char::from(b'a' + column), row + 1);
-                        fault!(
-                            "move {}, {column}{row}, is off the {size} board",
-                            game.written() + 1
-                        )
+                        fault!("move {}, {column}{row}, is off the {size} board", game.written + 1)
                     })?;
                     game.play_as(sides.next(), Move::Place(square))?;
                 }
-                Token::Result(Some((black, white)))
-                    if black + white == i32::from(size.squares()) =>
-                {
-                    game.claim_result(black - white);
-                }
                 // Some sites leave out the empty squares. A sum below 4 is of points, as in `1-0`.
-                Token::Result(Some((black, white)))
-                    if (4..size.squares().into()).contains(&(black + white)) =>
-                {
-                    let empties = game.last().empties() as i32;
-                    game.claim_result(black - white + empties * (black - white).signum());
+                Token::Result(Some((black, white))) if (4..=all).contains(&(black + white)) => {
+                    let left_out = if black + white < all { game.last().empties() } else { 0 };
+                    game.claim_result(black - white + left_out as i32 * (black - white).signum());
                 }
                 Token::Result(_) => {}
             }
         }
         match &self.fault {
-            Some(fault) => Err(fault!("at move {}, {fault}", game.written() + 1)),
+            Some(fault) => Err(fault!("at move {}, {fault}", game.written + 1)),
             None => Ok(()),
         }
     }

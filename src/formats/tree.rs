@@ -6,17 +6,13 @@ use super::{
 };
 
 /// The most variations inside one another. SGF nests one at each move that has an alternative.
-pub(super) const DEEPEST: usize = 256;
+const DEEPEST: usize = 256;
 
 /// One value of a property.
 pub(super) struct Property {
     pub line: u64,
     pub name: String,
     pub value: String,
-}
-
-pub(super) fn too_deep() -> Fault {
-    fault!("variations are nested deeper than the limit of {DEEPEST}")
 }
 
 /// `text` without the count that a GGF server puts before a game.
@@ -139,7 +135,7 @@ impl Scanner {
             _ => {}
         }
         if self.depth > DEEPEST {
-            self.fail(too_deep);
+            self.fail(|| fault!("variations are nested deeper than the limit of {DEEPEST}"));
         }
         self.depth == 0
     }

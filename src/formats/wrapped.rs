@@ -17,101 +17,90 @@ use crate::game::{Position, Size};
 /// A move may be broken across this many lines in a row: every move of a game.
 const MOST_BREAKS: usize = 64;
 
-/// Reads the move lists of one file.
-#[derive(Default)]
-pub(super) struct MoveLists {
-    /// Whether the file has shown that it holds a game to a line.
-    is_list: bool,
-}
-
 /// A game as far as it has been read.
 struct Reading {
     game: Game,
     /// The first fault, and its line.
-    fault: Option<(u64, Fault)>,
+    fault: Option<Found>,
     is_wrapped: bool,
 }
 
-impl MoveLists {
-    /// Reads the game that starts at `first`.
-    pub fn read(&mut self, first: Line, lines: &mut Lines, size: Size) -> Found {
-        let place = Place::Line(first.number);
-        let game = Game::new(Position::start(size));
-        let mut reading = Reading { game, fault: None, is_wrapped: false };
-        let first = mend(first, lines);
-        let list = fields::without_name(first.content());
-        self.is_list |= list.len() < first.content().len();
-        let (mut number, mut moves) = (first.number, Transcript::scan(list));
-        loop {
-            if reading.fault.is_none() {
-                reading.fault = moves.play(&mut reading.game).err().map(|fault| (number, fault));
-            }
-            if moves.is_closed() {
+/// Reads the game that starts at `first`. `is_list` is whether the file has shown that it holds a
+/// game to a line.
+pub(super) fn read(first: Line, lines: &mut Lines, size: Size, is_list: &mut bool) -> Found {
+    let place = Place::Line(first.number);
+    let game = Game::new(Position::start(size));
+    let mut reading = Reading { game, fault: None, is_wrapped: false };
+    let first = mend(first, lines);
+    let list = fields::without_name(first.content());
+    *is_list |= list.len() < first.content().len();
+    let (mut at, mut moves) = (place, Transcript::scan(list));
+    loop {
+        if reading.fault.is_none() {
+            reading.fault = moves.play(&mut reading.game).err().map(|fault| (at, Err(fault)));
+        }
+        if moves.is_closed() {
+            break;
+        }
+        let Some(line) = lines.next_content() else { break };
+        let (after_gap, line) = (line.is_after_gap, mend(line, lines));
+        let list = fields::without_name(line.content());
+        (at, moves) = (Place::Line(line.number), Transcript::scan(list));
+        match continues(&reading, list, &moves, after_gap, *is_list) {
+            Ok(true) => reading.is_wrapped = true,
+            Ok(false) => {
+                *is_list |= !reading.is_wrapped && !after_gap && moves.placements() > 0;
+                lines.put_back(line);
                 break;
             }
-            let Some(line) = lines.next_content() else { break };
-            let (after_gap, line) = (line.is_after_gap, mend(line, lines));
-            let list = fields::without_name(line.content());
-            (number, moves) = (line.number, Transcript::scan(list));
-            match self.continues(&reading, list, &moves, after_gap) {
-                Ok(true) => reading.is_wrapped = true,
-                Ok(false) => {
-                    self.is_list |= !reading.is_wrapped && !after_gap && moves.placements() > 0;
-                    lines.put_back(line);
-                    break;
-                }
-                Err(fault) => reading.fault = Some((number, fault)),
-            }
-        }
-        match reading.fault {
-            Some((number, fault)) => (Place::Line(number), Err(fault)),
-            None => (place, Ok(reading.game.into())),
+            Err(fault) => reading.fault = Some((at, Err(fault))),
         }
     }
+    reading.fault.unwrap_or((place, Ok(reading.game.into())))
+}
 
-    /// Whether the line `text`, which holds `moves`, carries on the game `above`.
-    fn continues(
-        &self,
-        above: &Reading,
-        text: &str,
-        moves: &Transcript,
-        after_gap: bool,
-    ) -> Result<bool, Fault> {
-        if single::is_board(text) || diagram::starts(text) || single::is_rule(text) {
-            return Ok(false);
-        }
-        if !moves.has_placement() {
-            // A pass, a result or a move number on a line of its own; or a typing error inside a
-            // game, whose first part must not then be taken for the whole.
-            let is_damaged = above.is_wrapped
-                && !after_gap
-                && !above.game.last().is_over()
-                && !text.contains(':')
-                && !fields::is_note(text)
-                && text.split_whitespace().any(single::is_move_list);
-            return Ok(moves.is_whole() || is_damaged);
-        }
-        let attempt = |mut game: Game| {
-            let before = game.last().empties();
-            (moves.play(&mut game).is_ok(), before - game.last().empties())
-        };
-        let (is_new, played_anew) = attempt(Game::new(Position::start(above.game.last().size())));
-        let (is_onward, played_on) = attempt(above.game.clone());
-        let is_numbered_on = moves.first_number.is_some_and(|number| number > 1);
-        let is_inside = !above.game.last().is_over()
-            && (above.is_wrapped && !after_gap || is_numbered_on && moves.placements() <= 2);
-        Ok(match (is_onward && above.fault.is_none(), is_new) {
-            _ if moves.first_number == Some(1) => false,
-            (true, false) => true,
-            (false, true) => above.fault.is_some() && is_inside && played_anew <= 2,
-            (false, false) => is_inside && played_anew < 2 || played_on > played_anew + 2,
-            (true, true) if is_inside || after_gap || self.is_list => is_inside,
-            (true, true) => Err(fault!(
-                "this line is ambiguous: it could start a game or carry on the one above; \
-                 join the two lines, or put a blank line between them"
-            ))?,
-        })
+/// Whether the line `text`, which holds `moves`, carries on the game `above`.
+fn continues(
+    above: &Reading,
+    text: &str,
+    moves: &Transcript,
+    after_gap: bool,
+    is_list: bool,
+) -> Result<bool, Fault> {
+    if single::is_board(text) || diagram::starts(text) || single::is_rule(text) {
+        return Ok(false);
     }
+    if !moves.has_placement() {
+        // A pass, a result or a move number on a line of its own; or a typing error inside a
+        // game, whose first part must not then be taken for the whole.
+        let is_damaged = above.is_wrapped
+            && !after_gap
+            && !above.game.last().is_over()
+            && !text.contains(':')
+            && !fields::is_note(text)
+            && text.split_whitespace().any(single::is_move_list);
+        return Ok(moves.is_whole() || is_damaged);
+    }
+    let attempt = |mut game: Game| {
+        let before = game.last().empties();
+        (moves.play(&mut game).is_ok(), before - game.last().empties())
+    };
+    let (is_new, played_anew) = attempt(Game::new(Position::start(above.game.last().size())));
+    let (is_onward, played_on) = attempt(above.game.clone());
+    let is_numbered_on = moves.first_number.is_some_and(|number| number > 1);
+    let is_inside = !above.game.last().is_over()
+        && (above.is_wrapped && !after_gap || is_numbered_on && moves.placements() <= 2);
+    Ok(match (is_onward && above.fault.is_none(), is_new) {
+        _ if moves.first_number == Some(1) => false,
+        (true, false) => true,
+        (false, true) => above.fault.is_some() && is_inside && played_anew <= 2,
+        (false, false) => is_inside && played_anew < 2 || played_on > played_anew + 2,
+        (true, true) if is_inside || after_gap || is_list => is_inside,
+        (true, true) => Err(fault!(
+            "this line is ambiguous: it could start a game or carry on the one above; \
+             join the two lines, or put a blank line between them"
+        ))?,
+    })
 }
 
 /// `line` with those after it joined on, for as long as it breaks off in the middle of a move.

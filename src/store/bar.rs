@@ -5,7 +5,7 @@ use std::fmt;
 use prost::Message;
 
 use super::{Ledger, Source, SourceId, StoreError, ledger::Table, testimony::passes_key};
-use crate::formats::printable;
+use crate::terminal::printable;
 
 /// Some sources, as an operator names them.
 #[derive(Clone, Debug, PartialEq, Eq)]

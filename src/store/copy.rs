@@ -9,7 +9,7 @@ use std::{
 use tempfile::TempDir;
 
 use super::{Store, StoreError, directory, files::sync_folder as sync, ledger::Table, rocks::Pair};
-use crate::formats::MARKER;
+use crate::writing::MARKER;
 
 /// The bytes of records in one chunk, roughly.
 const CHUNK_BYTES: usize = 256 << 10;

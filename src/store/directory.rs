@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::{StoreError, files};
-use crate::formats::{MARKER, PREAMBLE};
+use crate::writing::{MARKER, PREAMBLE};
 
 /// The format that this release writes. It reads every earlier one as it is.
 pub(crate) const FORMAT: u32 = 2;

@@ -33,7 +33,7 @@ pub(super) fn require_local_writer(path: &Path) -> Result<(), StoreError> {
     match Vec::from_iter(String::from_utf8_lossy(&note).lines())[..] {
         [host, theirs] if theirs != kernel() => match directory::exclude_writers(path) {
             Err(StoreError::Locked(path)) => {
-                Err(StoreError::OtherHost { path, host: crate::formats::printable(host) })
+                Err(StoreError::OtherHost { path, host: crate::terminal::printable(host) })
             }
             unlocked => unlocked.map(drop),
         },

@@ -6,7 +6,7 @@ use std::fmt;
 use prost::Message;
 
 use super::{Ledger, StoreError, ledger::Table};
-use crate::formats::printable;
+use crate::terminal::printable;
 
 const LAST_SOURCE: &[u8] = b"last-source";
 const LAST_IMPORT: &[u8] = b"last-import";

@@ -4,8 +4,9 @@ use serde::Deserialize;
 
 use super::error::ApiError;
 use crate::{
-    formats::{self, Source, printable},
+    formats::{self, Source},
     game::{Move, Position, Size},
+    terminal::printable,
 };
 
 /// The fields of a query string or a JSON body.

@@ -17,8 +17,8 @@ use crate::{
         status::{Status, UsageError},
         verdict::{self, Summary},
     },
-    formats::{replace_file, require_outside_database},
     store::{Problem, Store},
+    writing::{replace_file, require_outside_database},
 };
 
 /// Write the proof of one position to a file that `verify` checks

@@ -14,9 +14,9 @@ use super::{
 use crate::{
     cli::{signals::Interrupt, status::Status},
     coordinator::{Coordinator, Door, Role},
-    formats::replace_file,
     rpc::Address,
     store::Store,
+    writing::replace_file,
 };
 
 /// Serve a database to workers and clients

@@ -12,8 +12,8 @@ use crate::{
         status::Status as Exit,
     },
     coordinator::status_json,
-    formats::printable,
     schedule::Status,
+    terminal::printable,
 };
 
 const REFRESH: Duration = Duration::from_secs(1);

@@ -46,8 +46,8 @@ pub(super) fn legend(text: &str) -> Vec<(char, Color)> {
     let (mut pairs, mut last, mut is_far) = (Vec::new(), None, false);
     for word in text.split(|c: char| c.is_whitespace() || "|)[]=:,;'’\"`".contains(c)) {
         match (last, side(word)) {
-            (Some(Side::Named(color)), Some(Side::Symbol(symbol)))
-            | (Some(Side::Symbol(symbol)), Some(Side::Named(color)))
+            (Some(Side::Named(color)), Some(Side::Symbol(symbol, _)))
+            | (Some(Side::Symbol(symbol, _)), Some(Side::Named(color)))
                 if !is_far =>
             {
                 pairs.push((symbol, color));

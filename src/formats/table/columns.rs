@@ -3,7 +3,7 @@
 use crate::{
     formats::{
         Answer, ReadOptions, board,
-        entry::{Content, Item},
+        entry::Item,
         fault::{Fault, fault, quote},
         obf, single,
     },
@@ -18,7 +18,6 @@ const SIDES: [&str; 4] = ["side", "sidetomove", "tomove", "turn"];
 const PLAYERS: [&str; 8] = ["", "side", "turn", "手番", "player", "mover", "colour", "color"];
 const TO_MOVE: [&[&str]; 2] =
     [&["tomove", "toplay", "stm"], &["next", "current", "active", "whose"]];
-const GOALS: [&str; 2] = ["alpha", "beta"];
 const LOWERS: [&str; 2] = ["lower", "lowerbound"];
 const UPPERS: [&str; 2] = ["upper", "upperbound"];
 
@@ -53,11 +52,6 @@ fn side_rank(name: &str, cell: &str) -> Option<usize> {
 /// Whether `name` is that of a column of positions or games.
 pub(in crate::formats) fn is_position_name(name: &str) -> bool {
     name.len() < 20 && POSITIONS.split(' ').any(|known| known == key(name))
-}
-
-/// Whether a column among `names` is part of a goal.
-pub(super) fn has_goal(names: &[String]) -> bool {
-    names.iter().any(|name| GOALS.contains(&key(name).as_str()))
 }
 
 pub(in crate::formats) struct Columns {
@@ -95,7 +89,7 @@ impl Columns {
             is_in_doubt.then(|| format!("several columns hold boards or moves; reading {name}"))
         };
         let needed =
-            keys.iter().rposition(|key| GOALS.contains(&key.as_str())).map_or(0, |last| last + 1);
+            keys.iter().rposition(|key| key == "alpha" || key == "beta").map_or(0, |at| at + 1);
         Some(Self { names: keys, position, needed, warning })
     }
 
@@ -128,22 +122,16 @@ impl Columns {
         let side = if board::lacks_side(text) { row.side()? } else { None };
         let mut item = single::parse_with(text, side, options)?;
         item.goal = row.goal()?;
-        match &mut item.content {
-            Content::Board(position, answer) => {
-                let stated = if side.is_none() { row.get(&SIDES)? } else { None };
-                let stated =
-                    stated.filter(|side| side.parse::<u8>().is_err()).and_then(board::side);
-                if stated.is_some_and(|(side, _)| side.color() != Some(position.side())) {
-                    return Err(fault!("the board and its row give different sides to move"));
-                }
-                *answer = row.answer(self.needed > 0).or(answer.take());
+        if item.is_board {
+            let stated = if side.is_none() { row.get(&SIDES)? } else { None };
+            let stated = stated.filter(|side| side.parse::<u8>().is_err()).and_then(board::side);
+            if stated.is_some_and(|(side, _)| side.color() != item.game.last().side()) {
+                return Err(fault!("the board and its row give different sides to move"));
             }
+            item.answer = row.answer(self.needed > 0).or(item.answer);
+        } else if let Ok(Some(value)) = row.number(&["value"]) {
             // A game's `result` or `score` could be for either side, so only `value` is its answer.
-            Content::Game(game) => {
-                if let Ok(Some(value)) = row.number(&["value"]) {
-                    game.claim_last(value);
-                }
-            }
+            item.game.claim_last(value);
         }
         Ok(item)
     }
@@ -174,7 +162,7 @@ impl Row<'_> {
         let ranked =
             ranked.filter_map(|(name, cell)| Some((side_rank(name, cell)?, cell.as_str())));
         let Some((rank, side)) = ranked.clone().min() else { return Ok(None) };
-        let color = |cell| board::side(cell).and_then(|(side, _)| side.color());
+        let color = |cell| board::side(cell).map(|(side, _)| side.color());
         match ranked.into_iter().any(|other| other.0 == rank && color(other.1) != color(side)) {
             true => Err(fault!("the row is ambiguous: two columns give different sides to move")),
             false => Ok(Some(side)),
@@ -211,6 +199,7 @@ impl Row<'_> {
             _ => None,
         };
         let exact = |value: Option<i32>| value.map(|value| value..=value);
-        exact(number(&["value"])).or(bounds).or(exact(score)).or(outcome).map(Answer::within)
+        let value = exact(number(&["value"])).or(bounds).or(exact(score)).or(outcome)?;
+        Some(Answer { value, moves: Vec::new() })
     }
 }

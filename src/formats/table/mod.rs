@@ -18,6 +18,9 @@ use super::{
 };
 use crate::game::Size;
 
+/// More lines of prose than this are no titles, but a file of some other kind.
+pub(super) const MOST_TITLES: usize = 20;
+
 /// How to read the rows of one table.
 pub(super) struct Table {
     splitter: Splitter,
@@ -70,14 +73,15 @@ impl Table {
                 let mut splitter = Splitter::new(delimiter);
                 let (names, cells) = (splitter.split(header.text()), splitter.split(first.text()));
                 let columns = Columns::new(&names, &cells).filter(|_| names.len() > 1)?;
+                let has_goal = columns.needed > 0;
                 let parses = |text: &str| single::parse(text, size).is_ok();
                 let fits = if named.is_some() && !is_comment {
-                    cells.len() > 1 || columns::has_goal(&names)
+                    cells.len() > 1 || has_goal
                 } else {
                     // A title or a comment that happens to have commas must not make a table of a list.
                     names.len() == cells.len()
                         && cells.iter().skip(1).any(|cell| !cell.is_empty())
-                        && (columns::has_goal(&names)
+                        && (has_goal
                             || !parses(first.content())
                             || !is_comment && parses(&cells[columns.position]))
                 };

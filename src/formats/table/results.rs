@@ -1,25 +1,25 @@
 //! Tables of proven bounds: our own exports, and the files of the 2023 proof of 8x8.
 
-use std::{io, sync::Arc};
+use std::sync::Arc;
 
 use super::{
-    Columns, DELIMITERS, Splitter, Table,
-    columns::{self, is_position_name, key},
+    Columns, DELIMITERS, MOST_TITLES, Splitter, Table,
+    columns::{is_position_name, key},
+    is_header,
 };
 use crate::{
     formats::{
         BadEntry, Source,
         entry::{Origin, Place},
         fault::{Fault, fault, quote},
-        lines::Lines,
+        lines::{Line, Lines},
         obf, single, stream,
     },
     game::{Bounds, Move, Position, Score, Size},
 };
 
 const NO_HEADER: &str = "no header names the columns `position,lower,upper`";
-/// The most lines of titles above the header.
-const MOST_TITLES: usize = 20;
+const KNOWLEDGE: &str = "obf depth accuracy lower upper nodes";
 const LOWERS: [&str; 3] = ["lower", "lowerbound", "scorelowerbound"];
 const UPPERS: [&str; 3] = ["upper", "upperbound", "scoreupperbound"];
 
@@ -42,19 +42,11 @@ pub(crate) struct Results {
 impl Results {
     /// Reads up to the first row. `size` is the board of move lists.
     pub fn open(source: &Source, size: Size) -> Result<Self, BadEntry> {
-        Self::of(source.stream(), source.name(), size)
-    }
-
-    pub fn of(
-        input: io::Result<stream::Stream>,
-        name: Arc<str>,
-        size: Size,
-    ) -> Result<Self, BadEntry> {
-        let opened =
-            input.map_err(Fault::from).and_then(stream::unpack).and_then(|(start, input)| {
-                let mut lines = Lines::new(input, &start, None);
-                Ok(Self { name: name.clone(), table: header(&mut lines, size)?, lines, size })
-            });
+        let name = source.name();
+        let opened = source.stream().and_then(stream::unpack).and_then(|(start, input)| {
+            let mut lines = Lines::new(input, &start, None);
+            Ok(Self { name: name.clone(), table: header(&mut lines, size)?, lines, size })
+        });
         let origin = Origin { source: name, place: Place::Whole };
         opened.map_err(|fault| BadEntry { id: 0, origin, fault })
     }
@@ -64,17 +56,22 @@ impl Iterator for Results {
     type Item = Result<(Origin, Row), BadEntry>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (number, row) = loop {
+        let (number, cells) = loop {
             let Some(line) = self.lines.next() else {
-                break self.lines.take_fault().map(|(number, fault)| (number, Err(fault)))?;
+                break self.lines.fault.take().map(|(number, fault)| (number, Err(fault)))?;
             };
             if let (number, Some(cells)) = (line.number, self.table.row(line, &mut self.lines)) {
-                break (
-                    number,
-                    cells.and_then(|cells| row(&self.table.columns, &cells, self.size)),
-                );
+                break (number, cells);
             }
         };
+        let row = cells.and_then(|cells| match row(&self.table.columns, &cells, self.size) {
+            // Under the first header, the windows or guesses of a joined file would pass for bounds.
+            Err(_) if is_header(&cells.join("\t")) => {
+                self.lines.stop();
+                Err(fault!("a table with other columns starts here; import it by itself"))
+            }
+            row => row,
+        });
         let origin = Origin { source: Arc::clone(&self.name), place: Place::Line(number) };
         Some(match row {
             Ok(row) => Ok((origin, row)),
@@ -85,21 +82,23 @@ impl Iterator for Results {
 
 /// Finds the header, or a first row that needs none.
 fn header(lines: &mut Lines, size: Size) -> Result<Table, Fault> {
+    // Windows look like bounds, so their header counts even as a comment or with other names.
+    let is_goal = |name: &str| key(name) == "alpha";
+    let has_window = |line: &Line| line.text().split([',', ';', '\t', '|']).any(is_goal);
     for _ in 0..MOST_TITLES {
-        let Some(line) = lines.next_content() else { break };
+        let Some(line) = lines.find(|it| !it.content().is_empty() || has_window(it)) else { break };
         for mut splitter in DELIMITERS.map(Splitter::new) {
             let cells = splitter.split(line.text());
-            if cells.len() > 1 && cells.iter().any(|cell| is_position_name(cell)) {
+            if cells.len() > 1 && cells.iter().any(|cell| is_position_name(cell) || is_goal(cell)) {
                 return Ok(Table { splitter, columns: named(&cells)? });
             }
             // The 2023 proof's knowledge files show by their accuracy, which is above every score.
-            let names = match cells.get(2).and_then(|cell| obf::score(cell)) {
-                Some(65..=100) if cells.len() == 6 => "obf depth accuracy lower upper nodes",
-                _ => "position lower upper move",
-            };
-            let columns =
-                named(&Vec::from_iter(names.split(' ').take(cells.len()).map(Into::into)));
-            if let Some(columns) = columns.ok().filter(|it| row(it, &cells, size).is_ok()) {
+            let is_knowledge = matches!(&cells[..], [_, _, accuracy, _, upper, _, ..]
+                if matches!(obf::score(accuracy), Some(65..=100)) && !upper.is_empty());
+            let names = if is_knowledge { KNOWLEDGE } else { "position lower upper move" };
+            let names = Vec::from_iter(names.split(' ').take(cells.len()).map(Into::into));
+            let fits = |columns: &Columns| is_knowledge || row(columns, &cells, size).is_ok();
+            if let Some(columns) = named(&names).ok().filter(fits) {
                 lines.put_back(line);
                 return Ok(Table { splitter, columns });
             }
@@ -108,7 +107,7 @@ fn header(lines: &mut Lines, size: Size) -> Result<Table, Fault> {
             break;
         }
     }
-    Err(lines.take_fault().map_or_else(|| fault!("{NO_HEADER}"), |(_, fault)| fault))
+    Err(lines.fault.take().map_or_else(|| fault!("{NO_HEADER}"), |(_, fault)| fault))
 }
 
 fn named(names: &[String]) -> Result<Columns, Fault> {
@@ -118,7 +117,7 @@ fn named(names: &[String]) -> Result<Columns, Fault> {
         // A short row may have been cut off in the middle of a number.
         (Some(columns), 1) => Ok(Columns { needed: names.len(), ..columns }),
         (_, 2..) => Err(fault!("it is ambiguous: two columns give the same bound")),
-        _ if columns::has_goal(names) => {
+        (Some(columns), _) if columns.needed > 0 => {
             Err(fault!("it lists claims, not results; `outflank prove` takes those"))
         }
         _ => Err(fault!("{NO_HEADER}")),
@@ -127,7 +126,7 @@ fn named(names: &[String]) -> Result<Columns, Fault> {
 
 fn row(columns: &Columns, cells: &[String], size: Size) -> Result<Row, Fault> {
     let row = columns.row(cells)?;
-    let position = single::parse(&cells[columns.position], size)?.content.at(None)?.0;
+    let position = single::parse(&cells[columns.position], size)?.game.last();
     // The 2023 proof tells proven rows from guesses by these columns.
     let has = |name: &str| columns.names.iter().any(|known| known == name);
     if has("depth") && row.number(&["depth"])? < Some(position.empties() as i32)

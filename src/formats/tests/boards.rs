@@ -113,8 +113,7 @@ fn diagrams_are_read_with_whatever_surrounds_them() {
 
 #[test]
 fn obf_scores_are_the_answer() {
-    let answer =
-        |scores: &str| items(&format!("{BOARD}; {scores}")).remove(0).content.at(None).unwrap().1;
+    let answer = |scores: &str| items(&format!("{BOARD}; {scores}"))[0].at(None).unwrap().1;
     let scored = answer("H1:+12; G8:+18; --:-127;").unwrap();
     assert_eq!((scored.value, scored.moves.len()), (18..=18, 2));
     assert_eq!(answer("+4;"), Some(Answer::exact(4)));

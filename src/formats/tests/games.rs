@@ -123,7 +123,7 @@ fn pgn_is_read() {
 
 #[test]
 fn the_result_of_a_finished_game_is_its_answer() {
-    let answer = |text: &str| items(text).remove(0).content.at(None).unwrap().1;
+    let answer = |text: &str| items(text)[0].at(None).unwrap().1;
     let lost = Some(Answer::exact(-64));
     assert_eq!(answer(&format!("[Result \"64-0\"]\n{WIPE_OUT}")), lost);
     assert_eq!(answer(&format!("{WIPE_OUT} 64-0")), lost);
@@ -148,7 +148,7 @@ fn wthor_is_read_with_its_scores() {
     let file = wthor(&[OPENING, "f5a1", WIPE_OUT]);
     let illegal = "Game(2): move 2, a1, is illegal: it flips no disc";
     assert_eq!(read(&file), [after(OPENING), illegal.to_owned(), after(WIPE_OUT)]);
-    let at = |empties| found(&file).remove(0).1.unwrap().content.at(Some(empties));
+    let at = |empties| found(&file).remove(0).1.unwrap().at(Some(empties));
     assert_eq!(at(55), Ok((OPENING[..10].parse().unwrap(), Some(Answer::exact(-18)))));
     assert_eq!(at(56).unwrap().1, None);
     assert!(at(53).unwrap_err().to_string().contains("never has 53 empties"));

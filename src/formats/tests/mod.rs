@@ -27,7 +27,7 @@ fn found(bytes: impl AsRef<[u8]>) -> Vec<Found> {
 
 /// Each entry's position, or its line and fault.
 fn read(bytes: impl AsRef<[u8]>) -> Vec<String> {
-    let show = |(place, item): Found| match item.and_then(|item| item.content.at(None)) {
+    let show = |(place, item): Found| match item.and_then(|item| item.at(None)) {
         Ok((position, _)) => position.to_string(),
         Err(fault) => format!("{place:?}: {fault}"),
     };

@@ -157,7 +157,7 @@ proptest! {
 
     #[test]
     fn the_quick_reading_of_a_board_is_that_of_the_slow_one(text in "([XO-]{64}|[-]{60}[XOx0.-]{4}) [XOb];?") {
-        let slow = single::parse_slowly(&text, Size::Eight).and_then(|item| item.content.at(None));
+        let slow = single::parse_slowly(&text, Size::Eight).and_then(|item| item.at(None));
         let is_plain = !text.contains(['x', '0', '.', 'b']);
         prop_assert_eq!(single::printed(&text), slow.ok().map(|found| found.0).filter(|_| is_plain));
     }

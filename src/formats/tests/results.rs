@@ -1,7 +1,5 @@
 //! Tables of proven bounds.
 
-use std::io::Cursor;
-
 use proptest::prelude::*;
 
 use super::BOARD;
@@ -52,6 +50,12 @@ fn only_the_proven_rows_of_the_2023_proof_are_taken() {
     assert_eq!(rows(&text), ["+2..+64", "unproven", "unproven", "+18"]);
     let text = "obf,is_exact,score_lowerbound,score_upperbound\n@;,1,0,64\n@;,False,0,0\n";
     assert_eq!(rows(text), ["0..+64", "unproven"]);
+    assert_eq!(rows("@;,12,73,4,4,9,\n@;,36,100,2,64,1.2E+12,\n"), ["unproven", "+2..+64"]);
+    assert!(rows("@;,deep,73,4,4,9\n")[0].contains("`deep` in the column `depth`"));
+    let joined = rows("obf,lower_bound,upper_bound\n@;,0,64,\nobf,alpha,beta,guess\n@;,-1,1,36\n");
+    assert!(joined.len() == 2 && joined[1].contains("other columns"), "{joined:?}");
+    assert!(rows("# obf,alpha,beta\n@;,-1,1\n")[0].contains("claims, not results"));
+    assert!(rows("plateau,alpha,beta\n@;,-1,1\n")[0].contains("no header"));
     assert!(rows("obf,count,score,alpha,beta\n@;,1,0,-64,0\n")[0].contains("claims, not results"));
 }
 
@@ -102,7 +106,7 @@ fn an_export_is_read_back_as_results_and_as_input() {
         let items = super::items(&export(form));
         assert_eq!(items.len(), truth.len());
         for (item, (position, bounds, _)) in items.iter().zip(&truth) {
-            let (read, answer) = item.content.at(None).unwrap();
+            let (read, answer) = item.at(None).unwrap();
             let expected = bounds.lower().discs()..=bounds.upper().discs();
             let is_stated = form == Form::Csv || bounds.value().is_some();
             assert_eq!((read, answer.map(|a| a.value)), (*position, is_stated.then_some(expected)));
@@ -120,10 +124,11 @@ proptest! {
         );
         let mut file = if is_packed { zstd::encode_all(text.as_bytes(), 1).unwrap() } else { text.into() };
         super::properties::apply(edits, &mut file);
-        let length = file.len();
-        let rows = Results::of(Ok(Box::new(Cursor::new(file))), "test".into(), Size::Eight);
+        let saved = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&saved, &file).unwrap();
+        let rows = Results::open(&Source::File(saved.path().into()), Size::Eight);
         let rows = rows.map_or_else(|bad| vec![Err(bad)], Iterator::collect);
-        prop_assert!(rows.len() <= length);
+        prop_assert!(rows.len() <= file.len());
         prop_assert!(rows.iter().filter_map(|row| row.as_ref().err()).all(|bad| !bad.to_string().contains(char::is_control)));
     }
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::{formats::Answer, game::Goal};
+use crate::game::Goal;
 
 #[test]
 fn the_column_of_positions_is_found() {
@@ -26,7 +26,7 @@ fn alpha_and_beta_are_the_goal_of_their_row() {
         let rows = items(&format!("{header}\n{BOARD};,4,+64,0\n{BOARD};,4,3.0,−3\n{BOARD};,,,"));
         let goals: Vec<_> = rows.iter().map(|row| row.goal).collect();
         assert_eq!(goals, [Goal::window(0, 64), Goal::window(-3, 3), None]);
-        assert_eq!(rows[0].clone().content.at(None).unwrap().1, None, "that score is an estimate");
+        assert_eq!(rows[0].at(None).unwrap().1, None, "that score is an estimate");
     }
     let table = |row: &str| format!("position,alpha,beta\n{BOARD}{row}");
     assert_refused(table(",2,2"), "not below");
@@ -40,9 +40,8 @@ fn alpha_and_beta_are_the_goal_of_their_row() {
 fn answers_come_from_their_columns() {
     let text =
         format!("position,lower,upper,value,result\n{BOARD},2,8,,\n{BOARD},,,4,\n{BOARD},,,,loss");
-    let answers: Vec<_> =
-        items(&text).into_iter().map(|row| row.content.at(None).unwrap().1).collect();
-    assert_eq!(answers, [2..=8, 4..=4, -64..=-1].map(|value| Some(Answer::within(value))));
+    let answers: Vec<_> = items(&text).into_iter().map(|row| row.answer.unwrap().value).collect();
+    assert_eq!(answers, [2..=8, 4..=4, -64..=-1]);
 }
 
 #[test]

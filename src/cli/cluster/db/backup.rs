@@ -14,8 +14,8 @@ use crate::{
         signals::Interrupt,
         status::Status,
     },
-    formats::require_outside_database,
     store::{Chunk, Draft, Store},
+    writing::require_outside_database,
 };
 
 /// Copy a database as it is at one moment, with its jobs

@@ -17,9 +17,11 @@ use crate::{
         signals::Interrupt,
         status::Status,
     },
-    formats::{Exporter, Form, Listed, printable, replace_file, require_outside_database},
+    formats::{Exporter, Form, Listed},
     search::Control,
     store::{SourceId, Store},
+    terminal::printable,
+    writing::{replace_file, require_outside_database},
 };
 
 /// Write every stored position as CSV or OBF

@@ -17,8 +17,9 @@ use crate::{
         signals::Interrupt,
         status::{Status, UsageError},
     },
-    formats::{self, BadEntry, Results, Row, printable},
+    formats::{self, BadEntry, Results, Row},
     store::{Import, Intake, Place, Proof, Source, Store},
+    terminal::printable,
 };
 
 /// The rows that the reading thread hands over at once.

@@ -8,8 +8,8 @@ use bytesize::ByteSize;
 use super::{LocalArgs, conclude};
 use crate::{
     cli::{output::count, signals::Interrupt, status::Status},
-    formats::require_outside_database,
     store::Store,
+    writing::require_outside_database,
 };
 
 /// Salvage a damaged database into a new one, and list what could not be kept

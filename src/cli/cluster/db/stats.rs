@@ -8,8 +8,8 @@ use bytesize::ByteSize;
 use super::{EitherArgs, conclude};
 use crate::{
     cli::{cluster::database::Location, output::count, signals::Interrupt, status::Status},
-    formats::printable,
     store::{Census, Kinds, Store},
+    terminal::printable,
 };
 
 /// Count the positions by empties and kind of bound, and list the sources
