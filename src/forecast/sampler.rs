@@ -26,6 +26,10 @@ const HASH_BYTES: u64 = 32 << 20;
 /// meets too few of them to merge, so this is applied at each ply below a resampled question.
 const DISTINCT: f64 = 0.95;
 
+/// Real proofs cost about this share of sampled ones, whose choices have less lookahead and are
+/// never reconsidered. It is applied once, below each claim.
+const BETTER_CHOICES: f64 = 0.65;
+
 /// The standard deviation of the logarithm of a real cost around the passes' mean, besides their
 /// own spread: at the top of a proof, and for each ply that is sampled below it.
 const SHARED_ERROR: f64 = 0.5;
@@ -51,6 +55,8 @@ struct Member {
     particle: Particle,
     /// Whether it, or a question above it, stands for others than itself.
     is_resampled: bool,
+    /// Whether it is asked by a claim, and not by a move.
+    is_root: bool,
 }
 
 impl Member {
@@ -60,7 +66,7 @@ impl Member {
             particle.holds = particle.holds.map(|holds| !holds);
         }
         particle.position = particle.position.canonical().0;
-        (!particle.position.is_over()).then_some(Self { particle, is_resampled })
+        (!particle.position.is_over()).then_some(Self { particle, is_resampled, is_root: false })
     }
 
     fn key(&self) -> (Position, i32) {
@@ -109,7 +115,7 @@ impl Pass {
 
     /// Counts the ply's leaves, and replaces its other questions by those after their moves.
     fn descend(&mut self, visits: &HashMap<(Position, i32), Visit>) {
-        for member @ Member { particle, is_resampled } in std::mem::take(&mut self.ply) {
+        for member @ Member { particle, is_resampled, is_root } in std::mem::take(&mut self.ply) {
             match &visits[&member.key()] {
                 Visit::Solved { nodes, seconds } => {
                     self.solved += particle.weight * nodes;
@@ -117,7 +123,9 @@ impl Pass {
                 }
                 Visit::Skipped => self.predicted += particle.mass(),
                 Visit::Split(plan) => {
-                    let weight = particle.weight * if is_resampled { DISTINCT } else { 1.0 };
+                    let weight = particle.weight
+                        * if is_resampled { DISTINCT } else { 1.0 }
+                        * if is_root { BETTER_CHOICES } else { 1.0 };
                     let parent = Particle { weight, ..particle };
                     let children = parent.children(plan).into_iter();
                     self.ply
@@ -226,7 +234,9 @@ impl Sampler {
             // A value inside the window is taken to be right; a single question may go either way.
             let holds = (first < last).then_some(threshold == first);
             let nodes = outlook(&position, threshold).nodes;
-            Member::new(Particle { position, threshold, holds, weight: 1.0, nodes }, false)
+            let root =
+                Member::new(Particle { position, threshold, holds, weight: 1.0, nodes }, false)?;
+            Some(Member { is_root: true, ..root })
         })
     }
 

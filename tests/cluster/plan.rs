@@ -27,6 +27,40 @@ fn it_is_near_the_real_cost_and_repeats_with_its_seed() {
 }
 
 #[test]
+fn a_list_is_ranked_and_its_total_counts_shared_work_once() {
+    let site = Site::new();
+    let list = format!("plan {0} {1} {0} --at-least -10", game(21), game(16));
+    let [dear, cheap, _] = site.records(&list).try_into().unwrap();
+    assert!(number(&cheap, "nodes") < number(&dear, "nodes"), "{cheap} {dear}");
+    let table = site.start(&list).ends_with(0).output();
+    let firsts = Vec::from_iter(table.lines().filter_map(|line| line.split_whitespace().next()));
+    assert_eq!(firsts, ["id", "2", "1", "3", "total"], "{table}");
+
+    let total = |inputs: &str| site.record(&format!("plan {inputs} --at-least -10 --total"));
+    let twice = total(&format!("{0} {0}", game(21)));
+    assert!(twice["entries"] == 2 && twice["nodes"] == total(game(21))["nodes"], "{twice}");
+}
+
+#[test]
+fn what_a_database_has_proved_is_free() {
+    let site = Site::new();
+    let plan = format!("plan {} --db known.db", game(16));
+    site.assert_fails(&plan, 1, "known.db");
+    site.record(&format!("solve {} --db known.db --at-least 0", game(16)));
+    assert!(number(&site.record(&plan), "nodes") > 0.0);
+    assert_eq!(site.record(&format!("{plan} --at-least -2"))["nodes"], 0);
+}
+
+#[test]
+fn every_entry_is_priced_however_short_the_time() {
+    let site = Site::new();
+    let records = site.records(&format!("plan start {} --wld --time 1ms", game(40)));
+    let [start, later] = records.try_into().unwrap();
+    assert!(number(&start, "nodes") > 1e3 * number(&later, "nodes"), "{start} {later}");
+    assert!(number(&later, "nodes_low") < number(&later, "nodes_high"), "{later}");
+}
+
+#[test]
 fn finished_games_cost_nothing_and_bad_input_is_refused() {
     let site = Site::new();
     assert_eq!(site.record("plan f5d6c5f6e7f4g5e6e3")["nodes"], 0);
