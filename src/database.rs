@@ -72,7 +72,7 @@ impl Database {
     /// # Errors
     /// If the disk fails, or stored proofs contradict each other.
     pub fn query(&self, position: &Position) -> Result<Known, DatabaseError> {
-        let answer = self.0.ledger().answer(&Problem::lookup(*position, false));
+        let answer = self.0.transaction().answer(&Problem::lookup(*position, false));
         let Analysis { bounds, best, moves, is_imported, .. } = answer.map_err(DatabaseError)?;
         Ok(Known { bounds, best, moves: moves.unwrap_or_default(), is_imported })
     }
@@ -94,7 +94,7 @@ impl Database {
     /// # Errors
     /// As for [`query`](Self::query).
     pub fn stored_solution(&self, position: &Position) -> Result<Solution, DatabaseError> {
-        let fact = self.0.ledger().fact(position).map_err(DatabaseError)?;
+        let fact = self.0.transaction().fact(position).map_err(DatabaseError)?;
         let is_imported = fact.is_imported();
         Ok(Solution { bounds: fact.bounds, best: fact.best, nodes: 0, is_imported })
     }
@@ -124,7 +124,7 @@ impl From<StoreError> for BookError {
 
 impl Book for Archive<'_> {
     fn recall(&self, position: &Position) -> Result<Analysis, BookError> {
-        Ok(self.ledger().answer(&Problem::lookup(*position, false))?)
+        Ok(self.transaction().answer(&Problem::lookup(*position, false))?)
     }
 
     fn prove(

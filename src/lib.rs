@@ -20,8 +20,6 @@ mod bench;
 mod certificate;
 mod cli;
 #[cfg(feature = "cluster")]
-mod coordinator;
-#[cfg(feature = "cluster")]
 mod database;
 mod engine;
 mod eval;
@@ -34,6 +32,8 @@ mod rpc;
 #[cfg(feature = "cluster")]
 mod schedule;
 mod search;
+#[cfg(feature = "cluster")]
+mod server;
 #[cfg(feature = "cluster")]
 mod simulation;
 #[cfg(feature = "cluster")]

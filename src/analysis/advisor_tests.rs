@@ -29,9 +29,9 @@ fn holds(bounds: Bounds, value: i32) -> bool {
 }
 
 /// A book of bounds without moves, as an import leaves them.
-struct Shelf(HashMap<Position, Bounds>);
+struct FixedBook(HashMap<Position, Bounds>);
 
-impl Book for Shelf {
+impl Book for FixedBook {
     fn recall(&self, position: &Position) -> Result<Analysis, BookError> {
         let mut known = NoBook.recall(position)?;
         known.bounds = self.0.get(position).copied().unwrap_or(known.bounds);
@@ -97,8 +97,8 @@ fn bounds_tightened_along_a_game_stay_true() {
             let (lower, upper) = *choices.get((seed + index * index) % 5)?;
             Some((*position, Bounds::new(lower, upper)?)).filter(|_| !position.is_over())
         };
-        let shelf = Shelf(game.iter().enumerate().filter_map(loose).collect());
-        let mut known: Vec<_> = game.iter().map(|p| shelf.recall(p).unwrap()).collect();
+        let book = FixedBook(game.iter().enumerate().filter_map(loose).collect());
+        let mut known: Vec<_> = game.iter().map(|p| book.recall(p).unwrap()).collect();
         tighten(&game, &mut known).unwrap();
         for (position, known) in game.iter().zip(known) {
             let worth = |turn| -naive::value(&position.play(turn).unwrap());
@@ -116,7 +116,7 @@ fn a_promise_is_kept_when_there_is_no_time_to_think() {
     for start in naive::positions(24, 14..=15).filter(|p| !p.is_over()).take(20) {
         let promised = value(&start);
         let mut advisor =
-            Advisor { solver: &mut solver, book: &mut Shelf([(start, promised)].into()) };
+            Advisor { solver: &mut solver, book: &mut FixedBook([(start, promised)].into()) };
         let advice = advisor.choose(&[start], Limits::new(Duration::ZERO, NEVER), Duration::MAX);
         let best = advice.unwrap().best().unwrap();
         assert_eq!(-value(&start.play(best).unwrap()), promised, "{start}");

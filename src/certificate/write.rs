@@ -17,7 +17,7 @@ use crate::{
     analysis::Question,
     game::{Bounds, Position},
     search::Control,
-    store::{self, Ledger, Problem, SourceId, StoreError},
+    store::{self, Problem, SourceId, StoreError, Transaction},
     terminal::printable,
 };
 
@@ -42,7 +42,7 @@ pub(crate) enum WriteError {
 
 /// A certificate that is ready to be written.
 pub(crate) struct Writer<'a> {
-    ledger: &'a Ledger<'a>,
+    txn: &'a Transaction<'a>,
     root: Root,
     backlog: Backlog,
     /// Claims about the root's moves that a search of the root has proved without storing them.
@@ -54,9 +54,9 @@ pub(crate) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     /// Finds the weakest bounds that answer `problem`, unless the database does not.
-    pub fn new(ledger: &'a Ledger<'a>, problem: &Problem) -> Result<Self, WriteError> {
+    pub fn new(txn: &'a Transaction<'a>, problem: &Problem) -> Result<Self, WriteError> {
         let Problem { position, question: Question { goal, .. } } = *problem;
-        let answer = ledger.answer(problem)?;
+        let answer = txn.answer(problem)?;
         let weaken = |what: String, bounds| {
             store::Claim { position, goal }
                 .weakest_answer(bounds)
@@ -64,7 +64,7 @@ impl<'a> Writer<'a> {
         };
         let bounds = weaken("the position".to_owned(), answer.bounds)?;
         let mut this = Self {
-            ledger,
+            txn,
             root: Root { position, bounds, moves: Vec::new() },
             backlog: Backlog::new(backlog::CAPACITY),
             implied: Vec::new(),
@@ -72,7 +72,7 @@ impl<'a> Writer<'a> {
             counts: Counts::default(),
         };
         let mut claims = Vec::from(Claim::both(&grid(&position), bounds));
-        let fact = ledger.fact(&position)?;
+        let fact = txn.fact(&position)?;
         for (turn, bounds) in answer.moves.into_iter().flatten() {
             let name = turn.name(position.size());
             let bounds = weaken(format!("the move {name}"), bounds)?;
@@ -127,11 +127,11 @@ impl<'a> Writer<'a> {
     /// leaf, which is harder to check.
     fn reduce(&mut self, claim: &Claim) -> Result<Option<String>, WriteError> {
         let position = claim.position();
-        let best = self.ledger.solution(&position)?.best;
+        let best = self.txn.solution(&position)?.best;
         let mut moves: Vec<_> = position.children().collect();
         moves.sort_by_key(|&(turn, _)| Some(turn) != best);
         for (turn, next) in &moves {
-            let holds = claim.follows_from(-self.ledger.fact(next)?.bounds);
+            let holds = claim.follows_from(-self.txn.fact(next)?.bounds);
             match claim.relation {
                 Relation::AtLeast if holds => {
                     self.need(claim.after(&grid(next)))?;
@@ -150,7 +150,7 @@ impl<'a> Writer<'a> {
 
     /// The reason for `claim` as a leaf. Its source is declared first if it is new.
     fn cite(&mut self, claim: &Claim, out: &mut impl Write) -> Result<String, WriteError> {
-        let fact = self.ledger.fact(&claim.position())?;
+        let fact = self.txn.fact(&claim.position())?;
         let source = match claim.relation {
             _ if !claim.follows_from(fact.bounds) => {
                 self.implied.iter().find(|(implied, _)| implied == claim).map(|found| found.1)
@@ -160,7 +160,7 @@ impl<'a> Writer<'a> {
         };
         let source = source.filter(|source| source.is_outside());
         let source = source.ok_or_else(|| WriteError::Unsupported(claim.to_string()))?;
-        let (description, next) = (self.ledger.describe_source(source), self.sources.len() + 1);
+        let (description, next) = (self.txn.describe_source(source), self.sources.len() + 1);
         if !self.sources.contains_key(&description) {
             writeln!(out, "source {next} {:.240}", printable(&description))?;
         }

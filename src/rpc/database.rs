@@ -1,7 +1,7 @@
 //! The messages by which a database is counted, copied and cleaned.
 
 use super::{Invalid, list, present, required, to_wire, wire};
-use crate::store::{Census, Chunk, Contribution, FORMAT, Kinds, Layer, Revoked, Suspect, Table};
+use crate::store::{Chunk, Contribution, FORMAT, Kinds, Layer, Revoked, Stats, Suspect, Table};
 
 /// Conversions both ways between two types with the same plain fields.
 macro_rules! alike {
@@ -40,13 +40,13 @@ impl TryFrom<wire::Layer> for Layer {
     }
 }
 
-impl From<Census> for wire::GetStatsResponse {
-    fn from(Census { all, bytes, layers, sources }: Census) -> Self {
+impl From<Stats> for wire::GetStatsResponse {
+    fn from(Stats { all, bytes, layers, sources }: Stats) -> Self {
         Self { all: Some(all.into()), bytes, layers: to_wire(layers), sources: to_wire(sources) }
     }
 }
 
-impl TryFrom<wire::GetStatsResponse> for Census {
+impl TryFrom<wire::GetStatsResponse> for Stats {
     type Error = Invalid;
 
     fn try_from(stats: wire::GetStatsResponse) -> Result<Self, Invalid> {

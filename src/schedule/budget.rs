@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{dossier::NodeId, sizes::Limits};
+use super::{node_info::NodeId, sizes::UnitLimits};
 
 /// Work waits for reservations to come back, rather than start with less than this part of what is
 /// left.
@@ -16,14 +16,14 @@ const ROOM: (f64, f64) = (4.0, 32.0);
 
 /// The nodes that remain of a limit.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Allowance {
+pub(super) struct NodeAllowance {
     /// Those that are not spent.
     pub left: u64,
     /// Those that are not reserved either.
     free: u64,
 }
 
-impl Allowance {
+impl NodeAllowance {
     /// What remains of `limit`, if there is one.
     pub fn of(limit: Option<u64>, spent: u64, reserved: u128) -> Option<Self> {
         let left = limit?.saturating_sub(spent);
@@ -41,7 +41,7 @@ impl Allowance {
 
     /// The `limits` of a unit of `cost`, cut to its share among `workers`. The share is never made
     /// smaller than `floor`, if that much is free.
-    pub fn cap(self, limits: Limits, cost: f64, workers: usize, floor: f64) -> Limits {
+    pub fn cap(self, limits: UnitLimits, cost: f64, workers: usize, floor: f64) -> UnitLimits {
         let share = (self.left as f64 / workers.max(1) as f64).clamp(ROOM.0 * cost, ROOM.1 * cost);
         limits.within((share.max(floor) as u64).min(self.free))
     }

@@ -78,7 +78,7 @@ fn an_entry_is_given_up_at_its_own_limit_and_the_others_are_answered() {
         let job = rig.job(id).job;
         assert_eq!((job.answered, job.first_open, job.is_out_of_budget), (35, 70, true));
         for index in (0..70).step_by(2) {
-            let spent = rig.ledger().entry(id, index).unwrap().spent.nodes;
+            let spent = rig.transaction().entry(id, index).unwrap().spent.nodes;
             assert!((20_000_000..20_000_010).contains(&spent), "{index}: {spent}");
         }
     }
@@ -112,7 +112,7 @@ fn a_deadline_stops_the_units_waits_a_moment_for_them_and_outlasts_a_restart() {
     let stopped = Report { unit, nodes: 77, time: LEASE, proofs: Vec::new(), opinions: Vec::new() };
     assert_eq!(rig.exchange(1, &[], vec![stopped]), Orders::default());
     assert!(rig.job(job).job.is_out_of_budget);
-    assert_eq!(rig.ledger().entry(job, 0).unwrap().spent.nodes, 77);
+    assert_eq!(rig.transaction().entry(job, 0).unwrap().spent.nodes, 77);
 
     let (mut rig, job, _) = start();
     rig.now += Duration::from_secs(2);

@@ -2,13 +2,13 @@
 //!
 //! Where one move should suffice, it is the one with the least cost for its chance. Where none
 //! should, all must be refuted, the likeliest exception first. A window is two such claims around
-//! the estimate. Everything here is a pure function of dossiers.
+//! the estimate. Everything here is a pure function of node infos.
 
 use super::{
-    dossier::{Belief, Dossier, NodeId},
-    model::Model,
+    model::CostModel,
+    node_info::{Belief, NodeId, NodeInfo},
     sizes::{Sizing, is_clear},
-    step::{Aim, Doubt, Role, Step},
+    step::{Doubt, NodeAim, PlanStep, StepRole},
 };
 use crate::{
     game::{Goal, Move},
@@ -30,8 +30,8 @@ const SAFE_CHANCE: f64 = 0.7;
 const GUESS_HOLDS: f64 = 0.75;
 
 /// The models, and the cluster that they are applied to.
-pub(super) struct Planner {
-    pub model: Model,
+pub(super) struct StepPlanner {
+    pub model: CostModel,
     pub sizing: Sizing,
 }
 
@@ -39,7 +39,7 @@ pub(super) struct Planner {
 pub(super) struct Prospect<'a> {
     turn: Move,
     id: NodeId,
-    child: &'a Dossier,
+    child: &'a NodeInfo,
     /// For the side that makes the move.
     belief: Belief,
 }
@@ -57,7 +57,7 @@ pub(super) struct Progress {
 struct Candidate<'a> {
     prospect: &'a Prospect<'a>,
     /// The prospect's, with the latest prediction for that threshold.
-    child: Dossier,
+    child: NodeInfo,
     /// Of its reaching the threshold.
     outlook: Outlook,
     discount: f64,
@@ -65,10 +65,10 @@ struct Candidate<'a> {
 
 impl Candidate<'_> {
     /// The step that asks whether it reaches `threshold`.
-    fn step(&self, threshold: i32) -> Step {
-        Step {
+    fn step(&self, threshold: i32) -> PlanStep {
+        PlanStep {
             aim: aim(self.prospect, threshold),
-            role: Role::Needed,
+            role: StepRole::Needed,
             doubt: Doubt::NONE,
             cost: self.outlook.nodes,
             chance: Some(1.0 - self.outlook.chance),
@@ -77,9 +77,9 @@ impl Candidate<'_> {
 }
 
 /// How to settle one threshold, or all that a goal needs.
-pub(super) struct Plan {
+pub(super) struct StepPlan {
     /// In the order of doing.
-    pub steps: Vec<Step>,
+    pub steps: Vec<PlanStep>,
     /// The nodes that all of it still needs.
     pub nodes: f64,
     /// The first threshold, its outlook as backed up from the moves, and the move that should suffice.
@@ -88,19 +88,19 @@ pub(super) struct Plan {
     pub chosen: Option<Move>,
 }
 
-impl Planner {
+impl StepPlanner {
     /// The step that pursues `goal` at a position that no move leads to.
-    pub fn first_step(&self, dossier: &Dossier, goal: Goal) -> Step {
-        let belief = dossier.belief(&self.model);
+    pub fn first_step(&self, info: &NodeInfo, goal: Goal) -> PlanStep {
+        let belief = info.belief(&self.model);
         let (first, second) = thresholds(belief, goal);
-        let nodes = |threshold| dossier.outlook(belief, threshold, &self.model).nodes;
+        let nodes = |threshold| info.outlook(belief, threshold, &self.model).nodes;
         // A window that the value clearly lies beyond is a single question too.
-        let (open, chance) = (goal.open_thresholds(dossier.bounds), dossier.chance(belief, first));
+        let (open, chance) = (goal.open_thresholds(info.bounds), info.chance(belief, first));
         let edge = if chance > 0.5 { open.end() } else { open.start() };
         let is_single = open.start() == open.end() || (first == *edge && is_clear(chance));
-        Step {
-            aim: Aim { node: NodeId::of(&dossier.position), goal, only_scout: false },
-            role: Role::Needed,
+        PlanStep {
+            aim: NodeAim { node: NodeId::of(&info.position), goal, only_scout: false },
+            role: StepRole::Needed,
             doubt: Doubt::NONE,
             cost: nodes(first) + second.map_or(0.0, nodes),
             chance: is_single.then_some(chance),
@@ -109,9 +109,9 @@ impl Planner {
 
     pub fn prospect<'a>(
         &self,
-        parent: &Dossier,
+        parent: &NodeInfo,
         (turn, id): (Move, NodeId),
-        child: &'a Dossier,
+        child: &'a NodeInfo,
     ) -> Prospect<'a> {
         Prospect { turn, id, child, belief: parent.belief_in_move(turn, child, &self.model) }
     }
@@ -119,11 +119,11 @@ impl Planner {
     /// How to pursue `goal` at `parent`, whose bounds do not settle it.
     pub fn plan(
         &self,
-        parent: &Dossier,
+        parent: &NodeInfo,
         goal: Goal,
         moves: &[Prospect],
-        progress: impl Fn(Move, Aim) -> Progress,
-    ) -> Plan {
+        progress: impl Fn(Move, NodeAim) -> Progress,
+    ) -> StepPlan {
         let belief = Belief { discs: minimax(moves).into(), ..parent.belief(&self.model) };
         let (first, second) = thresholds(belief, goal);
         let overrun = parent.hint.overrun as f64 / if second.is_some() { 2.0 } else { 1.0 };
@@ -135,13 +135,14 @@ impl Planner {
                 true => self.one_of(parent, &candidates, threshold),
                 false => (all_of(&candidates, threshold, belief.chance(threshold)), None),
             };
-            Plan { steps, nodes: outlook.nodes, threshold, outlook, chosen }
+            StepPlan { steps, nodes: outlook.nodes, threshold, outlook, chosen }
         };
         let mut plan = part(first);
-        if let Some(Plan { steps, nodes, .. }) = second.map(part) {
+        if let Some(StepPlan { steps, nodes, .. }) = second.map(part) {
             let doubt = Doubt::of(GUESS_HOLDS);
-            plan.steps
-                .extend(steps.into_iter().map(|step| Step { doubt: step.doubt + doubt, ..step }));
+            plan.steps.extend(
+                steps.into_iter().map(|step| PlanStep { doubt: step.doubt + doubt, ..step }),
+            );
             plan.nodes += nodes;
         }
         plan
@@ -154,7 +155,7 @@ impl Planner {
         moves: &'a [Prospect],
         threshold: i32,
         overrun: f64,
-        progress: impl Fn(Move, Aim) -> Progress,
+        progress: impl Fn(Move, NodeAim) -> Progress,
     ) -> Vec<Candidate<'a>> {
         let is_open = |turn: &Prospect| turn.belief.bounds.upper().discs() >= threshold;
         let candidate = |prospect: &'a Prospect| {
@@ -216,10 +217,10 @@ impl Planner {
     /// The steps for a claim that one of `candidates` should prove, and the move of the favourite.
     fn one_of(
         &self,
-        parent: &Dossier,
+        parent: &NodeInfo,
         candidates: &[Candidate],
         threshold: i32,
-    ) -> (Vec<Step>, Option<Move>) {
+    ) -> (Vec<PlanStep>, Option<Move>) {
         let priced = |candidate: &Candidate| {
             // An overrun leaves the move that it was trying half proved in a worker's table. A
             // lookahead sees that for itself.
@@ -251,8 +252,8 @@ impl Planner {
                     && !child.hint.is_split
                     && self.price(rival, threshold, 1.0) * LOYALTY < to_beat
                 {
-                    let aim = Aim { only_scout: true, ..step.aim };
-                    steps.push(Step { aim, role: Role::Optional, cost, ..step });
+                    let aim = NodeAim { only_scout: true, ..step.aim };
+                    steps.push(PlanStep { aim, role: StepRole::Optional, cost, ..step });
                 }
             }
         }
@@ -264,7 +265,7 @@ impl Planner {
         let chance = favourite.outlook.chance;
         if let Some(&(_, rival)) = rivals.first().filter(|_| chance < SAFE_CHANCE) {
             let doubt = Doubt::SPECULATIVE + Doubt::of(1.0 - chance);
-            steps.push(Step { role: Role::Optional, doubt, ..rival.step(threshold) });
+            steps.push(PlanStep { role: StepRole::Optional, doubt, ..rival.step(threshold) });
         }
         (steps, Some(favourite.prospect.turn))
     }
@@ -272,9 +273,9 @@ impl Planner {
 
 /// The steps that refute all `candidates`. `exception` is the chance that one reaches `threshold`
 /// after all.
-fn all_of(candidates: &[Candidate], threshold: i32, exception: f64) -> Vec<Step> {
+fn all_of(candidates: &[Candidate], threshold: i32, exception: f64) -> Vec<PlanStep> {
     let mut steps = Vec::from_iter(candidates.iter().map(|it| it.step(threshold)));
-    let threat = |step: &Step| step.chance.map_or(0.0, |refuted| 1.0 - refuted);
+    let threat = |step: &PlanStep| step.chance.map_or(0.0, |refuted| 1.0 - refuted);
     steps.sort_by(|a, b| threat(b).total_cmp(&threat(a)));
     // Siblings' errors go together, so their threats add up to no more than the position's.
     let total = steps.iter().map(threat).sum::<f64>();
@@ -301,6 +302,6 @@ fn thresholds(belief: Belief, goal: Goal) -> (i32, Option<i32>) {
 }
 
 /// A move reaches `threshold` unless the reply reaches the next score above its negation.
-fn aim(turn: &Prospect, threshold: i32) -> Aim {
-    Aim { node: turn.id, goal: Goal::at_least(2 - threshold), only_scout: false }
+fn aim(turn: &Prospect, threshold: i32) -> NodeAim {
+    NodeAim { node: turn.id, goal: Goal::at_least(2 - threshold), only_scout: false }
 }

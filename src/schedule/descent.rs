@@ -5,18 +5,18 @@
 //! working, which gives it a subtree of its own as near the root as may be.
 
 use super::{
-    graph::{Fault, Graph},
+    graph::{Graph, NodeError},
+    lease_table::LeaseTable,
     model::Expectation,
-    roster::Roster,
-    sizes::{Limits, Targets, is_clear},
-    step::{Aim, Doubt, Step},
+    sizes::{Targets, UnitLimits, is_clear},
+    step::{Doubt, NodeAim, PlanStep},
 };
-use crate::store::{Claim, Hint, Ledger};
+use crate::store::{Claim, Hint, Transaction};
 
 /// What a worker is looking for.
 pub(super) struct Errand<'a> {
     /// The way to its last unit.
-    pub trail: &'a [Aim],
+    pub trail: &'a [NodeAim],
     pub most_doubt: Doubt,
     pub targets: Targets,
     /// Whether the entry's own claims are scouted before they are proved, to rank it by.
@@ -26,9 +26,9 @@ pub(super) struct Errand<'a> {
 /// A claim that is ready to be a unit.
 pub(super) struct Leaf {
     /// The way to it, ending in its own aim.
-    pub trail: Vec<Aim>,
+    pub trail: Vec<NodeAim>,
     pub claim: Claim,
-    pub limits: Limits,
+    pub limits: UnitLimits,
     /// The predicted nodes of the unit.
     pub cost: f64,
     /// `None` if the unit says nothing about the models.
@@ -40,38 +40,38 @@ impl Graph {
     /// is not open, it opens that and returns `None`: the plan must be repaired first.
     pub fn descend(
         &mut self,
-        ledger: &mut Ledger,
-        roster: &Roster,
-        roots: &[Step],
+        txn: &mut Transaction,
+        leases: &LeaseTable,
+        roots: &[PlanStep],
         errand: &Errand,
-    ) -> Result<Option<Leaf>, Fault> {
-        let (Step { aim, cost, chance, .. }, trail, doubt) = self.follow(roster, roots, errand);
-        let (dossier, sizing) = (self.nodes[&aim.node].dossier, self.planner.sizing);
+    ) -> Result<Option<Leaf>, NodeError> {
+        let (PlanStep { aim, cost, chance, .. }, trail, doubt) = self.follow(leases, roots, errand);
+        let (info, sizing) = (self.nodes[&aim.node].info, self.planner.sizing);
         let mut target = match chance.is_some_and(is_clear) {
             _ if doubt >= Doubt::SPECULATIVE => errand.targets.speculative,
             true => errand.targets.clear,
             false => errand.targets.sure,
         };
         if trail.len() > 1 {
-            target = sizing.for_parts(target, dossier.position.size());
+            target = sizing.for_parts(target, info.position.size());
         }
         let is_unpriced = errand.prices_first
             && trail.len() == 1
-            && sizing.pricing(cost, chance, &dossier.hint).is_some();
+            && sizing.pricing(cost, chance, &info.hint).is_some();
         let limits = match aim.only_scout || is_unpriced {
-            true => Some(Limits::to_scout(sizing.scouting(cost, chance, &dossier.hint), cost)),
-            false => sizing.limits(cost, chance, &dossier.hint, target),
+            true => Some(UnitLimits::to_scout(sizing.scouting(cost, chance, &info.hint), cost)),
+            false => sizing.limits(cost, chance, &info.hint, target),
         };
         let Some(limits) = limits else {
-            if !dossier.hint.is_split {
-                self.set_hint(ledger, aim.node, Hint { is_split: true, ..dossier.hint });
+            if !info.hint.is_split {
+                self.set_hint(txn, aim.node, Hint { is_split: true, ..info.hint });
                 self.wake_parents(aim.node);
             }
-            return self.open(ledger, aim).map(|()| None).map_err(Fault::at(aim.node));
+            return self.open(txn, aim).map(|()| None).map_err(NodeError::at(aim.node));
         };
 
-        let claim = Claim { position: dossier.position, goal: aim.goal };
-        let claim = claim.beyond(dossier.bounds).expect("what is settled offers nothing");
+        let claim = Claim { position: info.position, goal: aim.goal };
+        let claim = claim.beyond(info.bounds).expect("what is settled offers nothing");
         let size = claim.position.size();
         let nodes = cost / self.planner.model.cost_factor(size);
         let expectation = (limits.scout_nodes == 0).then_some(Expectation { size, nodes, chance });
@@ -80,12 +80,17 @@ impl Graph {
     }
 
     /// The first step on the worker's way that is not open, the way itself, and its doubt.
-    fn follow(&self, roster: &Roster, roots: &[Step], errand: &Errand) -> (Step, Vec<Aim>, Doubt) {
+    fn follow(
+        &self,
+        leases: &LeaseTable,
+        roots: &[PlanStep],
+        errand: &Errand,
+    ) -> (PlanStep, Vec<NodeAim>, Doubt) {
         let (mut steps, mut trail, mut doubt) = (roots, Vec::new(), Doubt::NONE);
         loop {
             let last_time = errand.trail.get(trail.len());
-            let rank = |step: &Step| {
-                let standing = self.standing(step, roster);
+            let rank = |step: &PlanStep| {
+                let standing = self.standing(step, leases);
                 let least = doubt + step.doubt + standing.offer?;
                 let is_cold = last_time.is_none_or(|aim| aim.node != step.aim.node);
                 let is_new = last_time != Some(&step.aim);

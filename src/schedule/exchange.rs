@@ -3,43 +3,42 @@
 use std::time::Duration;
 
 use super::{
-    Call, Custody, MAX_HELD, Orders, Report, Scheduler, Session, Unit,
-    agenda::Owner,
+    Call, Hold, MAX_HELD, Orders, Report, Scheduler, SessionId, Unit,
+    active_job::Owner,
     descent::{Errand, Leaf},
-    dossier::NodeId,
-    graph::Fault,
+    graph::NodeError,
+    lease_table::{Charge, Purpose},
     model::OVERRUN_REST,
-    roster::{Charge, Purpose},
-    sizes::Limits,
+    node_info::NodeId,
+    sizes::UnitLimits,
 };
-use crate::store::{Hint, Ledger, Proof, Source, SourceId, StoreError};
+use crate::store::{Hint, Proof, Source, SourceId, StoreError, Transaction};
 
 impl Scheduler {
     /// Takes in a worker's call. Returns `false` if a later one overtook it: it gets no orders.
     pub fn hear(
         &mut self,
-        ledger: &mut Ledger,
+        txn: &mut Transaction,
         call: &Call,
         now: Duration,
     ) -> Result<bool, StoreError> {
-        let is_current = !self.roster.is_overtaken(call);
+        let is_current = !self.leases.is_overtaken(call);
         if is_current {
-            let (charges, adopted) = self.roster.hear(call, now);
+            let (charges, adopted) = self.leases.hear(call, now);
             charges.into_iter().for_each(|charge| self.charge(charge, call));
             for Unit { claim, .. } in adopted {
-                let is_open = match ledger.fact(&claim.position) {
+                let is_open = match txn.fact(&claim.position) {
                     Err(error) if error.is_contradiction() => false,
                     fact => !claim.goal.is_settled_by(fact?.bounds),
                 };
                 if !is_open || !self.is_any_job_running() {
-                    self.roster.cancel(NodeId::of(&claim.position));
+                    self.leases.cancel(NodeId::of(&claim.position));
                 }
             }
         }
         if !call.reports.is_empty() {
-            let source =
-                ledger.source_id(&Source::worker(&call.worker.name, &call.worker.build))?;
-            call.reports.iter().try_for_each(|report| self.absorb(ledger, report, source))?;
+            let source = txn.source_id(&Source::worker(&call.worker.name, &call.worker.build))?;
+            call.reports.iter().try_for_each(|report| self.absorb(txn, report, source))?;
         }
         Ok(is_current)
     }
@@ -78,27 +77,27 @@ impl Scheduler {
     /// Stores a report's proofs as facts and its opinions as hints.
     fn absorb(
         &mut self,
-        ledger: &mut Ledger,
+        txn: &mut Transaction,
         report: &Report,
         source: SourceId,
     ) -> Result<(), StoreError> {
-        let is_trusted = self.custody(&report.unit.claim.position) != Some(Custody::Audit);
+        let is_trusted = self.hold(&report.unit.claim.position) != Some(Hold::Audit);
         for proof in report.proofs.iter().filter(|_| is_trusted) {
-            self.learn(ledger, proof, source).or_else(|fault| self.blame(None, fault))?;
+            self.learn(txn, proof, source).or_else(|fault| self.blame(None, fault))?;
         }
         for (position, hint) in report.hints() {
-            let hint = ledger.hint(&position)?.map_or(hint, |older| older.merged(hint));
-            ledger.set_hint(&position, hint);
-            self.graph.refresh(ledger, &position).or_else(|fault| self.blame(None, fault))?;
+            let hint = txn.hint(&position)?.map_or(hint, |older| older.merged(hint));
+            txn.set_hint(&position, hint);
+            self.graph.refresh(txn, &position).or_else(|fault| self.blame(None, fault))?;
         }
         if is_trusted {
-            self.keep_stopped_work(ledger, report);
+            self.keep_stopped_work(txn, report);
         }
         Ok(())
     }
 
     /// Has a claim that is still wanted go on from the parts that its stopped unit has proved.
-    fn keep_stopped_work(&mut self, ledger: &mut Ledger, report: &Report) {
+    fn keep_stopped_work(&mut self, txn: &mut Transaction, report: &Report) {
         let (unit, sizes) = (report.unit, self.graph.planner.sizing.sizes);
         let id = NodeId::of(&unit.claim.position);
         if unit.scout_nodes == 0
@@ -106,30 +105,26 @@ impl Scheduler {
             && report.nodes as f64 >= sizes.smallest
             && report.proofs.iter().any(|proof| *proof.position() != unit.claim.position)
             && let Some(node) = self.graph.nodes.get(&id).filter(|node| !node.pursuits.is_empty())
-            && !unit.claim.goal.is_settled_by(node.dossier.bounds)
+            && !unit.claim.goal.is_settled_by(node.info.bounds)
         {
-            let hint = node.dossier.hint;
-            self.graph.set_hint(
-                ledger,
-                id,
-                Hint { overrun: hint.overrun.max(report.nodes), ..hint },
-            );
+            let hint = node.info.hint;
+            self.graph.set_hint(txn, id, Hint { overrun: hint.overrun.max(report.nodes), ..hint });
             self.graph.wake_parents(id);
         }
     }
 
     pub(super) fn learn(
         &mut self,
-        ledger: &mut Ledger,
+        txn: &mut Transaction,
         proof: &Proof,
         source: SourceId,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), NodeError> {
         let node = NodeId::of(proof.position());
-        let bounds = ledger.learn(proof, source).map_err(Fault::at(node))?;
-        if self.roster.goal_at(node).is_some_and(|goal| goal.is_settled_by(bounds)) {
-            self.roster.cancel(node);
+        let bounds = txn.learn(proof, source).map_err(NodeError::at(node))?;
+        if self.leases.goal_at(node).is_some_and(|goal| goal.is_settled_by(bounds)) {
+            self.leases.cancel(node);
         }
-        self.graph.refresh(ledger, proof.position())
+        self.graph.refresh(txn, proof.position())
     }
 
     /// Whether an idle worker would be given a unit.
@@ -138,55 +133,55 @@ impl Scheduler {
     }
 
     /// The workers that have units to cancel since they were last given orders.
-    pub fn take_alerts(&mut self) -> impl Iterator<Item = Session> + use<> {
-        std::mem::take(&mut self.roster.alerts).into_iter()
+    pub fn take_alerts(&mut self) -> impl Iterator<Item = SessionId> + use<> {
+        std::mem::take(&mut self.leases.alerts).into_iter()
     }
 
-    /// What to tell a worker, once `ledger` is committed. It follows a [`replan`](Self::replan).
+    /// What to tell a worker, once `txn` is committed. It follows a [`replan`](Self::replan).
     pub fn orders(
         &mut self,
-        ledger: &mut Ledger,
-        session: Session,
+        txn: &mut Transaction,
+        session: SessionId,
         now: Duration,
     ) -> Result<Orders, StoreError> {
         let mut units = Vec::new();
-        let mut room = self.roster.is_idle(session).then_some(f64::INFINITY);
+        let mut room = self.leases.is_idle(session).then_some(f64::INFINITY);
         while let Some(left) = room.filter(|&left| left > 0.0 && units.len() < MAX_HELD)
-            && let Some((leaf, purpose)) = self.next_leaf(ledger, session, now, units.is_empty())?
+            && let Some((leaf, purpose)) = self.next_leaf(txn, session, now, units.is_empty())?
             && leaf.cost <= left
         {
             room = Some(left.min(self.graph.planner.sizing.bundle(purpose.target)) - leaf.cost);
-            let Limits { proof_nodes, scout_nodes } = leaf.limits;
+            let UnitLimits { proof_nodes, scout_nodes } = leaf.limits;
             let unit = Unit { id: self.next_unit, claim: leaf.claim, proof_nodes, scout_nodes };
             self.next_unit = self.next_unit.wrapping_add(1);
-            self.roster.grant(session, &unit, purpose, leaf.trail);
+            self.leases.grant(session, &unit, purpose, leaf.trail);
             self.jobs
                 .entry(purpose.owner.job)
                 .and_modify(|job| job.start(purpose.owner.entry, &unit, now));
-            self.settle(ledger, now, 1)?;
+            self.settle(txn, now, 1)?;
             units.push(unit);
             // What follows a scout depends on it, and is best left to a worker that knows the result.
             room = room.filter(|_| scout_nodes == 0);
         }
-        Ok(Orders { units, cancel: self.roster.cancellations(session) })
+        Ok(Orders { units, cancel: self.leases.cancellations(session) })
     }
 
     /// The best free leaf for a worker in the most urgent job. Only the first of a bundle may be
     /// speculative.
     fn next_leaf(
         &mut self,
-        ledger: &mut Ledger,
-        session: Session,
+        txn: &mut Transaction,
+        session: SessionId,
         now: Duration,
         is_first: bool,
     ) -> Result<Option<(Leaf, Purpose)>, StoreError> {
         loop {
-            self.settle(ledger, now, 0)?;
+            self.settle(txn, now, 0)?;
             let urgent =
                 self.queue.first().filter(|(is_speculative, ..)| is_first || !is_speculative);
             let Some(&(.., id)) = urgent else { return Ok(None) };
             let job = &self.jobs[&id];
-            let last = self.roster.trail(session).filter(|(owner, _)| owner.job == id);
+            let last = self.leases.trail(session).filter(|(owner, _)| owner.job == id);
             let (entry, roots, most_doubt) = job.entry_for(last.map(|(owner, _)| owner.entry));
             let (sizing, spent) = (self.graph.planner.sizing, job.record.nodes as f64);
             let targets = sizing.targets(spent, job.nodes_left());
@@ -200,7 +195,7 @@ impl Scheduler {
                 targets: targets.at_most(left.max(sizing.sizes.smallest)),
                 prices_first: job.is_cheapest_first(),
             };
-            match self.graph.descend(ledger, &self.roster, roots, &errand) {
+            match self.graph.descend(txn, &self.leases, roots, &errand) {
                 Ok(Some(mut leaf)) => {
                     if let Some(price) = job.rival_price(entry) {
                         leaf.limits = leaf.limits.within(sizing.patience(leaf.cost, price));

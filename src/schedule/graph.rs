@@ -2,36 +2,36 @@
 //!
 //! Transpositions and symmetric positions are one node, whichever jobs reach them. A node is kept
 //! while something pursues an aim at it or it is a child of an open node, and it is opened only when
-//! a worker is sent through it. It caches the ledger, so any idle part can be folded away.
+//! a worker is sent through it. It caches the transaction, so any idle part can be folded away.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    agenda::Owner,
-    choice::Planner,
-    dossier::{Dossier, Glance, NodeId},
-    step::{Aim, Standing, Step},
+    active_job::Owner,
+    choice::StepPlanner,
+    node_info::{Evaluator, NodeId, NodeInfo},
+    step::{NodeAim, PlanStep, WorkState},
 };
 use crate::{
     game::{Move, Position},
-    store::{Ledger, Prediction, StoreError},
+    store::{Prediction, StoreError, Transaction},
 };
 
 /// An error, and the node whose dependants it stops if it is a contradiction.
-pub(super) struct Fault {
+pub(super) struct NodeError {
     pub node: Option<NodeId>,
     pub error: StoreError,
 }
 
-impl Fault {
+impl NodeError {
     pub fn at(node: NodeId) -> impl Fn(StoreError) -> Self {
         move |error| Self { node: Some(node), error }
     }
 }
 
-impl From<StoreError> for Fault {
+impl From<StoreError> for NodeError {
     fn from(error: StoreError) -> Self {
         Self { node: None, error }
     }
@@ -39,17 +39,17 @@ impl From<StoreError> for Fault {
 
 /// An aim that at least one step leads to.
 pub(super) struct Pursuit {
-    pub aim: Aim,
+    pub aim: NodeAim,
     /// The number of steps that lead to it.
     pub wanted_by: u32,
     /// How it is being proved move by move, if it is open.
-    pub steps: Option<Vec<Step>>,
+    pub steps: Option<Vec<PlanStep>>,
     /// What those above were last told, if it has ever been open.
-    pub standing: Option<Standing>,
+    pub standing: Option<WorkState>,
 }
 
-pub(super) struct Node {
-    pub dossier: Dossier,
+pub(super) struct GraphNode {
+    pub info: NodeInfo,
     pub pursuits: Vec<Pursuit>,
     /// What was last backed up from its moves, for each threshold. Its hint has room for only one.
     /// If a claim looked cheap again whenever it was given up, its parent would waver for ever.
@@ -62,20 +62,20 @@ pub(super) struct Node {
     pub owners: Vec<Owner>,
 }
 
-impl Node {
-    pub fn pursuit(&self, aim: Aim) -> Option<&Pursuit> {
+impl GraphNode {
+    pub fn pursuit(&self, aim: NodeAim) -> Option<&Pursuit> {
         self.pursuits.iter().find(|pursuit| pursuit.aim == aim)
     }
 
-    pub fn pursuit_mut(&mut self, aim: Aim) -> Option<&mut Pursuit> {
+    pub fn pursuit_mut(&mut self, aim: NodeAim) -> Option<&mut Pursuit> {
         self.pursuits.iter_mut().find(|pursuit| pursuit.aim == aim)
     }
 }
 
 pub(super) struct Graph {
-    pub planner: Planner,
-    glance: Box<Glance>,
-    pub nodes: FxHashMap<NodeId, Node>,
+    pub planner: StepPlanner,
+    shallow_eval: Box<Evaluator>,
+    pub nodes: FxHashMap<NodeId, GraphNode>,
     /// Open nodes whose plans may be out of date.
     pub stale: BTreeSet<NodeId>,
     /// Entries for which something has changed.
@@ -85,45 +85,45 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    pub fn new(planner: Planner, glance: Box<Glance>) -> Self {
+    pub fn new(planner: StepPlanner, shallow_eval: Box<Evaluator>) -> Self {
         let (nodes, stale, woken, abandoned) = Default::default();
-        Self { planner, glance, nodes, stale, woken, abandoned }
+        Self { planner, shallow_eval, nodes, stale, woken, abandoned }
     }
 
-    pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
+    pub fn node_mut(&mut self, id: NodeId) -> &mut GraphNode {
         self.nodes.get_mut(&id).expect("a node is kept while anything refers to it")
     }
 
-    /// The dossier of the node `id`, which `position` stands for if it is not in memory.
+    /// What is known of the node `id`, which `position` stands for if it is not in memory.
     pub fn look_up(
         &self,
-        ledger: &Ledger,
+        txn: &Transaction,
         id: NodeId,
         position: Position,
-    ) -> Result<Dossier, StoreError> {
-        let known = self.nodes.get(&id).map(|node| Ok(node.dossier));
-        known.unwrap_or_else(|| Dossier::read(ledger, position, &self.glance))
+    ) -> Result<NodeInfo, StoreError> {
+        let known = self.nodes.get(&id).map(|node| Ok(node.info));
+        known.unwrap_or_else(|| NodeInfo::read(txn, position, &self.shallow_eval))
     }
 
-    fn insert(&mut self, id: NodeId, dossier: Dossier) -> &mut Node {
+    fn insert(&mut self, id: NodeId, info: NodeInfo) -> &mut GraphNode {
         self.nodes.entry(id).or_insert_with(|| {
             let (pursuits, backed_up, children, parents, owners) = Default::default();
-            Node { dossier, pursuits, backed_up, children, parents, owners }
+            GraphNode { info, pursuits, backed_up, children, parents, owners }
         })
     }
 
-    /// Starts to pursue `aim` at the position of `dossier`, for `owner`.
-    pub fn attach(&mut self, owner: Owner, dossier: Dossier, aim: Aim) {
-        self.insert(aim.node, dossier).owners.push(owner);
+    /// Starts to pursue `aim` at the position of `node_info`, for `owner`.
+    pub fn attach(&mut self, owner: Owner, info: NodeInfo, aim: NodeAim) {
+        self.insert(aim.node, info).owners.push(owner);
         self.want(aim);
     }
 
-    pub fn detach(&mut self, owner: Owner, aim: Aim) {
+    pub fn detach(&mut self, owner: Owner, aim: NodeAim) {
         remove_one(&mut self.node_mut(aim.node).owners, owner);
         self.release(aim);
     }
 
-    pub fn want(&mut self, aim: Aim) {
+    pub fn want(&mut self, aim: NodeAim) {
         let node = self.node_mut(aim.node);
         match node.pursuit_mut(aim) {
             Some(pursuit) => pursuit.wanted_by += 1,
@@ -132,7 +132,7 @@ impl Graph {
     }
 
     /// Undoes one [`want`](Self::want). The last takes with it all that only this aim needed.
-    pub fn release(&mut self, aim: Aim) {
+    pub fn release(&mut self, aim: NodeAim) {
         let pursuit = self.node_mut(aim.node).pursuit_mut(aim).expect("the aim is wanted");
         pursuit.wanted_by -= 1;
         if pursuit.wanted_by == 0 {
@@ -147,14 +147,14 @@ impl Graph {
     }
 
     /// Has `aim` pursued move by move. Its steps are chosen by the next repair.
-    pub fn open(&mut self, ledger: &Ledger, aim: Aim) -> Result<(), StoreError> {
+    pub fn open(&mut self, txn: &Transaction, aim: NodeAim) -> Result<(), StoreError> {
         let node = &self.nodes[&aim.node];
         if node.children.is_empty() {
             // All are read before any is linked, so that an error leaves nothing half done.
-            let read = |(turn, id, child)| Ok((turn, id, self.look_up(ledger, id, child)?));
-            let moves = node.dossier.moves().into_iter().map(read);
-            for (turn, id, dossier) in moves.collect::<Result<Vec<_>, StoreError>>()? {
-                self.insert(id, dossier).parents.push(aim.node);
+            let read = |(turn, id, child)| Ok((turn, id, self.look_up(txn, id, child)?));
+            let moves = node.info.moves().into_iter().map(read);
+            for (turn, id, info) in moves.collect::<Result<Vec<_>, StoreError>>()? {
+                self.insert(id, info).parents.push(aim.node);
                 self.node_mut(aim.node).children.push((turn, id));
             }
         }
@@ -165,7 +165,7 @@ impl Graph {
     }
 
     /// Undoes [`open`](Self::open), if `aim` is open.
-    pub fn close(&mut self, aim: Aim) {
+    pub fn close(&mut self, aim: NodeAim) {
         let pursuit = self.nodes.get_mut(&aim.node).and_then(|node| node.pursuit_mut(aim));
         let Some(steps) = pursuit.and_then(|pursuit| pursuit.steps.take()) else { return };
         steps.into_iter().for_each(|step| self.release(step.aim));

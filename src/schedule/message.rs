@@ -16,7 +16,7 @@ pub(crate) const MAX_HELD: usize = 64;
 pub(crate) const MAX_FINDINGS: usize = 256;
 
 /// Names one run of one worker.
-pub(crate) type Session = u64;
+pub(crate) type SessionId = u64;
 
 /// A claim with limits on the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +92,7 @@ impl Report {
 /// A worker, as it describes itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct WorkerInfo {
-    pub session: Session,
+    pub session: SessionId,
     pub name: String,
     pub build: String,
     pub threads: u32,

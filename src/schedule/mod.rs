@@ -1,37 +1,37 @@
 //! Which claims to prove next, and who holds them.
 //!
 //! [`Scheduler`] is a state machine with no clock, socket, thread or random number. Its caller
-//! passes in events, the time and a [`Ledger`](crate::store::Ledger), commits the ledger, and only
+//! passes in events, the time and a [`Transaction`](crate::store::Transaction), commits the transaction, and only
 //! then sends the [`Orders`] that have come out.
 //!
 //! The plan in memory is a cache of what follows from the stored facts and hints, so a restart
 //! needs no recovery of its own. Hints choose the work; only [`Proof`]s and the minimax rule ever
 //! change a bound.
 //!
-//! `model`, `dossier`, `choice` and `sizes` decide what to do at one position. `graph` holds the
+//! `model`, `node_info`, `choice` and `sizes` decide what to do at one position. `graph` holds the
 //! active part of the proof, `repair` carries news up it and `descent` carries workers down.
-//! `agenda` has the jobs, with a `task` for each entry, their `order` and their `budget`. `roster`
+//! `active_job` has the jobs, with a `task` for each entry, their `order` and their `budget`. `lease_table`
 //! has the workers.
 //!
 //! [`Proof`]: crate::store::Proof
 
-mod agenda;
+mod active_job;
 mod budget;
 #[cfg(test)]
 mod budget_tests;
 mod choice;
-mod custody;
 mod descent;
-mod dossier;
 mod exchange;
 mod graph;
+mod hold;
+mod lease_table;
 mod message;
 mod model;
+mod node_info;
 mod order;
 #[cfg(test)]
 mod policy_tests;
 mod repair;
-mod roster;
 mod scheduler;
 #[cfg(test)]
 mod simulation;
@@ -42,11 +42,11 @@ mod task;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use custody::Custody;
+pub(crate) use hold::Hold;
 pub(crate) use message::{
-    Call, JobStatus, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, Session, Status, Unit,
+    Call, JobStatus, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, SessionId, Status, Unit,
     WorkerInfo, WorkerStatus,
 };
-pub(crate) use model::glance;
+pub(crate) use model::shallow_eval;
 pub(crate) use scheduler::{Scheduler, Settings};
 pub(crate) use sizes::{UnitSizes, is_clear};

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The nodes that a look at a position without any search is worth.
-pub(super) const GLANCE_EFFORT: u64 = 30;
+pub(super) const SHALLOW_EFFORT: u64 = 30;
 /// The standard deviation of a logistic distribution of scale 1.
 pub(super) const LOGISTIC_DEVIATION: f64 = 1.814;
 
@@ -41,7 +41,7 @@ const MOST_COST_FACTOR: f64 = 64.0;
 const MOST_ERROR_FACTOR: f64 = 2.5;
 
 /// The learned model's estimate of `position`, in discs.
-pub(crate) fn glance(position: &Position) -> i32 {
+pub(crate) fn shallow_eval(position: &Position) -> i32 {
     outlook(position, 0).discs.round() as i32
 }
 
@@ -54,7 +54,8 @@ pub(super) struct Prior {
 
 impl Prior {
     pub fn of(position: &Position) -> Self {
-        let (discs, room) = (glance(position), i32::from(position.size().squares()) - SPAN - 2);
+        let (discs, room) =
+            (shallow_eval(position), i32::from(position.size().squares()) - SPAN - 2);
         let centre = discs.clamp(-room, room) & !1;
         let [below, above] = [centre - SPAN, centre + SPAN].map(|threshold| {
             let chance = outlook(position, threshold).chance.clamp(1e-6, 1.0 - 1e-6);
@@ -91,13 +92,13 @@ impl Default for Correction {
 
 /// The learned model, as corrected so far for each size of board.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Model {
+pub(super) struct CostModel {
     corrections: [Correction; 3],
     /// Recent answers of the learned model. Each result has its ancestors ask the same again.
     cache: RefCell<FxHashMap<(Position, i32), [f64; 2]>>,
 }
 
-impl Model {
+impl CostModel {
     /// The mean costs of showing that `position` reaches `threshold` and that it does not, if it
     /// looks worth `discs`. The model is asked about the threshold that is as far from its own estimate.
     pub fn nodes(&self, position: &Position, prior: Prior, discs: f64, threshold: i32) -> [f64; 2] {
@@ -121,7 +122,7 @@ impl Model {
     /// The standard error in discs of an estimate of `position` that took `effort` nodes.
     pub fn deviation(&self, position: &Position, prior: Prior, effort: u64) -> f64 {
         let empties = position.empties();
-        let doublings = (effort as f64 / GLANCE_EFFORT as f64).max(1.0).log2();
+        let doublings = (effort as f64 / SHALLOW_EFFORT as f64).max(1.0).log2();
         let kept = 1.0 - doublings / (DOUBLINGS.0 * f64::from(empties.clamp(1, DOUBLINGS.1)));
         let least = ERRORS.0.max(LEAST_ERROR_PER_EMPTY * f64::from(empties));
         (f64::from(prior.deviation) * kept).max(least)
@@ -164,12 +165,12 @@ mod tests {
 
     #[test]
     fn a_search_that_finds_a_wide_margin_lowers_the_cost_and_the_error() {
-        let (model, mut gain) = (Model::default(), 0.0);
+        let (model, mut gain) = (CostModel::default(), 0.0);
         let positions =
             naive::positions(1, 24..=40).filter(|it| it.size() == Size::Eight && !it.is_over());
         for position in positions.take(100) {
             let prior = Prior::of(&position);
-            let threshold = glance(&position).clamp(-30, 30) & !1;
+            let threshold = shallow_eval(&position).clamp(-30, 30) & !1;
             let nodes =
                 |lead| model.nodes(&position, prior, f64::from(threshold + lead), threshold)[0];
             gain += (nodes(0) / nodes(24)).ln() / 100.0;
@@ -182,7 +183,7 @@ mod tests {
 
     #[test]
     fn finished_units_correct_both_models_for_their_own_board() {
-        let (learned, mut model) = (Model::default(), Model::default());
+        let (learned, mut model) = (CostModel::default(), CostModel::default());
         let expected = Expectation { size: Size::Eight, nodes: 2e8, chance: Some(0.95) };
         for unit in 0..500 {
             model.learn_cost(expected, 1e9, 1e9);
@@ -190,8 +191,8 @@ mod tests {
         }
         let factors = |size| {
             let (start, prior) = (&Position::start(size), Prior::of(&Position::start(size)));
-            let nodes = |model: &Model| model.nodes(start, prior, 3.0, 0)[0];
-            let error = |model: &Model| model.deviation(start, prior, 1000);
+            let nodes = |model: &CostModel| model.nodes(start, prior, 3.0, 0)[0];
+            let error = |model: &CostModel| model.deviation(start, prior, 1000);
             (nodes(&model) / nodes(&learned), error(&model) / error(&learned))
         };
         let (cost, error) = factors(Size::Eight);

@@ -43,7 +43,7 @@ impl Rank {
 
 /// The entries that have been priced and wait outside the window, in some 25 bytes each.
 #[derive(Default)]
-pub(super) struct Backlog {
+pub(super) struct EntryBacklog {
     by_rank: BinaryHeap<Reverse<(Rank, u32)>>,
     /// The predicted nodes of each.
     entries: BTreeMap<u32, f32>,
@@ -51,7 +51,7 @@ pub(super) struct Backlog {
     nodes: u128,
 }
 
-impl Backlog {
+impl EntryBacklog {
     pub fn push(&mut self, entry: u64, rank: Rank, nodes: f64) {
         let entry = u32::try_from(entry).expect("a job has at most a few million entries");
         let nodes = nodes.min(1e30) as f32;

@@ -238,11 +238,11 @@ fn an_overrun_is_split_and_what_it_proved_is_not_asked_again() {
     let rest =
         rig.exchange(1, &[], vec![Report { proofs, nodes: 1000, ..scouted(whole, |_| -30) }]).units;
     assert_eq!(Vec::from_iter(rest.iter().map(|unit| unit.claim.position)), moves[..1]);
-    assert!(rig.ledger().hint(&moves[0]).unwrap().is_some());
+    assert!(rig.transaction().hint(&moves[0]).unwrap().is_some());
 
     rig.exchange(1, &[], vec![proved(rest[0], 30)]);
     assert_eq!((rig.job(job).job.answered, rig.job(job).job.proved), (1, 1));
-    assert!(moves.iter().all(|child| rig.ledger().hint(child).unwrap().is_none()));
+    assert!(moves.iter().all(|child| rig.transaction().hint(child).unwrap().is_none()));
 }
 
 #[test]

@@ -5,16 +5,16 @@
 //! a result costs time in proportion to the depth of the proof, not to its size or its workers.
 
 use super::{
-    choice::{self, LOYALTY, Plan, Progress},
-    dossier::NodeId,
-    graph::{Fault, Graph},
-    roster::Roster,
-    step::{Aim, Doubt, Role, Standing, Step},
+    choice::{self, LOYALTY, Progress, StepPlan},
+    graph::{Graph, NodeError},
+    lease_table::LeaseTable,
+    node_info::NodeId,
+    step::{Doubt, NodeAim, PlanStep, StepRole, WorkState},
 };
 use crate::{
     game::Position,
     search::Outlook,
-    store::{Hint, Ledger, Prediction, Proof, SourceId, StoreError},
+    store::{Hint, Prediction, Proof, SourceId, StoreError, Transaction},
 };
 
 /// A position decided by no more discs than this may well be asked about again.
@@ -24,15 +24,15 @@ const NEAR_MISS: i32 = 4;
 const STALE_FACTOR: f32 = 1.125;
 
 impl Graph {
-    /// Catches up with what the ledger says of `position`.
-    pub fn refresh(&mut self, ledger: &Ledger, position: &Position) -> Result<(), Fault> {
+    /// Catches up with what the transaction says of `position`.
+    pub fn refresh(&mut self, txn: &Transaction, position: &Position) -> Result<(), NodeError> {
         let id = NodeId::of(position);
         let Some(node) = self.nodes.get_mut(&id) else { return Ok(()) };
-        let dossier = &mut node.dossier;
-        let bounds = ledger.fact(&dossier.position).map_err(Fault::at(id))?.bounds;
-        let hint = ledger.hint(&dossier.position)?.unwrap_or(dossier.hint);
-        if (bounds, hint) != (dossier.bounds, dossier.hint) {
-            (dossier.bounds, dossier.hint) = (bounds, hint);
+        let info = &mut node.info;
+        let bounds = txn.fact(&info.position).map_err(NodeError::at(id))?.bounds;
+        let hint = txn.hint(&info.position)?.unwrap_or(info.hint);
+        if (bounds, hint) != (info.bounds, info.hint) {
+            (info.bounds, info.hint) = (bounds, hint);
             self.stale.extend((!node.children.is_empty()).then_some(id));
             self.wake_parents(id);
         }
@@ -40,11 +40,11 @@ impl Graph {
     }
 
     /// Plans again wherever something has changed.
-    pub fn repair(&mut self, ledger: &mut Ledger, roster: &Roster) -> Result<(), Fault> {
+    pub fn repair(&mut self, txn: &mut Transaction, leases: &LeaseTable) -> Result<(), NodeError> {
         while let Some(id) = self.stale.pop_first() {
             if self.nodes.get(&id).is_some_and(|node| !node.children.is_empty()) {
-                let has_learnt = self.back_up(ledger, id).map_err(Fault::at(id))?;
-                if self.replan(ledger, roster, id) || has_learnt {
+                let has_learnt = self.back_up(txn, id).map_err(NodeError::at(id))?;
+                if self.replan(txn, leases, id) || has_learnt {
                     self.wake_parents(id);
                 }
             }
@@ -53,69 +53,68 @@ impl Graph {
     }
 
     /// The state of the work beneath `step`.
-    pub fn standing(&self, step: &Step, roster: &Roster) -> Standing {
+    pub fn standing(&self, step: &PlanStep, leases: &LeaseTable) -> WorkState {
         let node = &self.nodes[&step.aim.node];
-        if step.aim.goal.is_settled_by(node.dossier.bounds) {
-            return Standing::default();
+        if step.aim.goal.is_settled_by(node.info.bounds) {
+            return WorkState::default();
         }
         let pursuit = node.pursuit(step.aim).expect("a step's aim is wanted");
         match (&pursuit.steps, pursuit.standing) {
             (Some(_), Some(standing)) => standing,
             (_, folded) => {
-                let is_busy = roster.is_leased(step.aim.node);
+                let is_busy = leases.is_leased(step.aim.node);
                 let left = folded.map_or(step.cost, |folded| folded.left);
-                Standing { offer: (!is_busy).then_some(Doubt::NONE), is_busy, left }
+                WorkState { offer: (!is_busy).then_some(Doubt::NONE), is_busy, left }
             }
         }
     }
 
     /// The state of the work beneath all of `steps`.
-    pub fn standing_of_all(&self, steps: &[Step], roster: &Roster) -> Standing {
-        let mut standing = Standing::default();
-        steps.iter().for_each(|step| standing.include(step, self.standing(step, roster)));
+    pub fn standing_of_all(&self, steps: &[PlanStep], leases: &LeaseTable) -> WorkState {
+        let mut standing = WorkState::default();
+        steps.iter().for_each(|step| standing.include(step, self.standing(step, leases)));
         standing
     }
 
     /// Tightens the bounds of `id` by those of its children. Returns whether that is news.
-    fn back_up(&mut self, ledger: &mut Ledger, id: NodeId) -> Result<bool, StoreError> {
+    fn back_up(&mut self, txn: &mut Transaction, id: NodeId) -> Result<bool, StoreError> {
         let node = &self.nodes[&id];
-        let bounds_of = |&(turn, child)| (turn, -self.nodes[&child].dossier.bounds);
+        let bounds_of = |&(turn, child)| (turn, -self.nodes[&child].info.bounds);
         let moves = Vec::from_iter(node.children.iter().map(bounds_of));
-        let known = node.dossier.bounds;
-        let proof = Proof::of_moves(node.dossier.position, &moves);
+        let known = node.info.bounds;
+        let proof = Proof::of_moves(node.info.position, &moves);
         let Some(proof) = proof.filter(|proof| known.intersect(proof.bounds()) != Some(known))
         else {
             return Ok(false);
         };
-        self.node_mut(id).dossier.bounds = ledger.learn(&proof, SourceId::DERIVED)?;
+        self.node_mut(id).info.bounds = txn.learn(&proof, SourceId::DERIVED)?;
         Ok(true)
     }
 
     /// Chooses the steps of each open pursuit at `id`. Returns whether those above must hear.
-    fn replan(&mut self, ledger: &mut Ledger, roster: &Roster, id: NodeId) -> bool {
+    fn replan(&mut self, txn: &mut Transaction, leases: &LeaseTable, id: NodeId) -> bool {
         let node = &self.nodes[&id];
-        let dossier = node.dossier;
-        let prospect = |&edge: &(_, NodeId)| {
-            self.planner.prospect(&dossier, edge, &self.nodes[&edge.1].dossier)
-        };
+        let info = node.info;
+        let prospect =
+            |&edge: &(_, NodeId)| self.planner.prospect(&info, edge, &self.nodes[&edge.1].info);
         let moves = Vec::from_iter(node.children.iter().map(prospect));
-        let mut hint = Hint { minimax: Some(choice::minimax(&moves)), ..dossier.hint };
+        let mut hint = Hint { minimax: Some(choice::minimax(&moves)), ..info.hint };
         let (mut plans, mut settled) = (Vec::new(), Vec::new());
         for pursuit in &node.pursuits {
             let (aim, Some(steps)) = (pursuit.aim, &pursuit.steps) else { continue };
             let progress = |turn, aim| {
                 // A plan that is read afresh takes up the choice that was stored.
                 let was_chosen = steps.is_empty() && hint.chosen == Some(turn);
-                self.progress(aim, steps, was_chosen, roster)
+                self.progress(aim, steps, was_chosen, leases)
             };
-            match aim.goal.is_settled_by(dossier.bounds) {
+            match aim.goal.is_settled_by(info.bounds) {
                 true => settled.push(aim),
-                false => plans.push((aim, self.planner.plan(&dossier, aim.goal, &moves, progress))),
+                false => plans.push((aim, self.planner.plan(&info, aim.goal, &moves, progress))),
             }
         }
 
         let mut has_changed = !settled.is_empty();
-        let factor = self.planner.model.cost_factor(dossier.position.size());
+        let factor = self.planner.model.cost_factor(info.position.size());
         let (known, effort) =
             (&mut self.node_mut(id).backed_up, hint.prediction.map_or(0, |it| it.effort));
         // The first plan comes last, so the hint is left with its prediction.
@@ -128,32 +127,38 @@ impl Graph {
             known.push(kept.unwrap_or(new));
             (hint.prediction, hint.chosen) = (known.last().copied(), plan.chosen);
         }
-        has_changed |= hint != dossier.hint;
-        if hint != dossier.hint {
-            self.set_hint(ledger, id, hint);
+        has_changed |= hint != info.hint;
+        if hint != info.hint {
+            self.set_hint(txn, id, hint);
         }
         if plans.is_empty() {
-            self.forget_hints(ledger, id, &settled);
+            self.forget_hints(txn, id, &settled);
         }
         for (aim, plan) in plans {
-            has_changed |= self.adopt(aim, plan, roster);
+            has_changed |= self.adopt(aim, plan, leases);
         }
         settled.into_iter().for_each(|aim| self.close(aim));
         has_changed
     }
 
-    pub fn set_hint(&mut self, ledger: &mut Ledger, id: NodeId, hint: Hint) {
-        let dossier = &mut self.node_mut(id).dossier;
-        dossier.hint = hint;
-        ledger.set_hint(&dossier.position, hint);
+    pub fn set_hint(&mut self, txn: &mut Transaction, id: NodeId, hint: Hint) {
+        let info = &mut self.node_mut(id).info;
+        info.hint = hint;
+        txn.set_hint(&info.position, hint);
     }
 
     /// The work so far on `aim`, as a claim sees it whose steps were `old`.
-    fn progress(&self, aim: Aim, old: &[Step], was_chosen: bool, roster: &Roster) -> Progress {
+    fn progress(
+        &self,
+        aim: NodeAim,
+        old: &[PlanStep],
+        was_chosen: bool,
+        leases: &LeaseTable,
+    ) -> Progress {
         let node = &self.nodes[&aim.node];
         let own = old.iter().filter(|step| step.aim == aim);
-        let has_begun = node.dossier.hint.is_split || roster.is_leased(aim.node);
-        let is_chosen = was_chosen || own.clone().any(|step| step.role == Role::Needed);
+        let has_begun = node.info.hint.is_split || leases.is_leased(aim.node);
+        let is_chosen = was_chosen || own.clone().any(|step| step.role == StepRole::Needed);
         let pursuit = node.pursuit(aim);
         // A claim that other plans want too is proved once for all of them.
         let others = pursuit.map_or(0, |pursuit| pursuit.wanted_by - own.count() as u32);
@@ -165,10 +170,15 @@ impl Graph {
     }
 
     /// Gives `aim` new steps. Returns whether its standing has changed.
-    fn adopt(&mut self, aim: Aim, Plan { steps, nodes, .. }: Plan, roster: &Roster) -> bool {
+    fn adopt(
+        &mut self,
+        aim: NodeAim,
+        StepPlan { steps, nodes, .. }: StepPlan,
+        leases: &LeaseTable,
+    ) -> bool {
         // What both plans want is never let go.
         steps.iter().for_each(|step| self.want(step.aim));
-        let standing = Standing { left: nodes, ..self.standing_of_all(&steps, roster) };
+        let standing = WorkState { left: nodes, ..self.standing_of_all(&steps, leases) };
         let pursuit = self.node_mut(aim.node).pursuit_mut(aim).expect("the aim is open");
         let old = pursuit.steps.replace(steps).unwrap_or_default();
         let has_changed =
@@ -181,17 +191,17 @@ impl Graph {
     }
 
     /// Deletes the hints on the leaves just below `id`, whose last claims are `settled`.
-    fn forget_hints(&self, ledger: &mut Ledger, id: NodeId, settled: &[Aim]) {
+    fn forget_hints(&self, txn: &mut Transaction, id: NodeId, settled: &[NodeAim]) {
         let node = &self.nodes[&id];
-        let estimate = node.dossier.hint.estimate.discs;
-        let is_near = |aim: &Aim| {
+        let estimate = node.info.hint.estimate.discs;
+        let is_near = |aim: &NodeAim| {
             (aim.goal.alpha() - NEAR_MISS..=aim.goal.beta() + NEAR_MISS).contains(&estimate)
         };
-        if node.dossier.bounds.value().is_some() || !settled.iter().any(is_near) {
+        if node.info.bounds.value().is_some() || !settled.iter().any(is_near) {
             let children = node.children.iter().map(|(_, child)| &self.nodes[child]);
-            for child in children.filter(|child| !child.dossier.hint.is_split) {
+            for child in children.filter(|child| !child.info.hint.is_split) {
                 if child.parents.len() == 1 && child.owners.is_empty() {
-                    ledger.forget_hint(&child.dossier.position);
+                    txn.forget_hint(&child.info.position);
                 }
             }
         }

@@ -7,19 +7,19 @@ use std::{
 };
 
 use super::{
-    Session, UnitSizes, WorkerInfo,
-    agenda::{GRACE, OpenJob, Owner},
-    choice::Planner,
-    dossier::NodeId,
-    graph::{Fault, Graph},
-    model::Model,
-    roster::Roster,
+    SessionId, UnitSizes, WorkerInfo,
+    active_job::{ActiveJob, GRACE, Owner},
+    choice::StepPlanner,
+    graph::{Graph, NodeError},
+    lease_table::LeaseTable,
+    model::CostModel,
+    node_info::NodeId,
     sizes::Sizing,
     step::Doubt,
 };
 use crate::{
     game::Position,
-    store::{JobId, JobState, Ledger, StoreError, Submission},
+    store::{JobId, JobState, StoreError, Submission, Transaction},
 };
 
 /// The entries that one round may admit, so that a long job that the database already answers does
@@ -43,18 +43,18 @@ pub(crate) struct Settings {
 }
 
 /// A job's place in the queue for workers: speculation last, then by priority, then by age.
-pub(super) type Urgency = (bool, Reverse<i32>, JobId);
+pub(super) type JobRank = (bool, Reverse<i32>, JobId);
 
 /// Turns jobs into units and reports into facts. Times count from any fixed moment.
 ///
-/// After an error it must be dropped together with the ledger. Contradictions are not errors:
+/// After an error it must be dropped together with the transaction. Contradictions are not errors:
 /// they fail the jobs that meet them.
 pub(crate) struct Scheduler {
     lease: Duration,
     pub(super) next_unit: u64,
-    pub(super) jobs: BTreeMap<JobId, OpenJob>,
+    pub(super) jobs: BTreeMap<JobId, ActiveJob>,
     /// The jobs that have a free unit.
-    pub(super) queue: BTreeSet<Urgency>,
+    pub(super) queue: BTreeSet<JobRank>,
     /// Jobs that may have entries to admit, a record to save or a new place in the queue.
     restless: BTreeSet<JobId>,
     /// The date as last told, and those at which jobs must be looked at for their deadlines.
@@ -64,24 +64,24 @@ pub(crate) struct Scheduler {
     ended: Vec<(JobId, JobState)>,
     pub(super) graph: Graph,
     fold_at: usize,
-    pub(super) roster: Roster,
+    pub(super) leases: LeaseTable,
 }
 
 impl Scheduler {
-    /// A scheduler for the jobs in `ledger`. `glance` gives a static estimate of a position that
+    /// A scheduler for the jobs in `txn`. `shallow_eval` gives a static estimate of a position that
     /// no worker has looked at; it is all the searching that the scheduler does.
     pub fn new(
         settings: Settings,
-        glance: impl Fn(&Position) -> i32 + 'static,
-        ledger: &Ledger,
+        shallow_eval: impl Fn(&Position) -> i32 + 'static,
+        txn: &Transaction,
     ) -> Result<Self, StoreError> {
         let mut jobs = BTreeMap::new();
-        for id in 1..=ledger.last_job()? {
-            if let Some(mut job) = ledger.job(id)?.filter(|job| !job.state().is_final()) {
+        for id in 1..=txn.last_job()? {
+            if let Some(mut job) = txn.job(id)?.filter(|job| !job.state().is_final()) {
                 if !settings.resumes_jobs {
                     job.set_state(JobState::Paused);
                 }
-                jobs.insert(id, OpenJob::new(id, job));
+                jobs.insert(id, ActiveJob::new(id, job));
             }
         }
         let sizing = Sizing { sizes: settings.sizes, workers: 0 };
@@ -94,35 +94,38 @@ impl Scheduler {
             date: 0,
             alarms: BTreeSet::new(),
             ended: Vec::new(),
-            graph: Graph::new(Planner { model: Model::default(), sizing }, Box::new(glance)),
+            graph: Graph::new(
+                StepPlanner { model: CostModel::default(), sizing },
+                Box::new(shallow_eval),
+            ),
             fold_at: FOLD_FROM,
-            roster: Roster::default(),
+            leases: LeaseTable::default(),
         })
     }
 
     /// Creates a job, or finds the one that this request has created before.
-    pub fn submit(&mut self, ledger: &mut Ledger, job: &Submission) -> Result<JobId, StoreError> {
-        let newest = ledger.last_job()?;
-        let id = ledger.add_job(job)?;
-        if let Some(record) = ledger.job(id)?.filter(|_| id > newest) {
-            self.jobs.insert(id, OpenJob::new(id, record));
+    pub fn submit(&mut self, txn: &mut Transaction, job: &Submission) -> Result<JobId, StoreError> {
+        let newest = txn.last_job()?;
+        let id = txn.add_job(job)?;
+        if let Some(record) = txn.job(id)?.filter(|_| id > newest) {
+            self.jobs.insert(id, ActiveJob::new(id, record));
             self.restless.insert(id);
         }
         Ok(id)
     }
 
-    /// Takes up a job that the caller has put in `ledger`, unless it is open already or has ended.
-    pub fn take_up(&mut self, ledger: &Ledger, id: JobId) -> Result<(), StoreError> {
-        if let Some(job) = ledger.job(id)?.filter(|job| !job.state().is_final()) {
-            self.jobs.entry(id).or_insert_with(|| OpenJob::new(id, job));
+    /// Takes up a job that the caller has put in `txn`, unless it is open already or has ended.
+    pub fn take_up(&mut self, txn: &Transaction, id: JobId) -> Result<(), StoreError> {
+        if let Some(job) = txn.job(id)?.filter(|job| !job.state().is_final()) {
+            self.jobs.entry(id).or_insert_with(|| ActiveJob::new(id, job));
             self.restless.insert(id);
         }
         Ok(())
     }
 
     /// The worker that has the wanted lease on `position`.
-    pub fn holder(&self, position: &Position) -> Option<Session> {
-        self.roster.holder(NodeId::of(position))
+    pub fn holder(&self, position: &Position) -> Option<SessionId> {
+        self.leases.holder(NodeId::of(position))
     }
 
     /// Pauses, resumes or cancels a job. One that has ended stays as it is.
@@ -135,7 +138,7 @@ impl Scheduler {
 
     /// Takes back the units of workers that have been silent for too long, and names the workers.
     pub fn expire(&mut self, now: Duration) -> Vec<WorkerInfo> {
-        self.roster.expire(now.saturating_sub(self.lease))
+        self.leases.expire(now.saturating_sub(self.lease))
     }
 
     /// Tells it the date in milliseconds since 1970, by which jobs pass their deadlines.
@@ -148,8 +151,8 @@ impl Scheduler {
     }
 
     /// Whether the worker has been heard, and has neither left nor expired since.
-    pub fn is_present(&self, session: Session) -> bool {
-        self.roster.is_present(session)
+    pub fn is_present(&self, session: SessionId) -> bool {
+        self.leases.is_present(session)
     }
 
     /// Whether [`replan`](Self::replan) has something to do.
@@ -161,14 +164,14 @@ impl Scheduler {
     /// have ended.
     pub fn replan(
         &mut self,
-        ledger: &mut Ledger,
+        txn: &mut Transaction,
         now: Duration,
     ) -> Result<Vec<(JobId, JobState)>, StoreError> {
-        self.settle(ledger, now, ADMISSIONS_PER_ROUND)?;
+        self.settle(txn, now, ADMISSIONS_PER_ROUND)?;
         if self.graph.nodes.len() >= self.fold_at {
             self.graph.fold();
             self.fold_at = FOLD_FROM.max(2 * self.graph.nodes.len());
-            self.settle(ledger, now, 0)?;
+            self.settle(txn, now, 0)?;
         }
         Ok(std::mem::take(&mut self.ended))
     }
@@ -178,44 +181,42 @@ impl Scheduler {
         stale.is_empty()
             && woken.is_empty()
             && abandoned.is_empty()
-            && self.roster.changed.is_empty()
-            && self.roster.released.is_empty()
+            && self.leases.changed.is_empty()
+            && self.leases.released.is_empty()
     }
 
     /// Makes the plan, the leases, the jobs' records and the queue agree with each other.
     pub(super) fn settle(
         &mut self,
-        ledger: &mut Ledger,
+        txn: &mut Transaction,
         now: Duration,
         mut admissions: usize,
     ) -> Result<(), StoreError> {
-        self.graph.planner.sizing.workers = self.roster.count();
+        self.graph.planner.sizing.workers = self.leases.count();
         let mut unfilled = Vec::new();
         loop {
-            self.roster.changed.drain(..).for_each(|node| self.graph.wake_parents(node));
-            for (unit, owner) in self.roster.released.drain(..) {
+            self.leases.changed.drain(..).for_each(|node| self.graph.wake_parents(node));
+            for (unit, owner) in self.leases.released.drain(..) {
                 self.jobs.entry(owner.job).and_modify(|job| job.release(unit));
                 self.graph.woken.insert(owner);
             }
-            if let Err(fault) = self.graph.repair(ledger, &self.roster) {
+            if let Err(fault) = self.graph.repair(txn, &self.leases) {
                 self.blame(None, fault)?;
             } else if let Some(owner) = self.graph.woken.pop_first() {
-                self.advance(owner, ledger, now)?;
+                self.advance(owner, txn, now)?;
             } else if let Some(node) = self.graph.abandoned.pop() {
                 if self.graph.nodes.get(&node).is_none_or(|node| node.pursuits.is_empty()) {
-                    self.roster.cancel(node);
+                    self.leases.cancel(node);
                 }
             } else if let Some(id) = self.restless.pop_first() {
                 let Some(job) = self.jobs.get_mut(&id) else { continue };
                 if job.has_room() && admissions > 0 {
                     admissions -= 1;
-                    self.graph
-                        .woken
-                        .extend(job.admit(ledger)?.map(|entry| Owner { job: id, entry }));
+                    self.graph.woken.extend(job.admit(txn)?.map(|entry| Owner { job: id, entry }));
                     self.restless.insert(id);
                 } else {
                     unfilled.extend(job.has_room().then_some(id));
-                    self.file(id, ledger, now);
+                    self.file(id, txn, now);
                 }
             } else {
                 self.restless.extend(unfilled);
@@ -227,20 +228,20 @@ impl Scheduler {
     fn advance(
         &mut self,
         owner: Owner,
-        ledger: &mut Ledger,
+        txn: &mut Transaction,
         now: Duration,
     ) -> Result<(), StoreError> {
         let Some(job) = self.jobs.get_mut(&owner.job) else { return Ok(()) };
         self.restless.insert(owner.job);
-        let advanced = job.advance(owner.entry, &mut self.graph, ledger, &self.roster, now);
+        let advanced = job.advance(owner.entry, &mut self.graph, txn, &self.leases, now);
         advanced.or_else(|fault| self.blame(Some(owner.job), fault))
     }
 
     /// Saves a job, and gives it its place in the queue or lets it go.
-    fn file(&mut self, id: JobId, ledger: &mut Ledger, now: Duration) {
+    fn file(&mut self, id: JobId, txn: &mut Transaction, now: Duration) {
         let job = self.jobs.get_mut(&id).expect("the job is open");
-        job.enforce_budget(self.date, &mut self.graph, &mut self.roster);
-        job.save(ledger, now);
+        job.enforce_budget(self.date, &mut self.graph, &mut self.leases);
+        job.save(txn, now);
         if let Some(deadline) = job.record.budget.deadline {
             for alarm in [deadline, deadline.saturating_add(GRACE)] {
                 match alarm > self.date && job.is_running() {
@@ -259,16 +260,16 @@ impl Scheduler {
         }
         // Adopted units that the plan has not reached belong to no job in particular.
         if state != JobState::Running && !self.is_any_job_running() {
-            self.roster.cancel_all();
+            self.leases.cancel_all();
         }
     }
 
     pub(super) fn is_any_job_running(&self) -> bool {
-        self.jobs.values().any(OpenJob::is_running)
+        self.jobs.values().any(ActiveJob::is_running)
     }
 
     /// If `fault` is a contradiction, fails `job` and all that rest on it. Passes on any other.
-    pub(super) fn blame(&mut self, job: Option<JobId>, fault: Fault) -> Result<(), StoreError> {
+    pub(super) fn blame(&mut self, job: Option<JobId>, fault: NodeError) -> Result<(), StoreError> {
         if !fault.error.is_contradiction() {
             return Err(fault.error);
         }

@@ -10,7 +10,7 @@ use crate::{
     analysis::{Analysis, Question},
     game::{Bounds, Goal, Position, Score, naive},
     search::Estimate,
-    store::{Budget, Claim, JobId, Ledger, MemoryTables, Problem, Proof, Submission},
+    store::{Budget, Claim, JobId, MemoryTables, Problem, Proof, Submission, Transaction},
 };
 
 pub const LEASE: Duration = Duration::from_secs(10);
@@ -78,27 +78,27 @@ impl Rig {
         let sizes = UnitSizes { smallest: unit_nodes, largest: unit_nodes * 4.0 };
         let settings = Settings { lease: LEASE, sizes, first_unit: 0, resumes_jobs: true };
         let tables = MemoryTables::default();
-        let scheduler = Scheduler::new(settings, glance, &Ledger::new(&tables)).unwrap();
+        let scheduler = Scheduler::new(settings, shallow_eval, &Transaction::new(&tables)).unwrap();
         Self { tables, scheduler, now: Duration::ZERO, settings, sequence: 0 }
     }
 
-    pub fn ledger(&self) -> Ledger<'_> {
-        Ledger::new(&self.tables)
+    pub fn transaction(&self) -> Transaction<'_> {
+        Transaction::new(&self.tables)
     }
 
     /// Loses everything but the committed tables.
     pub fn restart(&mut self) {
         self.settings.first_unit += 1 << 32;
-        self.scheduler = Scheduler::new(self.settings, glance, &self.ledger()).unwrap();
+        self.scheduler = Scheduler::new(self.settings, shallow_eval, &self.transaction()).unwrap();
     }
 
     /// One round of the coordinator: an event, the clock, a new plan and a commit.
-    pub fn round<T>(&mut self, event: impl FnOnce(&mut Scheduler, &mut Ledger) -> T) -> T {
-        self.tables.update(|ledger| {
-            let result = event(&mut self.scheduler, ledger);
+    pub fn round<T>(&mut self, event: impl FnOnce(&mut Scheduler, &mut Transaction) -> T) -> T {
+        self.tables.update(|txn| {
+            let result = event(&mut self.scheduler, txn);
             self.scheduler.expire(self.now);
             self.scheduler.set_date(self.now.as_millis() as u64);
-            self.scheduler.replan(ledger, self.now).unwrap();
+            self.scheduler.replan(txn, self.now).unwrap();
             result
         })
     }
@@ -115,11 +115,11 @@ impl Rig {
     ) -> JobId {
         let problems = (1..).zip(problems).collect();
         let job = Submission { request: String::new(), priority, budget, problems };
-        self.round(|scheduler, ledger| scheduler.submit(ledger, &job).unwrap())
+        self.round(|scheduler, txn| scheduler.submit(txn, &job).unwrap())
     }
 
     /// A call that is newer than every one before it.
-    pub fn call(&mut self, session: Session, held: &[Unit], reports: Vec<Report>) -> Call {
+    pub fn call(&mut self, session: SessionId, held: &[Unit], reports: Vec<Report>) -> Call {
         self.sequence += 1;
         let name = format!("worker-{session}");
         let worker = WorkerInfo { session, name, build: "test".to_owned(), threads: 1 };
@@ -129,27 +129,27 @@ impl Rig {
 
     pub fn deliver(&mut self, call: &Call) -> Orders {
         let now = self.now;
-        match self.round(|scheduler, ledger| scheduler.hear(ledger, call, now).unwrap()) {
+        match self.round(|scheduler, txn| scheduler.hear(txn, call, now).unwrap()) {
             true => self
                 .tables
-                .update(|ledger| self.scheduler.orders(ledger, call.worker.session, now).unwrap()),
+                .update(|txn| self.scheduler.orders(txn, call.worker.session, now).unwrap()),
             false => Orders::default(),
         }
     }
 
-    pub fn exchange(&mut self, session: Session, held: &[Unit], reports: Vec<Report>) -> Orders {
+    pub fn exchange(&mut self, session: SessionId, held: &[Unit], reports: Vec<Report>) -> Orders {
         let call = self.call(session, held, reports);
         self.deliver(&call)
     }
 
     pub fn job(&self, id: JobId) -> JobStatus {
-        self.scheduler.job(&self.ledger(), id).unwrap().unwrap()
+        self.scheduler.job(&self.transaction(), id).unwrap().unwrap()
     }
 
     /// Checks every part of the stored answer to `problem` against the oracle.
     pub fn assert_answers(&self, problem: &Problem) {
         let (Problem { position, question }, answer) =
-            (*problem, self.ledger().answer(problem).unwrap());
+            (*problem, self.transaction().answer(problem).unwrap());
         assert!(answer.answers(question), "{problem:?} {answer:?}");
         let Analysis { bounds, best, line, moves, .. } = answer;
         let value_of = |turn| -value(&position.play(turn).unwrap());

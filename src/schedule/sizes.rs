@@ -68,12 +68,12 @@ impl Default for UnitSizes {
 
 /// The limits of a unit, in nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Limits {
+pub(super) struct UnitLimits {
     pub proof_nodes: u64,
     pub scout_nodes: u64,
 }
 
-impl Limits {
+impl UnitLimits {
     /// A scout of a claim of `cost`. It starts with a short attempt at the proof, in case that cost
     /// is far too high, unless the attempt would be hopeless even so.
     pub fn to_scout(scout_nodes: u64, cost: f64) -> Self {
@@ -199,16 +199,19 @@ impl Sizing {
         chance: Option<f64>,
         hint: &Hint,
         target: f64,
-    ) -> Option<Limits> {
+    ) -> Option<UnitLimits> {
         if hint.is_split {
             return None;
         }
         // What a stopped attempt has proved is of use only to the parts.
         if cost <= target && hint.overrun == 0 {
-            return Some(Limits { proof_nodes: (target * OVERRUN_FACTOR) as u64, scout_nodes: 0 });
+            return Some(UnitLimits {
+                proof_nodes: (target * OVERRUN_FACTOR) as u64,
+                scout_nodes: 0,
+            });
         }
         let effort = self.scouting(cost, chance, hint);
-        Self::lacks(effort, hint).then(|| Limits::to_scout(effort, cost))
+        Self::lacks(effort, hint).then(|| UnitLimits::to_scout(effort, cost))
     }
 }
 

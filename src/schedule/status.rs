@@ -2,35 +2,35 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Custody, JobStatus, Scheduler, Status, agenda::OpenJob};
-use crate::store::{JobId, Ledger, StoreError};
+use super::{Hold, JobStatus, Scheduler, Status, active_job::ActiveJob};
+use crate::store::{JobId, StoreError, Transaction};
 
 impl Scheduler {
     /// The job with `id`, if there is one.
-    pub fn job(&self, ledger: &Ledger, id: JobId) -> Result<Option<JobStatus>, StoreError> {
+    pub fn job(&self, txn: &Transaction, id: JobId) -> Result<Option<JobStatus>, StoreError> {
         let open = self.jobs.get(&id);
-        let Some(job) = open.map_or_else(|| ledger.job(id), |job| Ok(Some(job.record.clone())))?
+        let Some(job) = open.map_or_else(|| txn.job(id), |job| Ok(Some(job.record.clone())))?
         else {
             return Ok(None);
         };
         let (mut bounds, mut estimate) = (None, None);
         if job.first_open < job.entries {
-            let position = ledger.entry(id, job.first_open)?.problem.position;
-            bounds = match ledger.solution(&position) {
+            let position = txn.entry(id, job.first_open)?.problem.position;
+            bounds = match txn.solution(&position) {
                 Ok(solution) => Some(solution.bounds),
                 Err(error) if error.is_contradiction() => None,
                 Err(error) => return Err(error),
             };
-            estimate = ledger.hint(&position)?.zip(bounds).map(|(hint, bounds)| {
+            estimate = txn.hint(&position)?.zip(bounds).map(|(hint, bounds)| {
                 hint.discs().clamp(bounds.lower().discs(), bounds.upper().discs())
             });
         }
-        let nodes_left = open.filter(|job| job.is_running()).map_or(0.0, OpenJob::nodes_left);
+        let nodes_left = open.filter(|job| job.is_running()).map_or(0.0, ActiveJob::nodes_left);
         Ok(Some(JobStatus { id, job, bounds, estimate, nodes_left }))
     }
 
-    pub fn status(&self, ledger: &Ledger) -> Result<Status, StoreError> {
-        let jobs = self.jobs.keys().filter_map(|&id| self.job(ledger, id).transpose());
+    pub fn status(&self, txn: &Transaction) -> Result<Status, StoreError> {
+        let jobs = self.jobs.keys().filter_map(|&id| self.job(txn, id).transpose());
         let jobs: Vec<_> = jobs.collect::<Result<_, _>>()?;
         let within_budget = |JobStatus { job, nodes_left, .. }: &JobStatus| {
             let allowed = job.budget.max_nodes.map(|most| most.saturating_sub(job.nodes));
@@ -38,21 +38,21 @@ impl Scheduler {
         };
         let nodes_left = jobs.iter().map(within_budget).sum();
         Ok(Status {
-            workers: self.roster.status(),
+            workers: self.leases.status(),
             jobs,
             ready_units: self.ready(),
             nodes_left,
-            audits: self.in_custody(Custody::Audit).count() as u64,
-            set_aside: self.in_custody(Custody::SetAside).collect(),
+            audits: self.on_hold(Hold::Audit).count() as u64,
+            set_aside: self.on_hold(Hold::SetAside).collect(),
         })
     }
 
     /// The positions at the edge of the window that wait for a worker.
     fn ready(&self) -> u64 {
-        let mut steps = Vec::from_iter(self.jobs.values().flat_map(OpenJob::ready));
+        let mut steps = Vec::from_iter(self.jobs.values().flat_map(ActiveJob::ready));
         let (mut seen, mut ready) = (FxHashSet::default(), FxHashSet::default());
         while let Some(step) = steps.pop() {
-            if seen.insert(step.aim) && self.graph.standing(step, &self.roster).offer.is_some() {
+            if seen.insert(step.aim) && self.graph.standing(step, &self.leases).offer.is_some() {
                 let pursuit = self.graph.nodes[&step.aim.node].pursuit(step.aim);
                 match pursuit.and_then(|pursuit| pursuit.steps.as_ref()) {
                     Some(below) => steps.extend(below),

@@ -2,7 +2,7 @@
 
 use std::ops::Add;
 
-use super::dossier::NodeId;
+use super::node_info::NodeId;
 use crate::game::Goal;
 
 /// How unlikely some work is to be needed: 16 for each halving of the chance.
@@ -39,7 +39,7 @@ impl Add for Doubt {
 
 /// Something that is wanted of a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Aim {
+pub(super) struct NodeAim {
     pub node: NodeId,
     pub goal: Goal,
     /// An estimate will do.
@@ -47,7 +47,7 @@ pub(super) struct Aim {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum StepRole {
     /// It is part of the proof, if the estimates are right.
     Needed,
     Optional,
@@ -55,9 +55,9 @@ pub(super) enum Role {
 
 /// An aim, as the claim or the entry above it sees it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Step {
-    pub aim: Aim,
-    pub role: Role,
+pub(super) struct PlanStep {
+    pub aim: NodeAim,
+    pub role: StepRole,
     /// That it is needed, given that what is above it is.
     pub doubt: Doubt,
     /// The predicted nodes that the claim still needs.
@@ -68,7 +68,7 @@ pub(super) struct Step {
 
 /// The state of the work beneath some steps.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Standing {
+pub(super) struct WorkState {
     /// The least doubt of any unit that is free, or `None` if there is none.
     pub offer: Option<Doubt>,
     /// Whether a worker holds any of it.
@@ -77,13 +77,13 @@ pub(super) struct Standing {
     pub left: f64,
 }
 
-impl Standing {
+impl WorkState {
     /// Takes in `below`, the standing beneath `step`.
-    pub fn include(&mut self, step: &Step, below: Self) {
+    pub fn include(&mut self, step: &PlanStep, below: Self) {
         let offer = below.offer.map(|doubt| doubt + step.doubt);
         self.offer = self.offer.into_iter().chain(offer).min();
         self.is_busy |= below.is_busy;
-        if step.role == Role::Needed {
+        if step.role == StepRole::Needed {
             self.left += below.left;
         }
     }

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use super::{
-    agenda::Owner,
-    dossier::NodeId,
-    graph::{Fault, Graph},
+    active_job::Owner,
+    graph::{Graph, NodeError},
+    lease_table::LeaseTable,
+    node_info::NodeId,
     order::Offer,
-    roster::Roster,
-    step::{Standing, Step},
+    step::{PlanStep, WorkState},
 };
-use crate::store::{Effort, Entry, Ledger};
+use crate::store::{Effort, Entry, Transaction};
 
 /// A claim that is yet to be scouted may turn out this many times cheaper than it looks.
 const LUCK: f64 = 64.0;
@@ -20,12 +20,12 @@ const SCOUT_RETURN: f64 = 32.0;
 /// proof looks nearly finished many times before it is.
 const SUSPICION: f64 = 1.0 / 8.0;
 
-pub(super) struct Task {
+pub(super) struct EntryTask {
     /// As it was when it came into the window.
     entry: Entry,
     /// What it needs next. More may follow once these are decided.
-    pub steps: Vec<Step>,
-    pub standing: Standing,
+    pub steps: Vec<PlanStep>,
+    pub standing: WorkState,
     /// The nodes by which it is ranked in order of cost.
     pub price: f64,
     pub offer: Option<Offer>,
@@ -34,7 +34,7 @@ pub(super) struct Task {
     pub started: Option<Duration>,
 }
 
-impl Task {
+impl EntryTask {
     pub fn new(entry: Entry) -> Self {
         let (steps, standing, price, offer, effort, started) = Default::default();
         Self { entry, steps, standing, price, offer, effort, started }
@@ -64,32 +64,32 @@ impl Task {
         &mut self,
         owner: Owner,
         graph: &mut Graph,
-        ledger: &mut Ledger,
-    ) -> Result<(), Fault> {
+        txn: &mut Transaction,
+    ) -> Result<(), NodeError> {
         let mut is_decided = true;
         for step in &mut self.steps {
-            let dossier = &graph.nodes[&step.aim.node].dossier;
-            if !step.aim.goal.is_settled_by(dossier.bounds) {
-                (*step, is_decided) = (graph.planner.first_step(dossier, step.aim.goal), false);
+            let info = &graph.nodes[&step.aim.node].info;
+            if !step.aim.goal.is_settled_by(info.bounds) {
+                (*step, is_decided) = (graph.planner.first_step(info, step.aim.goal), false);
             }
         }
         if is_decided {
             let problem = self.entry.problem;
-            let claims = ledger.open_claims(&problem);
-            graph.refresh(ledger, &problem.position)?;
+            let claims = txn.open_claims(&problem);
+            graph.refresh(txn, &problem.position)?;
             let mut roots = Vec::new();
             for claim in claims? {
-                let dossier = graph.look_up(ledger, NodeId::of(&claim.position), claim.position)?;
-                roots.push((dossier, graph.planner.first_step(&dossier, claim.goal)));
+                let info = graph.look_up(txn, NodeId::of(&claim.position), claim.position)?;
+                roots.push((info, graph.planner.first_step(&info, claim.goal)));
             }
-            roots.iter().for_each(|&(dossier, step)| graph.attach(owner, dossier, step.aim));
+            roots.iter().for_each(|&(info, step)| graph.attach(owner, info, step.aim));
             self.set_steps(owner, roots.into_iter().map(|root| root.1).collect(), graph);
         }
         Ok(())
     }
 
     /// Replaces its steps by `steps`, which are attached already.
-    pub fn set_steps(&mut self, owner: Owner, steps: Vec<Step>, graph: &mut Graph) {
+    pub fn set_steps(&mut self, owner: Owner, steps: Vec<PlanStep>, graph: &mut Graph) {
         for old in std::mem::replace(&mut self.steps, steps) {
             graph.detach(owner, old.aim);
         }
@@ -97,10 +97,10 @@ impl Task {
 
     /// Sets its price to the predicted rest of its proof. A claim that is due for a scout gets the
     /// benefit of the doubt, so the front-runners are scouted before any is proved.
-    pub fn reprice(&mut self, graph: &Graph, roster: &Roster) {
-        let price = |step: &Step| {
-            let left = graph.standing(step, roster).left;
-            let hint = &graph.nodes[&step.aim.node].dossier.hint;
+    pub fn reprice(&mut self, graph: &Graph, leases: &LeaseTable) {
+        let price = |step: &PlanStep| {
+            let left = graph.standing(step, leases).left;
+            let hint = &graph.nodes[&step.aim.node].info.hint;
             let scout = graph.planner.sizing.pricing(step.cost, step.chance, hint);
             scout.map_or(left, |scout| left.min((left / LUCK).max(scout as f64 * SCOUT_RETURN)))
         };

@@ -7,7 +7,7 @@ use super::{simulation::*, *};
 use crate::{
     analysis::Question,
     game::{Bounds, Goal, Position, Score, Size, naive},
-    store::{Claim, JobState, Ledger, Problem, Proof},
+    store::{Claim, JobState, Problem, Proof, Transaction},
 };
 
 /// Units so large that nothing is split, and so small that all but the last moves are.
@@ -31,7 +31,7 @@ fn random_problem(position: Position, rng: &mut Pcg64) -> Problem {
 
 #[derive(Default)]
 struct Hand {
-    session: Session,
+    session: SessionId,
     held: Vec<Unit>,
     reports: Vec<Report>,
 }
@@ -72,7 +72,7 @@ fn run_with_faults(seed: u64) -> Vec<Unit> {
             0..2 => *hand = Hand { session: 10 + step, ..Hand::default() },
             // The coordinator dies before its commit.
             2..4 => {
-                let mut unsynced = Ledger::new(&rig.tables);
+                let mut unsynced = Transaction::new(&rig.tables);
                 rig.scheduler.hear(&mut unsynced, &call, rig.now).unwrap();
                 rig.restart();
             }
@@ -86,7 +86,7 @@ fn run_with_faults(seed: u64) -> Vec<Unit> {
                 let orders = rig.deliver(&call);
                 acknowledged.extend(hand.reports.drain(..).flat_map(|report| report.proofs));
                 for unit in &orders.units {
-                    let known = rig.ledger().fact(&unit.claim.position).unwrap().bounds;
+                    let known = rig.transaction().fact(&unit.claim.position).unwrap().bounds;
                     assert!(!unit.claim.goal.is_settled_by(known), "seed {seed} repeats work");
                 }
                 hand.held.retain(|unit| !orders.cancel.contains(&unit.id));
@@ -98,11 +98,11 @@ fn run_with_faults(seed: u64) -> Vec<Unit> {
 
     problems.iter().for_each(|problem| rig.assert_answers(problem));
     for proof in acknowledged {
-        let stored = rig.ledger().fact(proof.position()).unwrap().bounds;
+        let stored = rig.transaction().fact(proof.position()).unwrap().bounds;
         assert_eq!(stored.intersect(proof.bounds()), Some(stored), "seed {seed} lost a result");
     }
     for Unit { claim: Claim { position, .. }, .. } in &issued {
-        let fact = rig.ledger().fact(position).unwrap();
+        let fact = rig.transaction().fact(position).unwrap();
         let reached =
             fact.best.map_or(value(position), |best| -value(&position.play(best).unwrap()));
         assert!(contains(fact.bounds, value(position)) && reached >= fact.bounds.lower().discs());

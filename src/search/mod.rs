@@ -19,7 +19,6 @@
 
 mod control;
 mod deep;
-mod glance;
 mod last;
 mod limits;
 mod lookahead;
@@ -36,6 +35,7 @@ mod root;
 mod scope;
 mod searcher;
 mod selective;
+mod shallow_eval;
 mod solver;
 mod split;
 mod tables;
@@ -46,13 +46,13 @@ mod wipe_out;
 
 pub(crate) use crate::eval::Outlook;
 pub use control::Control;
-pub(crate) use glance::Glance;
-#[cfg(feature = "cluster")]
-pub(crate) use glance::glance;
 pub(crate) use planned::{Effort, Plan};
 pub(crate) use predictor::Predictor;
 #[cfg(feature = "cluster")]
 pub(crate) use predictor::outlook;
 pub(crate) use root::Estimate;
 pub use root::Solution;
+pub(crate) use shallow_eval::ShallowEval;
+#[cfg(feature = "cluster")]
+pub(crate) use shallow_eval::shallow_eval;
 pub use solver::{Solver, SolverError, SolverOptions};

@@ -6,7 +6,7 @@ use crate::{
     certificate::{Selection, Shard, Verifier, Writer},
     game::{Bounds, Position, Score},
     search::Control,
-    store::{JobState, Ledger, Problem, Proof, StoreError, Submission},
+    store::{JobState, Problem, Proof, StoreError, Submission, Transaction},
 };
 
 /// A promise that the cluster has broken.
@@ -26,10 +26,10 @@ pub(crate) enum Failure {
     Store(#[from] StoreError),
 }
 
-/// Checks that `ledger` holds all that `proofs` say.
-pub(super) fn stored(ledger: &Ledger, proofs: &[Proof]) -> Result<(), Failure> {
+/// Checks that `txn` holds all that `proofs` say.
+pub(super) fn stored(txn: &Transaction, proofs: &[Proof]) -> Result<(), Failure> {
     for proof in proofs {
-        let known = ledger.fact(proof.position())?.bounds;
+        let known = txn.fact(proof.position())?.bounds;
         if known.intersect(proof.bounds()) != Some(known) {
             return Err(Failure::Lost(*proof.position(), proof.bounds()));
         }
@@ -38,10 +38,10 @@ pub(super) fn stored(ledger: &Ledger, proofs: &[Proof]) -> Result<(), Failure> {
 }
 
 /// Whether all `jobs` are done. One that has ended otherwise is a failure.
-pub(super) fn have_ended(ledger: &Ledger, jobs: &[Submission]) -> Result<bool, Failure> {
+pub(super) fn have_ended(txn: &Transaction, jobs: &[Submission]) -> Result<bool, Failure> {
     let mut done = 0;
-    for id in 1..=ledger.last_job()? {
-        match ledger.job(id)?.map(|job| (job.state(), job.failure)) {
+    for id in 1..=txn.last_job()? {
+        match txn.job(id)?.map(|job| (job.state(), job.failure)) {
             Some((JobState::Done, _)) => done += 1,
             Some((state, cause)) if state.is_final() => return Err(Failure::Ended(state, cause)),
             _ => {}
@@ -52,12 +52,12 @@ pub(super) fn have_ended(ledger: &Ledger, jobs: &[Submission]) -> Result<bool, F
 
 /// Checks the bounds, the move, the moves and the line of every answer against the true values.
 pub(super) fn answers(
-    ledger: &Ledger,
+    txn: &Transaction,
     jobs: &[Submission],
     world: &mut World,
 ) -> Result<(), Failure> {
     for problem @ Problem { position, question } in problems(jobs) {
-        let answer = ledger.answer(problem)?;
+        let answer = txn.answer(problem)?;
         let Analysis { bounds, best, line, moves, .. } = &answer;
         let value = world.value(position);
         let mut after = |turn| position.play(turn).map_or(i32::MIN, |next| -world.value(&next));
@@ -80,14 +80,14 @@ pub(super) fn answers(
 
 /// Checks that every answer has a certificate, all of whose leaves are true.
 pub(super) fn certificates(
-    ledger: &Ledger,
+    txn: &Transaction,
     jobs: &[Submission],
     world: &mut World,
 ) -> Result<(), Failure> {
     for problem in problems(jobs) {
         let mut certify = || {
             let mut file = Vec::new();
-            Writer::new(ledger, problem)?.write(&mut file, &Control::default())?;
+            Writer::new(txn, problem)?.write(&mut file, &Control::default())?;
             let all = Selection { shard: Shard::WHOLE, most: u64::MAX, seed: 0 };
             Verifier::open(&file[..])?.check(all)?.resolve(1, &mut 0, |leaves, _| {
                 let exact = |leaf| Score::new(world.value(leaf)).map(Bounds::exact);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::store::{Ledger, StoreError, Table, Tables, Writes};
+use crate::store::{StoreError, Table, Tables, Transaction, Writes};
 
 type Records = FxHashMap<Box<[u8]>, Box<[u8]>>;
 
@@ -10,8 +10,8 @@ type Records = FxHashMap<Box<[u8]>, Box<[u8]>>;
 pub(super) struct Disk([Records; Table::ALL.len()]);
 
 impl Disk {
-    pub fn ledger(&self) -> Ledger<'_> {
-        Ledger::new(self)
+    pub fn transaction(&self) -> Transaction<'_> {
+        Transaction::new(self)
     }
 
     pub fn sync(&mut self, writes: Writes) {

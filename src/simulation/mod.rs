@@ -5,13 +5,13 @@
 //! ever written to a database, and no value that it makes up leaves it except labelled as such.
 //!
 //! `world` stands in for the search, by the `model` that `fit` makes from real ones. `worker` and
-//! `desk` stand in for the two ends of the protocol, `network` carries their messages, and
+//! `event_loop` stand in for the two ends of the protocol, `network` carries their messages, and
 //! `cluster` runs them. `audit` judges a run, and `scenario` sets runs up.
 
 mod audit;
 mod cluster;
-mod desk;
 mod disk;
+mod event_loop;
 mod fit;
 mod model;
 mod network;

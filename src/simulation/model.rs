@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::{
     eval::{Model as _, Weights},
     game::{Move, Position},
-    search::Glance,
+    search::ShallowEval,
 };
 
 /// What `outflank simulate fit` printed for the command in `docs/simulation.md`.
@@ -74,7 +74,7 @@ pub(super) fn child_terms(value: i32, before: i32, after: i32) -> [f64; 4] {
 /// The static evaluation in discs.
 pub(super) fn evaluation(position: &Position) -> i32 {
     let size = position.size();
-    Glance::new(Weights::built_in(size), size).value(position.board(), 0).discs()
+    ShallowEval::new(Weights::built_in(size), size).value(position.board(), 0).discs()
 }
 
 /// The source of all that is random about one position, whatever its orientation.

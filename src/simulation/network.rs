@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, time::Duration};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::schedule::{Call, Orders, Session};
+use crate::schedule::{Call, Orders, SessionId};
 
 /// The coordinator's default lease.
 pub(super) const LEASE: Duration = Duration::from_secs(30);
@@ -16,7 +16,7 @@ pub(super) const HEARTBEAT: Duration = Duration::from_millis(7500);
 const LATENCY: Duration = Duration::from_millis(1);
 
 /// Names one call of one run of a worker.
-pub(super) type Ticket = (Session, u64);
+pub(super) type Ticket = (SessionId, u64);
 
 #[derive(Clone)]
 pub(super) enum Event {

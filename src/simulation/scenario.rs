@@ -67,7 +67,7 @@ impl Scale {
 pub(crate) fn with_faults(seed: u64) -> Result<Tally, Failure> {
     let (setup, world) = draw(seed);
     let (tally, disk) = Cluster::run(&setup, &world)?;
-    audit::certificates(&disk.ledger(), &setup.jobs, &mut world.borrow_mut())?;
+    audit::certificates(&disk.transaction(), &setup.jobs, &mut world.borrow_mut())?;
     Ok(tally)
 }
 

@@ -84,7 +84,7 @@ impl Survey {
             return;
         };
         self.solver.clear();
-        let mut estimates = vec![(0, search::glance(&position))];
+        let mut estimates = vec![(0, search::shallow_eval(&position))];
         for effort in (4..empties).step_by(4).map(|bits| 1 << bits) {
             estimates.push((effort, self.estimate(&position, effort).discs));
         }

@@ -45,7 +45,8 @@ fn the_audit_notices_a_disk_that_lies_and_answers_for_another_game() {
     let (setup, world) = scenario::draw(2);
     let (_, disk) = Cluster::run(&setup, &world).unwrap();
     let planted = world::Values::Planted(Planted::new(FITTED.child.clone(), 1));
-    let audited = audit::answers(&disk.ledger(), &setup.jobs, &mut world::World::new(planted, 1));
+    let audited =
+        audit::answers(&disk.transaction(), &setup.jobs, &mut world::World::new(planted, 1));
     assert!(matches!(audited, Err(Failure::Wrong(_))));
 }
 

@@ -6,7 +6,7 @@ use super::{
     network::{Event, HEARTBEAT, Network, Ticket},
     world::World,
 };
-use crate::schedule::{Call, Orders, Report, Session, WorkerInfo};
+use crate::schedule::{Call, Orders, Report, SessionId, WorkerInfo};
 
 /// A call with no reply by now has failed.
 const PATIENCE: Duration = HEARTBEAT.saturating_add(Duration::from_secs(2));
@@ -30,7 +30,7 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn new(session: Session, speed: f64) -> Self {
+    pub fn new(session: SessionId, speed: f64) -> Self {
         Self {
             info: WorkerInfo {
                 session,

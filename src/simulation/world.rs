@@ -13,7 +13,7 @@ use crate::{
     schedule::{Opinion, Report, Unit},
     search::{Control, Estimate, Solver},
     store::{Claim, Proof},
-    worker::{AFTERTHOUGHT, GLANCES},
+    worker::{AFTERTHOUGHT, MOVES_EFFORT_DIVISOR},
 };
 
 /// Where values come from.
@@ -142,8 +142,9 @@ impl World {
 
     fn scout(&mut self, position: Position, effort: u64) -> Vec<Opinion> {
         let best = position.children().min_by_key(|(_, next)| self.estimate(next, effort));
-        let glance = effort / GLANCES / position.children().count().max(1) as u64;
-        let moves = position.children().map(|(_, next)| (next, glance, None));
+        let shallow_eval =
+            effort / MOVES_EFFORT_DIVISOR / position.children().count().max(1) as u64;
+        let moves = position.children().map(|(_, next)| (next, shallow_eval, None));
         let opinion = |(position, effort, best)| {
             let estimate = Estimate { discs: self.estimate(&position, effort), best };
             Opinion::new(position, estimate, effort)

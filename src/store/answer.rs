@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Ledger, SourceId, StoreError, fact::Fact, key::Key};
+use super::{SourceId, StoreError, Transaction, fact::Fact, key::Key};
 use crate::{
     analysis::{Analysis, Question, analyse},
     game::{Bounds, Goal, Move, Position, Score},
@@ -60,7 +60,7 @@ struct Survey {
     moves: Moves,
 }
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     /// What is stored about `position`, together with what follows from its children.
     pub fn solution(&self, position: &Position) -> Result<Solution, StoreError> {
         Ok(self.survey(position)?.solution)

@@ -6,7 +6,7 @@ use rocksdb::{
 };
 
 use super::{
-    Ledger, Store, StoreError, Writes, directory, error::failure, ledger::Table,
+    Store, StoreError, Transaction, Writes, directory, error::failure, transaction::Table,
     tuning::table_options,
 };
 
@@ -24,10 +24,9 @@ const BYTES_PER_FILE: u64 = 8 << 20;
 impl Store {
     /// As [`commit`](Self::commit), but many facts go past the log into a file of their own, after
     /// the other changes.
-    pub(super) fn commit_in_bulk(&self, ledger: Ledger<'_>) -> Result<(), StoreError> {
-        let (is_large, mut writes, mut facts) =
-            (ledger.changes() >= BATCH, Writes::new(), Vec::new());
-        for change in ledger.into_writes() {
+    pub(super) fn commit_in_bulk(&self, txn: Transaction<'_>) -> Result<(), StoreError> {
+        let (is_large, mut writes, mut facts) = (txn.changes() >= BATCH, Writes::new(), Vec::new());
+        for change in txn.into_writes() {
             match change {
                 ((Table::Facts, key), Some(value)) if is_large => facts.push((key, value)),
                 (slot, value) => _ = writes.insert(slot, value),
@@ -71,10 +70,10 @@ impl Store {
         if added >= (all / 4).max(BATCH as u64) { self.compact() } else { self.flush() }
     }
 
-    /// Commits `ledger` and starts it afresh once it has grown large, so that memory stays flat.
-    pub(super) fn relieve<'a>(&'a self, ledger: &mut Ledger<'a>) -> Result<(), StoreError> {
-        match ledger.changes() as u64 {
-            CHANGES_PER_COMMIT.. => self.commit(std::mem::replace(ledger, self.ledger())),
+    /// Commits `txn` and starts it afresh once it has grown large, so that memory stays flat.
+    pub(super) fn relieve<'a>(&'a self, txn: &mut Transaction<'a>) -> Result<(), StoreError> {
+        match txn.changes() as u64 {
+            CHANGES_PER_COMMIT.. => self.commit(std::mem::replace(txn, self.transaction())),
             _ => Ok(()),
         }
     }

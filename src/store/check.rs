@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Ledger, SourceId, Store, StoreError, evidence::Evidence, fact::Record, ledger::Table};
+use super::{
+    SourceId, Store, StoreError, Transaction, evidence::Evidence, fact::Record, transaction::Table,
+};
 use crate::game::Position;
 
 impl Store {
@@ -12,12 +14,12 @@ impl Store {
     /// known source, that no position contradicts its children, and that they bear out each derived
     /// bound. A table ends at its first bad block.
     pub fn check(&self, mut report: impl FnMut(StoreError)) -> Result<u64, StoreError> {
-        let ledger = self.ledger();
-        let sources = BTreeSet::from_iter(ledger.sources()?.into_iter().map(|(id, _)| id));
+        let txn = self.transaction();
+        let sources = BTreeSet::from_iter(txn.sources()?.into_iter().map(|(id, _)| id));
         let mut positions = 0;
         for found in self.records() {
             positions += u64::from(found.is_ok());
-            let checked = found.and_then(|found| ledger.check_position(found, &sources));
+            let checked = found.and_then(|found| txn.check_position(found, &sources));
             checked.unwrap_or_else(&mut report);
         }
         for table in Table::ALL.into_iter().filter(|&table| table != Table::Facts) {
@@ -29,10 +31,10 @@ impl Store {
                 checked.unwrap_or_else(&mut report);
             }
         }
-        for id in 1..=ledger.last_job()? {
-            let checked = ledger.job(id).and_then(|job| {
+        for id in 1..=txn.last_job()? {
+            let checked = txn.job(id).and_then(|job| {
                 let mut entries = 0..job.map_or(0, |job| job.entries);
-                entries.try_for_each(|index| ledger.entry(id, index).map(drop))
+                entries.try_for_each(|index| txn.entry(id, index).map(drop))
             });
             checked.unwrap_or_else(&mut report);
         }
@@ -40,7 +42,7 @@ impl Store {
     }
 }
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     fn check_position(
         &self,
         (position, record): (Position, Record),

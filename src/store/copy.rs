@@ -8,7 +8,9 @@ use std::{
 
 use tempfile::TempDir;
 
-use super::{Store, StoreError, directory, files::sync_folder as sync, ledger::Table, rocks::Pair};
+use super::{
+    Store, StoreError, directory, files::sync_folder as sync, rocks::Pair, transaction::Table,
+};
 use crate::writing::MARKER;
 
 /// The bytes of records in one chunk, roughly.

@@ -5,7 +5,7 @@
 
 use prost::Message;
 
-use super::{Ledger, Proof, SourceId, StoreError, fact::Fact, key::Key, ledger::Table};
+use super::{Proof, SourceId, StoreError, Transaction, fact::Fact, key::Key, transaction::Table};
 use crate::game::Position;
 
 /// The word of one source on one position.
@@ -38,7 +38,7 @@ fn damaged() -> StoreError {
     StoreError::Damaged("the table `evidence`".to_owned())
 }
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     /// Notes that `source` spent `nodes` on a unit at `position`, and what it proved there.
     pub fn record_unit(
         &mut self,

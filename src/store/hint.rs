@@ -3,7 +3,7 @@
 
 use prost::Message;
 
-use super::{Ledger, StoreError, key::Key, ledger::Table};
+use super::{StoreError, Transaction, key::Key, transaction::Table};
 use crate::{
     game::{Move, Position},
     search::{Estimate, Outlook},
@@ -126,7 +126,7 @@ struct Record {
     chosen: Option<u32>,
 }
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     pub fn hint(&self, position: &Position) -> Result<Option<Hint>, StoreError> {
         let key = Key::of(position);
         self.read_message(Table::Hints, key.bytes.clone(), |record: Record| {

@@ -5,13 +5,13 @@ use std::thread;
 use serde::Serialize;
 
 use super::{
-    Ledger, Proof, Source, SourceId, Store, StoreError,
+    Proof, Source, SourceId, Store, StoreError, Transaction,
     bulk::BATCH,
     directory,
     fact::Fact,
     key::Key,
-    ledger::Table,
     sorter::{Row, Sorter},
+    transaction::Table,
 };
 use crate::game::{Bounds, Position, Score};
 
@@ -133,13 +133,13 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(store: &'a Store, sources: &[Source]) -> Result<Self, StoreError> {
-        let (mut layers, mut ledger) = ([false; 256], store.ledger());
+        let (mut layers, mut txn) = ([false; 256], store.transaction());
         for (layer, is_used) in (0..=u8::MAX).zip(&mut layers) {
             *is_used = store.scan(Table::Facts, &[layer], None).next().transpose()?.is_some();
         }
         let sources =
-            sources.iter().map(|source| ledger.source_id(source)).collect::<Result<_, _>>()?;
-        store.commit(ledger).map(|()| Self { store, sources, layers })
+            sources.iter().map(|source| txn.source_id(source)).collect::<Result<_, _>>()?;
+        store.commit(txn).map(|()| Self { store, sources, layers })
     }
 
     /// Stores sorted rows, each thread having a range of keys to itself.
@@ -159,32 +159,32 @@ impl<'a> Writer<'a> {
     }
 
     fn add_range(&self, rows: &[Row]) -> Result<(Intake, Refused), StoreError> {
-        let (mut ledger, mut intake, mut refused) =
-            (self.store.ledger(), Intake::default(), Vec::new());
+        let (mut txn, mut intake, mut refused) =
+            (self.store.transaction(), Intake::default(), Vec::new());
         for row in rows {
             let damaged = || StoreError::Damaged("an import's temporary file".to_owned());
             let (key, place, proof) = decode(row).ok_or_else(damaged)?;
             let source = *self.sources.get(place.0).ok_or_else(damaged)?;
-            let outcome = self.add_one(&mut ledger, &key, Fact::of(&proof, source));
+            let outcome = self.add_one(&mut txn, &key, Fact::of(&proof, source));
             intake.count(outcome, |error| refused.push((place, error)))?;
         }
-        self.store.commit_in_bulk(ledger).map(|()| (intake, refused))
+        self.store.commit_in_bulk(txn).map(|()| (intake, refused))
     }
 
-    fn add_one(&self, ledger: &mut Ledger, key: &Key, newer: Fact) -> Result<bool, StoreError> {
-        let (position, known) = (key.position(), ledger.fact_at(key)?);
-        let crossed = |known| ledger.contradiction(position, known, newer);
+    fn add_one(&self, txn: &mut Transaction, key: &Key, newer: Fact) -> Result<bool, StoreError> {
+        let (position, known) = (key.position(), txn.fact_at(key)?);
+        let crossed = |known| txn.contradiction(position, known, newer);
         let merged = known.merged(newer).ok_or_else(|| crossed(known))?;
         let layer = usize::from(key.bytes[0]);
         let has_children = self.layers[layer.saturating_sub(usize::from(!position.must_pass()))];
         if merged != known && (has_children || position.empties() == 1) {
-            ledger.agree_with_children(position, newer)?;
+            txn.agree_with_children(position, newer)?;
         }
-        ledger.replace(key, [known, newer], merged).map(|()| merged.bounds != known.bounds)
+        txn.replace(key, [known, newer], merged).map(|()| merged.bounds != known.bounds)
     }
 }
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     /// An error if the stored children of `position` contradict `fact`, or its move.
     pub(super) fn agree_with_children(
         &self,

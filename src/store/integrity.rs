@@ -18,7 +18,7 @@ use super::{
     error::failure,
     files::{self, CURRENT, Numbered},
     framing::whole_records,
-    ledger::Table,
+    transaction::Table,
     tuning::{families, reading_options},
     watermark::{Watermark, oldest_needed_log},
 };

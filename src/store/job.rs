@@ -7,7 +7,9 @@ use std::{
 
 use prost::Message;
 
-use super::{Ledger, Problem, Store, StoreError, bulk::CHANGES_PER_COMMIT, ledger::Table};
+use super::{
+    Problem, Store, StoreError, Transaction, bulk::CHANGES_PER_COMMIT, transaction::Table,
+};
 use crate::{
     analysis::Question,
     game::{Board, Color, Goal, Position, Size},
@@ -232,7 +234,7 @@ fn entry_key(job: JobId, index: u64) -> Vec<u8> {
     [job.to_be_bytes(), index.to_be_bytes()].concat()
 }
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     /// The newest job's number, or 0. Older numbers may have been forgotten.
     pub fn last_job(&self) -> Result<JobId, StoreError> {
         Ok(self.number(LAST_JOB)?.unwrap_or(0))
@@ -298,7 +300,7 @@ impl Ledger<'_> {
 
 /// Jobs of any length, a commit at a time. Only one thread at once may add or forget jobs.
 impl Store {
-    /// As [`Ledger::add_job`]. The job exists only once all of it is written: what a failure leaves
+    /// As [`Transaction::add_job`]. The job exists only once all of it is written: what a failure leaves
     /// belongs to no job, and the next one replaces it.
     pub fn add_job<E: From<StoreError>>(
         &self,
@@ -307,43 +309,42 @@ impl Store {
         budget: Budget,
         problems: impl Iterator<Item = Result<(u64, Problem), E>>,
     ) -> Result<JobId, E> {
-        let mut ledger = self.ledger();
-        if let Some(earlier) = ledger.number(&request_key(request))? {
+        let mut txn = self.transaction();
+        if let Some(earlier) = txn.number(&request_key(request))? {
             return Ok(earlier);
         }
-        let (id, mut entries) = (ledger.last_job()? + 1, 0);
+        let (id, mut entries) = (txn.last_job()? + 1, 0);
         for problem in problems {
-            ledger.set_entry(id, entries, &Entry::new(problem?));
+            txn.set_entry(id, entries, &Entry::new(problem?));
             entries += 1;
-            self.relieve(&mut ledger)?;
+            self.relieve(&mut txn)?;
         }
         let mut leftover = entries;
-        while ledger.read(Table::Jobs, entry_key(id, leftover))?.is_some() {
-            ledger.delete(Table::Jobs, entry_key(id, leftover));
+        while txn.read(Table::Jobs, entry_key(id, leftover))?.is_some() {
+            txn.delete(Table::Jobs, entry_key(id, leftover));
             leftover += 1;
-            self.relieve(&mut ledger)?;
+            self.relieve(&mut txn)?;
         }
-        ledger.declare_job(id, request, Job { priority, budget, entries, ..Job::default() });
-        self.commit(ledger)?;
+        txn.declare_job(id, request, Job { priority, budget, entries, ..Job::default() });
+        self.commit(txn)?;
         Ok(id)
     }
 
-    /// As [`Ledger::forget_job`]. A failure leaves the job shortened and cancelled.
+    /// As [`Transaction::forget_job`]. A failure leaves the job shortened and cancelled.
     pub fn forget_job(&self, request: &str) -> Result<Option<Job>, StoreError> {
-        let Some(id) = self.ledger().number(&request_key(request))? else { return Ok(None) };
-        let job = self.ledger().job(id)?;
+        let Some(id) = self.transaction().number(&request_key(request))? else { return Ok(None) };
+        let job = self.transaction().job(id)?;
         let mut end = job.as_ref().map_or(0, |job| job.entries);
         while end > CHANGES_PER_COMMIT {
-            let (mut ledger, entries) = (self.ledger(), end - CHANGES_PER_COMMIT);
-            (entries..end).for_each(|index| ledger.delete(Table::Jobs, entry_key(id, index)));
-            ledger
-                .set_job(id, &Job { state: JobState::Cancelled.into(), entries, ..Job::default() });
-            self.commit(ledger)?;
+            let (mut txn, entries) = (self.transaction(), end - CHANGES_PER_COMMIT);
+            (entries..end).for_each(|index| txn.delete(Table::Jobs, entry_key(id, index)));
+            txn.set_job(id, &Job { state: JobState::Cancelled.into(), entries, ..Job::default() });
+            self.commit(txn)?;
             end = entries;
         }
-        let mut ledger = self.ledger();
-        ledger.forget_job(request)?;
-        self.commit(ledger).map(|()| job)
+        let mut txn = self.transaction();
+        txn.forget_job(request)?;
+        self.commit(txn).map(|()| job)
     }
 }
 

@@ -1,15 +1,15 @@
 //! Reading facts, and adding to them.
 
 use super::{
-    Ledger, Proof, SourceId, StoreError,
+    Proof, SourceId, StoreError, Transaction,
     error::Contradiction,
     fact::{Fact, Record},
     key::Key,
-    ledger::Table,
+    transaction::Table,
 };
 use crate::game::{Bounds, Move, Position};
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     /// What is stored about `position`, or else what the rules say. An error if it is disputed.
     pub fn fact(&self, position: &Position) -> Result<Fact, StoreError> {
         self.fact_at(&Key::of(position))
@@ -43,7 +43,7 @@ impl Ledger<'_> {
     /// Adds `proof` to what is known, and returns the position's bounds.
     ///
     /// A proof that contradicts the stored bounds is an error, and is also written beside them,
-    /// so that the dispute outlives the process if the ledger is committed.
+    /// so that the dispute outlives the process if the transaction is committed.
     pub fn learn(&mut self, proof: &Proof, source: SourceId) -> Result<Bounds, StoreError> {
         let mut fact = Fact::of(proof, source);
         if source == SourceId::DERIVED && self.has_imports()? {

@@ -6,14 +6,14 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Intake, Ledger, Source, SourceId, Store, StoreError, evidence::Evidence, fact::Fact, key::Key,
-    ledger::Table,
+    Intake, Source, SourceId, Store, StoreError, Transaction, evidence::Evidence, fact::Fact,
+    key::Key, transaction::Table,
 };
 use crate::game::{Move, Position};
 
 struct Merger<'a> {
-    ours: Ledger<'a>,
-    theirs: Ledger<'a>,
+    ours: Transaction<'a>,
+    theirs: Transaction<'a>,
     /// Our number for each of their sources.
     numbers: BTreeMap<SourceId, SourceId>,
     /// Our sources, whose order settles ties in the same way in every database.
@@ -29,9 +29,10 @@ impl Store {
         intake: &mut Intake,
         mut report: impl FnMut(StoreError),
     ) -> Result<(), StoreError> {
-        let (mut ours, theirs, mut numbers) = (self.ledger(), other.ledger(), BTreeMap::new());
+        let (mut ours, theirs, mut numbers) =
+            (self.transaction(), other.transaction(), BTreeMap::new());
         for (id, source) in theirs.sources()? {
-            if ours.bar(&source)?.is_some() && theirs.bar(&source)?.is_none() {
+            if ours.ban(&source)?.is_some() && theirs.ban(&source)?.is_none() {
                 return Err(StoreError::Barred(source.to_string()));
             }
             numbers.insert(id, ours.source_id(&source)?);

@@ -1,15 +1,14 @@
 //! Proven bounds, their sources, hints and jobs, in RocksDB. `docs/database.md` gives the format.
 //!
-//! All reading and writing goes through a [`Ledger`], which holds its writes until
+//! All reading and writing goes through a [`Transaction`], which holds its writes until
 //! [`Store::commit`] syncs them together. Only a revocation loosens a stored bound. A proof that
 //! contradicts one is kept beside it, and every later read of that position is an error.
 //!
 //! Nothing here searches, and nothing decides what to prove next.
 
 mod answer;
-mod bar;
+mod ban;
 mod bulk;
-mod census;
 mod check;
 mod copy;
 mod descriptors;
@@ -26,8 +25,8 @@ mod integrity;
 mod job;
 mod key;
 mod learn;
-mod ledger;
 mod merge;
+mod pending;
 mod promise;
 mod proof;
 mod repair;
@@ -35,15 +34,15 @@ mod revoke;
 mod rocks;
 mod sorter;
 mod source;
-mod testimony;
+mod stats;
 #[cfg(test)]
 mod tests;
+mod transaction;
 mod tuning;
 mod watermark;
 
 pub(crate) use answer::{Claim, Problem};
-pub(crate) use bar::Suspect;
-pub(crate) use census::{Census, Contribution, Kinds, Layer};
+pub(crate) use ban::Suspect;
 pub(crate) use copy::{Chunk, Draft};
 pub(crate) use descriptors::Share;
 pub(crate) use directory::FORMAT;
@@ -51,12 +50,13 @@ pub(crate) use error::StoreError;
 pub(crate) use hint::{Hint, Prediction};
 pub(crate) use import::{Import, Intake, Place};
 pub(crate) use job::{Budget, Effort, Entry, Job, JobId, JobState, Order, Submission};
-#[cfg(test)]
-pub(crate) use ledger::MemoryTables;
-pub(crate) use ledger::{Ledger, Table, Tables, Writes};
+pub(crate) use pending::PendingResult;
 pub(crate) use promise::{promise, promising};
 pub(crate) use proof::Proof;
 pub(crate) use revoke::Revoked;
 pub(crate) use rocks::Store;
 pub(crate) use source::{Source, SourceId};
-pub(crate) use testimony::Testimony;
+pub(crate) use stats::{Contribution, Kinds, Layer, Stats};
+#[cfg(test)]
+pub(crate) use transaction::MemoryTables;
+pub(crate) use transaction::{Table, Tables, Transaction, Writes};

@@ -7,11 +7,11 @@ use prost::Message;
 use serde::Serialize;
 
 use super::{
-    Entry, JobId, JobState, Ledger, SourceId, Store, StoreError, Suspect,
+    Entry, JobId, JobState, SourceId, Store, StoreError, Suspect, Transaction,
     evidence::Evidence,
     fact::{Fact, Record},
     key::Key,
-    ledger::Table,
+    transaction::Table,
 };
 use crate::game::{Move, Position};
 
@@ -32,7 +32,7 @@ pub(crate) struct Revoked {
     pub jobs: Vec<JobId>,
 }
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     /// Bars `suspect` and marks its bounds for withdrawal. Once this is committed, nothing may be
     /// read from the database until [`Store::finish_revocation`] has run.
     pub fn begin_revocation(&mut self, suspect: &Suspect, reason: &str) -> Result<(), StoreError> {
@@ -41,7 +41,7 @@ impl Ledger<'_> {
         if sources.is_empty() {
             return Err(StoreError::UnknownSource(suspect.to_string()));
         }
-        self.set_bar(suspect, reason);
+        self.set_ban(suspect, reason);
         self.mark_for_revocation(sources)
     }
 
@@ -65,46 +65,46 @@ impl Ledger<'_> {
 impl Store {
     /// Revokes `suspect` from start to finish.
     pub fn revoke(&self, suspect: &Suspect) -> Result<Revoked, StoreError> {
-        let mut ledger = self.ledger();
-        ledger.begin_revocation(suspect, Suspect::BY_OPERATOR)?;
-        self.commit(ledger)?;
+        let mut txn = self.transaction();
+        txn.begin_revocation(suspect, Suspect::BY_OPERATOR)?;
+        self.commit(txn)?;
         self.finish_revocation()
     }
 
     /// Carries out the revocation that has begun, if any. It reads every fact once.
     pub fn finish_revocation(&self) -> Result<Revoked, StoreError> {
-        let Some(mut sources) = self.ledger().intent()? else { return Ok(Revoked::default()) };
+        let Some(mut sources) = self.transaction().intent()? else { return Ok(Revoked::default()) };
         tracing::info!("revoking bounds, which takes one pass over the database");
         sources.sort_unstable();
-        let mut sweep = Sweep { store: self, ledger: self.ledger(), sources, positions: 0 };
+        let mut sweep = Sweep { store: self, txn: self.transaction(), sources, positions: 0 };
         for pair in self.scan(Table::Evidence, &[], None) {
             let (slot, bytes) = pair?;
             if sweep.is_revoked(Evidence::decode(&slot, &bytes)?.1.source) {
-                sweep.ledger.delete(Table::Evidence, slot.into());
-                self.relieve(&mut sweep.ledger)?;
+                sweep.txn.delete(Table::Evidence, slot.into());
+                self.relieve(&mut sweep.txn)?;
             }
         }
         for found in self.records() {
             let (position, record) = found?;
             // Every other child has fewer empties, and so has been swept already.
             if let Ok(passed) = position.play(Move::Pass) {
-                sweep.clean(&passed, sweep.ledger.record(&Key::of(&passed))?)?;
+                sweep.clean(&passed, sweep.txn.record(&Key::of(&passed))?)?;
             }
             sweep.clean(&position, record)?;
-            self.relieve(&mut sweep.ledger)?;
+            self.relieve(&mut sweep.txn)?;
         }
         let mut jobs = Vec::new();
-        for id in 1..=sweep.ledger.last_job()? {
+        for id in 1..=sweep.txn.last_job()? {
             jobs.extend(sweep.reopen(id)?.then_some(id));
         }
-        sweep.ledger.delete(Table::Meta, INTENT.to_vec());
-        self.commit(sweep.ledger).map(|()| Revoked { positions: sweep.positions, jobs })
+        sweep.txn.delete(Table::Meta, INTENT.to_vec());
+        self.commit(sweep.txn).map(|()| Revoked { positions: sweep.positions, jobs })
     }
 }
 
 struct Sweep<'a> {
     store: &'a Store,
-    ledger: Ledger<'a>,
+    txn: Transaction<'a>,
     /// In order.
     sources: Vec<u64>,
     positions: u64,
@@ -121,14 +121,14 @@ impl Sweep<'_> {
         for fact in record.facts() {
             let trusted = fact.filter(position, |source| !self.is_revoked(source));
             let searched = trusted.filter(position, SourceId::is_outside);
-            facts.push(self.ledger.supported(position, trusted)?.unwrap_or(searched));
+            facts.push(self.txn.supported(position, trusted)?.unwrap_or(searched));
         }
         if facts.iter().copied().eq(record.facts()) {
             return Ok(());
         }
         let key = Key::of(position);
         // The child of a pass is met twice.
-        if self.ledger.record(&key)? != record {
+        if self.txn.record(&key)? != record {
             return Ok(());
         }
         for pair in self.store.scan(Table::Evidence, &key.bytes, None) {
@@ -136,9 +136,9 @@ impl Sweep<'_> {
             let evidence = Evidence::at(&key, &slot, &bytes)?;
             facts.extend((!self.is_revoked(evidence.source)).then_some(evidence.fact));
         }
-        self.ledger.delete(Table::Facts, key.bytes.clone());
+        self.txn.delete(Table::Facts, key.bytes.clone());
         for fact in facts.into_iter().filter(|&fact| fact != Fact::by_rules(position)) {
-            match self.ledger.add(&key, fact) {
+            match self.txn.add(&key, fact) {
                 Err(error) if !error.is_contradiction() => return Err(error),
                 _ => {}
             }
@@ -149,12 +149,12 @@ impl Sweep<'_> {
 
     /// Opens each entry of a job that has lost its answer. Returns whether the job runs again.
     fn reopen(&mut self, id: JobId) -> Result<bool, StoreError> {
-        let Some(mut job) = self.ledger.job(id)? else { return Ok(false) };
+        let Some(mut job) = self.txn.job(id)? else { return Ok(false) };
         (job.answered, job.first_open) = (0, job.entries);
         for index in 0..job.entries {
-            let entry = self.ledger.entry(id, index)?;
+            let entry = self.txn.entry(id, index)?;
             let is_answered = entry.effort.is_some()
-                && match self.ledger.answer(&entry.problem) {
+                && match self.txn.answer(&entry.problem) {
                     Err(error) if error.is_contradiction() => false,
                     answer => answer?.answers(entry.problem.question),
                 };
@@ -164,8 +164,8 @@ impl Sweep<'_> {
             }
             job.first_open = job.first_open.min(index);
             if entry.effort.is_some() {
-                self.ledger.set_entry(id, index, &Entry { effort: None, ..entry });
-                self.store.relieve(&mut self.ledger)?;
+                self.txn.set_entry(id, index, &Entry { effort: None, ..entry });
+                self.store.relieve(&mut self.txn)?;
             }
         }
         let has_ended = matches!(job.state(), JobState::Done | JobState::Failed);
@@ -174,7 +174,7 @@ impl Sweep<'_> {
             job.set_state(JobState::Running);
             job.failure.clear();
         }
-        self.ledger.set_job(id, &job);
+        self.txn.set_job(id, &job);
         Ok(runs_again)
     }
 }

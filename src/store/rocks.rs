@@ -20,7 +20,7 @@ use super::{
     host,
     integrity::{self, Logs},
     key::Key,
-    ledger::{Ledger, Table, Tables, Writes},
+    transaction::{Table, Tables, Transaction, Writes},
     tuning::{database_options, families, reading_options},
     watermark::Recorder,
 };
@@ -94,7 +94,7 @@ impl Store {
             host::require_local_writer(&self.path)?;
             self.db.try_catch_up_with_primary().map_err(failure(&self.path))?;
         }
-        match self.ledger().is_revoking()? {
+        match self.transaction().is_revoking()? {
             true => Err(StoreError::Revoking(self.path.clone())),
             false => Ok(()),
         }
@@ -106,13 +106,13 @@ impl Store {
     }
 
     /// A view of what is committed, to read and to gather writes in.
-    pub fn ledger(&self) -> Ledger<'_> {
-        Ledger::new(self)
+    pub fn transaction(&self) -> Transaction<'_> {
+        Transaction::new(self)
     }
 
-    /// Writes all of `ledger`'s changes or none, and returns once they would survive a power cut.
-    pub fn commit(&self, ledger: Ledger<'_>) -> Result<(), StoreError> {
-        self.write(ledger.into_writes())
+    /// Writes all of `txn`'s changes or none, and returns once they would survive a power cut.
+    pub fn commit(&self, txn: Transaction<'_>) -> Result<(), StoreError> {
+        self.write(txn.into_writes())
     }
 
     pub(super) fn write(&self, writes: Writes) -> Result<(), StoreError> {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use prost::Message;
 
-use super::{Ledger, StoreError, ledger::Table};
+use super::{StoreError, Transaction, transaction::Table};
 use crate::terminal::printable;
 
 const LAST_SOURCE: &[u8] = b"last-source";
@@ -116,7 +116,7 @@ impl fmt::Display for Source {
     }
 }
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     /// The number of `source`, which is given one if it is new.
     pub fn source_id(&mut self, source: &Source) -> Result<SourceId, StoreError> {
         if let Some(known) = self.number(&source.index_key())? {

@@ -7,7 +7,7 @@ use rocksdb::{
     DBRecoveryMode, Options,
 };
 
-use super::{Share, StoreError, directory, files, ledger::Table};
+use super::{Share, StoreError, directory, files, transaction::Table};
 
 /// A lookup unpacks one block, so small ones are quicker; they cost 3% more space than 16 KiB.
 const BLOCK_BYTES: usize = 4 << 10;

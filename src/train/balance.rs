@@ -8,7 +8,7 @@ use super::{Batch, Fit, TrainError, values::EXACT_MAX, walk::Pool};
 use crate::{
     eval::{Eval, Weights},
     game::{Board, Size},
-    search::Glance,
+    search::ShallowEval,
 };
 
 pub(super) fn fit(batch: &Batch, weights: &mut Weights) -> Result<Fit, TrainError> {
@@ -38,9 +38,11 @@ pub(super) fn fit(batch: &Batch, weights: &mut Weights) -> Result<Fit, TrainErro
 
 /// The mean discs by which static values exceed the midpoint of searches of two and three plies.
 fn lean(weights: &Weights, size: Size, boards: &[Board]) -> f64 {
-    let glance = Glance::new(weights, size);
+    let shallow_eval = ShallowEval::new(weights, size);
     let doubled = |&board: &Board| {
-        2 * glance.value(board, 0).0 - glance.value(board, 2).0 - glance.value(board, 3).0
+        2 * shallow_eval.value(board, 0).0
+            - shallow_eval.value(board, 2).0
+            - shallow_eval.value(board, 3).0
     };
     let sum: i64 = boards.iter().map(|board| i64::from(doubled(board))).sum();
     sum as f64 / f64::from(2 * Eval::DISC) / boards.len() as f64

@@ -17,7 +17,7 @@ use crate::{
     eval::Weights,
     game::{Board, Color, Position},
     kernel::Pages,
-    search::{Control, Glance, Solver, SolverOptions},
+    search::{Control, ShallowEval, Solver, SolverOptions},
 };
 
 /// What a stage works from.
@@ -31,8 +31,8 @@ pub(super) struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    pub fn glance(&self) -> Glance<'_> {
-        Glance::new(&self.weights[0], self.recipe.size)
+    pub fn shallow_eval(&self) -> ShallowEval<'_> {
+        ShallowEval::new(&self.weights[0], self.recipe.size)
     }
 
     pub fn position(&self, board: Board) -> Position {

@@ -65,15 +65,15 @@ fn compare(
     rng: &mut Pcg64,
     count: usize,
 ) -> Result<Vec<Sample>, TrainError> {
-    let (mut solver, glance, control) =
-        (batch.solver(1 << 24)?, batch.glance(), Control::default());
+    let (mut solver, shallow_eval, control) =
+        (batch.solver(1 << 24)?, batch.shallow_eval(), Control::default());
     let most = u32::from(batch.recipe.size.squares()) - 8;
     let mut samples = Vec::new();
     for to_the_end in [true, false].repeat(count) {
         let empties = rng.random_range(12..=if to_the_end { 24 } else { most });
         let board = pool.sample(rng, empties);
         let mut values: Vec<_> =
-            (0..=DEPTH_MAX).map(|depth| (depth, glance.value(board, depth))).collect();
+            (0..=DEPTH_MAX).map(|depth| (depth, shallow_eval.value(board, depth))).collect();
         if to_the_end {
             let position = batch.position(board);
             let discs = match empties {

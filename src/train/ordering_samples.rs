@@ -46,7 +46,7 @@ pub(super) fn cut_nodes(
         // Most thresholds are near the value, as in a search for it, and some leave a wide margin.
         let widest = if rng.random_ratio(1, 3) { 24 } else { 4 };
         let slack = rng.random_range(0..=widest);
-        let threshold = (batch.glance().value(board, 4).discs() - slack) & !1;
+        let threshold = (batch.shallow_eval().value(board, 4).discs() - slack) & !1;
         sampler.at_least(rng, &batch.position(board), threshold);
     }
     Ok(sampler.found)

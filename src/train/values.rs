@@ -9,7 +9,7 @@ use crate::{
     eval::{Eval, FeatureMap, GROUPS, PHASE_SPAN, ValueTerms, Weights},
     game::{Board, Goal},
     kernel::Portable,
-    search::{Control, Glance},
+    search::{Control, ShallowEval},
 };
 
 /// The most empties that are labelled by solving. Beyond, a search into the phase before does it.
@@ -52,12 +52,13 @@ pub(super) fn fit(batch: &Batch, phase: usize, weights: &mut Weights) -> Result<
     }
     model.write(weights, phase, &span);
 
-    let error = |glance: Glance| {
+    let error = |shallow_eval: ShallowEval| {
         let squares =
-            held.iter().map(|s| f64::from((glance.value(s.board, 0) - s.label).0).powi(2));
+            held.iter().map(|s| f64::from((shallow_eval.value(s.board, 0) - s.label).0).powi(2));
         (squares.sum::<f64>() / held.len() as f64).sqrt() / f64::from(Eval::DISC)
     };
-    let (before, after) = (error(batch.glance()), error(Glance::new(weights, batch.recipe.size)));
+    let (before, after) =
+        (error(batch.shallow_eval()), error(ShallowEval::new(weights, batch.recipe.size)));
     Ok(Fit { samples: count, measure: "root mean square error in discs", before, after })
 }
 
@@ -69,8 +70,8 @@ fn label(
     count: usize,
 ) -> Result<Vec<Sample>, TrainError> {
     batch.make(purpose, count, 5000, |rng, count| {
-        let (mut solver, glance, control) =
-            (batch.solver(1 << 16)?, batch.glance(), Control::default());
+        let (mut solver, shallow_eval, control) =
+            (batch.solver(1 << 16)?, batch.shallow_eval(), Control::default());
         let sample = |_| {
             let empties = rng.random_range(span.clone());
             let board = pool.sample(rng, empties);
@@ -78,7 +79,7 @@ fn label(
                 let solution = solver.solve(&batch.position(board), Goal::EXACT, &control);
                 Eval::from_discs(solution.bounds.lower().discs())
             } else {
-                glance.value(board, PHASE_SPAN)
+                shallow_eval.value(board, PHASE_SPAN)
             };
             Sample { board, label }
         };

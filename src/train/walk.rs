@@ -10,7 +10,7 @@ use super::{Batch, TrainError, corpus::Line};
 use crate::{
     eval::Eval,
     game::{Board, Position, Size, bits},
-    search::Glance,
+    search::ShallowEval,
 };
 
 /// The games that one set of samples starts from.
@@ -36,7 +36,7 @@ impl<'a> Pool<'a> {
         recorded: &'a [Line],
         games: usize,
     ) -> Result<Self, TrainError> {
-        let player = Player { glance: batch.glance(), size: batch.recipe.size };
+        let player = Player { shallow_eval: batch.shallow_eval(), size: batch.recipe.size };
         let played = batch.make(purpose, games.max(50), 1000, |rng, count| {
             Ok((0..count).map(|_| player.game(rng)).collect())
         })?;
@@ -95,7 +95,7 @@ impl<'a> Pool<'a> {
 /// Chooses moves by the evaluation and by mobility.
 #[derive(Clone, Copy)]
 struct Player<'a> {
-    glance: Glance<'a>,
+    shallow_eval: ShallowEval<'a>,
     size: Size,
 }
 
@@ -116,7 +116,7 @@ impl Player<'_> {
             return children.next();
         }
         children.min_by_key(|&child| {
-            self.glance.value(child, 0)
+            self.shallow_eval.value(child, 0)
                 + Eval::from_discs(child.moves(self.size).count_ones() as i32)
         })
     }

@@ -20,9 +20,9 @@ use serde_json::{Value, json, to_value};
 use super::{App, assets, backend::Backend, error::ApiError, guard, input::Input};
 use crate::{
     analysis::{Analysis, Record, move_between, tighten},
-    coordinator::{Front, FrontError, JobJson, status_json},
     game::{Bounds, Position, Size},
     rpc::Right,
+    server::{Api, JobJson, ServiceError, status_json},
     store::{JobId, Problem},
 };
 
@@ -68,9 +68,9 @@ fn record(id: u64, position: Position, analysis: &Analysis) -> Record<'_> {
 }
 
 async fn info(State(app): Shared, headers: HeaderMap) -> Reply {
-    let size = app.backend.look_up(|ledger| {
+    let size = app.backend.look_up(|txn| {
         for size in [Size::Eight, Size::Six, Size::Four] {
-            let known = ledger.solution(&Position::start(size));
+            let known = txn.solution(&Position::start(size));
             if known.is_ok_and(|known| known.bounds != Bounds::unknown(size)) {
                 return Ok(size);
             }
@@ -97,8 +97,7 @@ async fn position(State(app): Shared, input: Asked<Input>) -> Reply {
 async fn game(State(app): Shared, input: Asked<Input>) -> Reply {
     let game = input?.game()?;
     let problems: Vec<_> = game.iter().map(|&position| Problem::lookup(position, false)).collect();
-    let known =
-        app.backend.look_up(move |ledger| problems.iter().map(|p| ledger.answer(p)).collect());
+    let known = app.backend.look_up(move |txn| problems.iter().map(|p| txn.answer(p)).collect());
     let mut known: Vec<_> = known.await?;
     tighten(&game, &mut known)?;
     let size = game[0].size();
@@ -132,7 +131,7 @@ async fn review(State(app): Shared, input: Posted) -> Reply {
 
 async fn status(State(app): Shared) -> Reply {
     Ok(Json(match &app.backend {
-        Backend::Cluster(front) => status_json(&front.status().await?),
+        Backend::Cluster(api) => status_json(&api.status().await?),
         Backend::Database(_) => json!({
             "workers": [],
             "jobs": [],
@@ -153,15 +152,15 @@ struct JobsQuery {
 
 async fn jobs(State(app): Shared, query: Asked<JobsQuery>) -> Reply {
     let Query(JobsQuery { after, watch }) = query?;
-    let Backend::Cluster(front) = &app.backend else { return Ok(Json(json!([]))) };
+    let Backend::Cluster(api) = &app.backend else { return Ok(Json(json!([]))) };
     if watch {
         app.watched.send_replace(Some(Instant::now()));
     }
     let after = match after {
         Some(after) => after,
-        None => front.look_up(|ledger| ledger.last_job()).await?.saturating_sub(RECENT_JOBS),
+        None => api.look_up(|txn| txn.last_job()).await?.saturating_sub(RECENT_JOBS),
     };
-    Ok(Json(to_value(Vec::from_iter(front.jobs(after).await?.iter().map(JobJson::from)))?))
+    Ok(Json(to_value(Vec::from_iter(api.jobs(after).await?.iter().map(JobJson::from)))?))
 }
 
 #[derive(Deserialize)]
@@ -177,8 +176,8 @@ async fn job(
     query: Asked<JobQuery>,
 ) -> Reply {
     let (Path(id), Query(JobQuery { start, limit })) = (id?, query?);
-    let Backend::Cluster(front) = &app.backend else { return Err(FrontError::NoJob(id).into()) };
-    let (status, results) = front.results(id, start, false).await?;
+    let Backend::Cluster(api) = &app.backend else { return Err(ServiceError::NoJob(id).into()) };
+    let (status, results) = api.results(id, start, false).await?;
     let results = results.iter().take(limit.unwrap_or(usize::MAX));
     let records = results.map(|result| to_value(result.record()));
     let mut reply = to_value(JobJson::from(&status))?;
@@ -189,12 +188,12 @@ async fn job(
 async fn metrics(State(app): Shared) -> Result<impl IntoResponse, ApiError> {
     let mut text = String::new();
     match &app.backend {
-        Backend::Cluster(front) => text = front.metrics().await?,
+        Backend::Cluster(api) => text = api.metrics().await?,
         Backend::Database(_) => {
             let mut registry = Registry::with_prefix("outflank");
             registry.register("http_requests", "HTTP requests received", app.requests.clone());
             encode(&mut text, &registry).map_err(ApiError::internal)?;
         }
     }
-    Ok(([(header::CONTENT_TYPE, Front::METRICS_TYPE)], text))
+    Ok(([(header::CONTENT_TYPE, Api::METRICS_TYPE)], text))
 }

@@ -2,33 +2,33 @@
 
 use std::sync::Arc;
 
-use super::{error::ApiError, shelf::Shelf};
+use super::{error::ApiError, follower::Follower};
 use crate::{
     analysis::Analysis,
-    coordinator::Front,
     game::Position,
-    store::{Ledger, Problem, StoreError},
+    server::Api,
+    store::{Problem, StoreError, Transaction},
 };
 
 #[derive(Clone)]
 pub(crate) enum Backend {
     /// A database that another process may be writing.
-    Database(Arc<Shelf>),
+    Database(Arc<Follower>),
     /// The coordinator of this process.
-    Cluster(Front),
+    Cluster(Api),
 }
 
 impl Backend {
     /// Runs `read` away from the async threads.
     pub(super) async fn look_up<T: Send + 'static>(
         &self,
-        read: impl FnOnce(&Ledger) -> Result<T, StoreError> + Send + 'static,
+        read: impl FnOnce(&Transaction) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, ApiError> {
         match self {
-            Self::Cluster(front) => Ok(front.look_up(read).await?),
-            Self::Database(shelf) => {
-                let shelf = Arc::clone(shelf);
-                Ok(tokio::task::spawn_blocking(move || shelf.look_up(read)).await??)
+            Self::Cluster(api) => Ok(api.look_up(read).await?),
+            Self::Database(follower) => {
+                let follower = Arc::clone(follower);
+                Ok(tokio::task::spawn_blocking(move || follower.look_up(read)).await??)
             }
         }
     }
@@ -39,6 +39,6 @@ impl Backend {
         position: Position,
         line: bool,
     ) -> Result<Analysis, ApiError> {
-        self.look_up(move |ledger| ledger.answer(&Problem::lookup(position, line))).await
+        self.look_up(move |txn| txn.answer(&Problem::lookup(position, line))).await
     }
 }

@@ -10,8 +10,8 @@ use serde_json::json;
 
 use crate::{
     analysis::{BookError, Contradiction},
-    coordinator::FrontError,
     rpc::Denied,
+    server::ServiceError,
     store::StoreError,
 };
 
@@ -53,14 +53,14 @@ impl IntoResponse for ApiError {
     }
 }
 
-impl From<FrontError> for ApiError {
-    fn from(error: FrontError) -> Self {
+impl From<ServiceError> for ApiError {
+    fn from(error: ServiceError) -> Self {
         match error {
-            FrontError::Closed | FrontError::Busy => {
+            ServiceError::Closed | ServiceError::Busy => {
                 Self(StatusCode::SERVICE_UNAVAILABLE, format!("the server cannot answer: {error}"))
             }
-            FrontError::NoJob(_) => Self::new(StatusCode::NOT_FOUND, error),
-            FrontError::Invalid(_) => Self::bad_request(error),
+            ServiceError::NoJob(_) => Self::new(StatusCode::NOT_FOUND, error),
+            ServiceError::Invalid(_) => Self::bad_request(error),
             _ => Self::internal(error),
         }
     }

@@ -6,7 +6,7 @@ use axum_server::{AddrListener, Address};
 use tokio::sync::Mutex;
 use tokio_stream::StreamExt;
 
-use crate::coordinator::{Connection, Incoming};
+use crate::server::{Connection, Incoming};
 
 pub(super) struct Listener {
     pub socket: SocketAddr,

@@ -7,12 +7,12 @@
 mod api;
 mod assets;
 mod backend;
+mod cached_solver;
 mod error;
+mod follower;
 mod guard;
 mod input;
 mod listener;
-mod notebook;
-mod shelf;
 mod solving;
 
 use std::{
@@ -27,10 +27,10 @@ use prometheus_client::metrics::counter::Counter;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::{coordinator::ConnectionLimits, rpc::ServerAccess, search::Solver};
+use crate::{rpc::ServerAccess, search::Solver, server::ConnectionLimits};
 pub(crate) use backend::Backend;
+pub(crate) use follower::Follower;
 use listener::{Listener, Socket};
-pub(crate) use shelf::Shelf;
 pub(crate) use solving::Budget;
 use solving::Solving;
 

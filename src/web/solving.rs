@@ -12,13 +12,13 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{backend::Backend, error::ApiError, notebook::Notebook};
+use super::{backend::Backend, cached_solver::CachedSolver, error::ApiError};
 use crate::{
     analysis::{Advisor, BookError, Limits, Question, Review, analyse},
-    coordinator::{Front, FrontError},
     game::{Goal, Position},
     rpc,
     search::Solver,
+    server::{Api, ServiceError},
     store::{self, JobState, Problem, Submission},
 };
 
@@ -82,7 +82,7 @@ impl Solving {
             })?;
         let solver = Arc::clone(&self.solver).lock_owned().await;
         match self.stop.is_cancelled() {
-            true => Err(FrontError::Closed.into()),
+            true => Err(ServiceError::Closed.into()),
             false => Ok(Turn { solver, _place: place, stop: self.stop.child_token() }),
         }
     }
@@ -101,11 +101,11 @@ impl Solving {
             all_moves,
             line: !all_moves,
         });
-        if let Backend::Cluster(front) = backend {
+        if let Backend::Cluster(api) = backend {
             let problems = (1..).zip(questions.map(|question| Problem { position, question }));
             // A task of its own, so that the job is cancelled even if the caller goes away.
             return Ok(
-                tokio::spawn(by_workers(front.clone(), problems.collect(), time, turn)).await??
+                tokio::spawn(by_workers(api.clone(), problems.collect(), time, turn)).await??
             );
         }
         here(backend, time, turn, move |Advisor { solver, book }, limits| {
@@ -147,14 +147,14 @@ async fn here<T: Send + 'static>(
     search: impl FnOnce(Advisor, Limits) -> Result<T, BookError> + Send + 'static,
 ) -> Result<Outcome<T>, ApiError> {
     let mut book =
-        Notebook { backend: backend.clone(), runtime: Handle::current(), proofs: Vec::new() };
+        CachedSolver { backend: backend.clone(), runtime: Handle::current(), proofs: Vec::new() };
     let run = move || {
         let (Turn { mut solver, _place, stop }, started) = (turn, Instant::now());
         let advisor = Advisor { solver: &mut solver, book: &mut book };
         let found = search(advisor, Limits::new(time, &|| stop.is_cancelled()));
         let seconds = started.elapsed().as_secs_f64();
         let is_saved = match book.backend {
-            Backend::Database(shelf) => shelf.save(book.proofs)?,
+            Backend::Database(follower) => follower.save(book.proofs)?,
             Backend::Cluster(_) => book.proofs.is_empty(),
         };
         Ok(Outcome { found: found?, seconds, is_saved })
@@ -164,24 +164,24 @@ async fn here<T: Send + 'static>(
 
 /// Runs a job of `problems`, and cancels it if it outlasts `time`. What it proved is kept.
 async fn by_workers(
-    front: Front,
+    api: Api,
     problems: Vec<(u64, Problem)>,
     time: Duration,
     turn: Turn,
-) -> Result<Outcome<u64>, FrontError> {
+) -> Result<Outcome<u64>, ServiceError> {
     let (started, last) = (Instant::now(), problems.len() as u64 - 1);
     let request = format!("explorer-{:016x}", rpc::unique_number());
     // The deadline ends the job even if this process is killed first.
     let deadline = Some(store::Budget::deadline_in(time));
     let budget = store::Budget { deadline, ..store::Budget::default() };
-    let id = front.submit(Submission { request, priority: PRIORITY, budget, problems }).await?;
+    let id = api.submit(Submission { request, priority: PRIORITY, budget, problems }).await?;
     let finishing = async {
-        while !front.results(id, last, true).await?.0.job.state().is_final() {}
-        Ok::<_, FrontError>(())
+        while !api.results(id, last, true).await?.0.job.state().is_final() {}
+        Ok::<_, ServiceError>(())
     };
     let waited = turn.stop.run_until_cancelled(tokio::time::timeout(time, finishing)).await;
-    let status = match front.set_state(id, JobState::Cancelled).await {
-        Err(FrontError::Ended(..)) => front.job(id).await?,
+    let status = match api.set_state(id, JobState::Cancelled).await {
+        Err(ServiceError::Ended(..)) => api.job(id).await?,
         status => status?,
     };
     waited.and_then(Result::ok).transpose()?;

@@ -4,7 +4,7 @@ use super::task::salvage;
 use crate::{
     game::{Goal, Position},
     search::{Control, Solution, Solver},
-    store::{Claim, Ledger, Proof, Source, Store, StoreError},
+    store::{Claim, Proof, Source, Store, StoreError, Transaction},
 };
 
 /// Spares a solver what a database knows, and adds to the database what the solver proves.
@@ -12,18 +12,18 @@ use crate::{
 /// If the database is open only for reading, the additions last as long as this does.
 pub(crate) struct Archive<'a> {
     store: &'a Store,
-    ledger: Ledger<'a>,
+    txn: Transaction<'a>,
     has_used_import: bool,
 }
 
 impl<'a> Archive<'a> {
     pub fn new(store: &'a Store) -> Self {
-        Self { store, ledger: store.ledger(), has_used_import: false }
+        Self { store, txn: store.transaction(), has_used_import: false }
     }
 
     /// The database with all the additions.
-    pub fn ledger(&self) -> &Ledger<'a> {
-        &self.ledger
+    pub fn transaction(&self) -> &Transaction<'a> {
+        &self.txn
     }
 
     /// Whether any result of [`solve`](Self::solve) since the last call rests on an import.
@@ -39,10 +39,10 @@ impl<'a> Archive<'a> {
         goal: Goal,
         control: &Control,
     ) -> Result<Solution, StoreError> {
-        let (mut known, mut nodes) = (self.ledger.solution(position)?, 0);
+        let (mut known, mut nodes) = (self.txn.solution(position)?, 0);
         if let Some(claim) = (Claim { position: *position, goal }).beyond(known.bounds) {
             nodes = self.search(solver, claim, control)?.nodes;
-            known = self.ledger.solution(position)?;
+            known = self.txn.solution(position)?;
         }
         self.has_used_import |= known.is_imported;
         Ok(Solution { nodes, ..known })
@@ -62,11 +62,11 @@ impl<'a> Archive<'a> {
         }
 
         let source = Source::worker(&super::default_name(), &super::build(solver));
-        let source = self.ledger.admit(&source)?;
+        let source = self.txn.admit(&source)?;
         // A contradiction is committed like anything else before it is reported.
-        let learnt = proofs.iter().try_for_each(|proof| self.ledger.learn(proof, source).map(drop));
+        let learnt = proofs.iter().try_for_each(|proof| self.txn.learn(proof, source).map(drop));
         if self.store.is_writable() {
-            self.store.commit(std::mem::replace(&mut self.ledger, self.store.ledger()))?;
+            self.store.commit(std::mem::replace(&mut self.txn, self.store.transaction()))?;
         }
         learnt.map(|()| found)
     }

@@ -11,7 +11,7 @@ mod task;
 
 pub(crate) use link::work;
 pub(crate) use local::Archive;
-pub(crate) use scout::GLANCES;
+pub(crate) use scout::MOVES_EFFORT_DIVISOR;
 pub(crate) use task::AFTERTHOUGHT;
 #[cfg(test)]
 pub(crate) use task::search;

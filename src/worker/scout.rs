@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The estimates of all the moves together get this fraction of the position's own.
-pub(crate) const GLANCES: u64 = 8;
+pub(crate) const MOVES_EFFORT_DIVISOR: u64 = 8;
 /// The lookahead that finds out whether the outcome is clear gets this fraction of the effort.
 const FIRST_LOOK: u64 = 16;
 /// A lookahead sees the value as well as a selective search of this fraction of its effort.
@@ -84,13 +84,13 @@ impl Scout<'_> {
         own.estimate.best = tried.or(own.estimate.best);
 
         // That search has answered the closer moves with replies that were cheap to verify. It knows
-        // more about them than a glance does, which looks for the best reply whatever it costs.
+        // more about them than a shallow evaluation does, which looks for the best reply whatever it costs.
         let children = Vec::from_iter(position.children().map(|(_, child)| child));
         let replies = Vec::from_iter(children.iter().map(|child| self.solver.hint(child)?.best));
         let share = effort / children.len().max(1) as u64;
         let mut opinions = Vec::new();
         for (child, reply) in children.into_iter().zip(replies) {
-            let mut opinion = self.search_value(child, share / GLANCES);
+            let mut opinion = self.search_value(child, share / MOVES_EFFORT_DIVISOR);
             if reply.is_some() {
                 (opinion.estimate.best, opinion.effort) = (reply, share);
             }

@@ -63,9 +63,9 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     require_outside_database(&args.out)?;
     let problem = Problem { position: entry.position, question: args.goal.question(&entry, false) };
     let store = Store::open_to_read(&args.db)?;
-    let ledger = store.ledger();
-    let writer = Writer::new(&ledger, &problem)?;
-    report.check(&entry, &ledger.answer(&problem)?);
+    let txn = store.transaction();
+    let writer = Writer::new(&txn, &problem)?;
+    report.check(&entry, &txn.answer(&problem)?);
 
     let spinner = progress::spinner(|_| String::new()).with_message("writing the certificate");
     let written = interrupt

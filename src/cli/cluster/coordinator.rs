@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     cli::{signals::Interrupt, status::Status},
-    coordinator::{Coordinator, Door, Role},
     rpc::Address,
+    server::{GrpcListener, Role, Server},
     store::Store,
     writing::replace_file,
 };
@@ -74,22 +74,22 @@ fn parse_share(text: &str) -> Result<f64, &'static str> {
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let access = args.access.load()?;
-    let door = Door::open(&args.listen, access.clone())?;
+    let listener = GrpcListener::open(&args.listen, access.clone())?;
     let site = args.http.bind(&access)?;
-    let coordinator = Coordinator::new(Store::open(&args.database.db)?, Role::Service, args.lease)
+    let coordinator = Server::new(Store::open(&args.database.db)?, Role::Service, args.lease)
         .with_audit(args.audit);
     if let Some(path) = &args.address_file {
-        replace_file(path, |mut file| writeln!(file, "{}", door.socket()))
+        replace_file(path, |mut file| writeln!(file, "{}", listener.socket()))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     runtime::run_gracefully(&interrupt, async |signal| {
-        tracing::info!("listening on {}", door.socket());
-        let (page, stop) = (http::start(site, coordinator.front()), CancellationToken::new());
+        tracing::info!("listening on {}", listener.socket());
+        let (page, stop) = (http::start(site, coordinator.api()), CancellationToken::new());
         // The page goes first, so that it can cancel the jobs that it has started.
         let (served, shown) = tokio::join!(
             async {
                 let _ended = signal.drop_guard_ref();
-                coordinator.serve(vec![door], stop.clone()).await
+                coordinator.serve(vec![listener], stop.clone()).await
             },
             async {
                 signal.cancelled().await;

@@ -14,7 +14,7 @@ use crate::{
     },
     rpc::Address,
     store::Source,
-    web::{Backend, Shelf},
+    web::{Backend, Follower},
     worker,
 };
 
@@ -49,10 +49,10 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let solver = resources::solver(&args.solver.options(NonZeroUsize::MIN)?)?;
     let source = Source::worker(&worker::default_name(), &worker::build(&solver));
     let site = args.budget.site(&args.http, &args.access.load()?, solver)?;
-    let shelf = Arc::new(Shelf::open(&args.db, source)?);
+    let follower = Arc::new(Follower::open(&args.db, source)?);
     runtime::run_gracefully(&interrupt, async |stop| {
-        let served = site.serve(Backend::Database(Arc::clone(&shelf)), stop).await;
-        if !shelf.save(Vec::new())? {
+        let served = site.serve(Backend::Database(Arc::clone(&follower)), stop).await;
+        if !follower.save(Vec::new())? {
             progress::note("warning: the database could not be written, so results are not saved");
         }
         served.context("the server failed").map(|()| Status::Done)

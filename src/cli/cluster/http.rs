@@ -7,9 +7,9 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     cli::{advisor::parse_time, resources},
-    coordinator::Front,
     rpc::{Address, ServerAccess},
     search::{Solver, SolverOptions},
+    server::Api,
     web::{Backend, Budget, Site},
 };
 
@@ -41,9 +41,9 @@ impl HttpArgs {
 }
 
 /// Starts to serve `site`, if there is one. Awaiting the result stops it.
-pub(super) fn start(site: Option<Site>, front: Front) -> impl Future<Output = Result<()>> {
+pub(super) fn start(site: Option<Site>, api: Api) -> impl Future<Output = Result<()>> {
     let stop = CancellationToken::new();
-    let task = site.map(|site| tokio::spawn(site.serve(Backend::Cluster(front), stop.clone())));
+    let task = site.map(|site| tokio::spawn(site.serve(Backend::Cluster(api), stop.clone())));
     async move {
         stop.cancel();
         let Some(task) = task else { return Ok(()) };

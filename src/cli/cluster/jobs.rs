@@ -10,9 +10,9 @@ use crate::{
         report::Report,
         status::{Status, UsageError},
     },
-    coordinator::JobJson,
     rpc::{Client, JobResult},
     schedule::JobStatus,
+    server::JobJson,
     store::{JobId, JobState},
 };
 

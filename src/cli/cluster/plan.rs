@@ -151,7 +151,7 @@ impl Forecaster<'_> {
         let claims = Vec::from_iter(entries.iter().flat_map(|entry| claims(entry, &args.goal)));
         let limits = Limits { width: args.sample.map(|n| n as usize), seed: args.seed, deadline };
         let mut known = |position: &Position| match store {
-            Some(store) => anyhow::Ok(store.ledger().solution(position)?.bounds),
+            Some(store) => anyhow::Ok(store.transaction().solution(position)?.bounds),
             None => Ok(Bounds::unknown(position.size())),
         };
         let spinner = progress::spinner(|_| String::new());

@@ -24,8 +24,8 @@ use crate::{
         signals::Interrupt,
         status::{Status, UsageError},
     },
-    coordinator::{Coordinator, Door, Role},
     rpc::{Address, Client, ClientAccess, ServerAccess, Tls, Tokens, Upload},
+    server::{GrpcListener, Role, Server},
     store::{Budget, Job, JobId, JobState, Store},
     web::Site,
     worker,
@@ -97,7 +97,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     }
     let options = args.solver.options(NonZeroUsize::new(workers).unwrap_or(NonZeroUsize::MIN))?;
     let access = args.access.load()?;
-    let public = args.listen.as_ref().map(|at| Door::open(at, access.clone())).transpose()?;
+    let public =
+        args.listen.as_ref().map(|at| GrpcListener::open(at, access.clone())).transpose()?;
     let site = args.http.bind(&access)?.map(|site| Site { lingers: true, ..site });
     let mut report = Report::new(&args.input, args.output);
     let (mut batch, job) = Batch::read(&args.input, &args.goal, args.line)?;
@@ -106,21 +107,21 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         return report.finish();
     };
     let solvers = (0..workers).map(|_| resources::solver(&options)).collect::<Result<Vec<_>>>()?;
-    let (private, pass) = private_door()?;
+    let (private, pass) = private_listener()?;
     let store = Store::open(&args.database.db)?;
     let job = in_place_of_earlier_runs(&job, budget, &store)?;
-    let coordinator = Coordinator::new(store, Role::Embedded, Coordinator::LEASE);
-    if let Some(door) = &public {
-        tracing::info!("listening on {}", door.socket());
+    let coordinator = Server::new(store, Role::Embedded, Server::LEASE);
+    if let Some(listener) = &public {
+        tracing::info!("listening on {}", listener.socket());
     }
 
     runtime::run_gracefully(&interrupt, async |signal| {
         let address = Address::of_listener(private.socket());
         let connect = || Client::with_access(&address, &pass);
         let (stop_serving, stop_working) = (CancellationToken::new(), signal.child_token());
-        let doors = public.into_iter().chain([private]).collect();
-        let page = http::start(site, coordinator.front());
-        let serve = coordinator.serve(doors, stop_serving.clone());
+        let listeners = public.into_iter().chain([private]).collect();
+        let page = http::start(site, coordinator.api());
+        let serve = coordinator.serve(listeners, stop_serving.clone());
         let (mut server, mut crew) = (JoinSet::new(), JoinSet::new());
         server.spawn(serve);
         for solver in solvers {
@@ -164,11 +165,14 @@ pub(super) fn run(args: &Args) -> Result<Status> {
 }
 
 /// The way in for the command's own workers, and the token that only they have.
-fn private_door() -> Result<(Door, ClientAccess)> {
+fn private_listener() -> Result<(GrpcListener, ClientAccess)> {
     let token = Tokens::random();
     let pass = ClientAccess::new(Some(&token), Tls::default())?;
     let any_port = Address::of_listener(([127, 0, 0, 1], 0).into());
-    Ok((Door::open(&any_port, ServerAccess::new(Some(token), Tls::default(), false))?, pass))
+    Ok((
+        GrpcListener::open(&any_port, ServerAccess::new(Some(token), Tls::default(), false))?,
+        pass,
+    ))
 }
 
 /// Names `job` after its contents, and stores it in place of the job of any earlier run with that
@@ -178,15 +182,15 @@ fn in_place_of_earlier_runs(job: &Upload, budget: Budget, store: &Store) -> Resu
     let is_unfinished = |earlier: &Job| !earlier.state().is_final() || earlier.is_out_of_budget;
     let earlier = store.forget_job(&request)?.filter(is_unfinished);
     let problems = job.problems().map(|problem| anyhow::Ok(problem?));
-    let (id, mut ledger) =
-        (store.add_job(&request, job.priority, budget, problems)?, store.ledger());
-    if let Some((Job { units, proved, nodes, .. }, fresh)) = earlier.zip(ledger.job(id)?) {
+    let (id, mut txn) =
+        (store.add_job(&request, job.priority, budget, problems)?, store.transaction());
+    if let Some((Job { units, proved, nodes, .. }, fresh)) = earlier.zip(txn.job(id)?) {
         let so_far = output::count(nodes);
         tracing::info!("resuming after {} units and {so_far} nodes", output::count(units));
         let max_nodes = budget.max_nodes.map(|more| nodes.saturating_add(more));
         let budget = Budget { max_nodes, ..budget };
-        ledger.set_job(id, &Job { units, proved, nodes, budget, ..fresh });
+        txn.set_job(id, &Job { units, proved, nodes, budget, ..fresh });
     }
-    store.commit(ledger)?;
+    store.commit(txn)?;
     Ok(id)
 }

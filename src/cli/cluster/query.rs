@@ -118,7 +118,7 @@ fn local(args: &Args, path: &Path, interrupt: &Interrupt, mut report: Report) ->
         };
         let (started, mut nodes) = (Instant::now(), 0);
         if let Some(solver) = &mut solver {
-            let known = |&before| Ok((before, archive.ledger().solution(&before)?.bounds));
+            let known = |&before| Ok((before, archive.transaction().solution(&before)?.bounds));
             let earlier: Result<Vec<_>> = args.promising(played).iter().map(known).collect();
             let promise = promise(&entry.position, earlier?);
             let question = args.question(entry);
@@ -136,7 +136,7 @@ fn local(args: &Args, path: &Path, interrupt: &Interrupt, mut report: Report) ->
             }
         }
         let seconds = if nodes > 0 { started.elapsed().as_secs_f64() } else { 0.0 };
-        let answer = archive.ledger().answer(&Problem::lookup(entry.position, args.line))?;
+        let answer = archive.transaction().answer(&Problem::lookup(entry.position, args.line))?;
         report.result(entry, args.question(entry), &Analysis { nodes, ..answer }, seconds)?;
     }
     drop(spinner);

@@ -5,11 +5,11 @@ use tonic::Streaming;
 use super::{Client, RpcError, Stub};
 use crate::{
     rpc::{Invalid, wire},
-    store::{Census, Chunk, Revoked, Suspect},
+    store::{Chunk, Revoked, Stats, Suspect},
 };
 
 impl Client {
-    pub async fn census(&self) -> Result<Census, RpcError> {
+    pub async fn stats(&self) -> Result<Stats, RpcError> {
         let ask = async |mut stub: Stub| stub.get_stats(wire::GetStatsRequest {}).await;
         Ok(self.next(&mut self.call(ask).await?).await?.try_into()?)
     }
@@ -33,7 +33,7 @@ impl Client {
         Ok(self.next(&mut self.call(ask).await?).await?.try_into()?)
     }
 
-    /// Lifts the bar on `suspect`, and returns whether there was one.
+    /// Lifts the ban on `suspect`, and returns whether there was one.
     pub async fn readmit(&self, suspect: &Suspect) -> Result<bool, RpcError> {
         let request = wire::ReadmitRequest { suspect: Some(suspect.into()) };
         Ok(self.call(async |mut stub: Stub| stub.readmit(request.clone()).await).await?.was_barred)

@@ -44,9 +44,9 @@ impl Cluster<'_> {
 
     /// A round in progress sends no replies, and its writes mostly never reach the disk.
     pub(super) fn crash_coordinator(&mut self) {
-        let Some(desk) = self.desk.take() else { return };
+        let Some(event_loop) = self.event_loop.take() else { return };
         self.tally.coordinator_crashes += 1;
-        match desk.unsynced.filter(|round| !round.writes.is_empty()) {
+        match event_loop.unsynced.filter(|round| !round.writes.is_empty()) {
             Some(round) if self.network.rng.random_ratio(1, 4) => self.disk.sync(round.writes),
             Some(_) => self.tally.lost_rounds += 1,
             None => {}

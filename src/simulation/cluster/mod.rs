@@ -8,8 +8,8 @@ use rand::Rng;
 
 use super::{
     audit::{self, Failure},
-    desk::Desk,
     disk::Disk,
+    event_loop::EventLoop,
     network::{Event, Faults, HEARTBEAT, LEASE, Network, Ticket},
     worker::Worker,
     world::World,
@@ -54,7 +54,7 @@ pub(super) struct Cluster<'a> {
     world: &'a Rc<RefCell<World>>,
     network: Network,
     disk: Disk,
-    desk: Option<Desk>,
+    event_loop: Option<EventLoop>,
     /// By slot. A worker's session is its slot plus a multiple of the number of slots.
     workers: Vec<Option<Worker>>,
     joins: u64,
@@ -77,7 +77,7 @@ impl<'a> Cluster<'a> {
             world,
             network,
             disk: Disk::default(),
-            desk: None,
+            event_loop: None,
             workers: setup.speeds.iter().map(|_| None).collect(),
             joins: 0,
             acknowledged: Vec::new(),
@@ -91,23 +91,27 @@ impl<'a> Cluster<'a> {
             this.begin_round()?;
         }
         (0..this.workers.len()).for_each(|slot| this.retire(slot));
-        audit::stored(&this.disk.ledger(), &this.acknowledged)?;
-        audit::answers(&this.disk.ledger(), &setup.jobs, &mut world.borrow_mut())?;
+        audit::stored(&this.disk.transaction(), &this.acknowledged)?;
+        audit::answers(&this.disk.transaction(), &setup.jobs, &mut world.borrow_mut())?;
         let (elapsed, disturbed_messages) = (this.network.now, this.network.disturbed);
         Ok((Tally { elapsed, disturbed_messages, ..this.tally }, this.disk))
     }
 
     fn handle(&mut self, event: Event) -> Result<(), Failure> {
         match event {
-            Event::Call(call) => self.desk.as_mut().map_or((), |desk| desk.receive(*call)),
-            Event::Due(ticket) => self.desk.as_mut().map_or((), |desk| desk.fall_due(ticket)),
+            Event::Call(call) => {
+                self.event_loop.as_mut().map_or((), |event_loop| event_loop.receive(*call))
+            }
+            Event::Due(ticket) => {
+                self.event_loop.as_mut().map_or((), |event_loop| event_loop.fall_due(ticket))
+            }
             Event::Reply(ticket, orders) => self.resume(ticket, Some(orders))?,
             Event::Wake(ticket) => self.resume(ticket, None)?,
             Event::Tick if self.network.now > self.last_progress + STALL => {
                 return Err(Failure::Stalled);
             }
             Event::Tick => {
-                self.desk.iter_mut().for_each(Desk::tick);
+                self.event_loop.iter_mut().for_each(EventLoop::tick);
                 self.network.after(HEARTBEAT, Event::Tick);
             }
             Event::Synced(run) if run == self.tally.coordinator_crashes => self.end_round()?,
@@ -137,7 +141,7 @@ impl<'a> Cluster<'a> {
         }
         let reports = reply.map(|orders| worker.obey(orders, &mut self.world.borrow_mut(), now));
         for report in reports.into_iter().flatten() {
-            audit::stored(&self.disk.ledger(), &report.proofs)?;
+            audit::stored(&self.disk.transaction(), &report.proofs)?;
             self.last_progress = self.last_progress.max(now);
             self.tally.units += 1;
             self.tally.proofs += report.proofs.len() as u64;
@@ -148,9 +152,11 @@ impl<'a> Cluster<'a> {
     }
 
     fn begin_round(&mut self) -> Result<(), Failure> {
-        if let Some(desk) = self.desk.as_mut().filter(|desk| desk.is_ready() && !self.is_over) {
-            let round = desk.round(&self.disk, &mut self.network)?;
-            let round = desk.unsynced.insert(round);
+        if let Some(event_loop) =
+            self.event_loop.as_mut().filter(|event_loop| event_loop.is_ready() && !self.is_over)
+        {
+            let round = event_loop.round(&self.disk, &mut self.network)?;
+            let round = event_loop.unsynced.insert(round);
             self.network.after(round.duration, Event::Synced(self.tally.coordinator_crashes));
             let chance = self.network.faults().torn_round;
             if !round.writes.is_empty() && self.network.rng.random_bool(chance) {
@@ -161,7 +167,7 @@ impl<'a> Cluster<'a> {
     }
 
     fn end_round(&mut self) -> Result<(), Failure> {
-        let round = self.desk.as_mut().and_then(|desk| desk.unsynced.take());
+        let round = self.event_loop.as_mut().and_then(|event_loop| event_loop.unsynced.take());
         let round = round.expect("a round was begun");
         let chance = self.network.faults().false_sync;
         if !self.network.rng.random_bool(chance) {
@@ -171,7 +177,7 @@ impl<'a> Cluster<'a> {
             self.network.send(Event::Reply(ticket, orders));
         }
         self.is_over =
-            round.has_ended_a_job && audit::have_ended(&self.disk.ledger(), &self.setup.jobs)?;
+            round.has_ended_a_job && audit::have_ended(&self.disk.transaction(), &self.setup.jobs)?;
         Ok(())
     }
 
@@ -179,11 +185,11 @@ impl<'a> Cluster<'a> {
         let first_unit = self.tally.coordinator_crashes << 40;
         let settings =
             Settings { lease: LEASE, sizes: self.setup.sizes, first_unit, resumes_jobs: true };
-        let (world, ledger) = (Rc::clone(self.world), self.disk.ledger());
-        let glance = move |position: &Position| world.borrow_mut().estimate(position, 0);
-        let scheduler = Scheduler::new(settings, glance, &ledger)?;
-        self.desk = Some(Desk::new(scheduler, self.setup.jobs.clone()));
-        self.is_over = audit::have_ended(&ledger, &self.setup.jobs)?;
+        let (world, txn) = (Rc::clone(self.world), self.disk.transaction());
+        let shallow_eval = move |position: &Position| world.borrow_mut().estimate(position, 0);
+        let scheduler = Scheduler::new(settings, shallow_eval, &txn)?;
+        self.event_loop = Some(EventLoop::new(scheduler, self.setup.jobs.clone()));
+        self.is_over = audit::have_ended(&txn, &self.setup.jobs)?;
         Ok(())
     }
 }

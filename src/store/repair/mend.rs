@@ -9,8 +9,8 @@ use crate::store::{
     Source, SourceId, Store, StoreError, Tables,
     evidence::Evidence,
     job::{LAST_JOB, REQUEST_INDEX},
-    ledger::Table,
     source::SOURCE_INDEX,
+    transaction::Table,
 };
 
 pub(super) fn mend(store: &Store, losses: &mut Vec<String>) -> Result<(), StoreError> {
@@ -19,12 +19,12 @@ pub(super) fn mend(store: &Store, losses: &mut Vec<String>) -> Result<(), StoreE
     restore_facts(store)?;
     // A revocation's sweep withdraws the bounds whose support is gone. It takes the barred sources
     // with it, in case the record of their revocation was among the losses.
-    let (mut ledger, mut barred) = (store.ledger(), Vec::new());
-    for (id, source) in ledger.sources()? {
-        barred.extend(ledger.bar(&source)?.map(|_| id.number));
+    let (mut txn, mut barred) = (store.transaction(), Vec::new());
+    for (id, source) in txn.sources()? {
+        barred.extend(txn.ban(&source)?.map(|_| id.number));
     }
-    ledger.mark_for_revocation(barred)?;
-    store.commit(ledger)?;
+    txn.mark_for_revocation(barred)?;
+    store.commit(txn)?;
     let swept = store.finish_revocation()?;
     losses.extend(counted(swept.positions, "positions lost bounds that rested on what is gone"));
     losses.extend(swept.jobs.iter().map(|id| format!("job {id} lost answers, and will run again")));
@@ -56,8 +56,8 @@ fn name_sources(store: &Store, losses: &mut Vec<String>) -> Result<(), StoreErro
         let (slot, bytes) = pair?;
         cite(Evidence::decode(&slot, &bytes)?.1.source);
     }
-    let mut ledger = store.ledger();
-    let last = known.keys().chain(cited.keys()).fold(ledger.last_source()?, |a, &b| a.max(b));
+    let mut txn = store.transaction();
+    let last = known.keys().chain(cited.keys()).fold(txn.last_source()?, |a, &b| a.max(b));
     for number in SourceId::DERIVED.number + 1..=last {
         let source = known.remove(&number).unwrap_or_else(|| {
             let name = format!("lost-{number}");
@@ -68,14 +68,14 @@ fn name_sources(store: &Store, losses: &mut Vec<String>) -> Result<(), StoreErro
             losses.push(format!("the name of source {number} is lost; it is now {source}"));
             source
         });
-        ledger.add_source(number, &source);
+        txn.add_source(number, &source);
     }
-    store.commit(ledger)
+    store.commit(txn)
 }
 
 /// Deletes each job that lacks its record or an entry, so that it can be submitted again.
 fn drop_broken_jobs(store: &Store, losses: &mut Vec<String>) -> Result<(), StoreError> {
-    let (mut ledger, mut requests, mut last) = (store.ledger(), BTreeMap::new(), 0);
+    let (mut txn, mut requests, mut last) = (store.transaction(), BTreeMap::new(), 0);
     for pair in store.scan(Table::Meta, REQUEST_INDEX, None) {
         let (key, value) = pair?;
         requests.extend(u64::decode(&*value).ok().map(|id| (id, key)));
@@ -83,40 +83,40 @@ fn drop_broken_jobs(store: &Store, losses: &mut Vec<String>) -> Result<(), Store
     for pair in store.scan(Table::Jobs, &[], None) {
         last = last.max(number(&pair?.0).unwrap_or(0));
     }
-    let last = requests.keys().fold(ledger.last_job()?.max(last), |a, &b| a.max(b));
+    let last = requests.keys().fold(txn.last_job()?.max(last), |a, &b| a.max(b));
     for id in 1..=last {
         let mut records = store.scan(Table::Jobs, &id.to_be_bytes(), None).peekable();
-        let has_entries = |count| (0..count).all(|index| ledger.entry(id, index).is_ok());
-        let is_whole = matches!(ledger.job(id), Ok(Some(job)) if has_entries(job.entries));
+        let has_entries = |count| (0..count).all(|index| txn.entry(id, index).is_ok());
+        let is_whole = matches!(txn.job(id), Ok(Some(job)) if has_entries(job.entries));
         let is_forgotten = records.peek().is_none() && !requests.contains_key(&id);
         if is_whole || is_forgotten {
             continue;
         }
         losses.push(format!("job {id} is lost; submit it again"));
-        requests.remove(&id).into_iter().for_each(|key| ledger.delete(Table::Meta, key.into()));
+        requests.remove(&id).into_iter().for_each(|key| txn.delete(Table::Meta, key.into()));
         for pair in records {
-            ledger.delete(Table::Jobs, pair?.0.into());
-            store.relieve(&mut ledger)?;
+            txn.delete(Table::Jobs, pair?.0.into());
+            store.relieve(&mut txn)?;
         }
     }
     if last > 0 {
-        ledger.set_number(LAST_JOB, last);
+        txn.set_number(LAST_JOB, last);
     }
-    store.commit(ledger)
+    store.commit(txn)
 }
 
 /// Gives each position that has lost its fact what the evidence says of it.
 fn restore_facts(store: &Store) -> Result<(), StoreError> {
-    let mut ledger = store.ledger();
+    let mut txn = store.transaction();
     for pair in store.scan(Table::Evidence, &[], None) {
         let (slot, bytes) = pair?;
         let (key, evidence) = Evidence::decode(&slot, &bytes)?;
         if store.read(Table::Facts, &key.bytes)?.is_none() {
-            match ledger.add(&key, evidence.fact) {
+            match txn.add(&key, evidence.fact) {
                 Err(error) if !error.is_contradiction() => return Err(error),
-                _ => store.relieve(&mut ledger)?,
+                _ => store.relieve(&mut txn)?,
             }
         }
     }
-    store.commit(ledger)
+    store.commit(txn)
 }

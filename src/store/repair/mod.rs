@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::{
     Chunk, Draft, Store, StoreError, directory, evidence::Evidence, fact::Record, key::Key,
-    ledger::Table,
+    transaction::Table,
 };
 
 /// The records that are handed to the copy at once.

@@ -11,7 +11,7 @@ use crate::store::{
     files,
     integrity::{self, Logs},
     key::Key,
-    ledger::{Table, Writes},
+    transaction::{Table, Writes},
     tuning::{families, reading_options, table_options},
 };
 
@@ -147,9 +147,9 @@ impl Probe {
             Table::Meta => key.first().is_some_and(u8::is_ascii_lowercase),
             Table::Facts | Table::Evidence => is_well_formed(table, key, value),
             Table::Hints => Key::decode(key).is_some_and(|found| {
-                let mut ledger = self.store.ledger();
-                ledger.write(table, key.to_vec(), value.to_vec());
-                ledger.hint(found.position()).is_ok()
+                let mut txn = self.store.transaction();
+                txn.write(table, key.to_vec(), value.to_vec());
+                txn.hint(found.position()).is_ok()
             }),
             Table::Sources => is_number && key.len() == 8,
             Table::Jobs => is_number && matches!(key.len(), 8 | 16),

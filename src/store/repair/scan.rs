@@ -2,7 +2,7 @@
 
 use rocksdb::{DB, DBRawIterator};
 
-use crate::store::{StoreError, ledger::Table};
+use crate::store::{StoreError, transaction::Table};
 
 /// No position's key is longer, so a search from this many zeros can pass any first block.
 const KEY_BYTES: usize = 17;

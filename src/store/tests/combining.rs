@@ -60,11 +60,11 @@ fn a_merge_leaves_out_a_contradiction_and_all_that_was_derived_from_it() {
         let best = position.children().next().map(|child| child.0);
         Some((Source::worker("liar", "b"), Proof::new(position, bounds(16, 16), best).unwrap()))
     });
-    assert_eq!(theirs.0.ledger().fact(&start).unwrap().bounds, bounds(16, 16));
+    assert_eq!(theirs.0.transaction().fact(&start).unwrap().bounds, bounds(16, 16));
     let (all, intake, faults) = merged(&[&ours, &theirs]);
     assert!(intake.contradictions > 0 && faults[0].contains("liar"), "{faults:?}");
-    assert_eq!(all.0.ledger().fact(&leaf).unwrap().bounds, exact_proof(leaf).bounds());
-    assert!(all.0.ledger().solution(&start).unwrap().bounds.lower().discs() < 16);
+    assert_eq!(all.0.transaction().fact(&leaf).unwrap().bounds, exact_proof(leaf).bounds());
+    assert!(all.0.transaction().solution(&start).unwrap().bounds.lower().discs() < 16);
     assert_eq!(all.faults(), [""; 0]);
 
     all.0.revoke(&Suspect::Worker("liar".to_owned())).unwrap();
@@ -75,13 +75,14 @@ fn a_merge_leaves_out_a_contradiction_and_all_that_was_derived_from_it() {
 #[test]
 fn what_rests_on_an_import_is_marked_until_we_prove_it() {
     let (db, start) = (Scratch::new(), Position::start(Size::Four));
-    let is_imported =
-        |position| db.0.ledger().answer(&Problem::lookup(position, false)).unwrap().is_imported;
+    let is_imported = |position| {
+        db.0.transaction().answer(&Problem::lookup(position, false)).unwrap().is_imported
+    };
     db.grow(start, 3, &mut |leaf| Some((Source::import("file"), exact_proof(leaf))));
-    assert!(db.0.ledger().fact(&start).unwrap().is_imported() && is_imported(start));
+    assert!(db.0.transaction().fact(&start).unwrap().is_imported() && is_imported(start));
     db.grow(start, 3, &mut |leaf| Some((Source::worker("ours", "b"), exact_proof(leaf))));
     assert!(!is_imported(start));
-    assert_eq!(db.0.census().unwrap().all.imported, 0);
+    assert_eq!(db.0.stats().unwrap().all.imported, 0);
 }
 
 #[test]
@@ -98,7 +99,7 @@ fn an_import_that_contradicts_a_position_or_its_children_changes_nothing() {
     let truth = [Proof::imported(start, bounds(-10, -10), None).unwrap(), exact_proof(child)];
     assert_eq!(import(&db, &truth).0, Intake { added: 1, known: 1, contradictions: 0 });
     assert_eq!(import(&db, &truth).0, Intake { added: 0, known: 2, contradictions: 0 });
-    assert!(!db.0.ledger().fact(&child).unwrap().is_imported());
+    assert!(!db.0.transaction().fact(&child).unwrap().is_imported());
 }
 
 #[test]

@@ -19,16 +19,16 @@ fn name_with(files: &Files, part: &str) -> OsString {
 
 /// Adds proofs by `worker` with their evidence, a hint and a job.
 fn work(store: &Store, seed: u64, worker: &str) {
-    let (mut ledger, source) = (store.ledger(), Source::worker(worker, "b"));
-    let id = ledger.source_id(&source).unwrap();
+    let (mut txn, source) = (store.transaction(), Source::worker(worker, "b"));
+    let id = txn.source_id(&source).unwrap();
     for root in naive::positions(seed, 6..=6).filter(|root| !root.is_over()).take(8) {
-        grow(&mut ledger, root, 2, &mut |leaf| Some((source.clone(), exact_proof(leaf))));
-        ledger.record_unit(&root, Some(&exact_proof(root)), id, 1).unwrap();
-        ledger.set_hint(&root, Hint::new(crate::search::Estimate { discs: 3, best: None }, 9));
+        grow(&mut txn, root, 2, &mut |leaf| Some((source.clone(), exact_proof(leaf))));
+        txn.record_unit(&root, Some(&exact_proof(root)), id, 1).unwrap();
+        txn.set_hint(&root, Hint::new(crate::search::Estimate { discs: 3, best: None }, 9));
     }
     let problems = vec![(1, Problem::lookup(Position::start(Size::Four), false))];
-    ledger.add_job(&Submission { request: worker.into(), problems, ..Default::default() }).unwrap();
-    store.commit(ledger).unwrap();
+    txn.add_job(&Submission { request: worker.into(), problems, ..Default::default() }).unwrap();
+    store.commit(txn).unwrap();
 }
 
 /// A database that is open, with one worker's proofs in table files and another's in the log.
@@ -182,7 +182,8 @@ fn a_torn_write_beyond_the_watermark_is_dropped_but_damage_before_it_is_an_error
         }
         let directory = directory_of(&crashed);
         for open in [Store::open_to_read, Store::open] {
-            let stored = open(directory.path()).and_then(|db| db.ledger().fact(first.position()));
+            let stored =
+                open(directory.path()).and_then(|db| db.transaction().fact(first.position()));
             assert_eq!(stored.ok().map(|fact| fact.bounds), is_torn.then_some(first.bounds()));
         }
     }
@@ -213,9 +214,9 @@ fn a_repair_keeps_every_record_without_a_manifest_and_revives_nothing_revoked() 
     let directory = directory_of(&backup(&in_use()));
     let store = Store::open(directory.path()).unwrap();
     store.revoke(&Suspect::Worker("one".into())).unwrap();
-    let mut ledger = store.ledger();
-    ledger.readmit(&Suspect::Worker("one".into())).unwrap();
-    store.commit(ledger).unwrap();
+    let mut txn = store.transaction();
+    txn.readmit(&Suspect::Worker("one".into())).unwrap();
+    store.commit(txn).unwrap();
     drop(store);
     let db = Scratch(Store::open(directory.path()).unwrap(), directory);
     work(&db.0, 3, "three");
@@ -230,17 +231,15 @@ fn a_repair_keeps_every_record_without_a_manifest_and_revives_nothing_revoked() 
 #[test]
 fn a_repair_loses_only_the_block_that_is_bad() {
     let db = Scratch::new();
-    let mut ledger = db.0.ledger();
-    let source = ledger.source_id(&Source::worker("one", "b")).unwrap();
+    let mut txn = db.0.transaction();
+    let source = txn.source_id(&Source::worker("one", "b")).unwrap();
     // The bounds are made up, so no finished game may be near enough to contradict them.
     let is_open = |p: &Position| !p.is_over() && p.children().all(|(_, child)| !child.is_over());
     for position in naive::positions(5, 20..=50).filter(is_open).take(6000) {
         let most = i32::from(position.size().squares());
-        ledger
-            .learn(&Proof::new(position, bounds(-most, most - 2), None).unwrap(), source)
-            .unwrap();
+        txn.learn(&Proof::new(position, bounds(-most, most - 2), None).unwrap(), source).unwrap();
     }
-    db.0.commit(ledger).unwrap();
+    db.0.commit(txn).unwrap();
     let (all, whole) = (db.facts().len(), closed(db));
     let (name, bytes) = whole.iter().filter(|f| f.0 != "LOG").max_by_key(|f| f.1.len()).unwrap();
     for place in [10, bytes.len() / 2] {
@@ -269,7 +268,7 @@ fn a_repair_names_lost_sources_and_jobs_and_restores_facts_from_evidence() {
         repaired(directory_of(&harmed).path())
     };
     assert_eq!(without(&["sources"]).0.facts(), db.facts());
-    assert_eq!(without(&["default"]).0.0.ledger().last_job().unwrap(), 2);
+    assert_eq!(without(&["default"]).0.0.transaction().last_job().unwrap(), 2);
     let (nameless, losses) = without(&["default", "sources"]);
     assert!(losses.iter().any(|loss| loss.contains("the worker lost-2")), "{losses:?}");
     assert!(nameless.0.revoke(&Suspect::Worker("lost-2".into())).unwrap().positions > 0);

@@ -5,7 +5,7 @@ mod upkeep;
 
 use std::{collections::BTreeMap, fs, path::Path};
 
-use super::{ledger::Table, *};
+use super::{transaction::Table, *};
 use crate::game::{Bounds, Color, Goal, Move, Position, Score, Size, Symmetry, naive};
 
 fn bounds(lower: i32, upper: i32) -> Bounds {
@@ -25,10 +25,10 @@ fn opening(lower: i32, upper: i32, best: &str) -> Proof {
 }
 
 fn learn(store: &Store, proof: &Proof, worker: &str) -> Result<Bounds, StoreError> {
-    let mut ledger = store.ledger();
-    let source = ledger.source_id(&Source::worker(worker, "test")).unwrap();
-    let learnt = ledger.learn(proof, source);
-    store.commit(ledger).unwrap();
+    let mut txn = store.transaction();
+    let source = txn.source_id(&Source::worker(worker, "test")).unwrap();
+    let learnt = txn.learn(proof, source);
+    store.commit(txn).unwrap();
     learnt
 }
 
@@ -48,17 +48,17 @@ impl Scratch {
         plies: u32,
         witness: &mut impl FnMut(Position) -> Option<(Source, Proof)>,
     ) {
-        let mut ledger = self.0.ledger();
-        grow(&mut ledger, root, plies, witness);
-        self.0.commit(ledger).unwrap();
+        let mut txn = self.0.transaction();
+        grow(&mut txn, root, plies, witness);
+        self.0.commit(txn).unwrap();
     }
 
     /// Every fact, with its sources in words.
     fn facts(&self) -> Vec<(Position, Bounds, Option<Move>, [String; 2])> {
-        let ledger = self.0.ledger();
+        let txn = self.0.transaction();
         let describe = |(position, record)| {
-            let fact = ledger.undisputed(&position, record).unwrap();
-            let sources = [fact.lower_source, fact.upper_source].map(|s| ledger.describe_source(s));
+            let fact = txn.undisputed(&position, record).unwrap();
+            let sources = [fact.lower_source, fact.upper_source].map(|s| txn.describe_source(s));
             (position, fact.bounds, fact.best, sources)
         };
         self.0.records().map(Result::unwrap).map(describe).collect()
@@ -72,25 +72,25 @@ impl Scratch {
 }
 
 fn grow(
-    ledger: &mut Ledger,
+    txn: &mut Transaction,
     position: Position,
     plies: u32,
     witness: &mut impl FnMut(Position) -> Option<(Source, Proof)>,
 ) {
     if plies == 0 {
         if let Some((source, proof)) = witness(position) {
-            let source = ledger.source_id(&source).unwrap();
-            let _ = ledger.learn(&proof, source);
+            let source = txn.source_id(&source).unwrap();
+            let _ = txn.learn(&proof, source);
         }
         return;
     }
     let mut moves = Vec::new();
     for (turn, child) in position.children() {
-        grow(ledger, child, plies - 1, witness);
-        let known = ledger.fact(&child).map_or(Bounds::unknown(child.size()), |fact| fact.bounds);
+        grow(txn, child, plies - 1, witness);
+        let known = txn.fact(&child).map_or(Bounds::unknown(child.size()), |fact| fact.bounds);
         moves.push((turn, -known));
     }
-    Proof::of_moves(position, &moves).map(|proof| ledger.learn(&proof, SourceId::DERIVED));
+    Proof::of_moves(position, &moves).map(|proof| txn.learn(&proof, SourceId::DERIVED));
 }
 
 /// True bounds on `position` that are `slack` discs away from its value on each side.
@@ -113,9 +113,9 @@ fn a_fact_is_found_in_every_orientation_and_colouring_after_reopening() {
     let directory = tempfile::tempdir().unwrap();
     let proofs: Vec<_> = naive::positions(21, 0..=7).take(200).map(exact_proof).collect();
     let store = Store::open(directory.path()).unwrap();
-    let mut ledger = store.ledger();
-    proofs.iter().for_each(|proof| _ = ledger.learn(proof, SourceId::DERIVED).unwrap());
-    store.commit(ledger).unwrap();
+    let mut txn = store.transaction();
+    proofs.iter().for_each(|proof| _ = txn.learn(proof, SourceId::DERIVED).unwrap());
+    store.commit(txn).unwrap();
     drop(store);
 
     let store = Store::open(directory.path()).unwrap();
@@ -124,7 +124,7 @@ fn a_fact_is_found_in_every_orientation_and_colouring_after_reopening() {
     {
         let board = symmetry.of_board(proof.position().board());
         let image = Position::from_board(board, proof.position().size(), Color::White).unwrap();
-        let found = store.ledger().solution(&image).unwrap();
+        let found = store.transaction().solution(&image).unwrap();
         assert_eq!(found.bounds, proof.bounds());
         let reached = found.best.map(|best| -naive::value(&image.play(best).unwrap()));
         assert_eq!(reached, (!image.is_over()).then_some(found.bounds.lower().discs()));
@@ -136,16 +136,16 @@ fn each_bound_keeps_its_own_source_and_the_lower_one_its_move() {
     let proofs = [opening(-12, 4, "a2"), opening(-10, 16, "b1"), opening(-16, -2, "")];
     for order in [[0, 1, 2], [2, 1, 0], [1, 0, 2], [1, 2, 0]] {
         let tables = MemoryTables::default();
-        let mut ledger = Ledger::new(&tables);
+        let mut txn = Transaction::new(&tables);
         // Enough sources that their numbers take two bytes.
         let sources: Vec<_> = (0..200)
-            .map(|n| ledger.source_id(&Source::worker(&n.to_string(), "b")).unwrap())
+            .map(|n| txn.source_id(&Source::worker(&n.to_string(), "b")).unwrap())
             .collect();
-        assert_eq!(ledger.source_id(&Source::worker("7", "b")).unwrap(), sources[7]);
+        assert_eq!(txn.source_id(&Source::worker("7", "b")).unwrap(), sources[7]);
         for index in order.into_iter().chain(order) {
-            ledger.learn(&proofs[index], sources[index * 90]).unwrap();
+            txn.learn(&proofs[index], sources[index * 90]).unwrap();
         }
-        let fact = ledger.fact(proofs[0].position()).unwrap();
+        let fact = txn.fact(proofs[0].position()).unwrap();
         assert_eq!((fact.bounds, fact.best), (bounds(-10, -2), proofs[1].best()));
         assert_eq!((fact.lower_source, fact.upper_source), (sources[90], sources[180]));
     }
@@ -166,8 +166,10 @@ fn a_dispute_is_kept_names_both_sources_and_blocks_every_answer_that_rests_on_it
 
     let store = Store::open(directory.path()).unwrap();
     assert!(learn(&store, &exact_proof(child), "carol").unwrap_err().is_contradiction());
-    assert_eq!(store.ledger().fact(&child).unwrap_err().to_string(), refusal);
-    assert!(store.ledger().answer(&Problem::lookup(start, false)).unwrap_err().is_contradiction());
+    assert_eq!(store.transaction().fact(&child).unwrap_err().to_string(), refusal);
+    assert!(
+        store.transaction().answer(&Problem::lookup(start, false)).unwrap_err().is_contradiction()
+    );
 }
 
 #[test]
@@ -175,11 +177,11 @@ fn a_parent_that_its_children_contradict_has_no_answer() {
     let start = Position::start(Size::Four);
     for lie in [opening(-8, 16, "b1"), opening(-16, -12, "")] {
         let tables = MemoryTables::default();
-        let mut ledger = Ledger::new(&tables);
-        ledger.learn(&exact_proof(start.children().next().unwrap().1), SourceId::DERIVED).unwrap();
-        assert_eq!(ledger.solution(&start).unwrap().bounds, bounds(-10, -10));
-        ledger.learn(&lie, SourceId::DERIVED).unwrap();
-        assert!(ledger.solution(&start).unwrap_err().is_contradiction());
+        let mut txn = Transaction::new(&tables);
+        txn.learn(&exact_proof(start.children().next().unwrap().1), SourceId::DERIVED).unwrap();
+        assert_eq!(txn.solution(&start).unwrap().bounds, bounds(-10, -10));
+        txn.learn(&lie, SourceId::DERIVED).unwrap();
+        assert!(txn.solution(&start).unwrap_err().is_contradiction());
     }
 }
 
@@ -197,9 +199,9 @@ fn a_damaged_record_is_an_error_and_never_a_value() {
     ];
     for record in records {
         let tables = MemoryTables::default();
-        let mut ledger = Ledger::new(&tables);
-        ledger.write(Table::Facts, key::Key::of(&start).bytes, record.to_vec());
-        assert!(matches!(ledger.fact(&start), Err(StoreError::Damaged(_))), "{record:?}");
+        let mut txn = Transaction::new(&tables);
+        txn.write(Table::Facts, key::Key::of(&start).bytes, record.to_vec());
+        assert!(matches!(txn.fact(&start), Err(StoreError::Damaged(_))), "{record:?}");
     }
 }
 
@@ -219,16 +221,16 @@ fn the_open_part_of_a_claim_has_the_same_thresholds() {
 #[test]
 fn a_repeated_request_makes_one_job_until_it_is_forgotten() {
     let tables = MemoryTables::default();
-    let mut ledger = Ledger::new(&tables);
+    let mut txn = Transaction::new(&tables);
     let problems = vec![(9, Problem::lookup(Position::start(Size::Six), true))];
     let named =
         Submission { request: "r".to_owned(), priority: -3, problems, ..Submission::default() };
     let unnamed = Submission { request: String::new(), ..named.clone() };
-    let ids = [&named, &unnamed, &named, &unnamed].map(|job| ledger.add_job(job).unwrap());
+    let ids = [&named, &unnamed, &named, &unnamed].map(|job| txn.add_job(job).unwrap());
     assert_eq!(ids, [1, 2, 1, 3]);
-    ledger.forget_job("r").unwrap();
-    assert!(ledger.job(1).unwrap().is_none() && ledger.entry(1, 0).is_err());
-    assert_eq!(ledger.add_job(&named).unwrap(), 4);
+    txn.forget_job("r").unwrap();
+    assert!(txn.job(1).unwrap().is_none() && txn.entry(1, 0).is_err());
+    assert_eq!(txn.add_job(&named).unwrap(), 4);
 }
 
 #[test]
@@ -239,7 +241,7 @@ fn a_reader_beside_a_writer_sees_what_is_committed_and_a_second_writer_is_refuse
     learn(&writer, &proof, "alice").unwrap();
     let before = files(directory.path());
     let reader = Store::open_to_read(directory.path()).unwrap();
-    assert_eq!(reader.ledger().fact(proof.position()).unwrap().bounds, proof.bounds());
+    assert_eq!(reader.transaction().fact(proof.position()).unwrap().bounds, proof.bounds());
     assert!(matches!(Store::open(directory.path()), Err(StoreError::Locked(_))));
     assert!(files(directory.path()).keys().eq(before.keys()));
 }

@@ -38,7 +38,7 @@ fn revoking_a_liar_leaves_only_true_bounds_and_all_that_the_others_proved() {
             assert!(sources.iter().all(|s| *s != liar.to_string() && !s.contains("import")));
         }
         for proof in honest {
-            let known = db.0.ledger().fact(proof.position()).unwrap().bounds;
+            let known = db.0.transaction().fact(proof.position()).unwrap().bounds;
             assert_eq!(known.intersect(proof.bounds()), Some(known));
         }
     }
@@ -48,19 +48,19 @@ fn revoking_a_liar_leaves_only_true_bounds_and_all_that_the_others_proved() {
 fn an_interrupted_revocation_turns_readers_away_and_is_finished_by_the_next_writer() {
     let (db, start) = (Scratch::new(), Position::start(Size::Four));
     db.grow(start, 2, &mut |leaf| Some((Source::worker("one", "b"), exact_proof(leaf))));
-    let mut ledger = db.0.ledger();
-    ledger.begin_revocation(&Suspect::Worker("one".to_owned()), "a test").unwrap();
-    db.0.commit(ledger).unwrap();
+    let mut txn = db.0.transaction();
+    txn.begin_revocation(&Suspect::Worker("one".to_owned()), "a test").unwrap();
+    db.0.commit(txn).unwrap();
     let Scratch(store, directory) = db;
     drop(store);
     assert!(matches!(Store::open_to_read(directory.path()), Err(StoreError::Revoking(_))));
     let db = Scratch(Store::open(directory.path()).unwrap(), directory);
     assert_eq!(db.facts(), []);
-    let mut ledger = db.0.ledger();
-    assert!(ledger.bar(&Source::worker("one", "another")).unwrap().unwrap().contains("a test"));
-    assert!(matches!(ledger.admit(&Source::worker("one", "b")), Err(StoreError::Unwelcome(_))));
-    assert!(ledger.readmit(&Suspect::Worker("one".to_owned())).unwrap());
-    assert_eq!(ledger.bar(&Source::worker("one", "b")).unwrap(), None);
+    let mut txn = db.0.transaction();
+    assert!(txn.ban(&Source::worker("one", "another")).unwrap().unwrap().contains("a test"));
+    assert!(matches!(txn.admit(&Source::worker("one", "b")), Err(StoreError::Unwelcome(_))));
+    assert!(txn.readmit(&Suspect::Worker("one".to_owned())).unwrap());
+    assert_eq!(txn.ban(&Source::worker("one", "b")).unwrap(), None);
 }
 
 #[test]
@@ -70,22 +70,22 @@ fn a_finished_job_runs_again_for_the_entries_that_lost_their_answers() {
     let question = crate::analysis::Question { goal: Goal::EXACT, all_moves: false, line: false };
     let problems = (0..).zip(positions.iter().map(|&position| Problem { position, question }));
     let job = Submission { problems: problems.collect(), ..Submission::default() };
-    let mut ledger = db.0.ledger();
-    let id = ledger.add_job(&job).unwrap();
+    let mut txn = db.0.transaction();
+    let id = txn.add_job(&job).unwrap();
     for (index, worker) in (0..).zip(["one", "two", "one"]) {
-        let entry = ledger.entry(id, index).unwrap();
-        let source = ledger.source_id(&Source::worker(worker, "b")).unwrap();
-        ledger.learn(&exact_proof(entry.problem.position), source).unwrap();
-        ledger.set_entry(id, index, &Entry { effort: Some(Effort::default()), ..entry });
+        let entry = txn.entry(id, index).unwrap();
+        let source = txn.source_id(&Source::worker(worker, "b")).unwrap();
+        txn.learn(&exact_proof(entry.problem.position), source).unwrap();
+        txn.set_entry(id, index, &Entry { effort: Some(Effort::default()), ..entry });
     }
-    let mut job = Job { answered: 3, first_open: 3, ..ledger.job(id).unwrap().unwrap() };
+    let mut job = Job { answered: 3, first_open: 3, ..txn.job(id).unwrap().unwrap() };
     job.set_state(JobState::Done);
-    ledger.set_job(id, &job);
-    db.0.commit(ledger).unwrap();
+    txn.set_job(id, &job);
+    db.0.commit(txn).unwrap();
 
     let revoked = db.0.revoke(&Suspect::Worker("two".to_owned())).unwrap();
     assert_eq!((revoked.positions, revoked.jobs), (1, vec![id]));
-    let job = db.0.ledger().job(id).unwrap().unwrap();
+    let job = db.0.transaction().job(id).unwrap().unwrap();
     assert_eq!((job.state(), job.answered, job.first_open), (JobState::Running, 2, 1));
-    assert!(db.0.ledger().entry(id, 1).unwrap().effort.is_none());
+    assert!(db.0.transaction().entry(id, 1).unwrap().effort.is_none());
 }

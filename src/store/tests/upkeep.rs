@@ -21,7 +21,7 @@ pub(super) fn pairs(store: &Store) -> Result<Vec<rocks::Pair>, StoreError> {
 }
 
 #[test]
-fn the_census_tells_the_kinds_of_bound_apart() {
+fn the_stats_tells_the_kinds_of_bound_apart() {
     let db = Scratch::new();
     let mut positions = naive::positions(35, 9..=9).filter(|p| p.size() == Size::Eight);
     for (lower, upper) in [(0, 0), (0, 64), (2, 64), (-64, 0), (-2, 2)] {
@@ -31,13 +31,13 @@ fn the_census_tells_the_kinds_of_bound_apart() {
     }
     learn(&db.0, &opening(-16, -12, ""), "one").unwrap();
     learn(&db.0, &opening(-10, 16, "b1"), "two").unwrap_err();
-    let census = db.0.census().unwrap();
-    let Kinds { positions, exact, lower_only, upper_only, both, disputed, imported } = census.all;
+    let stats = db.0.stats().unwrap();
+    let Kinds { positions, exact, lower_only, upper_only, both, disputed, imported } = stats.all;
     assert_eq!(
         [positions, exact, lower_only, upper_only, both, disputed, imported],
         [6, 1, 2, 1, 1, 1, 0]
     );
-    let layers = census.layers.iter().map(|l| (l.size, l.empties, l.kinds.positions));
+    let layers = stats.layers.iter().map(|l| (l.size, l.empties, l.kinds.positions));
     assert_eq!(Vec::from_iter(layers), [(8, 9, 5), (4, 12, 1)]);
 }
 
@@ -45,28 +45,26 @@ fn the_census_tells_the_kinds_of_bound_apart() {
 fn the_check_finds_a_dispute_a_false_parent_an_illegal_move_and_a_lost_child() {
     let start = Position::start(Size::Four);
     let child = start.children().next().unwrap().1;
-    type Harm<'a> = &'a dyn Fn(&mut Ledger);
+    type Harm<'a> = &'a dyn Fn(&mut Transaction);
     let harms: [(Harm, &str); 4] = [
-        (&|ledger| _ = ledger.learn(&opening(0, 16, "b1"), SourceId::DERIVED), "contradiction"),
+        (&|txn| _ = txn.learn(&opening(0, 16, "b1"), SourceId::DERIVED), "contradiction"),
         (
-            &|ledger| {
-                ledger.write(Table::Facts, key::Key::of(&start).bytes, vec![240, 244, 255, 0, 2])
-            },
+            &|txn| txn.write(Table::Facts, key::Key::of(&start).bytes, vec![240, 244, 255, 0, 2]),
             "contradiction",
         ),
         (
-            &|ledger| ledger.write(Table::Facts, key::Key::of(&child).bytes, vec![0, 2, 0, 2, 2]),
+            &|txn| txn.write(Table::Facts, key::Key::of(&child).bytes, vec![0, 2, 0, 2, 2]),
             "damaged",
         ),
-        (&|ledger| ledger.delete(Table::Facts, key::Key::of(&child).bytes), "the moves that bound"),
+        (&|txn| txn.delete(Table::Facts, key::Key::of(&child).bytes), "the moves that bound"),
     ];
     for (harm, words) in harms {
         let db = Scratch::new();
         db.grow(start, 1, &mut |leaf| Some((Source::worker("one", "b"), exact_proof(leaf))));
         assert_eq!(db.faults(), [""; 0]);
-        let mut ledger = db.0.ledger();
-        harm(&mut ledger);
-        db.0.commit(ledger).unwrap();
+        let mut txn = db.0.transaction();
+        harm(&mut txn);
+        db.0.commit(txn).unwrap();
         let faults = db.faults();
         assert!(faults.len() == 1 && faults[0].contains(words), "{words}: {faults:?}");
     }
@@ -107,7 +105,7 @@ fn a_flipped_byte_or_a_lost_table_file_is_an_error_and_never_another_answer() {
         fs::write(&file, flipped).unwrap();
         let read = Store::open_to_read(directory.path()).and_then(|store| {
             for (position, bounds, ..) in &facts {
-                assert!(store.ledger().fact(position).map_or(true, |f| f.bounds == *bounds));
+                assert!(store.transaction().fact(position).map_or(true, |f| f.bounds == *bounds));
             }
             pairs(&store)
         });

@@ -55,7 +55,7 @@ pub(super) fn label(
             return (solution.nodes > 0).then_some(Sample { inputs, log_nodes, weights, chance });
         }
         let outlook = solver.plan(&position, pivot + 1, LABEL_LOOKAHEAD, &control).outlook;
-        let value = batch.glance().value(board, VALUE_DEPTH);
+        let value = batch.shallow_eval().value(board, VALUE_DEPTH);
         let margin = f64::from(value.0) / f64::from(Eval::DISC) - f64::from(pivot);
         let deviation =
             weights.endgame_errors.deviation(inputs.empties, VALUE_DEPTH, inputs.empties);

@@ -103,7 +103,7 @@ fn root(batch: &Batch, pool: &Pool, empties: u32, rng: &mut Pcg64) -> Option<Par
         _ => (empties + rng.random_range(2..=14), rng.random_range(0..=3)),
     };
     let board = pool.walk(rng, at.min(most), walk)?;
-    let value = batch.glance().value(board, 2).even_discs();
+    let value = batch.shallow_eval().value(board, 2).even_discs();
     let threshold = match kind {
         0..=4 => 2 * rng.random_range(0..=1),
         5 | 6 => value + 2 * rng.random_range(-16..=16),

@@ -89,8 +89,8 @@ fn write_file(store: &Store, form: Option<Form>, path: &Path, control: &Control)
 }
 
 fn export(store: &Store, form: Form, out: impl Write, control: &Control) -> Result<Tally> {
-    let ledger = store.ledger();
-    let labels = BTreeMap::from_iter(ledger.sources()?.into_iter().map(|(id, source)| {
+    let txn = store.transaction();
+    let labels = BTreeMap::from_iter(txn.sources()?.into_iter().map(|(id, source)| {
         let kind = if source.is_import() { "import" } else { "search" };
         (id, format!("{kind}:{}", printable(&source.name)))
     }));
@@ -105,7 +105,7 @@ fn export(store: &Store, form: Form, out: impl Write, control: &Control) -> Resu
             bail!("stopped");
         }
         let (position, record) = found?;
-        match ledger.undisputed(&position, record) {
+        match txn.undisputed(&position, record) {
             Ok(fact) => {
                 let (bounds, best, is_imported) = (fact.bounds, fact.best, fact.is_imported());
                 let sources = [fact.lower_source, fact.upper_source].map(label);

@@ -101,9 +101,9 @@ pub(super) fn readmit(args: &ReadmitArgs) -> Result<Status> {
     let was_barred = match args.place.location.choose()? {
         Location::Files(path) => {
             let store = Store::open_existing(&path)?;
-            let mut ledger = store.ledger();
-            let was_barred = ledger.readmit(&suspect)?;
-            store.commit(ledger).map(|()| was_barred)?
+            let mut txn = store.transaction();
+            let was_barred = txn.readmit(&suspect)?;
+            store.commit(txn).map(|()| was_barred)?
         }
         Location::Coordinator(at) => at.ask(async |client| Ok(client.readmit(&suspect).await?))?,
     };

@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use super::{EitherArgs, conclude};
 use crate::{
     cli::{cluster::database::Location, output::count, signals::Interrupt, status::Status},
-    store::{Census, Kinds, Store},
+    store::{Kinds, Stats, Store},
     terminal::printable,
 };
 
@@ -24,14 +24,14 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let _interrupt = Interrupt::install()?;
-    let census = match args.place.location.choose()? {
-        Location::Files(path) => Store::open_to_read(&path)?.census()?,
-        Location::Coordinator(at) => at.ask(async |client| Ok(client.census().await?))?,
+    let stats = match args.place.location.choose()? {
+        Location::Files(path) => Store::open_to_read(&path)?.stats()?,
+        Location::Coordinator(at) => at.ask(async |client| Ok(client.stats().await?))?,
     };
-    conclude(args.place.output, &census, tables(&census)).map(|()| Status::Done)
+    conclude(args.place.output, &stats, tables(&stats)).map(|()| Status::Done)
 }
 
-fn tables(census: &Census) -> String {
+fn tables(stats: &Stats) -> String {
     let line = |board: &str, empties: &str, cells: [String; 7]| {
         let cells = String::from_iter(cells.iter().map(|cell| format!(" {cell:>13}")));
         format!("{board:<5} {empties:>7}{cells}\n")
@@ -42,13 +42,13 @@ fn tables(census: &Census) -> String {
     };
     let names = ["positions", "exact", "lower only", "upper only", "both", "disputed", "imported"];
     let mut text = line("board", "empties", names.map(str::to_owned));
-    for layer in &census.layers {
+    for layer in &stats.layers {
         let board = format!("{0}x{0}", layer.size);
         text += &line(&board, &layer.empties.to_string(), cells(layer.kinds));
     }
-    text += &line("all", "", cells(census.all));
+    text += &line("all", "", cells(stats.all));
     let _ = write!(text, "\n{:>15} {:>11} {:>23}  source\n", "bounds", "units", "nodes");
-    for source in &census.sources {
+    for source in &stats.sources {
         let (name, build) = (printable(&source.name), printable(&source.build));
         let what = match source.imported {
             true => format!("import {name}"),
@@ -58,5 +58,5 @@ fn tables(census: &Census) -> String {
         let barred = if source.barred { " (barred)" } else { "" };
         let _ = writeln!(text, "{bounds:>15} {units:>11} {nodes:>23}  {what}{barred}");
     }
-    format!("{text}\n{} positions in {}", count(census.all.positions), ByteSize(census.bytes))
+    format!("{text}\n{} positions in {}", count(stats.all.positions), ByteSize(stats.bytes))
 }

@@ -1,0 +1,221 @@
+//! What a coordinator does for its clients, whichever protocol they speak.
+
+use std::{io, sync::Arc, time::Duration};
+
+use tokio::{
+    sync::{Mutex, Semaphore},
+    time::{Instant, timeout_at},
+};
+
+use super::{handle::Handle, metrics::Metrics};
+use crate::{
+    analysis::Analysis,
+    game::Position,
+    rpc::{Invalid, JobResult, MAX_QUERY, MAX_QUESTIONS, Upload},
+    schedule::{JobStatus, Status},
+    store::{JobId, JobState, Problem, Store, StoreError, Submission, Transaction},
+};
+
+/// The most jobs or results in one reply.
+const PAGE: usize = 256;
+/// How long a call for results waits for one, and so how often a waiting client sees progress.
+const RESULTS_WAIT: Duration = Duration::from_millis(500);
+/// The most lookups that run or wait for a thread.
+const LOOKUPS: usize = 1024;
+
+/// Why a request was not carried out, or may not have been.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ServiceError {
+    #[error("it is shutting down")]
+    Closed,
+    #[error("it has too many calls waiting")]
+    Busy,
+    #[error("there is no job {0}")]
+    NoJob(JobId),
+    #[error("job {0} is already {1}")]
+    Ended(JobId, JobState),
+    #[error("{0}")]
+    Invalid(String),
+    /// The request names a source that the database has never heard of.
+    #[error("{0}")]
+    Unknown(String),
+    #[error("{0}; `outflank db readmit` lets it in again")]
+    Barred(String),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("the request crashed")]
+    Crashed,
+}
+
+impl From<Invalid> for ServiceError {
+    fn from(invalid: Invalid) -> Self {
+        Self::Invalid(invalid.0)
+    }
+}
+
+/// A handle on a coordinator in this process. It checks no rights.
+#[derive(Clone)]
+pub(crate) struct Api {
+    pub(super) store: Arc<Store>,
+    pub(super) event_loop: Handle,
+    pub(super) metrics: Arc<Metrics>,
+    lookups: Arc<Semaphore>,
+    /// Held while a job is written.
+    intake: Arc<Mutex<()>>,
+}
+
+impl Api {
+    /// The media type of [`metrics`](Self::metrics).
+    pub const METRICS_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+    pub(super) fn new(store: Arc<Store>, event_loop: Handle, metrics: Arc<Metrics>) -> Self {
+        let lookups = Arc::new(Semaphore::new(LOOKUPS));
+        Self { store, event_loop, metrics, lookups, intake: Arc::default() }
+    }
+
+    pub async fn status(&self) -> Result<Status, ServiceError> {
+        Ok(self.event_loop.read(|scheduler, txn| scheduler.status(txn)).await??)
+    }
+
+    /// The text that Prometheus scrapes.
+    pub async fn metrics(&self) -> Result<String, ServiceError> {
+        Ok(self.metrics.text(&self.status().await?))
+    }
+
+    /// What is proven about each position and its moves.
+    pub async fn query(
+        &self,
+        positions: Vec<Position>,
+        line: bool,
+    ) -> Result<Vec<Analysis>, ServiceError> {
+        if positions.len() > MAX_QUERY {
+            return Err(ServiceError::Invalid(format!(
+                "a query has at most {MAX_QUERY} positions"
+            )));
+        }
+        self.look_up(move |txn| {
+            let problems = positions.into_iter().map(|position| Problem::lookup(position, line));
+            problems.map(|problem| txn.answer(&problem)).collect()
+        })
+        .await
+    }
+
+    /// Creates a job, or finds the one that its request has created before.
+    pub async fn submit(&self, job: Submission) -> Result<JobId, ServiceError> {
+        self.upload(Upload::try_from(&job)?).await
+    }
+
+    /// As [`submit`](Self::submit). The job is written beside the event loop, so that a long one does not
+    /// hold up the workers.
+    pub(super) async fn upload(&self, job: Upload) -> Result<JobId, ServiceError> {
+        if !(1..=MAX_QUESTIONS).contains(&job.count()) {
+            let limit = format!("a job has from 1 to {MAX_QUESTIONS} positions");
+            return Err(ServiceError::Invalid(limit));
+        }
+        let turn = Arc::clone(&self.intake).lock_owned().await;
+        let (store, event_loop) = (Arc::clone(&self.store), self.event_loop.clone());
+        // It runs to its end even if the caller goes away, or the job would be stored but idle.
+        let write = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            let problems = job.problems().map(|problem| problem.map_err(ServiceError::Io));
+            match store.add_job(&job.request, job.priority, job.budget, problems) {
+                // RocksDB may refuse all later writes, which an idle event loop would never find out.
+                Err(ServiceError::Store(error)) => {
+                    event_loop.fail(error);
+                    Err(ServiceError::Closed)
+                }
+                added => added.and_then(|id| event_loop.take_up(id, job.count()).map(|()| id)),
+            }
+        });
+        write.await.map_err(|_| ServiceError::Crashed)?
+    }
+
+    pub async fn job(&self, id: JobId) -> Result<JobStatus, ServiceError> {
+        let job = self.event_loop.read(move |scheduler, txn| scheduler.job(txn, id)).await??;
+        job.ok_or(ServiceError::NoJob(id))
+    }
+
+    /// The next jobs whose ids are above `after`; none if there are no more.
+    pub async fn jobs(&self, after: JobId) -> Result<Vec<JobStatus>, ServiceError> {
+        let jobs = self.event_loop.read(move |scheduler, txn| {
+            let ids = (after..txn.last_job()?).map(|id| id + 1);
+            let jobs = ids.filter_map(|id| scheduler.job(txn, id).transpose());
+            jobs.take(PAGE).collect::<Result<_, StoreError>>()
+        });
+        Ok(jobs.await??)
+    }
+
+    /// Resumes, pauses or cancels a job.
+    pub async fn set_state(&self, id: JobId, state: JobState) -> Result<JobStatus, ServiceError> {
+        if matches!(state, JobState::Done | JobState::Failed) {
+            let limit = "a job can only be resumed, paused or cancelled";
+            return Err(ServiceError::Invalid(limit.to_owned()));
+        }
+        let before = self.job(id).await?.job.state();
+        if before.is_final() && before != state {
+            return Err(ServiceError::Ended(id, before));
+        }
+        self.event_loop.set_state(id, state)?;
+        self.job(id).await
+    }
+
+    /// The job and its next results from `start`. With `wait`, only those that are answered or
+    /// given up, and half a second may pass if there are none.
+    pub async fn results(
+        &self,
+        id: JobId,
+        start: u64,
+        wait: bool,
+    ) -> Result<(JobStatus, Vec<JobResult>), ServiceError> {
+        let (mut changes, deadline) = (self.event_loop.changes(), Instant::now() + RESULTS_WAIT);
+        let mut status = self.job(id).await?;
+        while wait && status.job.first_open <= start && !status.job.state().is_final() {
+            let has_changed = matches!(timeout_at(deadline, changes.changed()).await, Ok(Ok(())));
+            status = self.job(id).await?;
+            if !has_changed || Instant::now() >= deadline {
+                break;
+            }
+        }
+        let is_whole = !wait || status.job.is_out_of_budget;
+        let end = if is_whole { status.job.entries } else { status.job.first_open };
+        let results = self.look_up(move |txn| {
+            let result = |index| {
+                let entry = txn.entry(id, index)?;
+                let Problem { position, question } = entry.problem;
+                let effort = entry.effort.unwrap_or(entry.spent);
+                let analysis = Analysis { nodes: effort.nodes, ..txn.answer(&entry.problem)? };
+                Ok(JobResult {
+                    id: entry.id,
+                    position,
+                    goal: Some(question.goal),
+                    effort,
+                    is_answered: entry.effort.is_some(),
+                    is_settled: analysis.answers(question),
+                    analysis,
+                })
+            };
+            (start..end).take(PAGE).map(result).collect()
+        });
+        Ok((status, results.await?))
+    }
+
+    /// Reads what is committed, away from both the async threads and the event loop.
+    pub async fn look_up<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Transaction) -> Result<T, StoreError> + Send + 'static,
+    ) -> Result<T, ServiceError> {
+        let place =
+            Arc::clone(&self.lookups).try_acquire_owned().map_err(|_| ServiceError::Busy)?;
+        let store = Arc::clone(&self.store);
+        let read = tokio::task::spawn_blocking(move || {
+            let _place = place;
+            match store.transaction().is_revoking()? {
+                true => Err(ServiceError::Busy),
+                false => Ok(read(&store.transaction())?),
+            }
+        });
+        read.await.map_err(|_| ServiceError::Crashed)?
+    }
+}

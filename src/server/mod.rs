@@ -1,0 +1,122 @@
+//! Connects the scheduler and the store to the network and the clock.
+//!
+//! One thread owns the scheduler and writes every result. It takes all the calls that are waiting,
+//! commits their effects with one sync, and only then replies: acknowledged means on disk. If a
+//! write fails the coordinator stops, and the workers keep their results for its next start.
+//!
+//! A call comes in by a [`GrpcListener`], has its rights checked in `service`, and reaches the `event_loop` of
+//! that thread through the [`Api`]. Every queue on the way is bounded.
+
+mod api;
+mod clock;
+mod connections;
+mod event_loop;
+mod handle;
+mod identity;
+mod json;
+mod listener;
+mod long_polls;
+mod metrics;
+mod passes;
+mod service;
+#[cfg(test)]
+mod tests;
+mod trust;
+
+use std::{io, sync::Arc, time::Duration};
+
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    schedule::{Settings, UnitSizes},
+    store::{Store, StoreError},
+};
+pub(crate) use api::{Api, ServiceError};
+pub(crate) use connections::{Connection, ConnectionLimits, Incoming};
+use event_loop::EventLoop;
+pub(crate) use json::{JobJson, status_json};
+pub(crate) use listener::GrpcListener;
+use metrics::Metrics;
+
+/// How long calls in progress may take to end when the coordinator stops.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// Why a coordinator cannot start or go on.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ServerError {
+    #[error("the server failed: {0}")]
+    Server(#[from] tonic::transport::Error),
+    #[error("the coordinator cannot serve: {0}")]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("the coordinator crashed")]
+    Crashed,
+}
+
+/// What a coordinator is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// It takes up the database's unfinished jobs, and logs who comes and goes.
+    Service,
+    /// It is part of one command, and leaves earlier jobs alone.
+    Embedded,
+}
+
+/// A coordinator that is yet to serve.
+pub(crate) struct Server {
+    event_loop: EventLoop,
+    api: Api,
+}
+
+impl Server {
+    /// The default time for which a silent worker keeps its units.
+    pub const LEASE: Duration = Duration::from_secs(30);
+
+    pub fn new(store: Store, role: Role, lease: Duration) -> Self {
+        let settings = Settings {
+            lease,
+            sizes: UnitSizes::default(),
+            first_unit: 0,
+            resumes_jobs: role == Role::Service,
+        };
+        let (store, metrics) = (Arc::new(store), Arc::new(Metrics::new()));
+        let (event_loop, handle) =
+            EventLoop::new(Arc::clone(&store), settings, role, Arc::clone(&metrics));
+        Self { event_loop, api: Api::new(store, handle, metrics) }
+    }
+
+    /// Has `share` of the results, from 0 to 1, confirmed by a second worker before they count.
+    pub fn with_audit(mut self, share: f64) -> Self {
+        self.event_loop.audit = share;
+        self
+    }
+
+    /// A handle whose calls are answered while the coordinator serves.
+    pub fn api(&self) -> Api {
+        self.api.clone()
+    }
+
+    /// Serves `listeners` until `stop`, or until one of them or the database fails.
+    pub async fn serve(
+        self,
+        listeners: Vec<GrpcListener>,
+        stop: CancellationToken,
+    ) -> Result<(), ServerError> {
+        let (Self { event_loop, api }, stop) = (self, stop.child_token());
+        let guard = stop.clone().drop_guard();
+        let event_loop = tokio::task::spawn_blocking({
+            let stop = stop.clone().drop_guard();
+            move || event_loop.run(stop.token())
+        });
+        let serve = |listener: GrpcListener| listener.serve(api.clone(), stop.clone());
+        let mut servers = JoinSet::from_iter(listeners.into_iter().map(serve));
+        let failure = stop.run_until_cancelled(servers.join_next()).await.flatten();
+        drop(guard);
+        let drain = async { while servers.join_next().await.is_some() {} };
+        let _ = tokio::time::timeout(GRACE, drain).await;
+        event_loop.await.map_err(|_| ServerError::Crashed)??;
+        failure.map_or(Ok(()), |ended| ended.map_err(|_| ServerError::Crashed)?)
+    }
+}

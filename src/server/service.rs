@@ -1,0 +1,192 @@
+//! The gRPC handlers. They check the caller's rights and input, and leave the rest to the [`Api`].
+
+use std::time::Duration;
+
+use tokio::{sync::Semaphore, time::timeout};
+use tonic::{Request, Response, Status, Streaming};
+
+use super::{
+    Api, ServiceError,
+    identity::Identities,
+    passes::{Parts, Passes},
+};
+use crate::{
+    rpc::{self, Caller, Denied, MAX_QUERY, MAX_QUESTIONS, Right, ServerAccess, Upload, wire},
+    schedule::Call,
+    store::Submission,
+};
+
+/// The most jobs that are received at once.
+const UPLOADS: usize = 64;
+/// How long a job's sender may pause.
+const UPLOAD_PAUSE: Duration = Duration::from_secs(60);
+
+type Reply<T> = Result<Response<T>, Status>;
+
+pub(super) struct Service {
+    api: Api,
+    identities: Identities,
+    uploads: Semaphore,
+    passes: Passes,
+}
+
+impl From<ServiceError> for Status {
+    fn from(error: ServiceError) -> Self {
+        let status = match error {
+            ServiceError::Closed | ServiceError::Busy => Self::unavailable,
+            ServiceError::NoJob(_) | ServiceError::Unknown(_) => Self::not_found,
+            ServiceError::Barred(_) => Self::permission_denied,
+            ServiceError::Ended(..) => Self::failed_precondition,
+            ServiceError::Invalid(_) => Self::invalid_argument,
+            ServiceError::Store(_) => Self::data_loss,
+            ServiceError::Io(_) => Self::resource_exhausted,
+            ServiceError::Crashed => Self::aborted,
+        };
+        status(error.to_string())
+    }
+}
+
+impl Service {
+    pub fn new(api: Api, access: &ServerAccess) -> Self {
+        let (identities, passes) = (Identities::new(access), Passes::new(&api));
+        Self { api, identities, uploads: Semaphore::new(UPLOADS), passes }
+    }
+
+    /// The message of `request` and its caller, if that has `right`.
+    fn allow<T>(&self, request: Request<T>, right: Right) -> Result<(T, Caller), Denied> {
+        let caller = request.extensions().get::<Caller>().ok_or(Denied::Unknown)?.clone();
+        caller.require(right).inspect_err(|_| _ = self.api.metrics.calls_denied.inc())?;
+        Ok((request.into_inner(), caller))
+    }
+}
+
+/// Gathers a job from its messages.
+async fn receive(mut messages: Streaming<wire::SubmitRequest>) -> Result<Upload, Status> {
+    let stalled = |_| Status::deadline_exceeded("the rest of the job did not come");
+    let (mut upload, mut total) = (Upload::new(String::new(), 0), None);
+    while upload.count() <= MAX_QUESTIONS
+        && let Some(message) =
+            timeout(UPLOAD_PAUSE, messages.message()).await.map_err(stalled)??
+    {
+        let (promised, part) = (message.total, Submission::try_from(message)?);
+        if total.is_none() {
+            (upload.request, upload.priority, upload.budget, total) =
+                (part.request, part.priority, part.budget, Some(promised));
+        }
+        part.problems.into_iter().try_for_each(|one| upload.push(one)).map_err(ServiceError::Io)?;
+    }
+    // tonic shows a stream that its sender has cancelled as one that has ended.
+    match total.filter(|&total| total != 0 && total != upload.count() as u64) {
+        Some(total) if upload.count() <= MAX_QUESTIONS => Err(Status::invalid_argument(format!(
+            "the job has {} positions, but `total` says {total}",
+            upload.count()
+        ))),
+        _ => Ok(upload),
+    }
+}
+
+#[tonic::async_trait]
+impl wire::coordinator_server::Coordinator for Service {
+    async fn exchange(
+        &self,
+        request: Request<wire::ExchangeRequest>,
+    ) -> Reply<wire::ExchangeResponse> {
+        let peer = request.remote_addr().map(tracing::field::display);
+        let (request, caller) = self.allow(request, Right::Work)?;
+        let mut call = Call::try_from(request).inspect_err(|fault| {
+            self.api.metrics.calls_invalid.inc();
+            tracing::warn!(peer, name = caller.name.as_deref(), "refused a worker's call: {fault}");
+        })?;
+        self.identities.impose(&caller, &mut call.worker)?;
+        let orders = self.api.event_loop.exchange(call, self.identities.are_distinct()).await?;
+        Ok(Response::new(orders.into()))
+    }
+
+    async fn submit(
+        &self,
+        request: Request<Streaming<wire::SubmitRequest>>,
+    ) -> Reply<wire::SubmitResponse> {
+        let (messages, _) = self.allow(request, Right::Submit)?;
+        let _place = self.uploads.try_acquire().map_err(|_| ServiceError::Busy)?;
+        let job = self.api.upload(receive(messages).await?).await?;
+        Ok(Response::new(wire::SubmitResponse { job, keeps_budgets: true }))
+    }
+
+    async fn list_jobs(
+        &self,
+        request: Request<wire::ListJobsRequest>,
+    ) -> Reply<wire::ListJobsResponse> {
+        let (wire::ListJobsRequest { after }, _) = self.allow(request, Right::Read)?;
+        let jobs = rpc::to_wire(self.api.jobs(after).await?);
+        Ok(Response::new(wire::ListJobsResponse { jobs }))
+    }
+
+    async fn set_job_state(
+        &self,
+        request: Request<wire::SetJobStateRequest>,
+    ) -> Reply<wire::SetJobStateResponse> {
+        let (wire::SetJobStateRequest { job, state }, _) = self.allow(request, Right::Submit)?;
+        let job = self.api.set_state(job, rpc::job_state(state)?).await?;
+        Ok(Response::new(wire::SetJobStateResponse { job: Some(job.into()) }))
+    }
+
+    async fn get_results(
+        &self,
+        request: Request<wire::GetResultsRequest>,
+    ) -> Reply<wire::GetResultsResponse> {
+        let (wire::GetResultsRequest { job, start, wait }, _) = self.allow(request, Right::Read)?;
+        let (job, results) = self.api.results(job, start, wait).await?;
+        let (job, results) = (Some(job.into()), rpc::to_wire(results));
+        Ok(Response::new(wire::GetResultsResponse { job, results }))
+    }
+
+    async fn get_status(
+        &self,
+        request: Request<wire::GetStatusRequest>,
+    ) -> Reply<wire::GetStatusResponse> {
+        self.allow(request, Right::Read)?;
+        Ok(Response::new(self.api.status().await?.into()))
+    }
+
+    async fn query(&self, request: Request<wire::QueryRequest>) -> Reply<wire::QueryResponse> {
+        let (wire::QueryRequest { positions, line }, _) = self.allow(request, Right::Read)?;
+        let positions = rpc::list(positions, MAX_QUERY, "positions")?;
+        let analyses = self.api.query(positions.clone(), line).await?;
+        let answers = positions.into_iter().zip(analyses);
+        let answers = answers.map(|(position, answer)| rpc::answer_to_wire(position, answer));
+        Ok(Response::new(wire::QueryResponse { answers: answers.collect() }))
+    }
+
+    type GetStatsStream = Parts<wire::GetStatsResponse>;
+
+    async fn get_stats(
+        &self,
+        request: Request<wire::GetStatsRequest>,
+    ) -> Reply<Self::GetStatsStream> {
+        self.allow(request, Right::Read)?;
+        Ok(Response::new(self.passes.stats()?))
+    }
+
+    type BackUpStream = Parts<wire::BackUpResponse>;
+
+    async fn back_up(&self, request: Request<wire::BackUpRequest>) -> Reply<Self::BackUpStream> {
+        self.allow(request, Right::Admin)?;
+        Ok(Response::new(self.passes.dump()?))
+    }
+
+    type RevokeStream = Parts<wire::RevokeResponse>;
+
+    async fn revoke(&self, request: Request<wire::RevokeRequest>) -> Reply<Self::RevokeStream> {
+        let (wire::RevokeRequest { suspect }, _) = self.allow(request, Right::Admin)?;
+        Ok(Response::new(self.passes.revoke(rpc::suspect(suspect)?)))
+    }
+
+    async fn readmit(
+        &self,
+        request: Request<wire::ReadmitRequest>,
+    ) -> Reply<wire::ReadmitResponse> {
+        let (wire::ReadmitRequest { suspect }, _) = self.allow(request, Right::Admin)?;
+        let was_barred = self.api.event_loop.readmit(rpc::suspect(suspect)?).await?;
+        Ok(Response::new(wire::ReadmitResponse { was_barred }))
+    }
+}
