@@ -11,8 +11,8 @@ use crate::{
         output::{self, OutputArgs},
         status::Status as Exit,
     },
-    coordinator::status_json,
     schedule::Status,
+    server::status_json,
     terminal::printable,
 };
 
