@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::{
-    analysis::{Analysis, Book, BookError},
+    analysis::{Analysis, Book, BookError, Contradiction, Question, analyse},
+    batch::{Answered, Batch, Outcome, SearchBudget, Task},
     game::{Bounds, Goal, Move, Position},
     search::{Control, Solution, Solver},
     store::{Problem, Store, StoreError},
@@ -34,7 +35,19 @@ pub struct Database(Store);
 /// Why a [`Database`] cannot be opened, read or written. The message says what to do about it.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-pub struct DatabaseError(StoreError);
+pub struct DatabaseError(Cause);
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Contradiction(#[from] Contradiction),
+}
+
+fn failure(cause: impl Into<Cause>) -> DatabaseError {
+    DatabaseError(cause.into())
+}
 
 /// What a [`Database`] has proven about a position.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,7 +69,7 @@ impl Database {
     /// # Errors
     /// If another writer has it open, its files are damaged, or `path` holds something else.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, DatabaseError> {
-        Store::open(path.as_ref()).map(Self).map_err(DatabaseError)
+        Store::open(path.as_ref()).map(Self).map_err(failure)
     }
 
     /// Opens the database at `path` as it is now. Another process on this host may be writing it.
@@ -64,7 +77,7 @@ impl Database {
     /// # Errors
     /// If there is no database at `path`, its files are damaged, or another host is writing it.
     pub fn open_to_read(path: impl AsRef<Path>) -> Result<Self, DatabaseError> {
-        Store::open_to_read(path.as_ref()).map(Self).map_err(DatabaseError)
+        Store::open_to_read(path.as_ref()).map(Self).map_err(failure)
     }
 
     /// What is proven about `position` and each of its moves. It never searches.
@@ -73,8 +86,19 @@ impl Database {
     /// If the disk fails, or stored proofs contradict each other.
     pub fn query(&self, position: &Position) -> Result<Known, DatabaseError> {
         let answer = self.0.transaction().answer(&Problem::lookup(*position, false));
-        let Analysis { bounds, best, moves, is_imported, .. } = answer.map_err(DatabaseError)?;
+        let Analysis { bounds, best, moves, is_imported, .. } = answer.map_err(failure)?;
         Ok(Known { bounds, best, moves: moves.unwrap_or_default(), is_imported })
+    }
+
+    /// As [`query`](Self::query), and with `line` also perfect play to the end of the game if all
+    /// of it is proven. The outcome is settled if the value, and the line if asked for, are known.
+    ///
+    /// # Errors
+    /// As for [`query`](Self::query).
+    pub fn look_up(&self, position: &Position, line: bool) -> Result<Outcome, DatabaseError> {
+        let answer = self.0.transaction().answer(&Problem::lookup(*position, line));
+        let question = Question { line, ..Question::new(Goal::EXACT) };
+        Ok(Outcome::new((*position, question), answer.map_err(failure)?, 0.0))
     }
 
     /// The bounds stored for `position` itself. It is one lookup, and may say less than
@@ -94,7 +118,7 @@ impl Database {
     /// # Errors
     /// As for [`query`](Self::query).
     pub fn stored_solution(&self, position: &Position) -> Result<Solution, DatabaseError> {
-        let fact = self.0.transaction().fact(position).map_err(DatabaseError)?;
+        let fact = self.0.transaction().fact(position).map_err(failure)?;
         let is_imported = fact.is_imported();
         Ok(Solution { bounds: fact.bounds, best: fact.best, nodes: 0, is_imported })
     }
@@ -112,7 +136,36 @@ impl Database {
         goal: Goal,
         control: &Control,
     ) -> Result<Solution, DatabaseError> {
-        Archive::new(&self.0).solve(solver, position, goal, control).map_err(DatabaseError)
+        Archive::new(&self.0).solve(solver, position, goal, control).map_err(failure)
+    }
+
+    /// As [`Solver::solve_each`], but searches only for what is not known yet, and stores what it
+    /// proves as [`solve`](Self::solve) does. The entries take turns, each with all the threads.
+    ///
+    /// # Errors
+    /// If the disk fails, or a result contradicts a stored proof.
+    pub fn solve_each(
+        &mut self,
+        solver: &mut Solver,
+        questions: impl IntoIterator<Item = (Position, Question), IntoIter: Send>,
+        budget: &SearchBudget,
+        control: &Control,
+        mut take: impl FnMut(Outcome) + Send,
+    ) -> Result<(), DatabaseError> {
+        let (mut archive, mut batch) = (Archive::new(&self.0), Batch::new(budget, control));
+        batch.is_serial = true;
+        let together = |solver: &mut Solver, (position, question): Task, control: &Control| {
+            let prove =
+                |at: &Position, goal| Ok::<_, Cause>(archive.solve(solver, at, goal, control)?);
+            let analysis = analyse(&position, question, prove)?;
+            Ok(Analysis { is_imported: archive.take_import_mark(), ..analysis })
+        };
+        let take = |task, answered: Option<Answered>| {
+            answered.into_iter().for_each(|answered| take(answered.outcome(task)));
+            Ok(())
+        };
+        let tasks = questions.into_iter().map(|task| (task, Some(task)));
+        batch.run(solver, tasks, together, take).map_err(DatabaseError)
     }
 }
 

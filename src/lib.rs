@@ -1,7 +1,9 @@
 //! An exact Othello solver and position database.
 //!
 //! A [`Solver`] proves [`Bounds`] on the final disc difference of a [`Position`], for the side to
-//! move. With the default `cluster` feature, a `Database` keeps them on disk.
+//! move. A [`Reader`] takes positions from files, and [`Solver::solve_each`] answers a list of
+//! them. With the default `cluster` feature, a `Database` keeps bounds on disk, and a `Client` has a
+//! cluster prove them.
 //!
 //! ```
 //! use outflank::{Control, Goal, Position, Solver, SolverOptions};
@@ -16,9 +18,12 @@
 //! ```
 
 mod analysis;
+mod batch;
 mod bench;
 mod certificate;
 mod cli;
+#[cfg(feature = "cluster")]
+mod client;
 #[cfg(feature = "cluster")]
 mod database;
 mod engine;
@@ -46,10 +51,14 @@ mod web;
 mod worker;
 mod writing;
 
+pub use analysis::{Contradiction, Question};
+pub use batch::{Outcome, SearchBudget};
 pub use cli::run_command_line;
 #[cfg(feature = "cluster")]
+pub use client::{Client, ClientError, ClientOptions, JobProgress};
+#[cfg(feature = "cluster")]
 pub use database::{Database, DatabaseError, Known};
-pub use formats::ParsePositionError;
+pub use formats::{BadEntry, BadSetting, Entry, ParsePositionError, Provenance, Reader};
 pub use game::{Bounds, Color, Goal, IllegalMove, Move, Position, Score, Size, Square};
 pub use kernel::{KernelChoice, UnknownKernel};
 pub use search::{Control, Solution, Solver, SolverError, SolverOptions};

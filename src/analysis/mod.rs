@@ -45,7 +45,9 @@ impl<E, F: FnMut(&Position, Goal) -> Result<Solution, E>> Prover<E> for F {}
 
 /// What is asked about a position.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Question {
+#[non_exhaustive]
+pub struct Question {
+    /// What to prove of its value.
     pub goal: Goal,
     /// Applies the goal to every legal move.
     pub all_moves: bool,
@@ -88,7 +90,7 @@ impl Analysis {
 /// Two proofs that cannot both be right: a damaged database, faulty memory or a bug.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("proofs contradict each other at {0}, so no result is given")]
-pub(crate) struct Contradiction(Position);
+pub struct Contradiction(Position);
 
 /// Answers `question` about `position`, as far as `prove` settles what it is asked.
 pub(crate) fn analyse<E: From<Contradiction>>(

@@ -3,7 +3,10 @@
 use serde::Serialize;
 
 use super::Analysis;
-use crate::game::{Bounds, Goal, Move, Position};
+use crate::{
+    formats::{Entry, Provenance},
+    game::{Bounds, Goal, Move, Position},
+};
 
 /// The result for one entry.
 #[derive(Clone, Copy, Debug)]
@@ -17,10 +20,13 @@ pub(crate) struct Record<'a> {
     pub is_settled: bool,
     /// The entry's own goal, if it has one.
     pub window: Option<Goal>,
+    /// All the search that a database has ever charged to the position.
+    pub total_nodes: Option<u64>,
+    pub provenance: Option<&'a Provenance>,
 }
 
 #[derive(Serialize)]
-struct Json {
+struct Json<'a> {
     id: u64,
     position: String,
     empties: u32,
@@ -41,6 +47,10 @@ struct Json {
     imported: bool,
     nodes: u64,
     seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total_nodes: Option<u64>,
+    #[serde(flatten)]
+    provenance: Option<&'a Provenance>,
 }
 
 #[derive(Serialize)]
@@ -54,7 +64,22 @@ impl<'a> Record<'a> {
     /// The record for a question about the exact value, which took no time.
     pub fn new(id: u64, position: Position, analysis: &'a Analysis) -> Self {
         let is_settled = analysis.bounds.value().is_some();
-        Self { id, position, analysis, seconds: 0.0, is_settled, window: None }
+        Self {
+            id,
+            position,
+            analysis,
+            seconds: 0.0,
+            is_settled,
+            window: None,
+            total_nodes: None,
+            provenance: None,
+        }
+    }
+
+    /// As [`new`](Self::new), with all that `entry` says of itself.
+    pub fn of_entry(entry: &'a Entry, analysis: &'a Analysis) -> Self {
+        let record = Self::new(entry.id, entry.position, analysis);
+        Self { window: entry.goal, provenance: Some(&entry.provenance), ..record }
     }
 
     /// The name of a move on this record's board.
@@ -91,6 +116,8 @@ impl Serialize for Record<'_> {
             imported: *is_imported,
             nodes: *nodes,
             seconds: to_the_microsecond(self.seconds),
+            total_nodes: self.total_nodes,
+            provenance: self.provenance,
         };
         json.serialize(serializer)
     }

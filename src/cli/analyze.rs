@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{
     advisor::{Access, AdvisorArgs, parse_time},
     input::InputArgs,
-    output::OutputArgs,
+    output::RecordArgs,
     progress,
     record::describe,
     report::Report,
@@ -34,7 +34,7 @@ pub(super) struct Args {
     time: Duration,
 
     #[command(flatten)]
-    output: OutputArgs,
+    output: RecordArgs,
 
     #[command(flatten)]
     advisor: AdvisorArgs,
@@ -45,7 +45,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let control = interrupt.control();
     let is_stopped = || control.is_cancelled();
-    let mut report = Report::new(&args.input, args.output);
+    let mut report = Report::open(&args.input, &args.output)?;
     args.advisor.with(Access::Write, |mut advisor| {
         // Start-up counts against the first position, so that the command keeps to its time.
         let mut start_up = launched.elapsed().min(args.time / 2);

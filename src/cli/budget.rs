@@ -1,9 +1,9 @@
 //! What a run may spend.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::advisor::parse_time;
-use crate::search::Control;
+use crate::batch::SearchBudget;
 
 pub(super) const HEADING: &str = "Budget (none by default; exit status 3 if it runs out)";
 
@@ -24,15 +24,9 @@ pub(super) struct LimitArgs {
 }
 
 impl LimitArgs {
-    /// The part of `control` for a run that starts now.
-    pub fn for_run(&self, control: &Control) -> Control {
-        let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
-        control.part(self.max_nodes.unwrap_or(u64::MAX), deadline)
-    }
-
-    /// The part of the control of the `run` for one entry.
-    pub fn for_entry(&self, run: &Control) -> Control {
-        run.part(self.entry_nodes.unwrap_or(u64::MAX), None)
+    pub fn budget(&self) -> SearchBudget {
+        let Self { max_nodes, time, entry_nodes } = *self;
+        SearchBudget { max_nodes, entry_nodes, time }
     }
 }
 

@@ -1,13 +1,21 @@
 //! INPUT and its flags.
 
-use std::{ffi::OsString, path::Path};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 use encoding_rs::Encoding;
 
+use super::status::UsageError;
 use crate::{
-    formats::{self, BadEntry, Entry, Game, ReadOptions, Source},
+    formats::{
+        self, BadEntry, Empties, Entry, Game, Player, ReadOptions, Reader, Selection, Source,
+    },
     game::{Color, Position, Size},
 };
+
+const SELECTION: &str = "Selection";
 
 /// The positions that a command works on.
 #[derive(Clone, Debug, clap::Args)]
@@ -22,21 +30,37 @@ pub(super) struct InputArgs {
     #[command(flatten)]
     board: SizeArgs,
 
-    /// Take each game at its position with N empty squares, rather than at its end
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=64))]
-    pub empties: Option<u32>,
+    /// Take each game at its position with N empty squares, rather than at its end; with 10-14 or 10,12, at each of those
+    #[arg(long, value_name = "N", help_heading = SELECTION)]
+    empties: Option<Empties>,
+
+    /// Pass over games where they never have those --empties, which is otherwise an error
+    #[arg(long, requires = "empties", help_heading = SELECTION)]
+    skip_short: bool,
+
+    /// Drop entries that equal an earlier one up to symmetry and colour
+    #[arg(long, help_heading = SELECTION)]
+    unique: bool,
+
+    /// Take only the games of a player whose name has these words, in any case and order
+    #[arg(long, value_name = "NAME", help_heading = SELECTION)]
+    player: Option<Player>,
+
+    /// Stop reading after N good entries
+    #[arg(long, value_name = "N", help_heading = SELECTION, value_parser = super::budget::parse_count)]
+    limit: Option<u64>,
 
     /// The side to move on boards that state none
     #[arg(long, value_name = "black|white", value_parser = parse_side)]
     side: Option<Color>,
 
     /// The encoding of files and standard input, such as shift_jis [default: UTF-8, UTF-16 or Latin-1]
-    #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
+    #[arg(long, value_name = "NAME", value_parser = formats::encoding)]
     encoding: Option<&'static Encoding>,
 
     /// Take every line as a whole entry, and do not wait for the next before answering it
     #[arg(long)]
-    each_line: bool,
+    pub each_line: bool,
 
     /// Compare with the answers that the input holds, and exit with 1 if any differs
     #[arg(long)]
@@ -46,7 +70,7 @@ pub(super) struct InputArgs {
 impl InputArgs {
     /// The entries in order, read as they are asked for. Reading may block.
     pub fn entries(&self) -> impl Iterator<Item = Result<Entry, BadEntry>> + Send + use<> {
-        formats::entries(self.sources(), self.options())
+        self.reader().entries()
     }
 
     /// As [`entries`](Self::entries), each with the earlier positions of its game.
@@ -54,26 +78,50 @@ impl InputArgs {
     pub fn entries_with_history(
         &self,
     ) -> impl Iterator<Item = Result<(Entry, Vec<Position>), BadEntry>> + Send + use<> {
-        formats::entries_with_history(self.sources(), self.options())
+        self.reader().entries_with_history()
     }
 
     /// The entries as whole games.
     pub fn games(&self) -> impl Iterator<Item = Result<Game, BadEntry>> + use<> {
-        formats::games(self.sources(), self.options())
+        self.reader().games()
+    }
+
+    /// The value of `--empties`, for a command that takes only one number.
+    pub fn single_empties(&self) -> Result<Option<u32>, UsageError> {
+        match self.empties.as_ref().map(Empties::numbers) {
+            None => Ok(None),
+            Some(&[number]) => Ok(Some(number)),
+            Some(_) => Err(UsageError("this command takes one number for --empties".to_owned())),
+        }
+    }
+
+    /// Whether the file at `path` is among the inputs, by whatever name.
+    pub fn includes(&self, path: &Path) -> bool {
+        let is_input = |path: PathBuf| {
+            self.inputs.iter().any(|it| Path::new(it).canonicalize().is_ok_and(|it| it == path))
+        };
+        path.canonicalize().is_ok_and(is_input)
     }
 
     /// Whether the user typed one position, rather than several or a file.
     pub fn is_one_position(&self) -> bool {
-        self.inputs.len() <= 2 && matches!(self.sources()[..], [Source::Text(_)])
+        let is_range = self.single_empties().is_err();
+        self.inputs.len() <= 2 && !is_range && matches!(self.sources()[..], [Source::Text(_)])
     }
 
     fn sources(&self) -> Vec<Source> {
         Source::from_arguments(&self.inputs, self.board.size)
     }
 
-    fn options(&self) -> ReadOptions {
-        let Self { board, empties, side, encoding, each_line, .. } = *self;
-        ReadOptions { size: board.size, empties, side, encoding, each_line }
+    fn reader(&self) -> Reader {
+        let Self { board, side, encoding, each_line, skip_short, unique, limit, .. } = *self;
+        let (empties, player) = (self.empties.clone(), self.player.clone());
+        let options = ReadOptions { size: board.size, side, encoding, each_line };
+        Reader::new(
+            self.sources(),
+            options,
+            Selection { empties, skip_short, unique, player, limit },
+        )
     }
 }
 
@@ -96,11 +144,6 @@ fn parse_side(text: &str) -> Result<Color, &'static str> {
         "white" | "w" | "o" => Ok(Color::White),
         _ => Err("the sides are black and white"),
     }
-}
-
-fn parse_encoding(name: &str) -> Result<&'static Encoding, &'static str> {
-    Encoding::for_label_no_replacement(name.as_bytes())
-        .ok_or("give a name such as utf-8, utf-16le, windows-1252, shift_jis, euc-kr, gbk or big5")
 }
 
 /// Puts a space before a board that begins with hyphens, so that it is not taken for a flag.

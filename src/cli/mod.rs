@@ -8,6 +8,7 @@ mod budget;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod completions;
+mod destination;
 mod engine;
 mod goal;
 mod input;

@@ -3,15 +3,16 @@
 use std::{
     fmt::Display,
     io::{self, IsTerminal, Write},
+    path::{Path, PathBuf},
     sync::LazyLock,
 };
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::progress;
+use super::{progress, status::UsageError};
 
-static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
+pub(super) static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
 
 /// The `--json` flag.
 #[derive(Clone, Copy, Debug, clap::Args)]
@@ -21,6 +22,65 @@ pub(super) struct OutputArgs {
     pub json: bool,
 }
 
+/// How result records are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    Table,
+    Json,
+    Csv,
+    Parquet,
+}
+
+/// The flags of a command that prints result records.
+#[derive(Clone, Debug, clap::Args)]
+pub(super) struct RecordArgs {
+    /// Print one JSON object a line, as --format json does
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+
+    /// How to write the records [default: by the extension of --out, or else table]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+
+    /// Write the records to this file, which appears only once it is complete
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    out: Option<PathBuf>,
+}
+
+impl RecordArgs {
+    /// The file to write, or `None` for standard output.
+    pub fn file(&self) -> Option<&Path> {
+        self.out.as_deref().filter(|path| *path != Path::new("-"))
+    }
+
+    pub fn format(&self) -> Result<Format, UsageError> {
+        let chosen = self.format.or(self.json.then_some(Format::Json));
+        let (None, Some(path)) = (chosen, self.file()) else {
+            return Ok(chosen.unwrap_or(Format::Table));
+        };
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("txt") => Ok(Format::Table),
+            Some("json" | "jsonl" | "ndjson") => Ok(Format::Json),
+            Some("csv") => Ok(Format::Csv),
+            Some("parquet" | "pq") => Ok(Format::Parquet),
+            _ => Err(UsageError(format!(
+                "--out {}: end the name with .csv, .parquet, .jsonl or .txt, or give --format",
+                path.display()
+            ))),
+        }
+    }
+
+    /// The same flags for a use of the command that prints no records, unlike `with_records`.
+    #[cfg(feature = "cluster")]
+    pub fn without_records(&self, with_records: &str) -> Result<OutputArgs, UsageError> {
+        match (self.file(), self.format) {
+            (None, None | Some(Format::Table)) => Ok(OutputArgs { json: self.json }),
+            (None, Some(Format::Json)) => Ok(OutputArgs { json: true }),
+            _ => Err(UsageError(format!("--out, CSV and Parquet go only with {with_records}"))),
+        }
+    }
+}
+
 /// Nobody reads standard output any more.
 #[derive(Debug, thiserror::Error)]
 #[error("standard output is closed")]
@@ -28,8 +88,15 @@ pub(super) struct ClosedPipe;
 
 /// Prints `text` and a line end, at once and in one piece.
 pub(super) fn line(text: impl Display) -> Result<()> {
-    let text = format!("{text}\n");
-    let write = || io::stdout().write_all(text.as_bytes());
+    bytes(format!("{text}\n").as_bytes())
+}
+
+/// Prints `bytes` at once.
+pub(super) fn bytes(bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let mut out = io::stdout().lock();
+        out.write_all(bytes).and_then(|()| out.flush())
+    };
     match if *IS_TERMINAL { progress::suspend(write) } else { write() } {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ClosedPipe.into()),
         written => written.context("cannot write to standard output"),

@@ -2,32 +2,36 @@
 
 use std::fmt::Display;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use serde::Serialize;
 
 use super::{
+    destination::Destination,
     input::InputArgs,
-    output::{self, OutputArgs},
+    output::{self, Format, OutputArgs, RecordArgs},
     progress,
     record::{Record, describe},
-    status::Status,
+    status::{Status, UsageError},
 };
 use crate::{
     analysis::{Advice, Analysis, Question},
-    formats::{Answer, BadEntry, Entry},
+    formats::{Answer, BadEntry, Entry, RecordEncoder},
     game::Position,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 enum Layout {
     Json,
     /// A diagram, for one position.
     Page,
     Table,
+    /// CSV or Parquet.
+    Columns(RecordEncoder),
 }
 
 /// Takes results in input order, wherever they were proven.
 pub(super) struct Report {
     layout: Layout,
+    destination: Destination,
     check: Option<Check>,
     status: Status,
     records: u64,
@@ -46,28 +50,58 @@ struct Check {
 }
 
 impl Report {
-    /// A report on the entries of `input`.
-    pub fn new(input: &InputArgs, output: OutputArgs) -> Self {
-        let mut report = Self::without_input(output);
-        if !output.json && input.is_one_position() {
-            report.layout = Layout::Page;
+    /// A report on the entries of `input`, for a command that prints result records.
+    pub fn open(input: &InputArgs, output: &RecordArgs) -> Result<Self> {
+        if let Some(path) = output.file().filter(|path| input.includes(path)) {
+            bail!(UsageError(format!("--out {} would replace the input", path.display())));
         }
-        report.check = input.check.then(Check::default);
-        report
+        Ok(Self::without_input(output)?.about(input))
     }
 
-    /// A report on records whose entries are not at hand.
-    pub fn without_input(output: OutputArgs) -> Self {
+    /// As [`open`](Self::open), for records whose entries are not at hand.
+    pub fn without_input(output: &RecordArgs) -> Result<Self> {
+        let refuse = |why: &str| Err(UsageError(why.to_owned()).into());
+        let layout = match output.format()? {
+            Format::Table => Layout::Table,
+            Format::Json => Layout::Json,
+            Format::Csv => Layout::Columns(RecordEncoder::csv()),
+            Format::Parquet if output.file().is_none() && *output::IS_TERMINAL => {
+                return refuse("Parquet is not for a terminal; give --out FILE");
+            }
+            #[cfg(feature = "parquet")]
+            Format::Parquet => Layout::Columns(RecordEncoder::parquet()),
+            #[cfg(not(feature = "parquet"))]
+            Format::Parquet => return refuse("this build lacks the `parquet` feature; use CSV"),
+        };
+        let file = output.file().map(Destination::file).transpose()?;
+        Ok(Self::to(file.unwrap_or(Destination::StandardOutput), layout))
+    }
+
+    /// A report on the entries of `input`, for a command that prints records of its own kind.
+    pub fn new(input: &InputArgs, output: OutputArgs) -> Self {
         let layout = if output.json { Layout::Json } else { Layout::Table };
+        Self::to(Destination::StandardOutput, layout).about(input)
+    }
+
+    fn to(destination: Destination, layout: Layout) -> Self {
+        let (check, records, unsettled, nodes, seconds) = Default::default();
         Self {
             layout,
-            check: None,
+            destination,
+            check,
             status: Status::Done,
-            records: 0,
-            unsettled: 0,
-            nodes: 0,
-            seconds: 0.0,
+            records,
+            unsettled,
+            nodes,
+            seconds,
         }
+    }
+
+    fn about(mut self, input: &InputArgs) -> Self {
+        if matches!(self.layout, Layout::Table) && input.is_one_position() {
+            self.layout = Layout::Page;
+        }
+        Self { check: input.check.then(Check::default), ..self }
     }
 
     /// Prints the result of `question` about `entry`, and checks it if asked to.
@@ -78,53 +112,88 @@ impl Report {
         analysis: &Analysis,
         seconds: f64,
     ) -> Result<()> {
-        let (is_settled, window) = (analysis.answers(question), entry.goal);
-        let record = Record::new(entry.id, entry.position, analysis);
-        self.record(Record { seconds, is_settled, window, ..record })?;
+        let is_settled = analysis.answers(question);
+        self.record(Record { seconds, is_settled, ..Record::of_entry(entry, analysis) })?;
         self.check(entry, analysis);
         Ok(())
     }
 
     /// As [`result`](Self::result), with the estimate if the value is not proven.
     pub fn advice(&mut self, entry: &Entry, advice: &Advice, seconds: f64) -> Result<()> {
-        #[derive(serde::Serialize)]
-        struct Json<'a, E> {
-            #[serde(flatten)]
-            record: Record<'a>,
+        #[derive(Serialize)]
+        struct Json<E> {
             estimate: Option<E>,
         }
-        let (position, analysis) =
-            (entry.position, &Analysis { moves: None, ..advice.proven.clone() });
-        let record = Record { seconds, ..Record::new(entry.id, position, analysis) };
-        if self.layout == Layout::Json {
-            let estimate = advice.estimate.map(|estimate| estimate.json(position.size()));
-            output::json(&Json { record, estimate })?;
-        } else {
-            self.record(record)?;
-            if let Some(estimate) = advice.estimate {
-                let label =
-                    if self.layout == Layout::Page { "Estimate:" } else { "      estimate" };
-                output::line(format_args!("{label} {}", describe(estimate, &position)))?;
-            }
-        }
+        let analysis = &Analysis { moves: None, ..advice.proven.clone() };
+        let record = Record { seconds, window: None, ..Record::of_entry(entry, analysis) };
+        let estimate = advice.estimate.map(|estimate| estimate.json(entry.position.size()));
+        let label = if self.is_page() { "Estimate:" } else { "      estimate" };
+        let text = self.text(&record);
+        self.extended(record, &Json { estimate }, || match advice.estimate {
+            Some(estimate) => format!("{text}\n{label} {}", describe(estimate, &entry.position)),
+            None => text,
+        })?;
         self.check(entry, analysis);
         Ok(())
     }
 
+    /// Whether people see one position as a diagram, rather than rows of a table.
+    pub fn is_page(&self) -> bool {
+        matches!(self.layout, Layout::Page)
+    }
+
+    /// What people see of `record`, if it is the next one.
+    pub fn text(&self, record: &Record<'_>) -> String {
+        match self.layout {
+            Layout::Json | Layout::Columns(_) => String::new(),
+            Layout::Page => record.page(),
+            Layout::Table if self.records == 0 => {
+                format!("{}\n{}", Record::heading(), record.row())
+            }
+            Layout::Table => record.row(),
+        }
+    }
+
     /// Prints a record.
     pub fn record(&mut self, record: Record<'_>) -> Result<()> {
+        let text = self.text(&record);
+        self.extended(record, &(), || text)
+    }
+
+    /// Prints a record that has the further `fields` of a struct. People see `text` instead.
+    pub fn extended(
+        &mut self,
+        record: Record<'_>,
+        fields: &impl Serialize,
+        text: impl FnOnce() -> String,
+    ) -> Result<()> {
+        #[derive(Serialize)]
+        struct Json<'a, F> {
+            #[serde(flatten)]
+            record: Record<'a>,
+            #[serde(flatten)]
+            fields: F,
+        }
         self.records += 1;
         self.unsettled += u64::from(!record.is_settled);
         self.nodes = self.nodes.saturating_add(record.analysis.nodes);
         self.seconds += record.seconds;
-        match self.layout {
-            Layout::Json => output::json(&record),
-            Layout::Page => output::line(record.page()),
-            Layout::Table if self.records == 1 => {
-                output::line(format_args!("{}\n{}", Record::heading(), record.row()))
+        let json = Json { record, fields };
+        match &mut self.layout {
+            Layout::Json => self.json(&json),
+            Layout::Page | Layout::Table => self.line(text()),
+            Layout::Columns(encoder) => {
+                self.destination.write(&encoder.push(&json, &record.position, record.provenance)?)
             }
-            Layout::Table => output::line(record.row()),
         }
+    }
+
+    fn json(&mut self, value: &impl Serialize) -> Result<()> {
+        self.line(serde_json::to_string(value)?)
+    }
+
+    fn line(&mut self, text: String) -> Result<()> {
+        self.destination.write((text + "\n").as_bytes())
     }
 
     /// Under `--check`, compares `analysis` with the answer that `entry` holds.
@@ -165,7 +234,7 @@ impl Report {
 
     /// Reports that entry `id` has no result, and makes the exit status at least `status`.
     pub fn error(&mut self, id: u64, cause: impl Display, status: Status) -> Result<()> {
-        #[derive(serde::Serialize)]
+        #[derive(Serialize)]
         struct Json {
             id: u64,
             error: String,
@@ -173,9 +242,15 @@ impl Report {
         self.status = self.status.max(status);
         progress::note(format_args!("error: {cause}"));
         match self.layout {
-            Layout::Json => output::json(&Json { id, error: cause.to_string() }),
-            Layout::Page | Layout::Table => Ok(()),
+            Layout::Json => self.json(&Json { id, error: cause.to_string() }),
+            // A row of nulls would make pandas read whole columns, bitboards too, as floating point.
+            Layout::Page | Layout::Table | Layout::Columns(_) => Ok(()),
         }
+    }
+
+    /// Keeps the total time to the `seconds` that have passed, where entries ran side by side.
+    pub fn limit_time(&mut self, seconds: f64) {
+        self.seconds = self.seconds.min(seconds);
     }
 
     /// As [`finish`](Self::finish), for a command that settles every entry if its budget allows.
@@ -190,15 +265,17 @@ impl Report {
         Ok(status.max(Status::Unsettled))
     }
 
-    /// Prints the totals, and gives the exit status.
-    pub fn finish(self) -> Result<Status> {
-        if self.layout == Layout::Table && self.records > 1 {
+    /// Prints the totals, puts the output file in place, and gives the exit status.
+    pub fn finish(mut self) -> Result<Status> {
+        if matches!(self.layout, Layout::Table) && self.records > 1 {
             let (records, nodes) = (output::count(self.records), output::count(self.nodes));
             let (seconds, rate) = (self.seconds, output::rate(self.nodes, self.seconds));
-            output::line(format!(
-                "{records} positions, {nodes} nodes in {seconds:.3} s ({rate}/s)"
-            ))?;
+            self.line(format!("{records} positions, {nodes} nodes in {seconds:.3} s ({rate}/s)"))?;
         }
+        if let Layout::Columns(encoder) = self.layout {
+            self.destination.write(&encoder.finish()?)?;
+        }
+        self.destination.finish()?;
         let Some(Check { right, wrong, unanswered }) = self.check else { return Ok(self.status) };
         if right + wrong == 0 && unanswered > 0 {
             progress::note(

@@ -14,7 +14,7 @@ use super::{
     signals::Interrupt,
     status::Status,
 };
-use crate::{analysis::Limits, game::Position};
+use crate::{analysis::Limits, formats::Provenance, game::Position};
 
 /// Give the discs lost at each move of a game, and the move where its result turned
 ///
@@ -46,15 +46,24 @@ pub(super) struct Args {
     advisor: AdvisorArgs,
 }
 
+#[derive(serde::Serialize)]
+struct Json<'a, R> {
+    #[serde(flatten)]
+    review: R,
+    #[serde(flatten)]
+    provenance: &'a Provenance,
+}
+
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let control = interrupt.control();
     let is_stopped = || control.is_cancelled();
     let limits = Limits::new(args.time, &is_stopped);
+    let empties = args.input.single_empties()?;
     let mut report = Report::new(&args.input, args.output);
     args.advisor.with(Access::Write, |mut advisor| {
         let spinner = progress::spinner(|_| String::new());
-        for (id, game) in (1..).zip(args.input.games()) {
+        for game in args.input.games() {
             let game = match game {
                 Ok(game) => game,
                 Err(bad) => {
@@ -62,7 +71,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
                     continue;
                 }
             };
-            let positions = match part(game.positions(), args.input.empties) {
+            let id = game.id;
+            let positions = match part(game.positions(), empties) {
                 Ok(positions) => positions,
                 Err(why) => {
                     report.error(id, format_args!("game {id}: {why}"), Status::BadInput)?;
@@ -77,7 +87,10 @@ pub(super) fn run(args: &Args) -> Result<Status> {
                 return Ok(Status::Interrupted);
             }
             match args.output.json {
-                true => output::json(&review.json(id, started.elapsed().as_secs_f64()))?,
+                true => {
+                    let review = review.json(id, started.elapsed().as_secs_f64());
+                    output::json(&Json { review, provenance: &game.provenance })?;
+                }
                 false => output::line(review_table::page(id, &review))?,
             }
             // Of the values that a record gives, the earliest is the hardest to get right.

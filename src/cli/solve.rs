@@ -8,14 +8,20 @@ use super::{
     budget::LimitArgs,
     goal::GoalArgs,
     input::InputArgs,
-    output::{self, OutputArgs},
+    output::{self, RecordArgs},
     progress,
     report::Report,
     resources::{self, SolverArgs},
     signals::Interrupt,
     status::Status,
 };
-use crate::{analysis::analyse, game::Position, search::Control};
+use crate::{
+    analysis::analyse,
+    batch::{Answered, Batch, Task},
+    formats::{BadEntry, Entry},
+    game::Position,
+    search::{Control, Solver},
+};
 
 /// Solve positions in this process
 #[derive(clap::Args)]
@@ -24,6 +30,7 @@ Examples:
   outflank solve \"--XXXXX--OOOXX-O-OOOXXOX-OXOXOXXOXXXOXXX--XOXOXX-XXXOOO--OOOOO-- X\" --line
   outflank solve problems.obf --check --json
   outflank solve games.pgn --empties 20 --wld --all-moves
+  outflank solve *.wtb --empties 10-14 --skip-short --unique --all-moves --out labels.parquet
   outflank solve games.pgn --empties 30 --entry-nodes 1e9 --time 10m")]
 pub(super) struct Args {
     #[command(flatten)]
@@ -38,7 +45,7 @@ pub(super) struct Args {
     database: super::cluster::SolveDatabaseArgs,
 
     #[command(flatten)]
-    output: OutputArgs,
+    output: RecordArgs,
 
     #[command(flatten)]
     goal: GoalArgs,
@@ -52,54 +59,67 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
-    let run = args.budget.for_run(interrupt.control());
+    let mut batch = Batch::new(&args.budget.budget(), interrupt.control());
+    batch.is_interactive = args.input.each_line;
+    let mut report = Report::open(&args.input, &args.output)?;
     let mut solver = resources::solver(&args.solver.options(NonZeroUsize::MIN)?)?;
     #[cfg(feature = "cluster")]
     let store = args.database.open()?;
     #[cfg(feature = "cluster")]
     let mut archive = store.as_ref().map(crate::worker::Archive::new);
-    let mut report = Report::new(&args.input, args.output);
-    let spinner = spinner(run.clone());
-    for entry in args.input.entries() {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(bad) => {
-                report.bad(&bad)?;
-                continue;
+    #[cfg(feature = "cluster")]
+    {
+        batch.is_serial = archive.is_some();
+    }
+    let (spinner, started) = (spinner(batch.control.clone()), Instant::now());
+    let question = |entry: &Entry| args.goal.question(entry, args.line);
+    let entries = args.input.entries().map(|entry| {
+        let task = entry.as_ref().ok().map(|entry| {
+            if !spinner.is_hidden() {
+                let (id, empties) = (entry.id, entry.position.empties());
+                spinner.set_message(format!("position {id}, {empties} empties:"));
             }
-        };
-        spinner.set_message(format!(
-            "position {}, {} empties:",
-            entry.id,
-            entry.position.empties()
-        ));
-        let question = args.goal.question(&entry, args.line);
-        let (control, started) = (&args.budget.for_entry(&run), Instant::now());
+            (entry.position, question(entry))
+        });
+        (entry, task)
+    });
+    let together = |solver: &mut Solver, (position, question): Task, control: &Control| {
         let prove = |position: &Position, goal| {
             #[cfg(feature = "cluster")]
             if let Some(archive) = &mut archive {
-                return Ok(archive.solve(&mut solver, position, goal, control)?);
+                return Ok(archive.solve(solver, position, goal, control)?);
             }
             anyhow::Ok(solver.solve(position, goal, control))
         };
-        let analysis = interrupt.defer(|| analyse(&entry.position, question, prove))?;
+        let analysis = interrupt.defer(|| analyse(&position, question, prove))?;
         #[cfg(feature = "cluster")]
         let analysis = crate::analysis::Analysis {
             is_imported: archive.as_mut().is_some_and(|archive| archive.take_import_mark()),
             ..analysis
         };
-        if analysis.answers(question) || (control.is_stopped() && !control.is_cancelled()) {
-            report.result(&entry, question, &analysis, started.elapsed().as_secs_f64())?;
-        } else {
-            anyhow::ensure!(control.is_cancelled(), "{}: the search gave no answer", entry.origin);
-            let (bounds, nodes) = (analysis.bounds, output::count(analysis.nodes));
-            progress::note(format!("stopped: {}: {bounds} after {nodes} nodes", entry.origin));
+        Ok(analysis)
+    };
+    let is_cancelled = || interrupt.control().is_cancelled();
+    let print = |entry: Result<Entry, BadEntry>, answered: Option<Answered>| {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(bad) => return report.bad(&bad),
+        };
+        let Answered { analysis, seconds, is_stopped } = answered.expect("an entry has a task");
+        if analysis.answers(question(&entry)) || (is_stopped && !is_cancelled()) {
+            return report.result(&entry, question(&entry), &analysis, seconds);
         }
-        if control.is_cancelled() {
-            return Ok(Status::Interrupted);
-        }
+        anyhow::ensure!(is_cancelled(), "{}: the search gave no answer", entry.origin);
+        let (bounds, nodes) = (analysis.bounds, output::count(analysis.nodes));
+        progress::note(format!("stopped: {}: {bounds} after {nodes} nodes", entry.origin));
+        Ok(())
+    };
+    batch.run(&mut solver, entries, together, print)?;
+    if is_cancelled() {
+        return Ok(Status::Interrupted);
     }
     drop(spinner);
+    report.limit_time(started.elapsed().as_secs_f64());
     report.finish_within_budget()
 }
 

@@ -2,26 +2,30 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Answer, fault::Fault, game::Game};
+use super::{Answer, Provenance, fault::Fault, game::Game};
 use crate::game::{Goal, Position};
 
 /// A position to work on.
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
-    /// Its place among all the entries of a command, bad ones included, from 1.
+#[non_exhaustive]
+pub struct Entry {
+    /// Its place among all the entries of the input, bad and unselected ones included, from 1.
     pub id: u64,
-    pub origin: Origin,
+    pub(crate) origin: Origin,
+    /// In the input's orientation and colours.
     pub position: Position,
-    /// The entry's own question, which goes before the command's.
+    /// The window of a row with `alpha` and `beta`, which goes before the command's goal.
     pub goal: Option<Goal>,
     /// What the input says the result is.
-    pub answer: Option<Answer>,
+    pub(crate) answer: Option<Answer>,
+    /// Where it came from. The entries of one game share it.
+    pub provenance: Arc<Provenance>,
 }
 
 /// An entry that cannot be read. It is displayed as its origin and the cause.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{origin}: {fault}")]
-pub(crate) struct BadEntry {
+pub struct BadEntry {
     /// As [`Entry::id`].
     pub id: u64,
     pub(super) origin: Origin,
@@ -32,6 +36,16 @@ impl BadEntry {
     /// Whether the system failed, rather than the input being wrong.
     pub fn is_io(&self) -> bool {
         matches!(self.fault, Fault::Io(_))
+    }
+
+    /// What is wrong, without the place.
+    pub fn cause(&self) -> String {
+        self.fault.to_string()
+    }
+
+    /// The line of the fault, from 1, if it is in a text of several lines or a text file.
+    pub fn line(&self) -> Option<u64> {
+        self.origin.place.line()
     }
 }
 
@@ -48,6 +62,20 @@ pub(super) enum Place {
     Line(u64),
     /// A record of a binary file, from 1.
     Game(u64),
+    /// A row of a Parquet file, from 1.
+    #[cfg(feature = "parquet")]
+    Row(u64),
+}
+
+impl Place {
+    pub fn line(self) -> Option<u64> {
+        match self {
+            Self::Whole | Self::Game(_) => None,
+            Self::Line(line) => Some(line),
+            #[cfg(feature = "parquet")]
+            Self::Row(row) => Some(row),
+        }
+    }
 }
 
 impl From<String> for Origin {
@@ -60,7 +88,7 @@ impl From<String> for Origin {
 impl Origin {
     /// Its line, or 0.
     pub fn line(&self) -> u64 {
-        if let Place::Line(line) = self.place { line } else { 0 }
+        self.place.line().unwrap_or(0)
     }
 
     /// The row here as a bad entry, which has no id.
@@ -75,6 +103,8 @@ impl fmt::Display for Origin {
             Place::Whole => write!(f, "{}", self.source),
             Place::Line(line) => write!(f, "{}, line {line}", self.source),
             Place::Game(game) => write!(f, "{}, game {game}", self.source),
+            #[cfg(feature = "parquet")]
+            Place::Row(row) => write!(f, "{}, row {row}", self.source),
         }
     }
 }

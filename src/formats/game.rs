@@ -1,7 +1,7 @@
 //! A game, replayed move by move as it is read.
 
 use super::{
-    Answer,
+    Answer, Provenance,
     fault::{Fault, fault},
 };
 use crate::game::{Color, Move, Position};
@@ -9,6 +9,9 @@ use crate::game::{Color, Move, Position};
 /// A start and the positions that legal moves lead to from it.
 #[derive(Clone, Debug)]
 pub(crate) struct Game {
+    /// Its place in the input, as for an entry.
+    pub id: u64,
+    pub provenance: Provenance,
     /// Never empty.
     positions: Vec<Position>,
     /// The number of moves that the record has written so far.
@@ -19,7 +22,8 @@ pub(crate) struct Game {
 
 impl Game {
     pub(super) fn new(start: Position) -> Self {
-        Self { positions: vec![start], written: 0, claims: Vec::new() }
+        let (id, provenance, written, claims) = Default::default();
+        Self { id, provenance, positions: vec![start], written, claims }
     }
 
     /// The start, then the position after each move. A pass is a move, written or not.

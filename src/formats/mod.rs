@@ -1,4 +1,4 @@
-//! Text and files to positions and games.
+//! Text and files to positions and games, and result records to tables.
 //!
 //! Input streams: time is linear in its length and memory is flat. Formats are recognised by
 //! content. Nothing is guessed and nothing is dropped in silence: what cannot be read becomes a
@@ -18,10 +18,14 @@ mod obf;
 mod options;
 mod pgn;
 mod preamble;
+mod provenance;
 mod reader;
+mod records;
+mod selection;
 mod sgf;
 mod single;
 mod source;
+mod spreadsheet;
 mod stream;
 mod table;
 #[cfg(test)]
@@ -31,18 +35,21 @@ mod transcript;
 mod tree;
 mod wrapped;
 mod wthor;
+mod wthor_names;
 
 pub(crate) use answer::Answer;
 pub(crate) use board::resembles as resembles_board;
-pub(crate) use entry::{BadEntry, Entry};
+pub use entry::{BadEntry, Entry};
 #[cfg(feature = "cluster")]
 pub(crate) use export::{Exporter, Form, Listed};
 pub use fault::ParsePositionError;
 pub(crate) use game::Game;
 pub(crate) use options::ReadOptions;
-#[cfg(feature = "cluster")]
-pub(crate) use reader::entries_with_history;
-pub(crate) use reader::{entries, games};
+pub use provenance::Provenance;
+pub use reader::{BadSetting, Reader};
+pub(crate) use reader::{encoding, entries, games};
+pub(crate) use records::RecordEncoder;
+pub(crate) use selection::{Empties, Player, Selection};
 pub(crate) use source::Source;
 pub(crate) use stream::Unpacked;
 #[cfg(feature = "cluster")]

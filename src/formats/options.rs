@@ -9,8 +9,6 @@ use crate::game::{Color, Size};
 pub(crate) struct ReadOptions {
     /// The board of `start` and of move lists.
     pub size: Size,
-    /// Takes each game where it has this many empty squares, rather than at its end.
-    pub empties: Option<u32>,
     /// The side to move on boards that state none.
     pub side: Option<Color>,
     /// The encoding of files and standard input.

@@ -1,12 +1,13 @@
 //! Othello PGN: `[Tag "value"]` lines, then moves with comments and variations.
 
 use super::{
-    board,
+    Provenance, board,
     entry::{Found, Place},
     fault::{Fault, another_game, fault, quote},
     game::Game,
     lines::{LONGEST, Line, Lines},
     obf,
+    provenance::known,
     transcript::Transcript,
 };
 use crate::game::{Position, Size};
@@ -26,9 +27,11 @@ pub(super) fn starts(text: &str) -> bool {
 pub(super) fn read(first: Line, lines: &mut Lines, size: Size) -> Found {
     let start = first.number;
     lines.put_back(first);
-    let mut tags = Tags { size, start: None, result: None, fault: None };
+    let mut tags =
+        Tags { size, start: None, result: None, provenance: Provenance::default(), fault: None };
     tags.read(lines);
     let mut game = Game::new(tags.start.unwrap_or(Position::start(tags.size)));
+    game.provenance = tags.provenance;
     let (mut fault, mut asides, mut bytes) = (tags.fault, Asides::default(), 0);
     while let Some(line) = lines.next_if(|line| !starts(line.text())) {
         bytes += line.text().len();
@@ -58,6 +61,7 @@ struct Tags {
     start: Option<Position>,
     /// Only a result, and no moves.
     result: Option<Transcript>,
+    provenance: Provenance,
     fault: Option<Found>,
 }
 
@@ -86,7 +90,12 @@ impl Tags {
     }
 
     fn take(&mut self, name: &str, value: &str) -> Result<(), Fault> {
+        let text = || known(&value.replace("\\\"", "\"").replace("\\\\", "\\"));
         match name {
+            "black" => self.provenance.black = text(),
+            "white" => self.provenance.white = text(),
+            "event" => self.provenance.event = text(),
+            "date" => self.provenance.date = text(),
             "fen" | "position" => self.start = Some(obf::parse(value, self.size)?.game.last()),
             "size" | "boardsize" => self.size = board::size(value)?,
             "variant" if value.starts_with(|c: char| c.is_ascii_digit()) => {

@@ -26,6 +26,12 @@ pub(crate) enum Source {
     Text(String),
     File(PathBuf),
     StandardInput,
+    /// The contents of a file, which are in memory.
+    #[cfg_attr(not(test), allow(dead_code))]
+    Bytes {
+        name: String,
+        bytes: Arc<[u8]>,
+    },
 }
 
 pub(super) type Items = Box<dyn Iterator<Item = Found> + Send>;
@@ -77,6 +83,17 @@ impl Source {
             Self::Text(text) => quote(text).into(),
             Self::File(path) => printable(&path.to_string_lossy()).into(),
             Self::StandardInput => "standard input".into(),
+            Self::Bytes { name, .. } => printable(name).into(),
+        }
+    }
+
+    /// Its name in records, if it is a file.
+    pub(super) fn file(&self) -> Option<String> {
+        match self {
+            Self::Text(_) => None,
+            Self::File(path) => Some(path.to_string_lossy().into_owned()),
+            Self::StandardInput => Some("-".to_owned()),
+            Self::Bytes { name, .. } => Some(name.clone()),
         }
     }
 
@@ -84,7 +101,8 @@ impl Source {
     pub(super) fn open(&self, mut options: ReadOptions) -> Result<Items, Fault> {
         let file = (!matches!(self, Self::Text(_))).then(|| self.name());
         options.encoding = options.encoding.filter(|_| file.is_some());
-        recognise(self.stream()?, options, file)
+        let path = if let Self::File(path) = self { Some(path.as_path()) } else { None };
+        recognise(self.stream()?, options, file, path)
     }
 
     pub(super) fn stream(&self) -> Result<Stream, Fault> {
@@ -92,19 +110,28 @@ impl Source {
             Self::Text(text) => Box::new(Cursor::new(text.clone())),
             Self::File(path) => Box::new(File::open(path)?),
             Self::StandardInput => Box::new(io::stdin()),
+            Self::Bytes { bytes, .. } => Box::new(Cursor::new(Arc::clone(bytes))),
         })
     }
 }
 
-/// The items of `input`, by the format that its first bytes show. `file` names it, if it is one.
+/// The items of `input`, by the format that its first bytes show. `file` names it, if it is one,
+/// and `path` is where it lies.
 pub(super) fn recognise(
     input: Stream,
     options: ReadOptions,
     file: Option<Arc<str>>,
+    path: Option<&Path>,
 ) -> Result<Items, Fault> {
     let (start, input) = stream::unpack(input)?;
     if wthor::resembles(&start) {
-        return Ok(Box::new(wthor::games(input)?));
+        return Ok(Box::new(wthor::games(input, path)?));
+    }
+    if start.starts_with(b"PAR1") {
+        #[cfg(feature = "parquet")]
+        return Ok(Box::new(super::table::parquet::rows(input, options)?));
+        #[cfg(not(feature = "parquet"))]
+        return Err(super::fault::fault!("this is a Parquet file, which this build cannot read"));
     }
     Ok(Box::new(text::Records::new(Lines::new(input, &start, options.encoding), options, file)))
 }

@@ -44,8 +44,7 @@ impl Records {
     fn record(&mut self, line: Line) -> Option<Found> {
         let (lines, options, place) = (&mut self.lines, self.options, Place::Line(line.number));
         if let Some(table) = &mut self.table {
-            let cells = table.row(line, lines)?;
-            return Some((place, cells.and_then(|cells| table.columns.item(&cells, options))));
+            return Some((place, table.item(line, lines, options)?));
         }
         self.takes_notes |= diagram::starts_record(&line);
         if json::starts(line.text()) {

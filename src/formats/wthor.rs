@@ -1,16 +1,21 @@
 //! The French federation's WTHOR game files: a 16-byte header, then 68 bytes a game.
 
-use std::io::{self, Read};
+use std::{
+    io::{self, Read},
+    path::Path,
+};
 
 use super::{
+    Provenance,
     board::unsupported_size,
     entry::{Found, Item, Place},
     fault::{Fault, fault},
     game::Game,
+    wthor_names::Names,
 };
 use crate::game::{Move, Position, Size, Square};
 
-const HEADER_BYTES: usize = 16;
+pub(super) const HEADER_BYTES: usize = 16;
 const GAME_BYTES: usize = 68;
 
 /// The depth of theoretical scores in files that are too old to state it.
@@ -21,10 +26,13 @@ pub(super) fn resembles(start: &[u8]) -> bool {
     matches!(start, [19..=21, 0..=99, 0..=12, 0..=31, _, _, _, 0, ..])
 }
 
-/// The games of a file. They end at the first fault in its length.
-pub(super) fn games(mut input: impl Read) -> Result<impl Iterator<Item = Found>, Fault> {
+/// The games of the file at `path`. They end at the first fault in its length.
+pub(super) fn games<R: Read>(
+    mut input: R,
+    path: Option<&Path>,
+) -> Result<impl Iterator<Item = Found> + use<R>, Fault> {
     let header = read_up_to(&mut input, HEADER_BYTES)?;
-    let [_, _, _, _, a, b, c, d, names_low, names_high, _, _, width, kind, depth, _] = header[..]
+    let [_, _, _, _, a, b, c, d, names_low, names_high, y, z, width, kind, depth, _] = header[..]
     else {
         return Err(fault!("the WTHOR header is cut off"));
     };
@@ -36,6 +44,20 @@ pub(super) fn games(mut input: impl Read) -> Result<impl Iterator<Item = Found>,
         (0 | 8, _) => return Err(fault!("this WTHOR file holds puzzles, not games")),
         _ => return Err(unsupported_size(width.into())),
     };
+    let (players, events) = (Names::players(path), Names::events(path));
+    let year = Some(u16::from_le_bytes([y, z])).filter(|&year| year > 0);
+    let named_game = move |record: &[u8]| {
+        let index = |at: usize| u16::from_le_bytes([record[at], record[at + 1]]);
+        let mut game = game(record, depth)?;
+        game.provenance = Provenance {
+            event: events.get(index(0)),
+            black: players.get(index(2)),
+            white: players.get(index(4)),
+            date: year.map(|year| year.to_string()),
+            ..Provenance::default()
+        };
+        Ok(Item::from(game))
+    };
     Ok((0..=promised).scan(false, move |has_failed, read| {
         let (record, place) = (read_up_to(&mut input, GAME_BYTES), Place::Game(read + 1));
         let fault = match record {
@@ -44,7 +66,7 @@ pub(super) fn games(mut input: impl Read) -> Result<impl Iterator<Item = Found>,
             Ok(_) if read == promised => {
                 fault!("the file goes on after the {promised} games that its header promises")
             }
-            Ok(record) if record.len() == GAME_BYTES => return Some((place, game(&record, depth))),
+            Ok(record) if record.len() == GAME_BYTES => return Some((place, named_game(&record))),
             Ok(_) => fault!("the file is cut off after {read} of its {promised} games"),
             Err(error) => error.into(),
         };
@@ -54,7 +76,7 @@ pub(super) fn games(mut input: impl Read) -> Result<impl Iterator<Item = Found>,
 }
 
 /// The game in `record`, whose theoretical score is that at `depth` empties.
-fn game(record: &[u8], depth: u8) -> Result<Item, Fault> {
+fn game(record: &[u8], depth: u8) -> Result<Game, Fault> {
     let black_lead = |discs: u8| 2 * i32::from(discs) - 64;
     let (real, theoretical, moves) = (record[6], record[7], &record[8..]);
     let played = moves.iter().rposition(|&code| code != 0).map_or(0, |last| last + 1);
@@ -70,7 +92,7 @@ fn game(record: &[u8], depth: u8) -> Result<Item, Fault> {
         game.claim(depth.into(), black_lead(theoretical));
     }
     game.claim_result(black_lead(real));
-    Ok(game.into())
+    Ok(game)
 }
 
 /// The next `count` bytes, or fewer at the end.

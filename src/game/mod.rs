@@ -5,6 +5,7 @@
 
 mod board;
 mod bounds;
+mod encoding;
 mod goal;
 #[cfg(test)]
 pub(crate) mod naive;

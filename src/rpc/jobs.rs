@@ -18,6 +18,9 @@ use crate::{
 /// The most questions in one job.
 pub(crate) const MAX_QUESTIONS: usize = 2_000_000;
 
+/// The most bytes in the annotation of a question.
+pub(crate) const MAX_ANNOTATION: usize = 8 << 10;
+
 /// The most positions in one query.
 pub(crate) const MAX_QUERY: usize = 256;
 
@@ -35,6 +38,8 @@ pub(crate) struct JobResult {
     pub is_answered: bool,
     /// Whether the analysis answers the question, whichever job has proved it.
     pub is_settled: bool,
+    /// What the submitter gave with the question.
+    pub annotation: Vec<u8>,
 }
 
 impl JobResult {
@@ -81,7 +86,8 @@ impl TryFrom<wire::Budget> for Budget {
 impl From<(u64, Problem)> for wire::Question {
     fn from((id, Problem { position, question }): (u64, Problem)) -> Self {
         let Question { goal, all_moves, line } = question;
-        Self { id, position: Some(position.into()), goal: Some(goal.into()), all_moves, line }
+        let (position, goal) = (Some(position.into()), Some(goal.into()));
+        Self { id, position, goal, all_moves, line, annotation: Vec::new() }
     }
 }
 
@@ -89,7 +95,10 @@ impl TryFrom<wire::Question> for (u64, Problem) {
     type Error = Invalid;
 
     fn try_from(question: wire::Question) -> Result<Self, Invalid> {
-        let wire::Question { id, position, goal, all_moves, line } = question;
+        let wire::Question { id, position, goal, all_moves, line, annotation } = question;
+        if annotation.len() > MAX_ANNOTATION {
+            return Err(Invalid(format!("`annotation` has more than {MAX_ANNOTATION} bytes")));
+        }
         let question = Question { goal: required(goal, "goal")?, all_moves, line };
         Ok((id, Problem { position: required(position, "position")?, question }))
     }
@@ -237,7 +246,8 @@ impl TryFrom<wire::Answer> for (Position, Analysis) {
 
 impl From<JobResult> for wire::QuestionResult {
     fn from(result: JobResult) -> Self {
-        let JobResult { id, position, analysis, goal, effort, is_answered, is_settled } = result;
+        let JobResult { id, position, analysis, goal, effort, is_answered, is_settled, annotation } =
+            result;
         let Effort { nodes, time } = effort;
         let answer = Some(answer_to_wire(position, analysis));
         Self {
@@ -248,6 +258,7 @@ impl From<JobResult> for wire::QuestionResult {
             goal: goal.map(Into::into),
             nodes,
             microseconds: time.as_micros() as u64,
+            annotation,
         }
     }
 }
@@ -256,8 +267,16 @@ impl TryFrom<wire::QuestionResult> for JobResult {
     type Error = Invalid;
 
     fn try_from(result: wire::QuestionResult) -> Result<Self, Invalid> {
-        let wire::QuestionResult { id, answer, answered, nodes, microseconds, goal, settled } =
-            result;
+        let wire::QuestionResult {
+            id,
+            answer,
+            answered,
+            nodes,
+            microseconds,
+            goal,
+            settled,
+            annotation,
+        } = result;
         let (position, analysis) = required(answer, "answer")?;
         Ok(Self {
             id,
@@ -267,6 +286,7 @@ impl TryFrom<wire::QuestionResult> for JobResult {
             effort: Effort { nodes, time: Duration::from_micros(microseconds) },
             is_answered: answered,
             is_settled: answered || settled,
+            annotation,
         })
     }
 }

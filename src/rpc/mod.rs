@@ -29,7 +29,9 @@ pub(crate) use access::{AccessError, ClientAccess, ServerAccess};
 pub(crate) use address::Address;
 pub(crate) use client::{Client, RpcError, backoff};
 pub(crate) use database::suspect;
-pub(crate) use jobs::{JobResult, MAX_QUERY, MAX_QUESTIONS, answer_to_wire, job_state};
+pub(crate) use jobs::{
+    JobResult, MAX_ANNOTATION, MAX_QUERY, MAX_QUESTIONS, answer_to_wire, job_state,
+};
 pub(crate) use spool::Spool;
 pub(crate) use tls::Tls;
 pub(crate) use tokens::{Caller, Denied, Right, Tokens, read_secret};

@@ -2,10 +2,14 @@
 
 use std::io;
 
+use prost::Message;
+
 use super::{Spool, wire};
 use crate::store::{Budget, Problem, Submission};
 
 const QUESTIONS_PER_MESSAGE: usize = 10_000;
+/// Well below what a coordinator takes.
+const BYTES_PER_MESSAGE: usize = 1 << 20;
 
 /// A [`Submission`] of any length.
 pub(crate) struct Upload {
@@ -24,16 +28,30 @@ impl Upload {
 
     /// Adds a problem, with the submitter's number for it.
     pub fn push(&mut self, problem: (u64, Problem)) -> io::Result<()> {
+        self.push_annotated(problem, Vec::new())
+    }
+
+    /// As [`push`](Self::push), with bytes that come back with the result.
+    pub fn push_annotated(
+        &mut self,
+        problem: (u64, Problem),
+        annotation: Vec<u8>,
+    ) -> io::Result<()> {
         self.count += 1;
-        self.questions.push(&problem.into())
+        self.questions.push(&wire::Question { annotation, ..problem.into() })
     }
 
     pub fn count(&self) -> usize {
         self.count
     }
 
-    pub fn problems(&self) -> impl Iterator<Item = io::Result<(u64, Problem)>> + use<> {
-        self.questions.read().map(|question| question?.try_into().map_err(io::Error::other))
+    /// Each problem with its annotation.
+    pub fn problems(&self) -> impl Iterator<Item = io::Result<((u64, Problem), Vec<u8>)>> + use<> {
+        self.questions.read().map(|question| {
+            let mut question = question?;
+            let annotation = std::mem::take(&mut question.annotation);
+            Ok((question.try_into().map_err(io::Error::other)?, annotation))
+        })
     }
 
     /// The stream of a `Submit` call. If it ends early, its `total` has it refused.
@@ -41,11 +59,17 @@ impl Upload {
         let (request_id, priority, total) =
             (self.request.clone(), self.priority, self.count as u64);
         let budget = Some(self.budget.into());
-        let mut questions = self.questions.read();
+        let mut spooled = self.questions.read();
         std::iter::from_fn(move || {
-            let part =
-                questions.by_ref().take(QUESTIONS_PER_MESSAGE).collect::<io::Result<Vec<_>>>();
-            let questions = part.inspect_err(|error| tracing::error!("{error}")).ok()?;
+            let (mut questions, mut bytes) = (Vec::new(), 0);
+            while questions.len() < QUESTIONS_PER_MESSAGE
+                && bytes < BYTES_PER_MESSAGE
+                && let Some(question) = spooled.next()
+            {
+                let question = question.inspect_err(|error| tracing::error!("{error}")).ok()?;
+                bytes += question.encoded_len();
+                questions.push(question);
+            }
             let request_id = request_id.clone();
             (!questions.is_empty()).then_some(wire::SubmitRequest {
                 request_id,

@@ -18,6 +18,7 @@
 //! node is dear, `planned` orders its moves by the costs that `planner` backs up from `predictor`.
 
 mod control;
+mod crew;
 mod deep;
 mod last;
 mod limits;
@@ -46,6 +47,7 @@ mod wipe_out;
 
 pub(crate) use crate::eval::Outlook;
 pub use control::Control;
+pub(crate) use crew::Crew;
 pub(crate) use planned::{Effort, Plan};
 pub(crate) use predictor::Predictor;
 #[cfg(feature = "cluster")]

@@ -1,20 +1,23 @@
-//! The solver that users hold: it owns the tables, and starts the threads for each search.
+//! The solver that users hold: it owns the tables, and lends them to a crew for each search.
 
-use std::{io, num::NonZeroUsize, sync::Arc, thread};
+use std::{
+    io,
+    num::NonZeroUsize,
+    sync::{Arc, atomic::AtomicU64},
+    thread,
+};
 
 use super::{
-    Control, Effort, Estimate, Outlook, Plan, Predictor, Solution,
-    limits::SPLIT_MIN,
+    Control, Effort, Estimate, Outlook, Plan, Solution,
+    crew::{self, Crew, Job},
     planner::Tree,
-    searcher::Searcher,
     selective::CERTAINTY,
-    tables::{Cache, Draft, Key, Tables},
-    team::Team,
+    tables::{Cache, Draft, Tables},
 };
 use crate::{
-    eval::{CostModel, Model, Weights},
-    game::{Board, Bounds, Goal, Move, Position, Size},
-    kernel::{AnyKernel, Kernel, KernelChoice, Pages, with_kernel},
+    eval::{CostModel, Weights},
+    game::{Goal, Move, Position},
+    kernel::{AnyKernel, KernelChoice, Pages},
 };
 
 /// The planners' trees may grow to the size of the tables over this.
@@ -71,17 +74,7 @@ pub struct Solver {
     /// In place of the built-in ones.
     weights: Option<Arc<Pages<Weights>>>,
     costs: Option<Arc<Pages<CostModel>>>,
-    nodes_this_generation: u64,
-}
-
-/// What the first thread of a team does while the others help.
-enum Job<'a> {
-    Solve(Goal, &'a mut Solution),
-    Estimate(u64, &'a mut Estimate),
-    /// Looking ahead at a pivot.
-    Plan(i32, Effort, &'a mut Option<Plan>),
-    /// One selective search, around a guess at the value.
-    Guess(Draft, i32, &'a mut Option<Estimate>),
+    nodes_this_generation: AtomicU64,
 }
 
 impl Solver {
@@ -99,7 +92,7 @@ impl Solver {
             trees: vec![Tree::new(tree_bytes); options.threads.get()],
             weights: None,
             costs: None,
-            nodes_this_generation: 0,
+            nodes_this_generation: 0.into(),
         })
     }
 
@@ -123,33 +116,17 @@ impl Solver {
         self.tables.clear();
         self.caches.clear();
         self.trees.iter_mut().for_each(Tree::clear);
-        self.nodes_this_generation = 0;
+        self.nodes_this_generation = 0.into();
     }
 
     /// Searches until `goal` is settled or `control` says to stop.
     pub fn solve(&mut self, position: &Position, goal: Goal, control: &Control) -> Solution {
-        if position.must_pass() {
-            return across_pass(position, |passed| self.solve(passed, -goal, control));
-        }
-        let mut solution = self.known(position);
-        if !goal.is_settled_by(solution.bounds) {
-            solution.nodes = self.run(position, control, u64::MAX, Job::Solve(goal, &mut solution));
-        }
-        with_any_move_if_all_are_equal(position, solution)
+        self.crew().solve(position, goal, control)
     }
 
     /// What the table holds about `position`, without a search.
     pub(crate) fn known(&self, position: &Position) -> Solution {
-        if position.must_pass() {
-            return across_pass(position, |passed| self.known(passed));
-        }
-        let bounds = position.final_score().map_or(Bounds::unknown(position.size()), Bounds::exact);
-        let mut solution = Solution::proven(bounds, None, 0);
-        if let Some(proof) = self.tables.proofs.get(&Key::new(position.board(), position.size())) {
-            solution.raise(proof.lower, Move::placing(proof.square));
-            solution.cap(proof.upper);
-        }
-        with_any_move_if_all_are_equal(position, solution)
+        crew::known(&self.tables, position)
     }
 
     /// An opinion of `position` after about `nodes` nodes of search.
@@ -172,7 +149,7 @@ impl Solver {
         let mut estimate = Estimate { discs: 0, best: first };
         // The first iteration must end, or there would be no opinion at all.
         let limit = nodes.saturating_mul(2).max(100_000);
-        self.run(position, control, limit, Job::Estimate(nodes, &mut estimate));
+        self.crew().run(position, control, limit, Job::Estimate(nodes, &mut estimate));
         estimate
     }
 
@@ -194,7 +171,7 @@ impl Solver {
         }
         let draft = Draft { depth: depth.clamp(1, position.empties().min(63)), rung };
         let mut estimate = None;
-        self.run(position, control, u64::MAX, Job::Guess(draft, guess, &mut estimate));
+        self.crew().run(position, control, u64::MAX, Job::Guess(draft, guess, &mut estimate));
         estimate
     }
 
@@ -229,7 +206,7 @@ impl Solver {
             return Plan { outlook, moves: vec![(Move::Pass, outlook)], ..plan };
         }
         let mut plan = None;
-        self.run(position, control, u64::MAX, Job::Plan(pivot, effort, &mut plan));
+        self.crew().run(position, control, u64::MAX, Job::Plan(pivot, effort, &mut plan));
         plan.expect("even a stopped search has a plan")
     }
 
@@ -248,90 +225,30 @@ impl Solver {
         let hint = self
             .tables
             .hints
-            .get(&Key::new(position.board(), position.size()))
+            .get(&super::tables::Key::new(position.board(), position.size()))
             .filter(|_| !position.is_over())?;
         Some(Estimate { discs: hint.value.even_discs(), best: Move::placing(hint.square) })
     }
 
-    /// Does `job` with at most about `limit` nodes, and returns those that it took.
-    fn run(&mut self, position: &Position, control: &Control, limit: u64, job: Job) -> u64 {
-        // A generation lasts until the search has stored about a table's worth of positions.
-        if self.nodes_this_generation / 128 > self.tables.proofs.capacity() {
+    /// The threads that it may use.
+    pub(crate) fn threads(&self) -> usize {
+        self.caches.len()
+    }
+
+    /// All its threads, ready to search.
+    pub(crate) fn crew(&mut self) -> Crew<'_> {
+        if crew::fills(&self.tables, &self.nodes_this_generation) {
             self.tables.grow_older();
-            self.nodes_this_generation = 0;
+            self.nodes_this_generation = 0.into();
         }
-        // Starting threads costs more than a small position does.
-        let useful = match job {
-            Job::Plan(..) => 1,
-            _ => 1 << position.empties().saturating_sub(SPLIT_MIN - 1).min(16),
-        };
-        let team = Team::new(control, limit, self.caches.len().min(useful));
-        let board = position.board();
-        with_kernel!(self.kernel, kernel => match position.size() {
-            Size::Four => self.lead::<_, 4>(kernel, &team, board, job),
-            Size::Six => self.lead::<_, 6>(kernel, &team, board, job),
-            Size::Eight => self.lead::<_, 8>(kernel, &team, board, job),
-        });
-        self.nodes_this_generation += team.nodes();
-        team.nodes()
+        Crew {
+            kernel: self.kernel,
+            tables: &self.tables,
+            caches: &mut self.caches,
+            trees: &mut self.trees,
+            weights: self.weights.as_ref().map(|own| &own[0]),
+            costs: self.costs.as_ref().map(|own| &own[0]),
+            nodes_this_generation: &self.nodes_this_generation,
+        }
     }
-
-    fn lead<K: Kernel, const WIDTH: u8>(&mut self, kernel: K, team: &Team, board: Board, job: Job) {
-        let size = Searcher::<K, WIDTH>::SIZE;
-        let weights = self.weights.as_ref().map_or_else(|| Weights::built_in(size), |own| &own[0]);
-        let costs = self.costs.as_ref().map(|own| &own[0]);
-        let predictor = Predictor { kernel: self.kernel, size, weights, costs };
-        let memories = self.caches.iter_mut().zip(&mut self.trees);
-        let mut searchers = (0..team.size()).zip(memories).map(|(seat, memory)| {
-            Searcher::<K, WIDTH>::new(kernel, predictor, &self.tables, memory, team, seat)
-        });
-        let mut leader = searchers.next().expect("a solver has a thread");
-        thread::scope(|scope| {
-            let _dismissal = team.stop_on_drop();
-            for mut helper in searchers {
-                let started =
-                    thread::Builder::new().name("search".into()).spawn_scoped(scope, move || {
-                        let _dismissal = team.stop_on_drop();
-                        helper.help_while(None, || !team.is_stopped());
-                        helper.report_nodes();
-                    });
-                if let Err(error) = started {
-                    tracing::warn!(%error, "searching with fewer threads");
-                    break;
-                }
-            }
-            // A stop is no error: the job's result holds what was found before it.
-            let _ = match job {
-                Job::Solve(goal, solution) => leader.solve(board, goal, solution),
-                Job::Estimate(nodes, estimate) => leader.estimate(board, nodes, estimate),
-                Job::Plan(pivot, effort, plan) => {
-                    *plan = Some(leader.plan(board, pivot, effort));
-                    Ok(())
-                }
-                Job::Guess(draft, guess, estimate) => {
-                    let squares = Searcher::<K, WIDTH>::SQUARES;
-                    leader.close_in(board, guess, (2 - squares, squares), draft).map(
-                        |(discs, best)| {
-                            *estimate = Some(Estimate { discs, best: Move::placing(best) });
-                        },
-                    )
-                }
-            };
-            leader.report_nodes();
-        });
-    }
-}
-
-/// The solution of a position that must pass, from that of the position after the pass.
-fn across_pass(position: &Position, solve: impl FnOnce(&Position) -> Solution) -> Solution {
-    let passed = solve(&position.play(Move::Pass).expect("the pass is forced"));
-    Solution { bounds: -passed.bounds, best: Some(Move::Pass), ..passed }
-}
-
-/// Where the value is the lowest score no move is proven on its own, but every move reaches it.
-fn with_any_move_if_all_are_equal(position: &Position, mut solution: Solution) -> Solution {
-    if solution.best.is_none() && solution.bounds.value().is_some() {
-        solution.best = position.children().next().map(|(turn, _)| turn);
-    }
-    solution
 }

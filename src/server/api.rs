@@ -194,6 +194,7 @@ impl Api {
                     is_answered: entry.effort.is_some(),
                     is_settled: analysis.answers(question),
                     analysis,
+                    annotation: txn.annotation(id, index)?,
                 })
             };
             (start..end).take(PAGE).map(result).collect()

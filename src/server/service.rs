@@ -68,12 +68,15 @@ async fn receive(mut messages: Streaming<wire::SubmitRequest>) -> Result<Upload,
         && let Some(message) =
             timeout(UPLOAD_PAUSE, messages.message()).await.map_err(stalled)??
     {
+        let annotations = Vec::from_iter(message.questions.iter().map(|it| it.annotation.clone()));
         let (promised, part) = (message.total, Submission::try_from(message)?);
         if total.is_none() {
             (upload.request, upload.priority, upload.budget, total) =
                 (part.request, part.priority, part.budget, Some(promised));
         }
-        part.problems.into_iter().try_for_each(|one| upload.push(one)).map_err(ServiceError::Io)?;
+        for (problem, annotation) in part.problems.into_iter().zip(annotations) {
+            upload.push_annotated(problem, annotation).map_err(ServiceError::Io)?;
+        }
     }
     // tonic shows a stream that its sender has cancelled as one that has ended.
     match total.filter(|&total| total != 0 && total != upload.count() as u64) {

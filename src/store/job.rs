@@ -234,6 +234,11 @@ fn entry_key(job: JobId, index: u64) -> Vec<u8> {
     [job.to_be_bytes(), index.to_be_bytes()].concat()
 }
 
+/// An annotation has a record of its own, since the entry's is rewritten as work goes on.
+fn annotation_key(job: JobId, index: u64) -> Vec<u8> {
+    [entry_key(job, index), b"a".to_vec()].concat()
+}
+
 impl Transaction<'_> {
     /// The newest job's number, or 0. Older numbers may have been forgotten.
     pub fn last_job(&self) -> Result<JobId, StoreError> {
@@ -270,7 +275,7 @@ impl Transaction<'_> {
         let Some(id) = self.number(&request_key(request))? else { return Ok(None) };
         let job = self.job(id)?;
         for index in 0..job.as_ref().map_or(0, |job| job.entries) {
-            self.delete(Table::Jobs, entry_key(id, index));
+            self.delete_entry(id, index);
         }
         self.delete(Table::Jobs, id.to_be_bytes().to_vec());
         self.delete(Table::Meta, request_key(request));
@@ -296,18 +301,28 @@ impl Transaction<'_> {
     pub fn set_entry(&mut self, job: JobId, index: u64, entry: &Entry) {
         self.write(Table::Jobs, entry_key(job, index), EntryRecord::of(entry).encode_to_vec());
     }
+
+    /// The bytes that the submitter gave with the entry at `index`, if any.
+    pub fn annotation(&self, job: JobId, index: u64) -> Result<Vec<u8>, StoreError> {
+        Ok(self.read(Table::Jobs, annotation_key(job, index))?.unwrap_or_default())
+    }
+
+    fn delete_entry(&mut self, job: JobId, index: u64) {
+        self.delete(Table::Jobs, entry_key(job, index));
+        self.delete(Table::Jobs, annotation_key(job, index));
+    }
 }
 
 /// Jobs of any length, a commit at a time. Only one thread at once may add or forget jobs.
 impl Store {
-    /// As [`Transaction::add_job`]. The job exists only once all of it is written: what a failure leaves
-    /// belongs to no job, and the next one replaces it.
+    /// As [`Transaction::add_job`], with each problem's annotation. The job exists only once all of
+    /// it is written: what a failure leaves belongs to no job, and the next one replaces it.
     pub fn add_job<E: From<StoreError>>(
         &self,
         request: &str,
         priority: i32,
         budget: Budget,
-        problems: impl Iterator<Item = Result<(u64, Problem), E>>,
+        problems: impl Iterator<Item = Result<((u64, Problem), Vec<u8>), E>>,
     ) -> Result<JobId, E> {
         let mut txn = self.transaction();
         if let Some(earlier) = txn.number(&request_key(request))? {
@@ -315,13 +330,18 @@ impl Store {
         }
         let (id, mut entries) = (txn.last_job()? + 1, 0);
         for problem in problems {
-            txn.set_entry(id, entries, &Entry::new(problem?));
+            let (problem, annotation) = problem?;
+            txn.set_entry(id, entries, &Entry::new(problem));
+            match annotation.is_empty() {
+                true => txn.delete(Table::Jobs, annotation_key(id, entries)),
+                false => txn.write(Table::Jobs, annotation_key(id, entries), annotation),
+            }
             entries += 1;
             self.relieve(&mut txn)?;
         }
         let mut leftover = entries;
         while txn.read(Table::Jobs, entry_key(id, leftover))?.is_some() {
-            txn.delete(Table::Jobs, entry_key(id, leftover));
+            txn.delete_entry(id, leftover);
             leftover += 1;
             self.relieve(&mut txn)?;
         }
@@ -337,7 +357,7 @@ impl Store {
         let mut end = job.as_ref().map_or(0, |job| job.entries);
         while end > CHANGES_PER_COMMIT {
             let (mut txn, entries) = (self.transaction(), end - CHANGES_PER_COMMIT);
-            (entries..end).for_each(|index| txn.delete(Table::Jobs, entry_key(id, index)));
+            (entries..end).for_each(|index| txn.delete_entry(id, index));
             txn.set_job(id, &Job { state: JobState::Cancelled.into(), entries, ..Job::default() });
             self.commit(txn)?;
             end = entries;

@@ -9,6 +9,7 @@ mod database;
 mod explorer;
 mod plan;
 mod prove;
+mod records;
 mod service;
 mod simulate;
 

@@ -5,6 +5,7 @@ mod bench;
 mod engine;
 mod input;
 mod process;
+mod records;
 mod referee;
 mod solve;
 mod verify;

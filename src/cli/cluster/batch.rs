@@ -16,9 +16,9 @@ use crate::{
         report::Report,
         status::{Status, UsageError},
     },
-    formats::{Answer, BadEntry, Entry},
+    formats::{Answer, BadEntry, Entry, Provenance},
     game::{Goal, Move, Position},
-    rpc::{Client, JobResult, MAX_QUESTIONS, Spool, Upload, wire},
+    rpc::{Client, JobResult, MAX_ANNOTATION, MAX_QUESTIONS, Spool, Upload, wire},
     store::{Budget, JobId, Order, Problem},
 };
 
@@ -71,16 +71,32 @@ impl Batch {
     /// Reads all of `input`, and makes a job of its good entries unless there are none.
     pub fn read(input: &InputArgs, goal: &GoalArgs, line: bool) -> Result<(Self, Option<Upload>)> {
         let (mut kept, mut job) = (Spool::new(), Upload::new(String::new(), 0));
+        let mut has_warned = false;
         for (place, entry) in input.entries().enumerate() {
             if place == MAX_QUESTIONS {
                 let limit = output::count(MAX_QUESTIONS as u64);
                 bail!(UsageError(format!("a job holds at most {limit} entries; split the input")));
             }
-            if let Ok(entry) = &entry {
-                let question = goal.question(entry, line);
-                job.push((entry.id, Problem { position: entry.position, question }))?;
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(bad) => {
+                    kept.push(&Kept::bad(bad))?;
+                    continue;
+                }
+            };
+            let whole = entry.provenance.to_annotation();
+            let annotation = entry.provenance.to_annotation_within(MAX_ANNOTATION);
+            if annotation != whole && !std::mem::replace(&mut has_warned, true) {
+                tracing::warn!(
+                    "{}: a job keeps at most {MAX_ANNOTATION} bytes of an entry's names and \
+                     columns, so `jobs results` will give only the place of this one and its like",
+                    entry.origin
+                );
             }
-            kept.push(&entry.map_or_else(Kept::bad, |entry| Kept::good(entry, input.check)))?;
+            let problem =
+                Problem { position: entry.position, question: goal.question(&entry, line) };
+            job.push_annotated((entry.id, problem), annotation)?;
+            kept.push(&Kept { provenance: whole, ..Kept::good(entry, input.check) })?;
         }
         let entries: Box<dyn Iterator<Item = _>> = Box::new(kept.read());
         Ok((Self(entries.peekable()), (job.count() > 0).then_some(job)))
@@ -92,7 +108,8 @@ impl Batch {
         follow::follow(client, job, |result| {
             let entry = self.0.next().transpose()?.and_then(|kept| kept.entry_of(&result));
             let Some(entry) = entry else { bail!("job {job} is not the one that was submitted") };
-            report.record(Record { window: entry.goal, ..result.record() })?;
+            let (window, provenance) = (entry.goal, Some(&*entry.provenance));
+            report.record(Record { window, provenance, ..result.record() })?;
             report.check(&entry, &result.analysis);
             self.report_bad(report)
         })
@@ -117,7 +134,7 @@ pub(super) fn digest(job: &Upload, name: &str) -> Result<Xxh3> {
     let mut digest = Xxh3::new();
     digest.update(name.as_bytes());
     for problem in job.problems() {
-        let (id, Problem { position, question }) = problem?;
+        let ((id, Problem { position, question }), _) = problem?;
         (id, position, question.goal, question.all_moves, question.line).hash(&mut digest);
     }
     Ok(digest)
@@ -144,6 +161,9 @@ struct Kept {
     /// The entry's own goal.
     #[prost(message, optional, tag = "7")]
     goal: Option<wire::Goal>,
+    /// As an annotation, but of any length.
+    #[prost(bytes = "vec", tag = "8")]
+    provenance: Vec<u8>,
 }
 
 impl Kept {
@@ -182,7 +202,9 @@ impl Kept {
             Answer { value: low..=high, moves: moves.collect() }
         });
         let goal = self.goal.map(Goal::try_from).transpose().ok()?;
-        let entry = Entry { id: self.id, origin: self.text.into(), position, goal, answer };
+        let provenance = Provenance::from_annotation(&self.provenance).into();
+        let entry =
+            Entry { id: self.id, origin: self.text.into(), position, goal, answer, provenance };
         ((entry.id, position) == (result.id, result.position)).then_some(entry)
     }
 

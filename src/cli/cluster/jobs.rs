@@ -4,12 +4,14 @@ use anyhow::{Result, bail, ensure};
 
 use super::{CoordinatorArgs, follow, runtime};
 use crate::{
+    analysis::Record,
     cli::{
-        output::{self, OutputArgs},
+        output::{self, RecordArgs},
         progress,
         report::Report,
         status::{Status, UsageError},
     },
+    formats::Provenance,
     rpc::{Client, JobResult},
     schedule::JobStatus,
     server::JobJson,
@@ -36,7 +38,7 @@ pub(in crate::cli) struct Args {
     wait: bool,
 
     #[command(flatten)]
-    output: OutputArgs,
+    output: RecordArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -57,6 +59,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     if args.wait && args.action != Action::Results {
         bail!(UsageError("--wait goes only with `jobs results`".to_owned()));
     }
+    let is_json =
+        args.action != Action::Results && args.output.without_records("`jobs results`")?.json;
     runtime::run(async {
         let client = args.remote.client()?;
         let job =
@@ -68,7 +72,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
             Action::Resume => vec![client.set_state(job()?, JobState::Running).await?],
             Action::Cancel => vec![client.set_state(job()?, JobState::Cancelled).await?],
         };
-        if args.output.json {
+        if is_json {
             jobs.iter().try_for_each(|job| output::json(&JobJson::from(job)))?;
         } else {
             output::line(table(&jobs))?;
@@ -92,8 +96,11 @@ async fn list(client: &Client, only: Option<JobId>) -> Result<Vec<JobStatus>> {
 }
 
 async fn results(client: &Client, job: JobId, args: &Args) -> Result<Status> {
-    let mut report = Report::without_input(args.output);
-    let mut print = |result: JobResult| report.record(result.record());
+    let mut report = Report::without_input(&args.output)?;
+    let mut print = |result: JobResult| {
+        let provenance = Provenance::from_annotation(&result.annotation);
+        report.record(Record { provenance: Some(&provenance), ..result.record() })
+    };
     if args.wait {
         follow::follow(client, job, print).await?;
         return report.finish_within_budget();

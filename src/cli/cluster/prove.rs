@@ -17,7 +17,7 @@ use crate::{
     cli::{
         goal::GoalArgs,
         input::InputArgs,
-        output::{self, OutputArgs},
+        output::{self, RecordArgs},
         progress,
         report::Report,
         resources::{self, SolverArgs},
@@ -63,7 +63,7 @@ pub(in crate::cli) struct Args {
     listen: Option<Address>,
 
     #[command(flatten)]
-    output: OutputArgs,
+    output: RecordArgs,
 
     #[command(flatten)]
     goal: GoalArgs,
@@ -100,7 +100,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let public =
         args.listen.as_ref().map(|at| GrpcListener::open(at, access.clone())).transpose()?;
     let site = args.http.bind(&access)?.map(|site| Site { lingers: true, ..site });
-    let mut report = Report::new(&args.input, args.output);
+    let mut report = Report::open(&args.input, &args.output)?;
     let (mut batch, job) = Batch::read(&args.input, &args.goal, args.line)?;
     let Some(job) = job else {
         batch.finish(&mut report)?;

@@ -14,7 +14,7 @@ use crate::{
         advisor::Access,
         goal::TargetArgs,
         input::InputArgs,
-        output::OutputArgs,
+        output::RecordArgs,
         report::Report,
         resources::{self, SolverArgs},
         signals::Interrupt,
@@ -62,7 +62,7 @@ pub(in crate::cli) struct Args {
     exact: bool,
 
     #[command(flatten)]
-    output: OutputArgs,
+    output: RecordArgs,
 
     #[command(flatten)]
     goal: TargetArgs,
@@ -93,7 +93,7 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Status> {
-    let report = Report::new(&args.input, args.output);
+    let report = Report::open(&args.input, &args.output)?;
     let interrupt = Interrupt::install()?;
     match args.location.choose()? {
         Location::Files(path) => local(args, &path, &interrupt, report),

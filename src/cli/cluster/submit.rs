@@ -10,7 +10,7 @@ use super::{
 use crate::cli::{
     goal::GoalArgs,
     input::InputArgs,
-    output::{self, OutputArgs},
+    output::{self, RecordArgs},
     report::Report,
     status::{Status, UsageError},
 };
@@ -45,7 +45,7 @@ pub(in crate::cli) struct Args {
     request_id: Option<String>,
 
     #[command(flatten)]
-    output: OutputArgs,
+    output: RecordArgs,
 
     #[command(flatten)]
     goal: GoalArgs,
@@ -58,10 +58,13 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     if args.input.check && !args.wait {
         bail!(UsageError("--check needs --wait, or there are no results to check".to_owned()));
     }
+    if !args.wait {
+        args.output.without_records("--wait")?;
+    }
     let budget = args.budget.start();
     runtime::run(async {
         let (mut client, mut report) =
-            (args.remote.client()?, Report::new(&args.input, args.output));
+            (args.remote.client()?, Report::open(&args.input, &args.output)?);
         let (mut batch, job) = Batch::read(&args.input, &args.goal, args.line)?;
         if let Some(mut job) = job {
             (job.priority, job.budget) = (args.priority, budget);

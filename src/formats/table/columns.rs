@@ -1,5 +1,6 @@
 //! Which column holds what, and what a row's cells mean.
 
+use super::labels::{Labels, are_records};
 use crate::{
     formats::{
         Answer, ReadOptions, board,
@@ -62,6 +63,7 @@ pub(in crate::formats) struct Columns {
     pub needed: usize,
     /// What the user should know about how they were understood.
     pub warning: Option<String>,
+    pub(super) labels: Labels,
 }
 
 impl Columns {
@@ -85,12 +87,14 @@ impl Columns {
             Some(format!("the table has no header; reading positions from column {number}"))
         } else {
             let name = quote(names.get(position)?);
-            let is_in_doubt = found.iter().any(|&other| other != position);
+            // A result record's `line` and `moves` follow from its position.
+            let is_in_doubt = found.iter().any(|&other| other != position) && !are_records(names);
             is_in_doubt.then(|| format!("several columns hold boards or moves; reading {name}"))
         };
         let needed =
             keys.iter().rposition(|key| key == "alpha" || key == "beta").map_or(0, |at| at + 1);
-        Some(Self { names: keys, position, needed, warning })
+        let labels = Labels::new(names, &keys, position);
+        Some(Self { names: keys, position, needed, warning, labels })
     }
 
     /// Whether `cells` are a whole row, with an entry.

@@ -31,9 +31,39 @@ pub(in crate::formats) fn read(
     if object.contains_key("startPos") {
         return single::parse(&cell(&Value::Object(object)), options.size);
     }
-    let (names, cells): (Vec<_>, Vec<_>) = object.iter().map(|(k, v)| (k.clone(), cell(v))).unzip();
-    let columns = Columns::new(&names, &cells);
-    columns.ok_or_else(|| fault!("the JSON object has no `position`"))?.item(&cells, options)
+    row(flattened(&object), options).ok_or_else(|| fault!("the JSON object has no `position`"))?
+}
+
+/// The entry of a row that has these `fields`, unless none of them holds one.
+pub(super) fn row<'a>(
+    fields: impl IntoIterator<Item = (String, &'a Value)>,
+    options: ReadOptions,
+) -> Option<Result<Item, Fault>> {
+    let (names, values): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
+    let cells: Vec<_> = values.iter().map(|value| cell(value)).collect();
+    let columns = Columns::new(&names, &cells)?;
+    let verbatim = values.iter().map(|value| match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    });
+    Some(columns.item(&cells, options).map(|mut item| {
+        item.game.provenance = columns.labels.provenance(&Vec::from_iter(verbatim));
+        item
+    }))
+}
+
+/// The fields of `object`, with those inside a result record's `source` and `columns` named as in
+/// a table.
+fn flattened(object: &Map<String, Value>) -> Vec<(String, &Value)> {
+    let mut fields = Vec::new();
+    for (name, value) in object {
+        match value.as_object().filter(|_| name == "source" || name == "columns") {
+            Some(inner) => fields.extend(inner.iter().map(|(k, v)| (format!("{name}.{k}"), v))),
+            None => fields.push((name.clone(), value)),
+        }
+    }
+    fields
 }
 
 /// The text of the object that starts at `line`, up to its closing brace.

@@ -3,6 +3,9 @@
 
 mod columns;
 pub(super) mod json;
+mod labels;
+#[cfg(feature = "parquet")]
+pub(super) mod parquet;
 #[cfg(feature = "cluster")]
 pub(super) mod results;
 mod split;
@@ -12,6 +15,7 @@ use split::{DELIMITERS, Splitter};
 
 use super::{
     ReadOptions, board,
+    entry::Item,
     fault::Fault,
     lines::{Line, Lines},
     single,
@@ -109,8 +113,22 @@ impl Table {
         })
     }
 
+    /// The entry of the row that starts at `line`, unless [`row`](Self::row) finds none.
+    pub fn item(
+        &mut self,
+        line: Line,
+        lines: &mut Lines,
+        options: ReadOptions,
+    ) -> Option<Result<Item, Fault>> {
+        Some(self.row(line, lines)?.and_then(|cells| {
+            let mut item = self.columns.item(&cells, options)?;
+            item.game.provenance = self.columns.labels.provenance(&self.splitter.verbatim(cells));
+            Ok(item)
+        }))
+    }
+
     /// The cells of the row that starts at `line`, unless it is blank, a comment or the header again.
-    pub fn row(&mut self, mut line: Line, lines: &mut Lines) -> Option<Result<Vec<String>, Fault>> {
+    fn row(&mut self, mut line: Line, lines: &mut Lines) -> Option<Result<Vec<String>, Fault>> {
         let (columns, delimiter) = (&self.columns, self.splitter.delimiter);
         let is_row = |line: &Line| columns.is_row(&Splitter::new(delimiter).split(line.text()));
         // A row may start with `#40` as its name, but a commented-out position is a comment.

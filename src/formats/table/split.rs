@@ -6,6 +6,7 @@ use crate::formats::{
     fault::{Fault, fault},
     lines::{Line, Lines},
     single,
+    spreadsheet::unguarded,
 };
 
 /// The most lines that the quoted cells of a row may span.
@@ -20,12 +21,14 @@ pub(super) struct Splitter {
     reader: Box<Reader>,
     cells: Vec<String>,
     cell: Vec<u8>,
+    /// The cells of the last row that [`clean`] has changed, as they were written.
+    marked: Vec<(usize, String)>,
 }
 
 impl Splitter {
     pub fn new(delimiter: u8) -> Self {
         let reader = Box::new(ReaderBuilder::new().delimiter(delimiter).build());
-        Self { delimiter, reader, cells: Vec::new(), cell: Vec::new() }
+        Self { delimiter, reader, cells: Vec::new(), cell: Vec::new(), marked: Vec::new() }
     }
 
     /// The cells of one line, as if any open quote closed at its end.
@@ -56,6 +59,14 @@ impl Splitter {
         cells.ok_or_else(|| fault!("a quoted cell in this row is never closed"))
     }
 
+    /// The `cells` of the last row as text to pass on, with any `=` or quotation marks of their own.
+    pub fn verbatim(&mut self, mut cells: Vec<String>) -> Vec<String> {
+        for (index, cell) in self.marked.drain(..) {
+            cells[index] = cell;
+        }
+        cells
+    }
+
     /// Whether `text` starts with the end of a quoted cell, before any position.
     fn closes_cell(&self, text: &str) -> bool {
         let delimiter = char::from(self.delimiter);
@@ -69,6 +80,7 @@ impl Splitter {
         self.reader.reset();
         self.cells.clear();
         self.cell.clear();
+        self.marked.clear();
         if line.is_empty() { Some(Vec::new()) } else { self.resume(line) }
     }
 
@@ -81,7 +93,12 @@ impl Splitter {
                 input = &input[read..];
                 self.cell.extend_from_slice(&buffer[..written]);
                 if let ReadFieldResult::Field { record_end } = result {
-                    self.cells.push(clean(&String::from_utf8_lossy(&self.cell)).to_owned());
+                    let text = String::from_utf8_lossy(&self.cell);
+                    let (written, cell) = (text.trim(), clean(&text));
+                    if cell.len() < written.len() {
+                        self.marked.push((self.cells.len(), unguarded(written).to_owned()));
+                    }
+                    self.cells.push(cell.to_owned());
                     self.cell.clear();
                     if record_end {
                         return Some(std::mem::take(&mut self.cells));

@@ -163,8 +163,12 @@ fn encodings_and_line_ends_change_nothing() {
 #[test]
 fn endless_and_binary_input_is_refused_at_once() {
     for (byte, cause) in [(b'X', "1 MiB"), (0, "binary")] {
-        let items =
-            recognise(Box::new(std::io::repeat(byte)), Size::Eight.into(), Some("test".into()));
+        let items = recognise(
+            Box::new(std::io::repeat(byte)),
+            Size::Eight.into(),
+            Some("test".into()),
+            None,
+        );
         let faults: Vec<_> =
             items.unwrap().map(|(_, item)| item.unwrap_err().to_string()).collect();
         assert!(matches!(&faults[..], [fault] if fault.contains(cause)), "{faults:?}");

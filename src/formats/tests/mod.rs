@@ -5,6 +5,7 @@ mod games;
 mod properties;
 #[cfg(feature = "cluster")]
 mod results;
+mod selection;
 mod streams;
 mod tables;
 
@@ -21,7 +22,7 @@ const BOARD: &str = "--XXXXX--OOOXX-O-OOOXXOX-OXOXOXXOXXXOXXX--XOXOXX-XXXOOO--OO
 
 fn found(bytes: impl AsRef<[u8]>) -> Vec<Found> {
     let input = Box::new(Cursor::new(bytes.as_ref().to_vec()));
-    recognise(input, Size::Eight.into(), Some("test".into()))
+    recognise(input, Size::Eight.into(), Some("test".into()), None)
         .map_or_else(|fault| vec![(Place::Whole, Err(fault))], Iterator::collect)
 }
 

@@ -36,13 +36,20 @@ async fn a_long_job_arrives_whole_and_once_or_not_at_all() {
 fn a_job_that_fails_half_written_or_is_forgotten_leaves_nothing() {
     let directory = tempfile::tempdir().unwrap();
     let store = Store::open(directory.path()).unwrap();
-    let problems = |count| submission("", count).problems.into_iter().map(Ok);
+    let problems = |count| submission("", count).problems.into_iter().map(|one| Ok((one, vec![7])));
     let broken = problems(25_000).chain([Err(ServiceError::Crashed)]);
     assert!(store.add_job("r", 0, Default::default(), broken).is_err());
     assert_eq!(store.transaction().last_job().unwrap(), 0);
     assert_eq!(store.add_job("r", 0, Default::default(), problems(12_000)).unwrap(), 1);
-    let stored =
-        || (0..25_000).filter(|&index| store.transaction().entry(1, index).is_ok()).count();
+    let stored = || {
+        let txn = store.transaction();
+        let is_stored = |&index: &u64| {
+            let is_stored = txn.entry(1, index).is_ok();
+            assert_eq!(txn.annotation(1, index).unwrap() == [7], is_stored);
+            is_stored
+        };
+        (0..25_000).filter(is_stored).count()
+    };
     assert_eq!(stored(), 12_000);
     assert_eq!(store.forget_job("r").unwrap().unwrap().entries, 12_000);
     assert_eq!((stored(), store.transaction().job(1).unwrap()), (0, None));

@@ -111,7 +111,7 @@ async fn malformed_requests_are_refused_and_change_nothing() {
     let mut raw = CoordinatorClient::connect(format!("http://{address}")).await.unwrap();
     let question = wire::Question::from((1, Problem::lookup(Position::start(Size::Four), false)));
     let part = |question| wire::SubmitRequest { questions: vec![question], ..Default::default() };
-    let half_bad = vec![part(question), part(wire::Question { goal: None, ..question })];
+    let half_bad = vec![part(question.clone()), part(wire::Question { goal: None, ..question })];
     let too_many = vec![Position::start(Size::Four).into(); rpc::MAX_QUERY + 1];
     let set_state =
         |state: wire::JobState| wire::SetJobStateRequest { job: 1, state: state.into() };

@@ -152,7 +152,7 @@ impl Probe {
                 txn.hint(found.position()).is_ok()
             }),
             Table::Sources => is_number && key.len() == 8,
-            Table::Jobs => is_number && matches!(key.len(), 8 | 16),
+            Table::Jobs => is_number && matches!(key.len(), 8 | 16 | 17),
         }
     }
 }

@@ -1,0 +1,177 @@
+//! Some of a solver's threads, at work on one position.
+
+use std::{
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    thread,
+};
+
+use super::{
+    Control, Effort, Estimate, Plan, Predictor, Solution,
+    limits::SPLIT_MIN,
+    planner::Tree,
+    searcher::Searcher,
+    tables::{Cache, Draft, Key, Tables},
+    team::Team,
+};
+use crate::{
+    eval::{CostModel, Model, Weights},
+    game::{Board, Bounds, Goal, Move, Position, Size},
+    kernel::{AnyKernel, Kernel, with_kernel},
+};
+
+/// What a search borrows from a [`Solver`](super::Solver): the shared tables, and a cache and a
+/// tree for each thread that it may start.
+pub(crate) struct Crew<'a> {
+    pub(super) kernel: AnyKernel,
+    pub(super) tables: &'a Tables,
+    pub(super) caches: &'a mut [Cache],
+    pub(super) trees: &'a mut [Tree],
+    pub(super) weights: Option<&'a Weights>,
+    pub(super) costs: Option<&'a CostModel>,
+    pub(super) nodes_this_generation: &'a AtomicU64,
+}
+
+/// What the first thread of a team does while the others help.
+pub(super) enum Job<'a> {
+    Solve(Goal, &'a mut Solution),
+    Estimate(u64, &'a mut Estimate),
+    /// Looking ahead at a pivot.
+    Plan(i32, Effort, &'a mut Option<Plan>),
+    /// One selective search, around a guess at the value.
+    Guess(Draft, i32, &'a mut Option<Estimate>),
+}
+
+impl Crew<'_> {
+    /// A crew of one for each of its threads, so that each can search a position of its own.
+    pub fn split(self) -> Vec<Self> {
+        let Self { kernel, tables, caches, trees, weights, costs, nodes_this_generation } = self;
+        let alone = |(caches, trees)| Self {
+            kernel,
+            tables,
+            caches,
+            trees,
+            weights,
+            costs,
+            nodes_this_generation,
+        };
+        caches.chunks_mut(1).zip(trees.chunks_mut(1)).map(alone).collect()
+    }
+
+    /// Whether it should be given back, so that the tables can start a new generation.
+    pub fn is_due(&self) -> bool {
+        fills(self.tables, self.nodes_this_generation)
+    }
+
+    /// Searches until `goal` is settled or `control` says to stop.
+    pub fn solve(&mut self, position: &Position, goal: Goal, control: &Control) -> Solution {
+        if position.must_pass() {
+            return across_pass(position, |passed| self.solve(passed, -goal, control));
+        }
+        let mut solution = known(self.tables, position);
+        if !goal.is_settled_by(solution.bounds) {
+            solution.nodes = self.run(position, control, u64::MAX, Job::Solve(goal, &mut solution));
+        }
+        with_any_move_if_all_are_equal(position, solution)
+    }
+
+    /// Does `job` with at most about `limit` nodes, and returns those that it took.
+    pub(super) fn run(
+        &mut self,
+        position: &Position,
+        control: &Control,
+        limit: u64,
+        job: Job,
+    ) -> u64 {
+        // Starting threads costs more than a small position does.
+        let useful = match job {
+            Job::Plan(..) => 1,
+            _ => 1 << position.empties().saturating_sub(SPLIT_MIN - 1).min(16),
+        };
+        let team = Team::new(control, limit, self.caches.len().min(useful));
+        let board = position.board();
+        with_kernel!(self.kernel, kernel => match position.size() {
+            Size::Four => self.lead::<_, 4>(kernel, &team, board, job),
+            Size::Six => self.lead::<_, 6>(kernel, &team, board, job),
+            Size::Eight => self.lead::<_, 8>(kernel, &team, board, job),
+        });
+        self.nodes_this_generation.fetch_add(team.nodes(), Relaxed);
+        team.nodes()
+    }
+
+    fn lead<K: Kernel, const WIDTH: u8>(&mut self, kernel: K, team: &Team, board: Board, job: Job) {
+        let size = Searcher::<K, WIDTH>::SIZE;
+        let weights = self.weights.unwrap_or_else(|| Weights::built_in(size));
+        let predictor = Predictor { kernel: self.kernel, size, weights, costs: self.costs };
+        let memories = self.caches.iter_mut().zip(&mut *self.trees);
+        let mut searchers = (0..team.size()).zip(memories).map(|(seat, memory)| {
+            Searcher::<K, WIDTH>::new(kernel, predictor, self.tables, memory, team, seat)
+        });
+        let mut leader = searchers.next().expect("a solver has a thread");
+        thread::scope(|scope| {
+            let _dismissal = team.stop_on_drop();
+            for mut helper in searchers {
+                let started =
+                    thread::Builder::new().name("search".into()).spawn_scoped(scope, move || {
+                        let _dismissal = team.stop_on_drop();
+                        helper.help_while(None, || !team.is_stopped());
+                        helper.report_nodes();
+                    });
+                if let Err(error) = started {
+                    tracing::warn!(%error, "searching with fewer threads");
+                    break;
+                }
+            }
+            // A stop is no error: the job's result holds what was found before it.
+            let _ = match job {
+                Job::Solve(goal, solution) => leader.solve(board, goal, solution),
+                Job::Estimate(nodes, estimate) => leader.estimate(board, nodes, estimate),
+                Job::Plan(pivot, effort, plan) => {
+                    *plan = Some(leader.plan(board, pivot, effort));
+                    Ok(())
+                }
+                Job::Guess(draft, guess, estimate) => {
+                    let squares = Searcher::<K, WIDTH>::SQUARES;
+                    leader.close_in(board, guess, (2 - squares, squares), draft).map(
+                        |(discs, best)| {
+                            *estimate = Some(Estimate { discs, best: Move::placing(best) });
+                        },
+                    )
+                }
+            };
+            leader.report_nodes();
+        });
+    }
+}
+
+/// Whether a generation's `nodes` have stored about a table's worth of positions, which ends it.
+pub(super) fn fills(tables: &Tables, nodes: &AtomicU64) -> bool {
+    nodes.load(Relaxed) / 128 > tables.proofs.capacity()
+}
+
+/// What the table holds about `position`, without a search.
+pub(super) fn known(tables: &Tables, position: &Position) -> Solution {
+    if position.must_pass() {
+        return across_pass(position, |passed| known(tables, passed));
+    }
+    let bounds = position.final_score().map_or(Bounds::unknown(position.size()), Bounds::exact);
+    let mut solution = Solution::proven(bounds, None, 0);
+    if let Some(proof) = tables.proofs.get(&Key::new(position.board(), position.size())) {
+        solution.raise(proof.lower, Move::placing(proof.square));
+        solution.cap(proof.upper);
+    }
+    with_any_move_if_all_are_equal(position, solution)
+}
+
+/// The solution of a position that must pass, from that of the position after the pass.
+fn across_pass(position: &Position, solve: impl FnOnce(&Position) -> Solution) -> Solution {
+    let passed = solve(&position.play(Move::Pass).expect("the pass is forced"));
+    Solution { bounds: -passed.bounds, best: Some(Move::Pass), ..passed }
+}
+
+/// Where the value is the lowest score no move is proven on its own, but every move reaches it.
+fn with_any_move_if_all_are_equal(position: &Position, mut solution: Solution) -> Solution {
+    if solution.best.is_none() && solution.bounds.value().is_some() {
+        solution.best = position.children().next().map(|(turn, _)| turn);
+    }
+    solution
+}
