@@ -51,6 +51,12 @@ impl Claim {
         (self.grid, self.relation) == (other.grid, other.relation)
     }
 
+    /// Whether neither can rest on the other, because they are equally far from the end.
+    #[cfg(feature = "cluster")]
+    pub fn is_level_with(&self, other: &Self) -> bool {
+        (self.empties, self.can_place) == (other.empties, other.can_place)
+    }
+
     /// Whether it is true if the value is `discs`.
     pub fn allows(&self, discs: i32) -> bool {
         match self.relation {

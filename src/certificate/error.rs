@@ -9,7 +9,7 @@ pub(crate) enum VerifyError {
     /// The file proves nothing. The other errors give no verdict.
     #[error("line {line}: {fault}")]
     Invalid { line: u64, fault: String },
-    #[error("the certificate has format {0}, and this Outflank reads format {FORMAT}; upgrade it")]
+    #[error("the certificate has format {0}, and this Outflank reads up to {FORMAT}; upgrade it")]
     Newer(u64),
     #[error("cannot read the certificate: {0}")]
     Read(io::Error),

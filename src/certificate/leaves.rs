@@ -1,9 +1,10 @@
 //! Choosing the leaves to solve again, and judging the answers.
 
-use std::{collections::BTreeMap, num::NonZeroU64, str::FromStr};
+use std::{collections::BTreeMap, fmt, num::NonZeroU64, str::FromStr};
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
+use serde::{Deserialize, Serialize};
 
 use super::{
     VerifyError,
@@ -15,14 +16,32 @@ use crate::game::{Bounds, Goal, Position};
 
 /// Every `count`th leaf from the `index`th. Shard 0 is shard `count`, so that arrays of tasks may
 /// be numbered from 0 or from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Shard {
-    index: u64,
-    count: NonZeroU64,
+    #[serde(rename = "shard")]
+    pub(super) index: u64,
+    #[serde(rename = "shards")]
+    pub(super) count: NonZeroU64,
 }
 
 impl Shard {
     pub const WHOLE: Self = Self { index: 1, count: NonZeroU64::MIN };
+
+    /// Its index from 1.
+    pub(super) fn number(self) -> u64 {
+        if self.index == 0 { self.count.get() } else { self.index }
+    }
+
+    /// How many it has of a certificate's `leaves`.
+    pub(super) fn share_of(self, leaves: u64) -> u64 {
+        leaves.checked_sub(self.number()).map_or(0, |later| later / self.count + 1)
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
 }
 
 impl FromStr for Shard {
@@ -85,15 +104,23 @@ impl Leaves {
         self.wanted
     }
 
-    /// Has `solve` answer every leaf, up to `batch` at a time that share a goal, and counts in
-    /// `confirmed` those that hold. The first that does not is an error.
+    /// Has `solve` answer the leaves, up to `batch` at a time that share a goal, and tells
+    /// `confirm` how many have held after each batch. The first that does not hold is an error.
+    ///
+    /// The batches are the same in every run, so it passes over those of the first `done` leaves.
     pub fn resolve<E: From<VerifyError>>(
         mut self,
         batch: usize,
-        confirmed: &mut u64,
+        done: u64,
         mut solve: impl FnMut(&[Position], Goal) -> Result<Vec<Bounds>, E>,
+        mut confirm: impl FnMut(u64) -> Result<(), E>,
     ) -> Result<(), E> {
+        let mut seen = 0;
         let mut judge = |leaves: Vec<Cited>| {
+            seen += leaves.len() as u64;
+            if seen <= done {
+                return Ok(());
+            }
             let positions: Vec<_> = leaves.iter().map(|leaf| leaf.claim.position()).collect();
             let answers = solve(&positions, leaves[0].claim.goal())?;
             assert_eq!(answers.len(), leaves.len(), "each leaf gets an answer");
@@ -103,9 +130,8 @@ impl Leaves {
                         format!("the leaf `{claim}` is false: solved again, it is {bounds}");
                     return Err(E::from(VerifyError::at(line, fault)));
                 }
-                *confirmed += 1;
             }
-            Ok(())
+            confirm(seen)
         };
         let mut waiting = BTreeMap::<_, Vec<_>>::new();
         while let Some(leaf) = self.next().map_err(VerifyError::from)? {

@@ -36,7 +36,8 @@ pub(super) enum Line {
     /// The grid has `X` for the side to move, whichever that is.
     Root(Grid, Color, Bounds),
     Move(String, Bounds),
-    Source(u64),
+    /// A number, and the words that describe it with one space between them.
+    Source(u64, String),
     Record(Claim, Reason),
     End(u64),
 }
@@ -47,6 +48,7 @@ pub(super) struct Lines<'a> {
     text: Vec<u8>,
     /// The number of the last line read, from 1.
     pub number: u64,
+    pub format: u64,
 }
 
 impl<'a> Lines<'a> {
@@ -60,7 +62,7 @@ impl<'a> Lines<'a> {
         } else {
             Box::new(file)
         };
-        let mut lines = Self { input, text: Vec::new(), number: 0 };
+        let mut lines = Self { input, text: Vec::new(), number: 0, format: FORMAT };
         lines.advance()?;
         let text = String::from_utf8_lossy(&lines.text);
         let format = match words(text.trim_start_matches('\u{feff}'))[..] {
@@ -68,9 +70,9 @@ impl<'a> Lines<'a> {
             _ => None,
         };
         match format {
-            Some(FORMAT) => Ok(lines),
+            Some(format @ 1..=FORMAT) => Ok(Self { format, ..lines }),
             Some(format) if format > FORMAT => Err(VerifyError::Newer(format)),
-            _ => Err(lines.fault(format!("a certificate begins with `{MAGIC} {FORMAT}`"))),
+            _ => Err(lines.fault(format!("a certificate begins with `{MAGIC}` and its format"))),
         }
     }
 
@@ -121,7 +123,7 @@ fn parse(text: &str) -> Result<Line, String> {
             }
         }
         ["move", name, lower, upper] => Line::Move(printable(name), bounds(lower, upper)?),
-        ["source", source, ..] => Line::Source(number(source)?),
+        ["source", source, ref name @ ..] => Line::Source(number(source)?, name.join(" ")),
         ["end", records] => Line::End(number(records)?),
         [cells, relation @ ("<=" | ">="), discs, ref reason @ ..] => {
             let relation = if relation == "<=" { Relation::AtMost } else { Relation::AtLeast };

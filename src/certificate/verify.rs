@@ -1,23 +1,33 @@
-//! Checking that the root follows from the leaves: one pass, which joins the records with the
+//! Checking that the roots follow from the leaves: one pass, which joins the records with the
 //! claims that earlier lines need.
 
 use std::{cmp::Ordering, io::Read};
 
 use super::{
-    Counts, Root, Selection, VerifyError,
+    Counts, MOST_ROOT_LINES, Root, Selection, VerifyError,
     backlog::{self, Backlog},
     claim::{self, Cited, Claim},
     leaves::{Collector, Leaves},
     read::{Line, Lines, Reason},
     rules::Grid,
 };
-use crate::game::Bounds;
+use crate::game::{Bounds, Color};
 
-/// A certificate whose root has been read.
+/// What [`Verifier::read`] passes on.
+#[cfg_attr(not(feature = "cluster"), allow(dead_code, reason = "only a writer needs sources"))]
+pub(super) enum Found {
+    Source(String),
+    /// With the number of its source, which has been declared.
+    Leaf(Cited, u64),
+}
+
+/// A certificate whose first root has been read.
 pub(crate) struct Verifier<'a> {
     lines: Lines<'a>,
-    root: Root,
+    roots: Vec<Root>,
+    /// The board of the latest root.
     grid: Grid,
+    root_lines: usize,
     backlog: Backlog,
     counts: Counts,
     sources: u64,
@@ -38,16 +48,27 @@ impl<'a> Verifier<'a> {
         let Some(Line::Root(grid, side, bounds)) = lines.next()? else {
             return Err(lines.fault("the root is missing"));
         };
-        let root = Root { position: claim::position(&grid, side), bounds, moves: Vec::new() };
-        let (backlog, counts) = (Backlog::new(capacity), Counts::default());
-        let mut this = Self { lines, root, grid, backlog, counts, sources: 0, previous: None };
-        this.need_bounds(&grid, bounds)?;
+        let (roots, root_lines, counts, sources, previous) = Default::default();
+        let backlog = Backlog::new(capacity);
+        let mut this = Self { lines, roots, grid, root_lines, backlog, counts, sources, previous };
+        this.root(grid, side, bounds)?;
         Ok(this)
     }
 
-    /// What the certificate claims. Its moves are complete once [`check`](Self::check) succeeds.
-    pub fn root(&self) -> &Root {
-        &self.root
+    /// What the certificate claims. It is complete once [`check`](Self::check) succeeds.
+    pub fn roots(&self) -> &[Root] {
+        &self.roots
+    }
+
+    /// As [`roots`](Self::roots), without a copy.
+    pub fn into_roots(self) -> Vec<Root> {
+        self.roots
+    }
+
+    /// The claims that have no record yet.
+    #[cfg(feature = "cluster")]
+    pub(super) fn into_backlog(self) -> Backlog {
+        self.backlog
     }
 
     /// What has been read so far.
@@ -55,19 +76,40 @@ impl<'a> Verifier<'a> {
         self.counts
     }
 
-    /// Reads the rest of the file. If that succeeds, the root's bounds are true provided that all
+    /// Reads the rest of the file. If that succeeds, the roots' bounds are true provided that all
     /// the leaves are, and those of `selection` are returned to be solved again.
     pub fn check(&mut self, selection: Selection) -> Result<Leaves, VerifyError> {
         let mut leaves = Collector::new(selection)?;
+        let is_whole = self.read(|found| match found {
+            Found::Source(_) => Ok(()),
+            Found::Leaf(leaf, _) => Ok(leaves.offer(&leaf)?),
+        })?;
+        match is_whole {
+            true => Ok(leaves.finish()?),
+            false => Err(self.lines.fault("the file is cut off")),
+        }
+    }
+
+    /// Checks all the lines that there are, and returns whether they include the `end`.
+    pub(super) fn read(
+        &mut self,
+        mut visit: impl FnMut(Found) -> Result<(), VerifyError>,
+    ) -> Result<bool, VerifyError> {
         let records = loop {
             match self.lines.next()? {
+                Some(Line::Root(..)) if self.lines.format == 1 => {
+                    return Err(self.lines.fault("there is a second root"));
+                }
+                Some(Line::Root(grid, side, bounds)) => self.root(grid, side, bounds)?,
                 Some(Line::Move(name, bounds)) => self.root_move(name, bounds)?,
-                Some(Line::Source(source)) if source == self.sources + 1 => self.sources = source,
-                Some(Line::Source(_)) => return Err(self.lines.fault("a source is out of order")),
-                Some(Line::Record(claim, reason)) => self.record(claim, reason, &mut leaves)?,
+                Some(Line::Source(source, name)) if source == self.sources + 1 => {
+                    self.sources = source;
+                    visit(Found::Source(name))?;
+                }
+                Some(Line::Source(..)) => return Err(self.lines.fault("a source is out of order")),
+                Some(Line::Record(claim, reason)) => self.record(claim, reason, &mut visit)?,
                 Some(Line::End(records)) => break records,
-                Some(Line::Root(..)) => return Err(self.lines.fault("there is a second root")),
-                None => return Err(self.lines.fault("the file is cut off")),
+                None => return Ok(false),
             }
         };
         if let Some(needed) = self.backlog.pop()? {
@@ -80,23 +122,32 @@ impl<'a> Verifier<'a> {
         if self.lines.next()?.is_some() {
             return Err(self.lines.fault("the file goes on after its end"));
         }
-        Ok(leaves.finish()?)
+        Ok(true)
+    }
+
+    fn root(&mut self, grid: Grid, side: Color, bounds: Bounds) -> Result<(), VerifyError> {
+        if self.previous.is_some() {
+            return Err(self.lines.fault("a root comes before the records"));
+        }
+        self.grid = grid;
+        self.roots.push(Root { position: claim::position(&grid, side), bounds, moves: Vec::new() });
+        self.need_bounds(&grid, bounds)
     }
 
     fn root_move(&mut self, name: String, bounds: Bounds) -> Result<(), VerifyError> {
-        if self.previous.is_some() || self.root.moves.iter().any(|known| known.0 == name) {
-            return Err(self.lines.fault("a move of the root comes once, before the records"));
+        let moves = &mut self.roots.last_mut().expect("a root was read on opening").moves;
+        if self.previous.is_some() || moves.iter().any(|known| known.0 == name) {
+            return Err(self.lines.fault("a move of a root comes once, before the records"));
         }
-        self.need_bounds(&self.play(&self.grid, &name)?, -bounds)?;
-        self.root.moves.push((name, bounds));
-        Ok(())
+        moves.push((name.clone(), bounds));
+        self.need_bounds(&self.play(&self.grid, &name)?, -bounds)
     }
 
     fn record(
         &mut self,
         claim: Claim,
         reason: Reason,
-        leaves: &mut Collector,
+        visit: &mut impl FnMut(Found) -> Result<(), VerifyError>,
     ) -> Result<(), VerifyError> {
         self.meet_need(claim)?;
         self.counts.records += 1;
@@ -109,10 +160,10 @@ impl<'a> Verifier<'a> {
             Reason::Leaf { source, .. } if !(1..=self.sources).contains(&source) => {
                 Err(self.lines.fault(format!("source {source} has not been declared")))
             }
-            Reason::Leaf { is_imported, .. } => {
+            Reason::Leaf { source, is_imported } => {
                 self.counts.leaves += 1;
                 self.counts.imported += u64::from(is_imported);
-                Ok(leaves.offer(&Cited { claim, line: self.lines.number })?)
+                visit(Found::Leaf(Cited { claim, line: self.lines.number }, source))
             }
         }
     }
@@ -141,7 +192,13 @@ impl<'a> Verifier<'a> {
         grid.after(name).ok_or_else(|| self.lines.fault(format!("the move {name} is illegal")))
     }
 
+    /// Notes that the current line, of a root or its move, rests on `bounds`.
     fn need_bounds(&mut self, grid: &Grid, bounds: Bounds) -> Result<(), VerifyError> {
+        self.root_lines += 1;
+        if self.root_lines > MOST_ROOT_LINES {
+            let fault = format!("there are more than {MOST_ROOT_LINES} roots and moves of roots");
+            return Err(self.lines.fault(fault));
+        }
         if bounds.lower().discs() < -grid.squares() || bounds.upper().discs() > grid.squares() {
             return Err(self.lines.fault("a bound is beyond the size of the board"));
         }

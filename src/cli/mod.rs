@@ -12,6 +12,7 @@ mod destination;
 mod engine;
 mod goal;
 mod input;
+mod judge;
 mod memory;
 mod output;
 mod peer;

@@ -5,38 +5,49 @@ use serde::Serialize;
 
 use super::output::{self, OutputArgs, count};
 use crate::{
-    bench::Cost,
-    certificate::{Counts, Root},
+    certificate::{Counts, Root, Shard, Tally},
     game::Bounds,
 };
 
-#[derive(Default)]
+/// The most roots, and the most missing shards, that people are shown.
+const MOST_SHOWN: usize = 20;
+
 pub(super) struct Verdict {
     /// Why the certificate is invalid, if it is.
     pub fault: Option<String>,
-    pub root: Option<Root>,
+    pub roots: Vec<Root>,
     pub counts: Counts,
-    /// The leaves that were solved again and held.
-    pub resolved: u64,
-    pub solver: Option<&'static str>,
+    /// That of the file, if it was read to its end.
+    pub digest: Option<String>,
+    pub shard: Shard,
+    pub tally: Tally,
+    pub solver: Option<String>,
     /// The seed of a sample.
     pub seed: Option<u64>,
-    pub cost: Cost,
-    /// The seconds of the hardest leaf.
-    pub slowest: f64,
+    /// Under `--collect`, the shards that are still to run.
+    pub missing: Option<Vec<Shard>>,
 }
 
 /// What a certificate says, which `certificate` and `verify` both print.
 #[derive(Serialize)]
-pub(super) struct Summary {
+pub(super) struct Summary<'a> {
+    /// The root, if there is only one.
+    #[serde(flatten)]
+    root: RootJson<'a>,
+    records: u64,
+    leaves: u64,
+    imported: u64,
+    #[serde(serialize_with = "serialize_roots")]
+    roots: &'a [Root],
+}
+
+#[derive(Default, Serialize)]
+struct RootJson<'a> {
     position: Option<String>,
     #[serde(flatten)]
     bounds: BoundsJson,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    moves: Vec<MoveJson>,
-    records: u64,
-    leaves: u64,
-    imported: u64,
+    moves: Vec<MoveJson<'a>>,
 }
 
 #[derive(Default, Serialize)]
@@ -45,106 +56,149 @@ struct BoundsJson {
     upper: Option<i32>,
 }
 
+#[derive(Serialize)]
+struct MoveJson<'a> {
+    r#move: &'a str,
+    #[serde(flatten)]
+    bounds: BoundsJson,
+}
+
 impl From<Bounds> for BoundsJson {
     fn from(bounds: Bounds) -> Self {
         Self { lower: Some(bounds.lower().discs()), upper: Some(bounds.upper().discs()) }
     }
 }
 
-#[derive(Serialize)]
-struct MoveJson {
-    r#move: String,
-    #[serde(flatten)]
-    bounds: BoundsJson,
-}
-
-impl Summary {
-    pub fn new(root: Option<&Root>, Counts { records, leaves, imported }: Counts) -> Self {
-        let scored = |(name, bounds): &(String, Bounds)| MoveJson {
-            r#move: name.clone(),
-            bounds: (*bounds).into(),
-        };
+impl<'a> From<&'a Root> for RootJson<'a> {
+    fn from(root: &'a Root) -> Self {
+        let moves = root.moves.iter();
         Self {
-            position: root.map(|root| root.position.to_string()),
-            bounds: root.map(|root| root.bounds.into()).unwrap_or_default(),
-            moves: root.iter().flat_map(|root| &root.moves).map(scored).collect(),
-            records,
-            leaves,
-            imported,
+            position: Some(root.position.to_string()),
+            bounds: root.bounds.into(),
+            moves: moves
+                .map(|(name, it)| MoveJson { r#move: name, bounds: (*it).into() })
+                .collect(),
         }
     }
 }
 
+fn serialize_roots<S: serde::Serializer>(roots: &[Root], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(roots.iter().map(RootJson::from))
+}
+
+impl<'a> Summary<'a> {
+    pub fn new(roots: &'a [Root], Counts { records, leaves, imported }: Counts) -> Self {
+        let root = if let [only] = roots { only.into() } else { RootJson::default() };
+        Self { root, records, leaves, imported, roots }
+    }
+}
+
 /// The same for people.
-pub(super) fn describe(root: &Root, Counts { records, leaves, imported }: Counts) -> String {
-    let mut text = format!("Position  {}\nValue     {}\n", root.position, root.bounds);
-    text.extend(root.moves.iter().map(|(name, bounds)| format!("Move {name:<5}{bounds}\n")));
+pub(super) fn describe(roots: &[Root], Counts { records, leaves, imported }: Counts) -> String {
+    let mut lines = Vec::new();
+    if let [root] = roots {
+        lines.push(format!("Position  {}\nValue     {}", root.position, root.bounds));
+        lines.extend(root.moves.iter().map(|(name, bounds)| format!("Move {name:<5}{bounds}")));
+    } else {
+        lines.push(format!("Roots     {}", count(roots.len() as u64)));
+        let shown = roots.iter().take(MOST_SHOWN);
+        lines.extend(shown.map(|root| format!("          {} {:>8}", root.position, root.bounds)));
+        lines.extend((roots.len() > MOST_SHOWN).then(|| "          … (--json lists all)".into()));
+    }
     let [records, leaves, imported] = [records, leaves, imported].map(count);
-    format!("{text}Records   {records}\nLeaves    {leaves}, of which {imported} imported")
+    lines.push(format!("Records   {records}\nLeaves    {leaves}, of which {imported} imported"));
+    lines.join("\n")
 }
 
 #[derive(Serialize)]
 struct Json<'a> {
     valid: bool,
-    #[serde(flatten)]
-    summary: Summary,
-    resolved: u64,
     complete: bool,
+    digest: Option<&'a str>,
+    #[serde(flatten)]
+    shard: Shard,
     solver: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     seed: Option<u64>,
-    nodes: u64,
-    seconds: f64,
-    slowest_seconds: f64,
+    #[serde(flatten)]
+    tally: Tally,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    missing: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<&'a str>,
+    #[serde(flatten)]
+    summary: Summary<'a>,
 }
 
 impl Verdict {
+    /// The verdict on `shard` before anything is read.
+    pub fn new(shard: Shard) -> Self {
+        let (fault, roots, counts, digest, tally, solver, seed, missing) = Default::default();
+        Self { fault, roots, counts, digest, shard, tally, solver, seed, missing }
+    }
+
+    /// The leaves that were not solved again.
+    pub fn assumed(&self) -> u64 {
+        self.counts.leaves.saturating_sub(self.tally.resolved)
+    }
+
     pub fn print(&self, format: OutputArgs) -> Result<()> {
-        // The bounds of an invalid certificate are not shown, lest they be taken for proven.
-        let root = self.root.as_ref().filter(|_| self.fault.is_none());
+        let valid = self.fault.is_none();
         if !format.json {
-            return root.map_or(Ok(()), |root| output::line(self.page(root)));
+            return if valid { output::line(self.page()) } else { Ok(()) };
         }
-        let position = self.root.as_ref().map(|root| root.position.to_string());
-        let rounded = |seconds: f64| (seconds * 1e6).round() / 1e6;
+        let mut summary = Summary::new(&self.roots, self.counts);
+        if !valid {
+            // The bounds of an invalid certificate are not shown, lest they be taken for proven.
+            summary.root = RootJson { position: summary.root.position, ..RootJson::default() };
+            summary.roots = &[];
+        }
+        let [seconds, slowest_seconds] =
+            [self.tally.seconds, self.tally.slowest_seconds].map(|it| (it * 1e6).round() / 1e6);
         output::json(&Json {
-            valid: root.is_some(),
-            summary: Summary { position, ..Summary::new(root, self.counts) },
-            resolved: self.resolved,
-            complete: root.is_some() && self.resolved == self.counts.leaves,
-            solver: self.solver,
+            valid,
+            complete: valid && self.assumed() == 0,
+            digest: self.digest.as_deref(),
+            shard: self.shard,
+            solver: self.solver.as_deref(),
             seed: self.seed,
-            nodes: self.cost.nodes,
-            seconds: rounded(self.cost.seconds),
-            slowest_seconds: rounded(self.slowest),
+            tally: Tally { seconds, slowest_seconds, ..self.tally },
+            missing: self.missing.as_ref().map(|it| it.iter().map(Shard::to_string).collect()),
             error: self.fault.as_deref(),
+            summary,
         })
     }
 
-    fn page(&self, root: &Root) -> String {
-        let mut text = describe(root, self.counts);
-        if let Some(solver) = self.solver {
-            let (resolved, nodes) = (count(self.resolved), count(self.cost.nodes));
-            let sample = self.seed.map(|seed| format!(", drawn with --seed {seed}"));
-            text += &format!(
-                "\nResolved  {resolved} by {solver}{}: {nodes} nodes in {:.3} s, the slowest in {:.3} s",
-                sample.unwrap_or_default(),
-                self.cost.seconds,
-                self.slowest,
-            );
-        }
-        let verdict = match self.counts.leaves - self.resolved {
+    fn page(&self) -> String {
+        let Tally { resolved, nodes, seconds, slowest_seconds } = self.tally;
+        let verdict = match self.assumed() {
             0 => "proven: the structure is valid, and every leaf was solved again".to_owned(),
-            _ if self.resolved == 0 => {
-                "the structure is valid, but no leaf was solved again: all are assumed".to_owned()
-            }
+            _ if resolved == 0 => "not yet a proof: the structure is valid, but no leaf was \
+                                   solved again: all are assumed"
+                .to_owned(),
             assumed => format!(
-                "the structure is valid, but {} of the leaves are assumed: a part is not a proof",
+                "not yet a proof: the structure is valid, but {} of the leaves are assumed, and a \
+                 part is not a proof",
                 count(assumed)
             ),
         };
-        format!("{text}\nVerdict   {verdict}")
+        let mut lines = vec![format!("Verdict   {verdict}"), describe(&self.roots, self.counts)];
+        lines.extend(self.digest.iter().map(|digest| format!("SHA-256   {digest}")));
+        lines.extend((self.shard != Shard::WHOLE).then(|| format!("Shard     {}", self.shard)));
+        if let Some(solver) = &self.solver {
+            let (resolved, nodes) = (count(resolved), count(nodes));
+            let sample = self.seed.map(|seed| format!(", drawn with --seed {seed}"));
+            lines.push(format!(
+                "Resolved  {resolved} by {solver}{}: {nodes} nodes in {seconds:.3} s, the slowest \
+                 in {slowest_seconds:.3} s",
+                sample.unwrap_or_default(),
+            ));
+        }
+        if let Some(missing) = self.missing.as_ref().filter(|missing| !missing.is_empty()) {
+            let shown = Vec::from_iter(missing.iter().take(MOST_SHOWN).map(Shard::to_string));
+            let more = if missing.len() > MOST_SHOWN { " … (--json lists all)" } else { "" };
+            lines.push(format!("Missing   {}{more}", shown.join(" ")));
+        }
+        lines.join("\n")
     }
 }

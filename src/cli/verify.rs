@@ -5,14 +5,14 @@ use std::{
     hash::{BuildHasher, RandomState},
     io::{self, Read},
     num::NonZeroUsize,
-    path::PathBuf,
-    time::Instant,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Result, bail};
 
 use super::{
-    output::OutputArgs,
+    judge::Judge,
+    output::{self, OutputArgs},
     peer::PeerArgs,
     progress,
     resources::{self, SolverArgs},
@@ -21,30 +21,32 @@ use super::{
     verdict::Verdict,
 };
 use crate::{
-    bench::{Cost, Peer},
-    certificate::{Selection, Shard, Verifier, VerifyError},
-    game::{Bounds, Goal, Position, Size},
-    search::{Control, Solver},
+    certificate::{
+        Collection, DigestingReader, ProgressError, ProgressFile, Root, Selection, Shard, Task,
+        Verifier, VerifyError,
+    },
+    game::Size,
+    terminal::printable,
+    writing::require_outside_database,
 };
-
-/// The leaves for one run of the peer, which takes a while to start.
-const PEER_BATCH: usize = 256;
 
 /// Check a certificate, with rules of its own and no database
 ///
-/// It always checks that the root's bounds follow from the leaves. They are proven only once every
+/// It always checks that the roots' bounds follow from the leaves. They are proven only once every
 /// leaf is solved again: a sample can miss the one that is false.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   outflank verify proof.cert --resolve all
-  outflank verify proof.cert --shard 3/8 --peer edax/bin/lEdax-x86-64-v3")]
+  outflank verify proof.cert --shard 3/8 --peer edax/bin/lEdax-x86-64-v3
+  outflank verify proof.cert --shard 3/8 --progress 3.progress --json >3.json
+  outflank verify proof.cert --collect *.json")]
 pub(super) struct Args {
     /// The certificate, or - for standard input
     #[arg(value_hint = clap::ValueHint::FilePath)]
     file: PathBuf,
 
-    /// The leaves to solve again; N draws a sample [default: none, or all with --shard or --peer]
+    /// The leaves to solve again; N draws a sample [default: none, or all with --shard, --peer or --progress]
     #[arg(long, value_name = "none|all|N", value_parser = parse_amount)]
     resolve: Option<u64>,
 
@@ -55,6 +57,14 @@ pub(super) struct Args {
     /// Draw the sample with this seed [default: a new one each time]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+
+    /// Note in this file how far it has come, and go on from there when run again
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    progress: Option<PathBuf>,
+
+    /// Solve nothing, but check that these outputs of `verify --json` cover every leaf
+    #[arg(long, value_name = "VERDICT", num_args = 1.., conflicts_with_all = ["resolve", "shard", "seed", "progress", "peer"], value_hint = clap::ValueHint::FilePath)]
+    collect: Vec<PathBuf>,
 
     #[command(flatten)]
     peer: PeerArgs,
@@ -75,24 +85,21 @@ fn parse_amount(text: &str) -> Result<u64, &'static str> {
 }
 
 impl Args {
-    fn open(&self) -> Result<Box<dyn Read>> {
-        let unusable = |cause: &str| UsageError(format!("{}: {cause}", self.file.display()));
-        match File::open(&self.file) {
-            _ if self.file.as_os_str() == "-" => Ok(Box::new(io::stdin())),
-            _ if self.file.is_dir() => {
-                bail!(unusable("it is a folder; `outflank certificate` makes the file to verify"))
-            }
-            Ok(file) => Ok(Box::new(file)),
-            Err(error) => bail!(unusable(&error.to_string())),
-        }
+    /// The leaves to solve. A sample that was begun with `earlier_seed` goes on with it.
+    fn selection(&self, earlier_seed: Option<u64>) -> Selection {
+        let is_implied = self.shard.is_some() || self.peer.is_given() || self.progress.is_some();
+        let most = self.resolve.unwrap_or(if is_implied { u64::MAX } else { 0 });
+        // It stays below 2^53, so that any reader of JSON gets it back whole.
+        let new_seed = || RandomState::new().hash_one(()) >> 11;
+        let seed = self.seed.or(earlier_seed).unwrap_or_else(new_seed);
+        Selection { shard: self.shard.unwrap_or(Shard::WHOLE), most, seed }
     }
 
-    fn selection(&self) -> Selection {
-        let default = if self.shard.is_some() || self.peer.is_given() { u64::MAX } else { 0 };
-        // It stays below 2^53, so that any reader of JSON gets it back whole.
-        let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 11);
-        let shard = self.shard.unwrap_or(Shard::WHOLE);
-        Selection { shard, most: self.resolve.unwrap_or(default), seed }
+    fn require_solvable(&self, roots: &[Root]) -> Result<()> {
+        if self.peer.is_given() && roots.iter().any(|root| root.position.size() != Size::Eight) {
+            bail!(UsageError("Edax solves only 8x8 boards; leave out --peer".to_owned()));
+        }
+        Ok(())
     }
 
     fn judge(&self) -> Result<Judge> {
@@ -104,82 +111,90 @@ impl Args {
     }
 }
 
-/// Who solves the leaves.
-enum Judge {
-    Solver(Box<Solver>),
-    Peer(Peer),
-}
-
-impl Judge {
-    fn solve(
-        &mut self,
-        positions: &[Position],
-        goal: Goal,
-        control: &Control,
-    ) -> Result<Vec<(Bounds, Cost)>> {
-        let answers = match self {
-            Self::Peer(peer) => {
-                let timings = peer.solve(positions, goal, control)?.unwrap_or_default();
-                timings.iter().map(|timing| (timing.bounds, timing.cost)).collect()
-            }
-            Self::Solver(solver) => Vec::from_iter(positions.iter().map(|position| {
-                let started = Instant::now();
-                let found = solver.solve(position, goal, control);
-                (
-                    found.bounds,
-                    Cost { nodes: found.nodes, seconds: started.elapsed().as_secs_f64() },
-                )
-            })),
-        };
-        anyhow::ensure!(!control.is_cancelled(), "stopped");
-        Ok(answers)
-    }
-}
-
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
-    let mut verdict = Verdict::default();
+    let mut verdict = Verdict::new(args.shard.unwrap_or(Shard::WHOLE));
     if let Err(error) = verify(args, &interrupt, &mut verdict) {
-        match error.downcast_ref() {
+        match (error.downcast_ref(), error.downcast_ref()) {
+            (_, Some(ProgressError::Io(..))) => return Err(error),
             _ if interrupt.control().is_cancelled() => return Ok(Status::Interrupted),
-            Some(VerifyError::Invalid { .. }) => verdict.fault = Some(error.to_string()),
-            Some(VerifyError::Newer(_)) => bail!(UsageError(error.to_string())),
+            (Some(VerifyError::Invalid { .. }), _) => verdict.fault = Some(error.to_string()),
+            (Some(VerifyError::Newer(_)), _) | (_, Some(_)) => bail!(UsageError(error.to_string())),
             _ => return Err(error),
         }
     }
-    let printed = verdict.print(args.output);
     // A reader that has left must not turn a rejection into status 0.
-    let Some(fault) = verdict.fault else { return printed.map(|()| Status::Done) };
-    bail!("{} does not verify: {fault}", args.file.display())
+    let (printed, name) = (verdict.print(args.output), args.file.display());
+    match (&verdict.fault, verdict.assumed()) {
+        (Some(fault), _) => bail!("{name} does not verify: {fault}"),
+        (None, assumed @ 1..) if !args.collect.is_empty() => {
+            bail!("these verdicts leave {} leaves of {name} unchecked", output::count(assumed))
+        }
+        _ => printed.map(|()| Status::Done),
+    }
 }
 
 /// Fills in `verdict` as far as it gets.
 fn verify(args: &Args, interrupt: &Interrupt, verdict: &mut Verdict) -> Result<()> {
-    let selection = args.selection();
-    let mut verifier = Verifier::open(args.open()?)?;
-    if args.peer.is_given() && verifier.root().position.size() != Size::Eight {
-        bail!(UsageError("Edax solves only 8x8 boards; leave out --peer".to_owned()));
-    }
+    args.progress.as_deref().map(require_outside_database).transpose()?;
+    let mut saved = args.progress.as_deref().map(ProgressFile::open).transpose()?;
+    let selection = args.selection(saved.as_ref().and_then(ProgressFile::seed));
+    let mut file = DigestingReader::new(open(&args.file)?);
+    let mut verifier = Verifier::open(&mut file)?;
+    args.require_solvable(verifier.roots())?;
     let judge = (selection.most > 0).then(|| args.judge()).transpose()?;
     let spinner = progress::spinner(|_| String::new()).with_message("checking the structure");
     let checked = verifier.check(selection);
-    (verdict.root, verdict.counts) = (Some(verifier.root().clone()), verifier.counts());
-    drop(verifier);
-    let leaves = checked?;
-    let Some(mut judge) = judge else { return Ok(()) };
+    (verdict.counts, verdict.roots) = (verifier.counts(), verifier.into_roots());
+    let (leaves, digest) = (checked?, file.finish());
+    drop(spinner);
+    args.require_solvable(&verdict.roots)?;
+    verdict.digest = Some(digest.clone());
+    if !args.collect.is_empty() {
+        return collect(&args.collect, Collection::new(&digest, verdict.counts.leaves), verdict);
+    }
+    let Some(judge) = judge else { return Ok(()) };
 
-    let (batch, name) = if args.peer.is_given() { (PEER_BATCH, "peer") } else { (1, "outflank") };
-    let (total, mut asked) = (leaves.count(), 0);
-    verdict.solver = Some(name);
+    verdict.solver = Some(judge.name().to_owned());
     verdict.seed = (selection.most < u64::MAX).then_some(selection.seed);
-    leaves.resolve(batch, &mut verdict.resolved, |positions, goal| {
-        spinner.set_message(format!("{asked} of {total} leaves solved again"));
-        asked += positions.len();
-        let answers = interrupt.defer(|| judge.solve(positions, goal, interrupt.control()))?;
-        for (_, cost) in &answers {
-            verdict.cost += *cost;
-            verdict.slowest = verdict.slowest.max(cost.seconds);
+    if let Some(saved) = &mut saved {
+        verdict.tally = saved.begin(Task::new(&digest, selection, judge.name(), judge.batch()))?;
+    }
+    interrupt.defer(|| {
+        let outcome =
+            judge.resolve(leaves, &mut verdict.tally, saved.as_mut(), interrupt.control());
+        let kept = saved.map_or(Ok(()), |mut saved| saved.save(verdict.tally));
+        // A false leaf matters more than lost progress, and that more than a stop.
+        match outcome {
+            Err(error) if error.is::<VerifyError>() => Err(error),
+            _ => kept.map_err(Into::into).and(outcome),
         }
-        Ok(answers.into_iter().map(|(bounds, _)| bounds).collect())
     })
+}
+
+fn collect(files: &[PathBuf], mut collection: Collection, verdict: &mut Verdict) -> Result<()> {
+    for path in files {
+        let name = path.display();
+        let remarks = collection.read(open(path)?).map_err(|cause| {
+            let cause = printable(&cause.to_string());
+            UsageError(format!("{name} is not the output of `verify --json`: {cause:.200}"))
+        })?;
+        remarks.iter().for_each(|remark| progress::note(format_args!("warning: {name}: {remark}")));
+    }
+    (verdict.tally, verdict.solver) = (collection.tally(), collection.solver());
+    (verdict.missing, verdict.fault) = (Some(collection.missing()), collection.fault);
+    Ok(())
+}
+
+fn open(path: &Path) -> Result<Box<dyn Read>> {
+    let unusable = |cause: &str| UsageError(format!("{}: {cause}", path.display()));
+    match File::open(path) {
+        _ if path.as_os_str() == "-" => Ok(Box::new(io::stdin())),
+        _ if path.is_dir() => bail!(unusable(
+            "it is a folder; `outflank certificate` makes a file to verify, and `verify --json` \
+             one to collect"
+        )),
+        Ok(file) => Ok(Box::new(file)),
+        Err(error) => bail!(unusable(&error.to_string())),
+    }
 }

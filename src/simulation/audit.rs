@@ -3,9 +3,8 @@
 use super::world::World;
 use crate::{
     analysis::Analysis,
-    certificate::{Selection, Shard, Verifier, Writer},
+    certificate::{self, Selection, Shard, Verifier, VerifyError},
     game::{Bounds, Position, Score},
-    search::Control,
     store::{JobState, Problem, Proof, StoreError, Submission, Transaction},
 };
 
@@ -85,14 +84,14 @@ pub(super) fn certificates(
     world: &mut World,
 ) -> Result<(), Failure> {
     for problem in problems(jobs) {
-        let mut certify = || {
-            let mut file = Vec::new();
-            Writer::new(txn, problem)?.write(&mut file, &Control::default())?;
+        let mut certify = || -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+            let text = certificate::text(txn, problem)?;
             let all = Selection { shard: Shard::WHOLE, most: u64::MAX, seed: 0 };
-            Verifier::open(&file[..])?.check(all)?.resolve(1, &mut 0, |leaves, _| {
+            let solve = |leaves: &[Position], _| {
                 let exact = |leaf| Score::new(world.value(leaf)).map(Bounds::exact);
-                Ok(leaves.iter().filter_map(exact).collect())
-            })
+                Ok::<_, VerifyError>(leaves.iter().filter_map(exact).collect())
+            };
+            Ok(Verifier::open(text.as_bytes())?.check(all)?.resolve(1, 0, solve, |_| Ok(()))?)
         };
         certify().map_err(|cause| Failure::Uncertified(problem.position, cause))?;
     }

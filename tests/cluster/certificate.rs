@@ -13,7 +13,7 @@ fn a_proof_by_workers_is_certified_and_verifies_without_its_database() {
     site.assert_fails(&certify, 1, "run `outflank prove`");
     assert!(!site.path("proof").exists());
     site.record(&format!("prove {game}"));
-    site.assert_fails(&format!("certificate {game} start --out proof"), 2, "exactly one");
+    site.assert_fails(&format!("certificate {game} start --out proof"), 1, "--skip-unsettled");
     site.assert_fails(&format!("certificate {game} --out outflank.db"), 2, "not a regular file");
     let written = site.record(&certify);
     fs::remove_dir_all(site.path("outflank.db")).unwrap();
@@ -23,6 +23,24 @@ fn a_proof_by_workers_is_certified_and_verifies_without_its_database() {
     assert_eq!([&verdict["lower"], &verdict["upper"], &verdict["imported"]], [0, 0, 0]);
     assert_eq!(verdict["position"], proven["position"]);
     assert_eq!([&verdict["leaves"], &verdict["resolved"]], [&written["leaves"]; 2]);
+}
+
+#[test]
+fn the_settled_part_of_a_list_is_one_certificate_that_shards_complete() {
+    let site = Site::new();
+    let list = format!("{} {} {}", game(14), game(13), game(10));
+    site.records(&format!("prove {list} --wld --all-moves"));
+    let certify =
+        format!("certificate {list} start --wld --all-moves --skip-unsettled --out proof");
+    let written = site.record(&format!("{certify} --threads 2"));
+    assert!(written["position"].is_null() && written["roots"].as_array().unwrap().len() == 3);
+    for shard in 1..=3 {
+        let verdict = site.record(&format!("verify proof --shard {shard}/3"));
+        fs::write(site.path(&format!("{shard}.json")), verdict.to_string()).unwrap();
+    }
+    let verdict = site.record("verify proof --collect 1.json 2.json 3.json");
+    assert!(verdict["complete"] == true && verdict["roots"] == written["roots"], "{verdict}");
+    assert_eq!([&verdict["roots"][2]["lower"], &verdict["roots"][2]["upper"]], [0, 0]);
 }
 
 #[test]

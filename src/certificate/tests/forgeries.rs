@@ -153,7 +153,21 @@ fn what_the_rules_or_other_records_deny_is_rejected() {
 }
 
 #[test]
+fn every_root_must_be_proved_and_come_before_the_records() {
+    let (unproved, end) = ("root -----OX--XO----- O 0 16\n", "end 5");
+    for (from, to, cause) in [
+        ("certificate 2", "certificate 1".to_owned(), "a second root"),
+        ("move ", format!("{unproved}move "), "is illegal"),
+        ("root ", format!("{unproved}root "), "needs 0"),
+        (end, format!("{unproved}{end}"), "before the records"),
+    ] {
+        let fault = fault(FORMAT_2.replacen(from, &to, 1).as_bytes(), NONE);
+        assert!(fault.contains(cause), "{to}: {fault}");
+    }
+}
+
+#[test]
 fn a_later_format_gets_no_verdict() {
-    let newer = text_of(FORMAT_1).replacen(" 1\n", " 2\n", 1);
-    assert!(matches!(verify(newer.as_bytes(), NONE), Err(VerifyError::Newer(2))));
+    let newer = text_of(FORMAT_1).replacen(" 1\n", " 3\n", 1);
+    assert!(matches!(verify(newer.as_bytes(), NONE), Err(VerifyError::Newer(3))));
 }

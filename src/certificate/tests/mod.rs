@@ -1,5 +1,6 @@
 //! Certificates are tested as text, which is what the verifier reads once it has decompressed.
 
+mod collecting;
 mod forgeries;
 mod properties;
 mod rules;
@@ -11,6 +12,9 @@ use crate::game::{Bounds, Goal, Position, Score, naive};
 
 /// That the start of 4x4 is -10, with every kind of line. Every later release must verify it.
 const FORMAT_1: &[u8] = include_bytes!("../../../tests/data/format-1.cert");
+
+/// The start of 4x4 and the position after b1, as text.
+const FORMAT_2: &str = include_str!("../../../tests/data/format-2.cert");
 
 const ALL: Selection = Selection { shard: Shard::WHOLE, most: u64::MAX, seed: 0 };
 const NONE: Selection = Selection { most: 0, ..ALL };
@@ -26,7 +30,7 @@ fn exact(discs: i32) -> Bounds {
 /// A certificate that was accepted, with the leaves that the oracle solved again.
 #[derive(Debug, PartialEq)]
 struct Accepted {
-    root: Root,
+    roots: Vec<Root>,
     counts: Counts,
     resolved: Vec<(Position, Goal)>,
 }
@@ -35,12 +39,16 @@ struct Accepted {
 fn verify_in(file: &[u8], selection: Selection, capacity: usize) -> Result<Accepted, VerifyError> {
     let mut verifier = Verifier::with_capacity(file, capacity)?;
     let (mut confirmed, mut resolved) = (0, Vec::new());
-    verifier.check(selection)?.resolve(3, &mut confirmed, |positions, goal| {
+    let solve = |positions: &[Position], goal| {
         resolved.extend(positions.iter().map(|&position| (position, goal)));
         Ok::<_, VerifyError>(positions.iter().map(|leaf| exact(naive::value(leaf))).collect())
+    };
+    verifier.check(selection)?.resolve(3, 0, solve, |count| {
+        confirmed = count;
+        Ok(())
     })?;
     assert_eq!(confirmed, resolved.len() as u64);
-    Ok(Accepted { root: verifier.root().clone(), counts: verifier.counts(), resolved })
+    Ok(Accepted { roots: verifier.roots().to_vec(), counts: verifier.counts(), resolved })
 }
 
 fn verify(file: &[u8], selection: Selection) -> Result<Accepted, VerifyError> {
@@ -49,10 +57,41 @@ fn verify(file: &[u8], selection: Selection) -> Result<Accepted, VerifyError> {
 
 #[test]
 fn a_certificate_of_format_1_verifies() {
-    let Accepted { root, counts, resolved } = verify(FORMAT_1, ALL).unwrap();
+    let Accepted { roots, counts, resolved } = verify(FORMAT_1, ALL).unwrap();
+    let [root] = &roots[..] else { panic!("{roots:?}") };
     assert_eq!((root.position, root.bounds), (Position::start(crate::Size::Four), exact(-10)));
     assert_eq!(counts, Counts { records: 81, leaves: 34, imported: 4 });
     assert_eq!(resolved.len() as u64, counts.leaves);
+}
+
+#[test]
+fn a_certificate_of_format_2_verifies() {
+    let Accepted { roots, counts, resolved } = verify(FORMAT_2.as_bytes(), ALL).unwrap();
+    let claims =
+        Vec::from_iter(roots.iter().map(|root| (root.bounds.to_string(), root.moves.len())));
+    assert_eq!(claims, [("-10..+16".to_owned(), 0), ("-16..+10".to_owned(), 1)]);
+    assert_eq!((counts.records, resolved.len()), (5, 3));
+}
+
+#[test]
+fn a_run_that_goes_on_solves_exactly_the_leaves_that_are_left() {
+    let run = |done| {
+        let (mut solved, mut marks) = (Vec::new(), Vec::new());
+        let leaves = Verifier::open(FORMAT_1).unwrap().check(ALL).unwrap();
+        let solve = |positions: &[Position], _| {
+            solved.extend_from_slice(positions);
+            Ok::<_, VerifyError>(positions.iter().map(|leaf| exact(naive::value(leaf))).collect())
+        };
+        let confirm = |count| {
+            marks.push(count);
+            Ok(())
+        };
+        leaves.resolve(3, done, solve, confirm).unwrap();
+        (solved, marks)
+    };
+    let (all, marks) = run(0);
+    assert_eq!(marks.last(), Some(&34));
+    marks.into_iter().for_each(|done| assert_eq!(run(done).0, all[done as usize..]));
 }
 
 #[test]

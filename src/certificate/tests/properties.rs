@@ -13,8 +13,10 @@ const WORDS: &str = "(root|move|source|end|play|all|search|import|pass|<=|>=|[XO
 
 fn assert_true_or_refused(file: &[u8]) {
     match verify(file, ALL) {
-        Ok(Accepted { root, .. }) => {
-            assert!(root.bounds.intersect(exact(naive::value(&root.position))).is_some());
+        Ok(Accepted { roots, .. }) => {
+            for root in roots {
+                assert!(root.bounds.intersect(exact(naive::value(&root.position))).is_some());
+            }
         }
         Err(error) => {
             assert!(
@@ -70,7 +72,7 @@ proptest! {
         let text = text_of(FORMAT_1).replace(' ', &space).replace('\n', &end);
         let (head, tail) = text.as_bytes().split_at(cut.index(text.len()));
         let file = [head, tail].map(|part| zstd::encode_all(part, 1).unwrap()).concat();
-        let summary = |accepted: Accepted| (accepted.root, accepted.counts);
+        let summary = |accepted: Accepted| (accepted.roots, accepted.counts);
         let expected = summary(verify(FORMAT_1, NONE).unwrap());
         prop_assert_eq!(summary(verify_in(&file, NONE, capacity).unwrap()), expected);
     }

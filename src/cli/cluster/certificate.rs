@@ -1,34 +1,38 @@
 //! `outflank certificate`
 
-use std::path::PathBuf;
+use std::{num::NonZeroUsize, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::database;
 use crate::{
-    certificate::Writer,
+    certificate::{self, Counts, Statement, WriteError},
     cli::{
         goal::GoalArgs,
         input::InputArgs,
         output::{self, OutputArgs},
         progress,
         report::Report,
+        resources::parse_threads,
         signals::Interrupt,
         status::{Status, UsageError},
         verdict::{self, Summary},
     },
+    formats::{BadEntry, Entry},
     store::{Problem, Store},
-    writing::{replace_file, require_outside_database},
+    writing::require_outside_database,
 };
 
-/// Write the proof of one position to a file that `verify` checks
+/// Write the proofs of positions to one file that `verify` checks
 ///
-/// The database must already answer the goal. It is safe beside a running coordinator.
+/// The database must already answer the goal. It is safe beside a running coordinator, and if it
+/// is stopped the same command goes on from where it was.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   outflank certificate start --size 6 --db proofs.db --out 6x6.cert
-  outflank certificate game.pgn --empties 30 --wld --out game.cert")]
+  outflank certificate game.pgn --empties 30 --wld --out game.cert
+  outflank certificate claims.csv --skip-unsettled --out so-far.cert")]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     input: InputArgs,
@@ -41,6 +45,14 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     out: PathBuf,
 
+    /// Leave out the entries that the database does not answer, rather than fail
+    #[arg(long)]
+    skip_unsettled: bool,
+
+    /// Threads that read the database and compress [default: all cores]
+    #[arg(long, value_name = "N", env = "OUTFLANK_THREADS", value_parser = parse_threads)]
+    threads: Option<NonZeroUsize>,
+
     #[command(flatten)]
     output: OutputArgs,
 
@@ -50,35 +62,78 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
-    let mut report = Report::new(&args.input, args.output);
-    let mut entries = args.input.entries();
-    let entry = match (entries.next(), entries.next()) {
-        (Some(Err(bad)), _) => return report.bad(&bad).and_then(|()| report.finish()),
-        (Some(Ok(entry)), None) => entry,
-        _ => bail!(UsageError("a certificate is about one position; give exactly one".to_owned())),
-    };
     if args.out.metadata().is_ok_and(|found| !found.is_file()) {
         bail!(UsageError(format!("--out {} is not a regular file", args.out.display())));
     }
     require_outside_database(&args.out)?;
-    let problem = Problem { position: entry.position, question: args.goal.question(&entry, false) };
+    let mut report = Report::new(&args.input, args.output);
+    let mut entries = args.input.entries().peekable();
+    while let Some(Err(bad)) = entries.next_if(Result::is_err) {
+        report.bad(&bad)?;
+        if entries.peek().is_none() {
+            return report.finish();
+        }
+    }
     let store = Store::open_to_read(&args.db)?;
-    let txn = store.transaction();
-    let writer = Writer::new(&txn, &problem)?;
-    report.check(&entry, &txn.answer(&problem)?);
+    let spinner = progress::spinner(|_| String::new()).with_message("reading the roots");
+    let statement = state(args, entries, &store, &mut report)?;
 
-    let spinner = progress::spinner(|_| String::new()).with_message("writing the certificate");
-    let written = interrupt
-        .defer(|| replace_file(&args.out, |file| writer.write(file, interrupt.control())))
-        .with_context(|| format!("cannot write {}", args.out.display()));
+    let threads = args.threads.map_or(0, NonZeroUsize::get);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    let control = interrupt.control();
+    let go_on = |counts: Counts| {
+        if counts.records > 0 {
+            spinner.set_message(format!("{} records written", output::count(counts.records)));
+        }
+        !control.is_cancelled()
+    };
+    let write = || certificate::write(&store, &statement, &args.out, go_on);
+    let written = interrupt.defer(|| pool.install(write));
     drop(spinner);
-    if interrupt.control().is_cancelled() {
+    if let Err(WriteError::Stopped) = written {
+        progress::note("stopped; run the same command again to go on");
         return Ok(Status::Interrupted);
     }
-    let (root, counts) = written?;
+    let counts = written.with_context(|| format!("cannot write {}", args.out.display()))?;
     match args.output.json {
-        true => output::json(&Summary::new(Some(&root), counts))?,
-        false => output::line(verdict::describe(&root, counts))?,
+        true => output::json(&Summary::new(&statement.roots, counts))?,
+        false => output::line(verdict::describe(&statement.roots, counts))?,
     }
     report.finish()
+}
+
+/// Makes a root of each of `entries`. There is at least one, or it fails.
+fn state(
+    args: &Args,
+    entries: impl Iterator<Item = Result<Entry, BadEntry>>,
+    store: &Store,
+    report: &mut Report,
+) -> Result<Statement> {
+    let (txn, mut statement, mut open) = (store.transaction(), Statement::default(), 0);
+    for entry in entries {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(bad) => {
+                report.bad(&bad)?;
+                continue;
+            }
+        };
+        let question = args.goal.question(&entry, false);
+        match statement.add(&txn, &Problem { position: entry.position, question }) {
+            Ok(answer) => report.check(&entry, &answer),
+            Err(WriteError::Unproven(..)) if args.skip_unsettled => open += 1,
+            Err(error @ WriteError::Unproven(..)) if !args.input.is_one_position() => {
+                bail!("{}: {error}, or pass --skip-unsettled", entry.origin)
+            }
+            Err(error @ WriteError::TooManyRoots) => bail!(UsageError(error.to_string())),
+            Err(error) => return Err(error.into()),
+        }
+    }
+    match (statement.roots.len(), open) {
+        (0, 0) => bail!(UsageError("the input has no position".to_owned())),
+        (0, _) => bail!("the database settles no entry; run `outflank prove` first"),
+        (_, 0) => {}
+        _ => progress::note(format_args!("unsettled entries left out: {}", output::count(open))),
+    }
+    Ok(statement)
 }
