@@ -25,6 +25,8 @@ mod cli;
 #[cfg(feature = "cluster")]
 mod client;
 #[cfg(feature = "cluster")]
+mod coordinator;
+#[cfg(feature = "cluster")]
 mod database;
 mod engine;
 mod eval;

@@ -1,7 +1,12 @@
 //! The messages by which a database is counted, copied and cleaned.
 
 use super::{Invalid, list, present, required, to_wire, wire};
-use crate::store::{Chunk, Contribution, FORMAT, Kinds, Layer, Revoked, Stats, Suspect, Table};
+use crate::store::{
+    Chunk, Contribution, FORMAT, Kinds, Layer, Revocation, Revoked, Stats, Suspect, Table,
+};
+
+/// The most positions that one request withdraws.
+pub(crate) const MAX_REVOKED: usize = 10_000;
 
 /// Conversions both ways between two types with the same plain fields.
 macro_rules! alike {
@@ -97,6 +102,31 @@ impl From<&Suspect> for wire::Suspect {
             Suspect::Import(name) => wire::suspect::Name::Import(name),
         };
         Self { name: Some(name) }
+    }
+}
+
+impl From<&Revocation> for wire::RevokeRequest {
+    fn from(revocation: &Revocation) -> Self {
+        match revocation {
+            Revocation::Source(suspect) => {
+                Self { suspect: Some(suspect.into()), positions: Vec::new() }
+            }
+            Revocation::Positions(all) => {
+                Self { suspect: None, positions: to_wire(all.iter().copied()) }
+            }
+        }
+    }
+}
+
+impl TryFrom<wire::RevokeRequest> for Revocation {
+    type Error = Invalid;
+
+    fn try_from(request: wire::RevokeRequest) -> Result<Self, Invalid> {
+        match request.suspect {
+            named if request.positions.is_empty() => suspect(named).map(Self::Source),
+            None => list(request.positions, MAX_REVOKED, "positions").map(Self::Positions),
+            Some(_) => Err(Invalid("give `suspect` or `positions`, not both".to_owned())),
+        }
     }
 }
 

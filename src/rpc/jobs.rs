@@ -307,9 +307,11 @@ impl TryFrom<wire::WorkerStatus> for WorkerStatus {
 }
 
 impl From<Status> for wire::GetStatusResponse {
-    fn from(Status { workers, jobs, ready_units, nodes_left, audits, set_aside }: Status) -> Self {
+    fn from(
+        Status { workers, jobs, ready_units, nodes_left, audits, disputes, set_aside }: Status,
+    ) -> Self {
         let (workers, jobs, set_aside) = (to_wire(workers), to_wire(jobs), to_wire(set_aside));
-        Self { workers, jobs, ready_units, nodes_left, audits, set_aside }
+        Self { workers, jobs, ready_units, nodes_left, audits, disputes, set_aside }
     }
 }
 
@@ -322,6 +324,7 @@ impl TryFrom<wire::GetStatusResponse> for Status {
             jobs: list(status.jobs, usize::MAX, "jobs")?,
             ready_units: status.ready_units,
             audits: status.audits,
+            disputes: status.disputes,
             set_aside: list(status.set_aside, usize::MAX, "set_aside")?,
             nodes_left: prediction(status.nodes_left)?,
         })

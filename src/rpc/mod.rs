@@ -28,7 +28,7 @@ use std::hash::{BuildHasher, RandomState};
 pub(crate) use access::{AccessError, ClientAccess, ServerAccess};
 pub(crate) use address::Address;
 pub(crate) use client::{Client, RpcError, backoff};
-pub(crate) use database::suspect;
+pub(crate) use database::{MAX_REVOKED, suspect};
 pub(crate) use jobs::{
     JobResult, MAX_ANNOTATION, MAX_QUERY, MAX_QUESTIONS, answer_to_wire, job_state,
 };

@@ -187,9 +187,23 @@ impl ActiveJob {
         }
     }
 
-    pub fn fail(&mut self, cause: &StoreError, graph: &mut Graph) {
+    /// Takes all its tasks out of the graph, to be planned again from the stored facts.
+    pub fn start_afresh(&mut self, graph: &mut Graph) {
+        for entry in Vec::from_iter(self.tasks.keys().copied()) {
+            self.clear(entry, graph);
+            graph.woken.insert(Owner { job: self.id, entry });
+        }
+    }
+
+    /// Replaces `old`, which is the same job as it was before its record was rewritten.
+    pub fn take_over(&mut self, mut old: Self, graph: &mut Graph) {
+        old.start_afresh(graph);
+        self.reservations = old.reservations;
+    }
+
+    pub fn fail(&mut self, cause: &str, graph: &mut Graph) {
         self.set_state(JobState::Failed, graph);
-        self.record.failure = cause.to_string();
+        self.record.failure = cause.to_owned();
     }
 
     /// Ends a running job whose budget is spent at `date`, once its units have come back.
@@ -288,7 +302,7 @@ impl ActiveJob {
     }
 
     /// Takes the steps of a task out of the graph.
-    fn clear(&mut self, entry: u64, graph: &mut Graph) {
+    pub fn clear(&mut self, entry: u64, graph: &mut Graph) {
         let task = self.tasks.get_mut(&entry).expect("the task is in the window");
         task.set_steps(Owner { job: self.id, entry }, Vec::new(), graph);
         self.set_standing(entry, WorkState::default());

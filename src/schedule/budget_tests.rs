@@ -5,7 +5,7 @@ use std::time::Duration;
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
 
-use super::{simulation::*, *};
+use super::{rig::*, *};
 use crate::{
     game::{Position, Size, naive},
     store::{Budget, JobId, JobState, Order},
@@ -63,7 +63,7 @@ fn a_job_spends_its_nodes_and_no_more_however_often_it_restarts() {
         assert!(job.state() == JobState::Cancelled && job.is_out_of_budget, "{job:?}");
         assert_eq!(job.nodes, units.into_iter().map(|unit| outcome(unit).nodes).sum::<u64>());
         assert!((300_000_000..300_000_010).contains(&job.nodes), "{job:?}");
-        assert!(rig.scheduler.graph.nodes.is_empty() && !rig.scheduler.has_work());
+        assert!(rig.scheduler().graph.nodes.is_empty() && !rig.scheduler().has_work());
     }
 }
 
@@ -116,7 +116,7 @@ fn a_deadline_stops_the_units_waits_a_moment_for_them_and_outlasts_a_restart() {
 
     let (mut rig, job, _) = start();
     rig.now += Duration::from_secs(2);
-    rig.round(|_, _| ());
+    rig.round(None);
     assert!(rig.job(job).job.is_out_of_budget, "a silent worker holds the job up");
 
     let (mut rig, job, unit) = start();
@@ -133,7 +133,7 @@ fn the_cheap_entries_of_a_long_list_come_first_through_a_small_window() {
         let order = Order::Cheapest.into();
         let budget = Budget { max_nodes: Some(3000), order, ..Budget::default() };
         let job = rig.submit_within(0, budget, positions.map(exact));
-        assert!(!rig.scheduler.has_work() && rig.scheduler.graph.nodes.len() < 200);
+        assert!(!rig.scheduler().has_work() && rig.scheduler().graph.nodes.len() < 200);
         run(&mut rig, job, period);
         assert_eq!(rig.job(job).job.answered, 300);
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{
-    Call, Hold, MAX_HELD, Orders, Report, Scheduler, SessionId, Unit,
+    Call, MAX_HELD, Orders, Report, Scheduler, SessionId, Unit,
     active_job::Owner,
     descent::{Errand, Leaf},
     graph::NodeError,
@@ -12,10 +12,11 @@ use super::{
     node_info::NodeId,
     sizes::UnitLimits,
 };
-use crate::store::{Hint, Proof, Source, SourceId, StoreError, Transaction};
+use crate::store::{Hint, Proof, SourceId, StoreError, Transaction};
 
 impl Scheduler {
-    /// Takes in a worker's call. Returns `false` if a later one overtook it: it gets no orders.
+    /// Takes in a worker's call, except for its proofs: the caller passes those that it trusts to
+    /// [`accept`](Self::accept). Returns `false` if a later call overtook it, so it gets no orders.
     pub fn hear(
         &mut self,
         txn: &mut Transaction,
@@ -36,10 +37,7 @@ impl Scheduler {
                 }
             }
         }
-        if !call.reports.is_empty() {
-            let source = txn.source_id(&Source::worker(&call.worker.name, &call.worker.build))?;
-            call.reports.iter().try_for_each(|report| self.absorb(txn, report, source))?;
-        }
+        call.reports.iter().try_for_each(|report| self.absorb(txn, report))?;
         Ok(is_current)
     }
 
@@ -74,25 +72,14 @@ impl Scheduler {
         }
     }
 
-    /// Stores a report's proofs as facts and its opinions as hints.
-    fn absorb(
-        &mut self,
-        txn: &mut Transaction,
-        report: &Report,
-        source: SourceId,
-    ) -> Result<(), StoreError> {
-        let is_trusted = self.hold(&report.unit.claim.position) != Some(Hold::Audit);
-        for proof in report.proofs.iter().filter(|_| is_trusted) {
-            self.learn(txn, proof, source).or_else(|fault| self.blame(None, fault))?;
-        }
+    /// Stores a report's opinions as hints.
+    fn absorb(&mut self, txn: &mut Transaction, report: &Report) -> Result<(), StoreError> {
         for (position, hint) in report.hints() {
             let hint = txn.hint(&position)?.map_or(hint, |older| older.merged(hint));
             txn.set_hint(&position, hint);
-            self.graph.refresh(txn, &position).or_else(|fault| self.blame(None, fault))?;
+            self.graph.refresh(txn, &position).or_else(|fault| self.block(txn, None, fault))?;
         }
-        if is_trusted {
-            self.keep_stopped_work(txn, report);
-        }
+        self.keep_stopped_work(txn, report);
         Ok(())
     }
 
@@ -102,6 +89,7 @@ impl Scheduler {
         let id = NodeId::of(&unit.claim.position);
         if unit.scout_nodes == 0
             && report.opinions.is_empty()
+            && report.verdict().is_none()
             && report.nodes as f64 >= sizes.smallest
             && report.proofs.iter().any(|proof| *proof.position() != unit.claim.position)
             && let Some(node) = self.graph.nodes.get(&id).filter(|node| !node.pursuits.is_empty())
@@ -113,7 +101,17 @@ impl Scheduler {
         }
     }
 
-    pub(super) fn learn(
+    /// Makes `proof` a fact, and tells the plan.
+    pub fn accept(
+        &mut self,
+        txn: &mut Transaction,
+        proof: &Proof,
+        source: SourceId,
+    ) -> Result<(), StoreError> {
+        self.learn(txn, proof, source).or_else(|fault| self.block(txn, None, fault))
+    }
+
+    fn learn(
         &mut self,
         txn: &mut Transaction,
         proof: &Proof,
@@ -211,7 +209,7 @@ impl Scheduler {
                     return Ok(Some((leaf, Purpose { owner, target: targets.sure, expectation })));
                 }
                 Ok(None) => {}
-                Err(fault) => self.blame(Some(id), fault)?,
+                Err(fault) => self.block(txn, Some(Owner { job: id, entry }), fault)?,
             }
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! Transpositions and symmetric positions are one node, whichever jobs reach them. A node is kept
 //! while something pursues an aim at it or it is a child of an open node, and it is opened only when
-//! a worker is sent through it. It caches the transaction, so any idle part can be folded away.
+//! a worker is sent through it. It only caches what is stored, so any idle part can be folded away.
 
 use std::collections::BTreeSet;
 
@@ -112,7 +112,7 @@ impl Graph {
         })
     }
 
-    /// Starts to pursue `aim` at the position of `node_info`, for `owner`.
+    /// Starts to pursue `aim` at the position of `info`, for `owner`.
     pub fn attach(&mut self, owner: Owner, info: NodeInfo, aim: NodeAim) {
         self.insert(aim.node, info).owners.push(owner);
         self.want(aim);

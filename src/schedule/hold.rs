@@ -4,13 +4,13 @@ use super::{Scheduler, SessionId, node_info::NodeId};
 use crate::{
     game::Position,
     search::Estimate,
-    store::{Hint, Proof, SourceId, StoreError, Transaction},
+    store::{Hint, Proof, StoreError, Transaction},
 };
 
 /// Why a position is not given out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hold {
-    /// A result on it is being checked. Meanwhile the proofs in reports of it are not taken.
+    /// A result on it is being checked.
     Audit,
     /// Too many workers were lost with it.
     SetAside,
@@ -31,23 +31,13 @@ impl Scheduler {
         self.leases.changed.push(node);
     }
 
-    /// Takes a proof that has passed its audit.
-    pub fn accept(
-        &mut self,
-        txn: &mut Transaction,
-        proof: &Proof,
-        source: SourceId,
-    ) -> Result<(), StoreError> {
-        self.learn(txn, proof, source).or_else(|fault| self.blame(None, fault))
-    }
-
     /// Has the position of `proof`, which was too large to check, proved move by move.
     pub fn split(&mut self, txn: &mut Transaction, proof: &Proof) -> Result<(), StoreError> {
         let (position, bounds, best) = (proof.position(), proof.bounds(), proof.best());
         let discs = if best.is_some() { bounds.lower() } else { bounds.upper() }.discs();
         let hint = txn.hint(position)?.unwrap_or(Hint::new(Estimate { discs, best }, 0));
         txn.set_hint(position, Hint { is_split: true, ..hint });
-        self.graph.refresh(txn, position).or_else(|fault| self.blame(None, fault))
+        self.graph.refresh(txn, position).or_else(|fault| self.block(txn, None, fault))
     }
 
     /// The orders for a worker that is busy with something else: the units that it should stop.

@@ -100,6 +100,12 @@ impl LeaseTable {
         self.holders.get(&node).map(|holder| holder.0)
     }
 
+    /// Whether `session` has a lease on `unit` that was granted rather than adopted.
+    pub fn has_issued(&self, session: SessionId, unit: &Unit) -> bool {
+        let lease = self.workers.get(&session).and_then(|worker| worker.leases.get(&unit.id));
+        lease.is_some_and(|it| it.purpose.is_some() && it.node == NodeId::of(&unit.claim.position))
+    }
+
     /// The goal of the wanted lease on `node`.
     pub fn goal_at(&self, node: NodeId) -> Option<Goal> {
         self.holders.get(&node).map(|(session, unit)| self.workers[session].leases[unit].goal)

@@ -59,7 +59,7 @@ pub(crate) struct Report {
 
 impl Report {
     /// The bounds by which it settles its unit's claim, if it does.
-    pub(super) fn verdict(&self) -> Option<Bounds> {
+    pub fn verdict(&self) -> Option<Bounds> {
         let Claim { position, goal } = self.unit.claim;
         let own = self.proofs.iter().filter(|proof| *proof.position() == position);
         own.map(Proof::bounds).find(|&bounds| goal.is_settled_by(bounds))
@@ -151,6 +151,8 @@ pub(crate) struct Status {
     pub nodes_left: f64,
     /// The results that wait for another worker's word.
     pub audits: u64,
+    /// The positions whose bounds contradict each other.
+    pub disputes: u64,
     pub set_aside: Vec<Position>,
 }
 

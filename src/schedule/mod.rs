@@ -11,11 +11,12 @@
 //! `model`, `node_info`, `choice` and `sizes` decide what to do at one position. `graph` holds the
 //! active part of the proof, `repair` carries news up it and `descent` carries workers down.
 //! `active_job` has the jobs, with a `task` for each entry, their `order` and their `budget`. `lease_table`
-//! has the workers.
+//! has the workers. `blocked` deals with contradictions.
 //!
 //! [`Proof`]: crate::store::Proof
 
 mod active_job;
+mod blocked;
 mod budget;
 #[cfg(test)]
 mod budget_tests;
@@ -32,9 +33,9 @@ mod order;
 #[cfg(test)]
 mod policy_tests;
 mod repair;
-mod scheduler;
 #[cfg(test)]
-mod simulation;
+pub(crate) mod rig;
+mod scheduler;
 mod sizes;
 mod status;
 mod step;

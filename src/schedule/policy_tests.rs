@@ -1,6 +1,6 @@
 //! Which work the scheduler chooses. `tests` checks that its answers are right whatever it chooses.
 
-use super::{simulation::*, *};
+use super::{rig::*, *};
 use crate::{
     analysis::Question,
     game::{Bounds, Goal, Position, Score, Size},
@@ -135,7 +135,7 @@ fn a_choice_is_kept_across_a_restart_until_its_parts_cost_twice_a_rival() {
 
         let before = rig.job(1).nodes_left;
         rig.restart();
-        rig.round(|_, _| ());
+        rig.round(None);
         assert!((rig.job(1).nodes_left / before - 1.0).abs() < 0.2);
         assert_eq!(rig.exchange(2, &[], Vec::new()).units[0].claim, next.claim);
     }
@@ -200,10 +200,10 @@ fn a_second_move_goes_only_to_a_worker_that_no_job_needs() {
     assert!(
         children(opening())[..2].contains(&second.claim.position) && second.claim != first.claim
     );
-    assert!(!rig.scheduler.has_work());
+    assert!(!rig.scheduler().has_work());
 
     rig.exchange(1, &[], vec![proved(first, 0)]);
-    assert_eq!(Vec::from_iter(rig.scheduler.take_alerts()), [3]);
+
     assert_eq!(rig.exchange(3, &[second], Vec::new()).cancel, [second.id]);
 }
 
@@ -258,7 +258,7 @@ fn memory_stays_bounded_in_a_proof_without_end() {
         };
         let reports = held[call % 4].iter().map(report).collect();
         held[call % 4] = rig.exchange(1 + call as u64 % 4, &[], reports).units;
-        most = most.max(rig.scheduler.graph.nodes.len());
+        most = most.max(rig.scheduler().graph.nodes.len());
     }
     let job = rig.job(job).job;
     assert!(job.proved > 2000 && job.answered == 0 && most < 2000, "{job:?}, {most} nodes");

@@ -7,10 +7,11 @@ use std::{
 };
 
 use super::{
-    SessionId, UnitSizes, WorkerInfo,
+    SessionId, Unit, UnitSizes, WorkerInfo,
     active_job::{ActiveJob, GRACE, Owner},
+    blocked::Obstacle,
     choice::StepPlanner,
-    graph::{Graph, NodeError},
+    graph::Graph,
     lease_table::LeaseTable,
     model::CostModel,
     node_info::NodeId,
@@ -19,16 +20,12 @@ use super::{
 };
 use crate::{
     game::Position,
-    store::{JobId, JobState, StoreError, Submission, Transaction},
+    store::{JobId, JobState, StoreError, Transaction},
 };
 
 /// The entries that one round may admit, so that a long job that the database already answers does
 /// not hold up the workers.
 const ADMISSIONS_PER_ROUND: usize = 1024;
-
-/// Idle parts of the graph are folded away once it has twice the nodes that the last folding left,
-/// and at least this many.
-const FOLD_FROM: usize = if cfg!(test) { 64 } else { 1 << 16 };
 
 /// How a scheduler behaves.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +37,22 @@ pub(crate) struct Settings {
     pub first_unit: u64,
     /// Whether stored jobs that were running go on. If not they count as paused, for this run only.
     pub resumes_jobs: bool,
+    /// Idle parts of the graph are folded away once it has twice the nodes that the last folding
+    /// left, and at least this many.
+    pub fold_from: usize,
+}
+
+impl Settings {
+    /// The settings of a long-running coordinator.
+    pub fn new(lease: Duration) -> Self {
+        Self {
+            lease,
+            sizes: UnitSizes::default(),
+            first_unit: 0,
+            resumes_jobs: true,
+            fold_from: 1 << 16,
+        }
+    }
 }
 
 /// A job's place in the queue for workers: speculation last, then by priority, then by age.
@@ -48,15 +61,19 @@ pub(super) type JobRank = (bool, Reverse<i32>, JobId);
 /// Turns jobs into units and reports into facts. Times count from any fixed moment.
 ///
 /// After an error it must be dropped together with the transaction. Contradictions are not errors:
-/// they fail the jobs that meet them.
+/// the entries that meet one wait until its dispute is settled.
 pub(crate) struct Scheduler {
-    lease: Duration,
+    pub(super) settings: Settings,
     pub(super) next_unit: u64,
     pub(super) jobs: BTreeMap<JobId, ActiveJob>,
     /// The jobs that have a free unit.
     pub(super) queue: BTreeSet<JobRank>,
     /// Jobs that may have entries to admit, a record to save or a new place in the queue.
-    restless: BTreeSet<JobId>,
+    pub(super) restless: BTreeSet<JobId>,
+    /// The jobs that were told to run, if stored ones do not run by themselves.
+    started: BTreeSet<JobId>,
+    /// The entries that wait for a dispute to be settled.
+    pub(super) blocked: BTreeMap<Owner, Obstacle>,
     /// The date as last told, and those at which jobs must be looked at for their deadlines.
     date: u64,
     alarms: BTreeSet<(u64, JobId)>,
@@ -75,52 +92,64 @@ impl Scheduler {
         shallow_eval: impl Fn(&Position) -> i32 + 'static,
         txn: &Transaction,
     ) -> Result<Self, StoreError> {
-        let mut jobs = BTreeMap::new();
-        for id in 1..=txn.last_job()? {
-            if let Some(mut job) = txn.job(id)?.filter(|job| !job.state().is_final()) {
-                if !settings.resumes_jobs {
-                    job.set_state(JobState::Paused);
-                }
-                jobs.insert(id, ActiveJob::new(id, job));
-            }
-        }
         let sizing = Sizing { sizes: settings.sizes, workers: 0 };
-        Ok(Self {
-            lease: settings.lease,
+        let planner = StepPlanner { model: CostModel::default(), sizing };
+        let mut scheduler = Self {
+            settings,
             next_unit: settings.first_unit,
-            restless: jobs.keys().copied().collect(),
-            jobs,
+            jobs: BTreeMap::new(),
             queue: BTreeSet::new(),
+            restless: BTreeSet::new(),
+            started: BTreeSet::new(),
+            blocked: BTreeMap::new(),
             date: 0,
             alarms: BTreeSet::new(),
             ended: Vec::new(),
-            graph: Graph::new(
-                StepPlanner { model: CostModel::default(), sizing },
-                Box::new(shallow_eval),
-            ),
-            fold_at: FOLD_FROM,
+            graph: Graph::new(planner, Box::new(shallow_eval)),
+            fold_at: settings.fold_from,
             leases: LeaseTable::default(),
-        })
+        };
+        (1..=txn.last_job()?).try_for_each(|id| scheduler.reload(txn, id))?;
+        Ok(scheduler)
     }
 
-    /// Creates a job, or finds the one that this request has created before.
-    pub fn submit(&mut self, txn: &mut Transaction, job: &Submission) -> Result<JobId, StoreError> {
-        let newest = txn.last_job()?;
-        let id = txn.add_job(job)?;
-        if let Some(record) = txn.job(id)?.filter(|_| id > newest) {
-            self.jobs.insert(id, ActiveJob::new(id, record));
-            self.restless.insert(id);
+    /// Reads a job from `txn`, in place of what it has of it in memory. Its units stay out.
+    pub fn reload(&mut self, txn: &Transaction, id: JobId) -> Result<(), StoreError> {
+        let Some(mut record) = txn.job(id)?.filter(|job| !job.state().is_final()) else {
+            return Ok(());
+        };
+        if !self.settings.resumes_jobs && !self.started.contains(&id) {
+            record.set_state(JobState::Paused);
         }
-        Ok(id)
+        let mut job = ActiveJob::new(id, record);
+        if let Some(old) = self.jobs.remove(&id) {
+            job.take_over(old, &mut self.graph);
+            self.graph.abandoned.clear();
+        }
+        self.blocked.retain(|owner, _| owner.job != id);
+        self.jobs.insert(id, job);
+        self.restless.insert(id);
+        Ok(())
+    }
+
+    /// Writes all that it has not written of its jobs, so that their records may be changed in
+    /// `txn` and [reloaded](Self::reload). It follows a [`replan`](Self::replan).
+    pub fn save_jobs(&mut self, txn: &mut Transaction, now: Duration) {
+        self.jobs.values_mut().for_each(|job| job.save(txn, now));
     }
 
     /// Takes up a job that the caller has put in `txn`, unless it is open already or has ended.
     pub fn take_up(&mut self, txn: &Transaction, id: JobId) -> Result<(), StoreError> {
-        if let Some(job) = txn.job(id)?.filter(|job| !job.state().is_final()) {
-            self.jobs.entry(id).or_insert_with(|| ActiveJob::new(id, job));
-            self.restless.insert(id);
+        self.started.extend((!self.settings.resumes_jobs).then_some(id));
+        if !self.jobs.contains_key(&id) {
+            self.reload(txn, id)?;
         }
         Ok(())
+    }
+
+    /// Whether it gave `unit` to the worker, which still has the lease.
+    pub fn has_issued(&self, session: SessionId, unit: &Unit) -> bool {
+        self.leases.has_issued(session, unit)
     }
 
     /// The worker that has the wanted lease on `position`.
@@ -133,12 +162,16 @@ impl Scheduler {
         if let Some(job) = self.jobs.get_mut(&id).filter(|job| !job.record.state().is_final()) {
             job.set_state(state, &mut self.graph);
             self.restless.insert(id);
+            match state == JobState::Running && !self.settings.resumes_jobs {
+                true => self.started.insert(id),
+                false => self.started.remove(&id),
+            };
         }
     }
 
     /// Takes back the units of workers that have been silent for too long, and names the workers.
     pub fn expire(&mut self, now: Duration) -> Vec<WorkerInfo> {
-        self.leases.expire(now.saturating_sub(self.lease))
+        self.leases.expire(now.saturating_sub(self.settings.lease))
     }
 
     /// Tells it the date in milliseconds since 1970, by which jobs pass their deadlines.
@@ -170,7 +203,7 @@ impl Scheduler {
         self.settle(txn, now, ADMISSIONS_PER_ROUND)?;
         if self.graph.nodes.len() >= self.fold_at {
             self.graph.fold();
-            self.fold_at = FOLD_FROM.max(2 * self.graph.nodes.len());
+            self.fold_at = self.settings.fold_from.max(2 * self.graph.nodes.len());
             self.settle(txn, now, 0)?;
         }
         Ok(std::mem::take(&mut self.ended))
@@ -195,13 +228,14 @@ impl Scheduler {
         self.graph.planner.sizing.workers = self.leases.count();
         let mut unfilled = Vec::new();
         loop {
+            self.forget_loosened(txn);
             self.leases.changed.drain(..).for_each(|node| self.graph.wake_parents(node));
             for (unit, owner) in self.leases.released.drain(..) {
                 self.jobs.entry(owner.job).and_modify(|job| job.release(unit));
                 self.graph.woken.insert(owner);
             }
             if let Err(fault) = self.graph.repair(txn, &self.leases) {
-                self.blame(None, fault)?;
+                self.block(txn, None, fault)?;
             } else if let Some(owner) = self.graph.woken.pop_first() {
                 self.advance(owner, txn, now)?;
             } else if let Some(node) = self.graph.abandoned.pop() {
@@ -231,10 +265,11 @@ impl Scheduler {
         txn: &mut Transaction,
         now: Duration,
     ) -> Result<(), StoreError> {
-        let Some(job) = self.jobs.get_mut(&owner.job) else { return Ok(()) };
+        let is_free = !self.blocked.contains_key(&owner);
+        let Some(job) = self.jobs.get_mut(&owner.job).filter(|_| is_free) else { return Ok(()) };
         self.restless.insert(owner.job);
         let advanced = job.advance(owner.entry, &mut self.graph, txn, &self.leases, now);
-        advanced.or_else(|fault| self.blame(Some(owner.job), fault))
+        advanced.or_else(|fault| self.block(txn, Some(owner), fault))
     }
 
     /// Saves a job, and gives it its place in the queue or lets it go.
@@ -256,6 +291,7 @@ impl Scheduler {
         self.queue.extend(job.offer().map(|doubt| (doubt >= Doubt::SPECULATIVE, priority, id)));
         if state.is_final() {
             self.jobs.remove(&id);
+            self.blocked.retain(|owner, _| owner.job != id);
             self.ended.push((id, state));
         }
         // Adopted units that the plan has not reached belong to no job in particular.
@@ -266,21 +302,5 @@ impl Scheduler {
 
     pub(super) fn is_any_job_running(&self) -> bool {
         self.jobs.values().any(ActiveJob::is_running)
-    }
-
-    /// If `fault` is a contradiction, fails `job` and all that rest on it. Passes on any other.
-    pub(super) fn blame(&mut self, job: Option<JobId>, fault: NodeError) -> Result<(), StoreError> {
-        if !fault.error.is_contradiction() {
-            return Err(fault.error);
-        }
-        tracing::error!("{}", fault.error);
-        let owners = fault.node.map(|node| self.graph.owners_above(node)).unwrap_or_default();
-        for id in BTreeSet::from_iter(owners.iter().map(|owner| owner.job).chain(job)) {
-            if let Some(job) = self.jobs.get_mut(&id) {
-                job.fail(&fault.error, &mut self.graph);
-                self.restless.insert(id);
-            }
-        }
-        Ok(())
     }
 }

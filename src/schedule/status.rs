@@ -14,7 +14,7 @@ impl Scheduler {
             return Ok(None);
         };
         let (mut bounds, mut estimate) = (None, None);
-        if job.first_open < job.entries {
+        if job.first_open < job.entries && !txn.is_revoking()? {
             let position = txn.entry(id, job.first_open)?.problem.position;
             bounds = match txn.solution(&position) {
                 Ok(solution) => Some(solution.bounds),
@@ -29,7 +29,8 @@ impl Scheduler {
         Ok(Some(JobStatus { id, job, bounds, estimate, nodes_left }))
     }
 
-    pub fn status(&self, txn: &Transaction) -> Result<Status, StoreError> {
+    /// The state of the cluster, in which `audits` results wait to be confirmed.
+    pub fn status(&self, txn: &Transaction, audits: u64) -> Result<Status, StoreError> {
         let jobs = self.jobs.keys().filter_map(|&id| self.job(txn, id).transpose());
         let jobs: Vec<_> = jobs.collect::<Result<_, _>>()?;
         let within_budget = |JobStatus { job, nodes_left, .. }: &JobStatus| {
@@ -42,7 +43,8 @@ impl Scheduler {
             jobs,
             ready_units: self.ready(),
             nodes_left,
-            audits: self.on_hold(Hold::Audit).count() as u64,
+            audits,
+            disputes: txn.disputed()?.len() as u64,
             set_aside: self.on_hold(Hold::SetAside).collect(),
         })
     }

@@ -3,11 +3,12 @@ use std::{collections::HashSet, time::Duration};
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg64;
 
-use super::{simulation::*, *};
+use super::{rig::*, *};
 use crate::{
     analysis::Question,
-    game::{Bounds, Goal, Position, Score, Size, naive},
-    store::{Claim, JobState, Problem, Proof, Transaction},
+    coordinator::Event,
+    game::{Goal, Position, Size, naive},
+    store::{Claim, JobState, Problem},
 };
 
 /// Units so large that nothing is split, and so small that all but the last moves are.
@@ -72,8 +73,9 @@ fn run_with_faults(seed: u64) -> Vec<Unit> {
             0..2 => *hand = Hand { session: 10 + step, ..Hand::default() },
             // The coordinator dies before its commit.
             2..4 => {
-                let mut unsynced = Transaction::new(&rig.tables);
-                rig.scheduler.hear(&mut unsynced, &call, rig.now).unwrap();
+                let (event, time) =
+                    (Event::Call { call, is_confined: false, ticket: () }, rig.time());
+                rig.core.step(&rig.tables, [event], time).unwrap();
                 rig.restart();
             }
             // The call is delayed, and the worker gives it up.
@@ -110,7 +112,7 @@ fn run_with_faults(seed: u64) -> Vec<Unit> {
     let again = rig.submit(0, problems);
     assert_eq!(rig.job(again).job.state(), JobState::Done, "seed {seed} would search again");
     rig.submit(0, [exact(Position::start(Size::Four))]);
-    assert_eq!(rig.scheduler.graph.nodes.len(), 1, "seed {seed} keeps finished subtrees");
+    assert_eq!(rig.scheduler().graph.nodes.len(), 1, "seed {seed} keeps finished subtrees");
     issued
 }
 
@@ -135,9 +137,9 @@ fn units_of(position: Position, restarts: bool) -> Vec<Unit> {
         if restarts {
             rig.exchange(1, &[], std::mem::take(&mut reports));
             // The stand-in's costs are not real, and so neither is the correction learnt from them.
-            let model = rig.scheduler.graph.planner.model.clone();
+            let model = rig.scheduler().graph.planner.model.clone();
             rig.restart();
-            rig.scheduler.graph.planner.model = model;
+            rig.core.scheduler_mut().graph.planner.model = model;
         }
         let units = rig.exchange(1, &[], reports).units;
         if units.is_empty() {
@@ -211,12 +213,12 @@ fn priority_decides_and_pausing_takes_units_back() {
     let unit = rig.exchange(1, &[], Vec::new()).units[0];
     assert_eq!(unit.claim.position, high);
 
-    rig.round(|scheduler, _| scheduler.set_state(urgent, JobState::Paused));
+    rig.round(Event::SetState(urgent, JobState::Paused));
     assert_eq!(rig.exchange(1, &[unit], Vec::new()).cancel, [unit.id]);
     rig.restart();
     assert_eq!(rig.exchange(1, &[], Vec::new()).units[0].claim.position, low);
     assert_eq!(rig.exchange(2, &[], Vec::new()), Orders::default());
-    rig.round(|scheduler, _| scheduler.set_state(urgent, JobState::Running));
+    rig.round(Event::SetState(urgent, JobState::Running));
     assert_eq!(rig.exchange(2, &[], Vec::new()).units[0].claim.position, high);
 }
 
@@ -229,7 +231,7 @@ fn a_long_batch_travels_in_bundles_through_a_small_window() {
     while rig.job(job).job.state() != JobState::Done {
         reports = rig.exchange(1, &[], reports).units.into_iter().map(settled).collect();
         calls += 1;
-        assert!(calls < 60 && rig.scheduler.graph.nodes.len() < 400);
+        assert!(calls < 60 && rig.scheduler().graph.nodes.len() < 400);
     }
     assert_eq!(rig.job(job).job.answered, 3000);
     problems.iter().for_each(|problem| rig.assert_answers(problem));
@@ -246,27 +248,4 @@ fn a_bound_that_one_entry_derives_finishes_an_earlier_one_without_another_event(
     });
     rig.exchange(1, &[], reports.collect());
     assert_eq!(rig.job(job).job.state(), JobState::Done);
-}
-
-#[test]
-fn a_contradiction_fails_the_jobs_that_meet_it_and_names_both_workers() {
-    let mut rig = Rig::new(LARGE);
-    let disputed = (0..).map(|seed| game(seed, 8)).find(|game| value(game) > -60).unwrap();
-    let job = rig.submit(1, [exact(disputed)]);
-    let unit = rig.exchange(1, &[], Vec::new()).units[0];
-    let other = rig.submit(0, [exact(game(100, 7))]);
-    let floor = Claim { position: disputed, goal: Goal::at_least(value(&disputed)) };
-    let too_low = Bounds::new(Score::new(-64).unwrap(), Score::new(-62).unwrap()).unwrap();
-    let with = |proof| vec![Report { proofs: vec![proof], ..settled(unit) }];
-
-    let honest = rig.exchange(2, &[], with(true_proof(floor, 0))).units[0];
-    rig.exchange(1, &[], with(Proof::new(disputed, too_low, None).unwrap()));
-    rig.exchange(2, &[], vec![settled(honest)]);
-    rig.restart();
-    let later = rig.submit(0, [exact(disputed)]);
-    for job in [rig.job(job).job, rig.job(later).job] {
-        assert_eq!(job.state(), JobState::Failed);
-        assert!(job.failure.contains("worker-1") && job.failure.contains("worker-2"), "{job:?}");
-    }
-    assert_eq!(rig.job(other).job.state(), JobState::Done);
 }

@@ -1,25 +1,29 @@
 //! What a coordinator does for its clients, whichever protocol they speak.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{io, ops::ControlFlow, sync::Arc, time::Duration};
 
 use tokio::{
     sync::{Mutex, Semaphore},
     time::{Instant, timeout_at},
 };
 
-use super::{handle::Handle, metrics::Metrics};
+use super::{Role, handle::Handle, metrics::Metrics};
 use crate::{
     analysis::Analysis,
+    coordinator::Event,
     game::Position,
     rpc::{Invalid, JobResult, MAX_QUERY, MAX_QUESTIONS, Upload},
     schedule::{JobStatus, Status},
-    store::{JobId, JobState, Problem, Store, StoreError, Submission, Transaction},
+    store::{JobId, JobState, Problem, Proof, Source, Store, StoreError, Submission, Transaction},
 };
 
 /// The most jobs or results in one reply.
 const PAGE: usize = 256;
 /// How long a call for results waits for one, and so how often a waiting client sees progress.
 const RESULTS_WAIT: Duration = Duration::from_millis(500);
+/// How long a lookup waits for a revocation to end, and how often it looks meanwhile.
+const REVOCATION_WAIT: Duration = Duration::from_secs(20);
+const REVOCATION_POLL: Duration = Duration::from_millis(50);
 /// The most lookups that run or wait for a thread.
 const LOOKUPS: usize = 1024;
 
@@ -28,7 +32,7 @@ const LOOKUPS: usize = 1024;
 pub(crate) enum ServiceError {
     #[error("it is shutting down")]
     Closed,
-    #[error("it has too many calls waiting")]
+    #[error("it has too many calls waiting, or is withdrawing bounds")]
     Busy,
     #[error("there is no job {0}")]
     NoJob(JobId),
@@ -64,19 +68,25 @@ pub(crate) struct Api {
     lookups: Arc<Semaphore>,
     /// Held while a job is written.
     intake: Arc<Mutex<()>>,
+    role: Role,
 }
 
 impl Api {
     /// The media type of [`metrics`](Self::metrics).
     pub const METRICS_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-    pub(super) fn new(store: Arc<Store>, event_loop: Handle, metrics: Arc<Metrics>) -> Self {
+    pub(super) fn new(
+        store: Arc<Store>,
+        event_loop: Handle,
+        metrics: Arc<Metrics>,
+        role: Role,
+    ) -> Self {
         let lookups = Arc::new(Semaphore::new(LOOKUPS));
-        Self { store, event_loop, metrics, lookups, intake: Arc::default() }
+        Self { store, event_loop, metrics, lookups, intake: Arc::default(), role }
     }
 
     pub async fn status(&self) -> Result<Status, ServiceError> {
-        Ok(self.event_loop.read(|scheduler, txn| scheduler.status(txn)).await??)
+        Ok(self.event_loop.inspect(|core, txn| core.status(txn)).await??)
     }
 
     /// The text that Prometheus scrapes.
@@ -102,6 +112,13 @@ impl Api {
         .await
     }
 
+    /// Stores `proofs` that this process has made. They are on disk when it returns, and running
+    /// jobs draw on them.
+    #[allow(dead_code)]
+    pub async fn record(&self, source: Source, proofs: Vec<Proof>) -> Result<(), ServiceError> {
+        self.event_loop.record(source, proofs).await
+    }
+
     /// Creates a job, or finds the one that its request has created before.
     pub async fn submit(&self, job: Submission) -> Result<JobId, ServiceError> {
         self.upload(Upload::try_from(&job)?).await
@@ -116,6 +133,7 @@ impl Api {
         }
         let turn = Arc::clone(&self.intake).lock_owned().await;
         let (store, event_loop) = (Arc::clone(&self.store), self.event_loop.clone());
+        let (count, is_logged) = (job.count(), self.role == Role::Service);
         // It runs to its end even if the caller goes away, or the job would be stored but idle.
         let write = tokio::task::spawn_blocking(move || {
             let _turn = turn;
@@ -126,10 +144,14 @@ impl Api {
                     event_loop.fail(error);
                     Err(ServiceError::Closed)
                 }
-                added => added.and_then(|id| event_loop.take_up(id, job.count()).map(|()| id)),
+                added => added.and_then(|id| event_loop.insist(Event::TakeUp(id)).map(|()| id)),
             }
         });
-        write.await.map_err(|_| ServiceError::Crashed)?
+        let id = write.await.map_err(|_| ServiceError::Crashed)??;
+        if is_logged {
+            tracing::info!("job {id} is submitted; positions: {count}");
+        }
+        Ok(id)
     }
 
     pub async fn job(&self, id: JobId) -> Result<JobStatus, ServiceError> {
@@ -157,7 +179,7 @@ impl Api {
         if before.is_final() && before != state {
             return Err(ServiceError::Ended(id, before));
         }
-        self.event_loop.set_state(id, state)?;
+        self.event_loop.tell(Event::SetState(id, state))?;
         self.job(id).await
     }
 
@@ -197,26 +219,68 @@ impl Api {
                     annotation: txn.annotation(id, index)?,
                 })
             };
-            (start..end).take(PAGE).map(result).collect()
+            let mut results = Vec::new();
+            for result in (start..end).take(PAGE).map(result) {
+                // An answer that has been withdrawn is not given, even if its job has yet to notice.
+                match result {
+                    Ok(JobResult { is_answered: true, is_settled: false, .. }) if !is_whole => {
+                        return Ok((results, Some(None)));
+                    }
+                    Err::<_, StoreError>(error) if !is_whole && error.is_contradiction() => {
+                        return Ok((results, Some(error.disputed_position())));
+                    }
+                    result => results.push(result?),
+                }
+            }
+            Ok((results, None))
         });
-        Ok((status, results.await?))
+        let (mut results, withheld) = results.await?;
+        if let Some(disputed) = withheld {
+            disputed
+                .map_or(Ok(()), |position| self.event_loop.tell(Event::Contradiction(position)))?;
+            if results.is_empty() && status.job.state() != JobState::Failed {
+                return Err(ServiceError::Busy);
+            }
+        }
+        results.iter_mut().for_each(|result| result.is_answered &= result.is_settled);
+        Ok((status, results))
     }
 
-    /// Reads what is committed, away from both the async threads and the event loop.
+    /// Reads what is committed, away from both the async threads and the event loop. While a source
+    /// is being revoked no bound can be trusted, so it waits for that to end.
     pub async fn look_up<T: Send + 'static>(
         &self,
         read: impl FnOnce(&Transaction) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, ServiceError> {
         let place =
             Arc::clone(&self.lookups).try_acquire_owned().map_err(|_| ServiceError::Busy)?;
-        let store = Arc::clone(&self.store);
-        let read = tokio::task::spawn_blocking(move || {
-            let _place = place;
-            match store.transaction().is_revoking()? {
-                true => Err(ServiceError::Busy),
-                false => Ok(read(&store.transaction())?),
-            }
-        });
-        read.await.map_err(|_| ServiceError::Crashed)?
+        let (deadline, mut unread) = (Instant::now() + REVOCATION_WAIT, (read, place));
+        loop {
+            let store = Arc::clone(&self.store);
+            let attempt = tokio::task::spawn_blocking(move || {
+                let txn = store.transaction();
+                match txn.is_revoking() {
+                    Ok(true) => ControlFlow::Continue(unread),
+                    checked => {
+                        let (read, _place) = unread;
+                        ControlFlow::Break(checked.and_then(|_| read(&txn)))
+                    }
+                }
+            });
+            unread = match attempt.await.map_err(|_| ServiceError::Crashed)? {
+                ControlFlow::Continue(unread) if Instant::now() < deadline => unread,
+                ControlFlow::Continue(_) => return Err(ServiceError::Busy),
+                ControlFlow::Break(found) => {
+                    if let Some(position) =
+                        found.as_ref().err().and_then(StoreError::disputed_position)
+                    {
+                        // If the queue is full, the next lookup reports it.
+                        drop(self.event_loop.tell(Event::Contradiction(position)));
+                    }
+                    return Ok(found?);
+                }
+            };
+            tokio::time::sleep(REVOCATION_POLL).await;
+        }
     }
 }

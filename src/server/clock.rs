@@ -5,13 +5,13 @@
 
 use std::time::{Duration, Instant};
 
-pub(super) struct Clock {
+pub(super) struct LoopClock {
     last: Instant,
     elapsed: Duration,
     longest_step: Duration,
 }
 
-impl Clock {
+impl LoopClock {
     pub fn new(lease: Duration, start: Instant) -> Self {
         Self { last: start, elapsed: Duration::ZERO, longest_step: lease / 4 }
     }
@@ -27,7 +27,7 @@ impl Clock {
 #[test]
 fn a_stall_counts_as_a_quarter_of_the_lease() {
     let start = Instant::now();
-    let mut clock = Clock::new(Duration::from_secs(20), start);
+    let mut clock = LoopClock::new(Duration::from_secs(20), start);
     let readings = [1, 3, 600, 601].map(|seconds| clock.read(start + Duration::from_secs(seconds)));
     assert_eq!(readings, [1, 3, 8, 9].map(Duration::from_secs));
 }

@@ -4,30 +4,28 @@ use std::sync::mpsc;
 
 use tokio::sync::{oneshot, watch};
 
-use super::{ServiceError, long_polls::Reply};
+use super::ServiceError;
 use crate::{
+    coordinator::{Core, Event, Reply, Ticket},
     schedule::{Call, Orders, Scheduler},
-    store::{JobId, JobState, Revoked, StoreError, Suspect, Transaction},
+    store::{Proof, Revocation, Revoked, Source, StoreError, Suspect, Transaction},
 };
 
-pub(super) type Read = Box<dyn FnOnce(&Scheduler, &Transaction) + Send>;
+pub(super) type Responder = oneshot::Sender<Reply>;
+pub(super) type Read = Box<dyn FnOnce(&Core<Responder>, &Transaction) + Send>;
+
+impl Ticket for Responder {
+    fn is_abandoned(&self) -> bool {
+        self.is_closed()
+    }
+}
 
 pub(super) enum Request {
-    Exchange {
-        call: Call,
-        /// Whether the caller may not take over the lease of another worker.
-        is_confined: bool,
-        reply: Reply,
-    },
-    /// A job is in the store, with so many entries.
-    TakeUp(JobId, usize),
-    /// The store has failed under a write beside the event loop.
-    Fail(StoreError),
-    SetState(JobId, JobState),
-    Revoke(Suspect, oneshot::Sender<Result<Revoked, ServiceError>>),
-    Readmit(Suspect, oneshot::Sender<bool>),
+    Event(Event<Responder>),
     /// Runs once everything before it is committed.
     Read(Read),
+    /// The store has failed under a write outside the event loop.
+    Fail(StoreError),
 }
 
 /// The way to the event loop from async code.
@@ -39,12 +37,43 @@ pub(super) struct Handle {
 
 impl Handle {
     pub async fn exchange(&self, call: Call, is_confined: bool) -> Result<Orders, ServiceError> {
-        self.ask(|reply| Request::Exchange { call, is_confined, reply }).await?
+        match self.request(|ticket| Event::Call { call, is_confined, ticket }).await? {
+            Reply::Orders(orders) => Ok(orders),
+            other => Err(other.into()),
+        }
     }
 
-    /// Starts on a job that has been stored. It blocks until the queue has room.
-    pub fn take_up(&self, job: JobId, entries: usize) -> Result<(), ServiceError> {
-        self.requests.send(Request::TakeUp(job, entries)).map_err(|_| ServiceError::Closed)
+    pub async fn record(&self, source: Source, proofs: Vec<Proof>) -> Result<(), ServiceError> {
+        match self.request(|ticket| Event::Proofs(source, proofs, ticket)).await? {
+            Reply::Stored => Ok(()),
+            other => Err(other.into()),
+        }
+    }
+
+    /// Returns when all is withdrawn. Workers are served meanwhile.
+    pub async fn revoke(&self, revocation: Revocation) -> Result<Revoked, ServiceError> {
+        match self.request(|ticket| Event::Revoke(revocation, ticket)).await? {
+            Reply::Revoked(revoked) => Ok(revoked),
+            other => Err(other.into()),
+        }
+    }
+
+    /// Lifts the ban on `suspect`, and returns whether there was one.
+    pub async fn readmit(&self, suspect: Suspect) -> Result<bool, ServiceError> {
+        match self.request(|ticket| Event::Readmit(suspect, ticket)).await? {
+            Reply::Readmitted(was_banned) => Ok(was_banned),
+            other => Err(other.into()),
+        }
+    }
+
+    /// Sends an event that has no reply. It takes effect before any later [`read`](Self::read).
+    pub fn tell(&self, event: Event<Responder>) -> Result<(), ServiceError> {
+        self.send(Request::Event(event))
+    }
+
+    /// As [`tell`](Self::tell), but it blocks until the queue has room.
+    pub fn insist(&self, event: Event<Responder>) -> Result<(), ServiceError> {
+        self.requests.send(Request::Event(event)).map_err(|_| ServiceError::Closed)
     }
 
     /// Stops the coordinator with `error`. It blocks until the queue has room.
@@ -53,30 +82,21 @@ impl Handle {
         drop(self.requests.send(Request::Fail(error)));
     }
 
-    /// Takes effect before any later [`read`](Self::read).
-    pub fn set_state(&self, job: JobId, state: JobState) -> Result<(), ServiceError> {
-        self.send(Request::SetState(job, state))
-    }
-
-    /// Withdraws all that `suspect` gave. The event loop does nothing else meanwhile.
-    pub async fn revoke(&self, suspect: Suspect) -> Result<Revoked, ServiceError> {
-        self.ask(|reply| Request::Revoke(suspect, reply)).await?
-    }
-
-    /// Lifts the ban on `suspect`, and returns whether there was one.
-    pub async fn readmit(&self, suspect: Suspect) -> Result<bool, ServiceError> {
-        self.ask(|reply| Request::Readmit(suspect, reply)).await
-    }
-
     /// Looks at the scheduler at a moment when all its changes are on disk.
     pub async fn read<T: Send + 'static>(
         &self,
         look: impl FnOnce(&Scheduler, &Transaction) -> T + Send + 'static,
     ) -> Result<T, ServiceError> {
-        self.ask(|reply| {
-            Request::Read(Box::new(|scheduler, txn| drop(reply.send(look(scheduler, txn)))))
-        })
-        .await
+        self.inspect(|core, txn| look(core.scheduler(), txn)).await
+    }
+
+    /// As [`read`](Self::read), with all of the coordinator.
+    pub async fn inspect<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Core<Responder>, &Transaction) -> T + Send + 'static,
+    ) -> Result<T, ServiceError> {
+        self.ask(|reply| Request::Read(Box::new(|core, txn| drop(reply.send(look(core, txn))))))
+            .await
     }
 
     /// Wakes its holder whenever a job may have advanced, from now on.
@@ -84,6 +104,13 @@ impl Handle {
         let mut changes = self.changes.clone();
         changes.mark_unchanged();
         changes
+    }
+
+    async fn request(
+        &self,
+        event: impl FnOnce(Responder) -> Event<Responder>,
+    ) -> Result<Reply, ServiceError> {
+        self.ask(|ticket| Request::Event(event(ticket))).await
     }
 
     async fn ask<T>(
@@ -100,5 +127,16 @@ impl Handle {
             mpsc::TrySendError::Full(_) => ServiceError::Busy,
             mpsc::TrySendError::Disconnected(_) => ServiceError::Closed,
         })
+    }
+}
+
+/// The error for a reply other than the one that a request hoped for.
+impl From<Reply> for ServiceError {
+    fn from(reply: Reply) -> Self {
+        match reply {
+            Reply::Banned(reason) => Self::Barred(reason),
+            Reply::UnknownSource(cause) => Self::Unknown(cause),
+            _ => Self::Crashed,
+        }
     }
 }

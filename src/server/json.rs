@@ -67,6 +67,7 @@ pub(crate) fn status_json(status: &Status) -> serde_json::Value {
         "jobs": Vec::from_iter(status.jobs.iter().map(JobJson::from)),
         "units": { "ready": status.ready_units, "leased": leased },
         "audits": status.audits,
+        "disputes": status.disputes,
         "set_aside": Vec::from_iter(status.set_aside.iter().map(ToString::to_string)),
         "nodes_per_second": status.nodes_per_second(),
         "seconds_left": status.seconds_left().map(f64::ceil),

@@ -1,5 +1,7 @@
 //! The numbers that Prometheus scrapes. `docs/cluster.md` lists them.
 
+use std::time::Duration;
+
 use prometheus_client::{
     encoding::text::encode,
     metrics::{
@@ -10,7 +12,7 @@ use prometheus_client::{
     registry::Registry,
 };
 
-use crate::{schedule::Status, store::JobState};
+use crate::{coordinator::Counts, schedule::Status, store::JobState};
 
 /// Another worker is worth starting for this much search: about a minute of one core.
 const NODES_PER_WORKER: f64 = 3e9;
@@ -19,19 +21,40 @@ const AUDITORS: f64 = 3.0;
 
 /// What has happened since the coordinator started.
 pub(super) struct Metrics {
-    pub results: Counter,
-    pub workers_lost: Counter,
-    pub revocations: Counter,
+    results: Counter,
+    workers_lost: Counter,
+    revocations: Counter,
+    disputes: Counter,
     pub calls_denied: Counter,
     pub calls_invalid: Counter,
-    pub commit_seconds: Histogram,
+    commit_seconds: Histogram,
 }
 
 impl Metrics {
     pub fn new() -> Self {
-        let (results, workers_lost, revocations, calls_denied, calls_invalid) = Default::default();
+        let (results, workers_lost, revocations, disputes, calls_denied, calls_invalid) =
+            Default::default();
         let commit_seconds = Histogram::new(exponential_buckets(0.001, 4.0, 8));
-        Self { results, workers_lost, revocations, calls_denied, calls_invalid, commit_seconds }
+        Self {
+            results,
+            workers_lost,
+            revocations,
+            disputes,
+            calls_denied,
+            calls_invalid,
+            commit_seconds,
+        }
+    }
+
+    /// Adds a round, whose writes took the time `commit`.
+    pub fn count(&self, counts: Counts, commit: Duration) {
+        if counts.reports > 0 {
+            self.commit_seconds.observe(commit.as_secs_f64());
+        }
+        self.results.inc_by(counts.reports);
+        self.workers_lost.inc_by(counts.workers_lost);
+        self.revocations.inc_by(counts.revocations);
+        self.disputes.inc_by(counts.disputes);
     }
 
     /// These and the gauges of `status`, in the OpenMetrics format.
@@ -48,6 +71,7 @@ impl Metrics {
                 &self.workers_lost,
             ),
             ("revocations", "Revocations, after an audit or by an operator", &self.revocations),
+            ("disputes", "Contradictions that have come to light", &self.disputes),
             ("calls_denied", "gRPC calls refused for their token", &self.calls_denied),
             ("calls_invalid", "Workers' calls refused for their contents", &self.calls_invalid),
         ] {
@@ -61,7 +85,7 @@ impl Metrics {
     }
 }
 
-fn gauges(status: &Status) -> [(&'static str, &'static str, f64); 12] {
+fn gauges(status: &Status) -> [(&'static str, &'static str, f64); 13] {
     let Status { workers, jobs, ready_units, nodes_left, .. } = status;
     let jobs_in = |state| jobs.iter().map(|job| &job.job).filter(move |job| job.state() == state);
     let open = jobs_in(JobState::Running).map(|job| job.entries.saturating_sub(job.answered));
@@ -89,6 +113,7 @@ fn gauges(status: &Status) -> [(&'static str, &'static str, f64); 12] {
             status.set_aside.len() as f64,
         ),
         ("audits_open", "Results that wait for another worker's word", status.audits as f64),
+        ("disputes_open", "Positions whose bounds contradict each other", status.disputes as f64),
         ("jobs_running", "Jobs that are running", running),
         ("jobs_paused", "Jobs that are paused", jobs_in(JobState::Paused).count() as f64),
         ("positions_open", "Unanswered positions of running jobs", open.sum::<u64>() as f64),

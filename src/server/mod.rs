@@ -1,11 +1,11 @@
-//! Connects the scheduler and the store to the network and the clock.
+//! Drives the two sides of the protocol with real sockets, threads, clocks and a real disk.
 //!
-//! One thread owns the scheduler and writes every result. It takes all the calls that are waiting,
+//! One thread owns the [`Core`](crate::coordinator::Core) and writes every result. It takes all the calls that are waiting,
 //! commits their effects with one sync, and only then replies: acknowledged means on disk. If a
 //! write fails the coordinator stops, and the workers keep their results for its next start.
 //!
 //! A call comes in by a [`GrpcListener`], has its rights checked in `service`, and reaches the `event_loop` of
-//! that thread through the [`Api`]. Every queue on the way is bounded.
+//! that thread through the [`Api`]. Every queue on the way is bounded. `worker` is the other end.
 
 mod api;
 mod clock;
@@ -15,13 +15,13 @@ mod handle;
 mod identity;
 mod json;
 mod listener;
-mod long_polls;
+
 mod metrics;
 mod passes;
 mod service;
 #[cfg(test)]
 mod tests;
-mod trust;
+mod worker;
 
 use std::{io, sync::Arc, time::Duration};
 
@@ -29,7 +29,8 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    schedule::{Settings, UnitSizes},
+    coordinator::Config,
+    rpc,
     store::{Store, StoreError},
 };
 pub(crate) use api::{Api, ServiceError};
@@ -38,6 +39,7 @@ use event_loop::EventLoop;
 pub(crate) use json::{JobJson, status_json};
 pub(crate) use listener::GrpcListener;
 use metrics::Metrics;
+pub(crate) use worker::work;
 
 /// How long calls in progress may take to end when the coordinator stops.
 const GRACE: Duration = Duration::from_secs(1);
@@ -75,21 +77,18 @@ impl Server {
     pub const LEASE: Duration = Duration::from_secs(30);
 
     pub fn new(store: Store, role: Role, lease: Duration) -> Self {
-        let settings = Settings {
-            lease,
-            sizes: UnitSizes::default(),
-            first_unit: 0,
-            resumes_jobs: role == Role::Service,
-        };
+        let mut config = Config::new(lease, rpc::unique_number());
+        config.is_quiet = role == Role::Embedded;
+        config.scheduler.resumes_jobs = role == Role::Service;
+        config.scheduler.first_unit = rpc::unique_number();
         let (store, metrics) = (Arc::new(store), Arc::new(Metrics::new()));
-        let (event_loop, handle) =
-            EventLoop::new(Arc::clone(&store), settings, role, Arc::clone(&metrics));
-        Self { event_loop, api: Api::new(store, handle, metrics) }
+        let (event_loop, handle) = EventLoop::new(Arc::clone(&store), config, Arc::clone(&metrics));
+        Self { event_loop, api: Api::new(store, handle, metrics, role) }
     }
 
     /// Has `share` of the results, from 0 to 1, confirmed by a second worker before they count.
     pub fn with_audit(mut self, share: f64) -> Self {
-        self.event_loop.audit = share;
+        self.event_loop.config.audit = share;
         self
     }
 

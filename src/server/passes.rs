@@ -9,7 +9,7 @@ use tonic::Status;
 use super::{Api, ServiceError};
 use crate::{
     rpc::wire,
-    store::{Store, Suspect},
+    store::{Revocation, Store},
 };
 
 /// The most passes that read at once.
@@ -40,10 +40,12 @@ impl Passes {
         })
     }
 
-    pub fn revoke(&self, suspect: Suspect) -> Parts<wire::RevokeResponse> {
+    pub fn revoke(&self, revocation: Revocation) -> Parts<wire::RevokeResponse> {
         let ((sender, parts), event_loop) = (mpsc::channel(1), self.api.event_loop.clone());
         tokio::spawn(async move {
-            sender.send(event_loop.revoke(suspect).await.map(Into::into).map_err(Into::into)).await
+            sender
+                .send(event_loop.revoke(revocation).await.map(Into::into).map_err(Into::into))
+                .await
         });
         parts.into()
     }

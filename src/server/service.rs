@@ -180,8 +180,8 @@ impl wire::coordinator_server::Coordinator for Service {
     type RevokeStream = Parts<wire::RevokeResponse>;
 
     async fn revoke(&self, request: Request<wire::RevokeRequest>) -> Reply<Self::RevokeStream> {
-        let (wire::RevokeRequest { suspect }, _) = self.allow(request, Right::Admin)?;
-        Ok(Response::new(self.passes.revoke(rpc::suspect(suspect)?)))
+        let (request, _) = self.allow(request, Right::Admin)?;
+        Ok(Response::new(self.passes.revoke(request.try_into()?)))
     }
 
     async fn readmit(

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, time::Duration};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::schedule::{Call, Orders, SessionId};
+use crate::{
+    coordinator::Reply,
+    schedule::{Call, SessionId},
+};
 
 /// The coordinator's default lease.
 pub(super) const LEASE: Duration = Duration::from_secs(30);
@@ -16,16 +19,16 @@ pub(super) const HEARTBEAT: Duration = Duration::from_millis(7500);
 const LATENCY: Duration = Duration::from_millis(1);
 
 /// Names one call of one run of a worker.
-pub(super) type Ticket = (SessionId, u64);
+pub(super) type CallId = (SessionId, u64);
 
 #[derive(Clone)]
-pub(super) enum Event {
+pub(super) enum Happening {
     Call(Box<Call>),
-    Reply(Ticket, Orders),
+    Reply(CallId, Reply),
     /// A worker stops waiting for the reply to this call.
-    Wake(Ticket),
-    /// The coordinator stops holding this call back.
-    Due(Ticket),
+    Wake(CallId),
+    /// The coordinator must answer a call that it has held back.
+    Due,
     /// The coordinator looks at its clock.
     Tick,
     /// The round that this run of the coordinator began is over, and its writes are on disk.
@@ -33,6 +36,10 @@ pub(super) enum Event {
     /// A worker starts in this slot.
     Join(usize),
     Restart,
+    /// The operator revokes the faulty workers.
+    CleanUp,
+    /// The coordinator crashes.
+    Crash,
     /// Something breaks.
     Mishap,
 }
@@ -55,17 +62,17 @@ pub(super) struct Faults {
     pub until: Duration,
 }
 
-pub(super) struct Network {
+pub(super) struct VirtualNetwork {
     pub now: Duration,
     pub rng: Pcg64,
     /// Messages that were lost, repeated or delayed.
     pub disturbed: u64,
     faults: Faults,
-    events: BTreeMap<(Duration, u64), Event>,
+    events: BTreeMap<(Duration, u64), Happening>,
     issued: u64,
 }
 
-impl Network {
+impl VirtualNetwork {
     pub fn new(faults: Faults, seed: u64) -> Self {
         let (rng, events) = (Pcg64::seed_from_u64(seed), BTreeMap::new());
         Self { now: Duration::ZERO, rng, disturbed: 0, faults, events, issued: 0 }
@@ -76,7 +83,7 @@ impl Network {
         if self.now < self.faults.until { self.faults } else { Faults::default() }
     }
 
-    pub fn after(&mut self, delay: Duration, event: Event) {
+    pub fn after(&mut self, delay: Duration, event: Happening) {
         self.issued += 1;
         self.events.insert((self.now + delay, self.issued), event);
     }
@@ -86,7 +93,7 @@ impl Network {
         most.mul_f64(self.rng.random())
     }
 
-    pub fn send(&mut self, message: Event) {
+    pub fn send(&mut self, message: Happening) {
         let Faults { loss, repetition, delay, .. } = self.faults();
         let [is_lost, is_repeated, is_late] =
             [loss, repetition, delay].map(|chance| chance > 0.0 && self.rng.random_bool(chance));
@@ -102,7 +109,7 @@ impl Network {
     }
 
     /// Moves time on to the next event.
-    pub fn advance(&mut self) -> Option<Event> {
+    pub fn advance(&mut self) -> Option<Happening> {
         let ((time, _), event) = self.events.pop_first()?;
         self.now = time;
         Some(event)

@@ -2,15 +2,13 @@
 
 use std::{cell::RefCell, num::NonZeroUsize, rc::Rc, time::Duration};
 
-use rand::{
-    Rng, SeedableRng,
-    seq::{IndexedRandom, IteratorRandom},
-};
+use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg64;
 
 use super::{
-    audit::{self, Failure},
-    cluster::{Cluster, Setup, Tally},
+    cluster::{Cluster, RunTotals, Setup, Slot},
+    conduct::{Conduct, play_to},
+    invariants::{self, Violation},
     model::FITTED,
     network::Faults,
     planted::Planted,
@@ -21,7 +19,7 @@ use crate::{
     game::{Goal, Position, Size},
     schedule::UnitSizes,
     search::{Solver, SolverOptions},
-    store::{Problem, Submission},
+    store::{Budget, Problem, Submission},
 };
 
 /// The nodes that one core is taken to search in a second.
@@ -43,10 +41,12 @@ impl Scale {
     }
 
     /// Proves the root from nothing, with `workers` of one core each.
-    pub fn run(&self, workers: usize, sizes: UnitSizes) -> Result<Tally, Failure> {
+    pub fn run(&self, workers: usize, sizes: UnitSizes) -> Result<RunTotals, Violation> {
+        let slot = Slot { name: "virtual".to_owned(), speed: CORE_SPEED, conduct: Conduct::Honest };
         let setup = Setup {
             jobs: vec![submission(0, 0, vec![self.problem])],
-            speeds: vec![CORE_SPEED; workers],
+            slots: vec![slot; workers],
+            audit: [0.0; 2],
             sizes,
             faults: Faults::default(),
             seed: self.seed,
@@ -64,11 +64,13 @@ impl Scale {
 }
 
 /// Runs the jobs, the cluster and the faults that `seed` stands for.
-pub(crate) fn with_faults(seed: u64) -> Result<Tally, Failure> {
+pub(crate) fn with_faults(seed: u64) -> Result<RunTotals, Violation> {
+    // The log of a run is full of errors that are meant to happen.
+    let _silence = tracing::subscriber::set_default(tracing::subscriber::NoSubscriber::default());
     let (setup, world) = draw(seed);
-    let (tally, disk) = Cluster::run(&setup, &world)?;
-    audit::certificates(&disk.transaction(), &setup.jobs, &mut world.borrow_mut())?;
-    Ok(tally)
+    let (totals, disk) = Cluster::run(&setup, &world)?;
+    invariants::certificates(&disk.transaction(), &mut world.borrow_mut())?;
+    Ok(totals)
 }
 
 /// Real positions with their real values, cut into units small enough to make deep plans, for
@@ -88,8 +90,8 @@ pub(super) fn draw(seed: u64) -> (Setup, Rc<RefCell<World>>) {
     };
     let smallest = 1500.0 * world.cost_factor.sqrt();
     let sizes = UnitSizes { smallest, largest: smallest * pick(rng, &[2.0, 8.0]) };
-    let workers = pick(rng, &[1, 2, 3, 5, 8, 16, 64]);
-    let speeds = (0..workers).map(|_| sizes.largest / rng.random_range(2.0..40.0)).collect();
+    let audit = pick(rng, &[[0.0; 2], [0.0; 2], [0.5; 2], [0.5, 0.0], [1.0; 2], [1.0; 2]]);
+    let slots = draw_slots(rng, audit != [0.0; 2], sizes);
     let [loss, repetition, delay] = [(); 3].map(|()| pick(rng, &[0.0, 0.02, 0.2]));
     let faults = Faults {
         loss,
@@ -104,10 +106,41 @@ pub(super) fn draw(seed: u64) -> (Setup, Rc<RefCell<World>>) {
     let trunk = play_to(rng, Position::start(Size::Eight), 12);
     let job = |number| {
         let problems = (0..pick(rng, &[1, 1, 1, 2])).map(|_| problem(rng, trunk)).collect();
-        submission(number, rng.random_range(-1..=1), problems)
+        let budget = match rng.random_range(0..12) {
+            0 => Budget { deadline: Some(rng.random_range(0..300_000)), ..Budget::default() },
+            1 => Budget { max_nodes: Some(rng.random_range(0..100_000)), ..Budget::default() },
+            _ => Budget::default(),
+        };
+        Submission { budget, ..submission(number, rng.random_range(-1..=1), problems) }
     };
     let jobs = (0..1 + seed % 3).map(job).collect();
-    (Setup { jobs, speeds, sizes, faults, seed }, Rc::new(world.into()))
+    (Setup { jobs, slots, audit, sizes, faults, seed }, Rc::new(world.into()))
+}
+
+/// Workers of unequal speed. Up to two are faulty, and if anything may need confirming, at least
+/// two are honest. Two faulty ones share a name, or else collude.
+fn draw_slots(rng: &mut Pcg64, has_audits: bool, sizes: UnitSizes) -> Vec<Slot> {
+    use Conduct::*;
+    let errs_once = ErrsOnce(rng.random_range(0..12));
+    let (conduct, names): (_, &[&str]) = match rng.random_range(0..8) {
+        0..=1 => (Honest, &[]),
+        2 => (errs_once, &["faulty"]),
+        3 => (Lies, &["faulty"]),
+        4 => (pick(rng, &[errs_once, Lies]), &["faulty", "faulty"]),
+        5 => (LiesOnTheSide, &["faulty"]),
+        6 => (if has_audits { Pads } else { errs_once }, &["faulty"]),
+        _ => (Lies, &["faulty", "accomplice"]),
+    };
+    let fewest = if has_audits || !names.is_empty() { 2 } else { 1 };
+    let honest = pick(rng, &[1, 2, 2, 3, 3, 5, 8, 16, 64]).max(fewest);
+    let honest = (0..honest).map(|number| (format!("honest-{number}"), Honest));
+    let all = names.iter().map(|&name| (name.to_owned(), conduct)).chain(honest);
+    let slot = |(name, conduct)| Slot {
+        name,
+        conduct,
+        speed: sizes.largest / rng.random_range(2.0..40.0),
+    };
+    all.map(slot).collect()
 }
 
 fn problem(rng: &mut Pcg64, trunk: Position) -> Problem {
@@ -117,16 +150,6 @@ fn problem(rng: &mut Pcg64, trunk: Position) -> Problem {
     let question =
         Question { goal, all_moves: rng.random_ratio(1, 10), line: rng.random_ratio(1, 10) };
     Problem { position: play_to(rng, trunk, empties), question }
-}
-
-/// Where random moves lead from `position`: to `empties`, or to an earlier end.
-fn play_to(rng: &mut Pcg64, mut position: Position, empties: u32) -> Position {
-    while let Some((_, next)) =
-        position.children().choose(rng).filter(|_| position.empties() > empties)
-    {
-        position = next;
-    }
-    position
 }
 
 fn pick<T: Copy>(rng: &mut Pcg64, choices: &[T]) -> T {

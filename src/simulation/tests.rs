@@ -1,6 +1,6 @@
 use std::{collections::BTreeSet, num::NonZeroUsize};
 
-use super::{audit::Failure, cluster::Cluster, model::FITTED, planted::Planted, *};
+use super::{cluster::Cluster, invariants::Violation, model::FITTED, planted::Planted, *};
 use crate::{
     game::{Goal, Position},
     schedule::UnitSizes,
@@ -17,10 +17,19 @@ fn game(empties: usize) -> Position {
 #[test]
 fn through_faults_answers_are_right_and_nothing_acknowledged_is_lost() {
     let run = |seed| with_faults(seed).unwrap_or_else(|failure| panic!("seed {seed}: {failure}"));
-    let runs = Vec::from_iter((1..=40).map(run));
-    let sum = |field: fn(&Tally) -> u64| runs.iter().map(field).sum::<u64>();
+    let runs = Vec::from_iter((1..=120).map(run));
+    let sum = |field: fn(&RunTotals) -> u64| runs.iter().map(field).sum::<u64>();
     assert!(sum(|run| run.proofs) > 500 && sum(|run| run.disturbed_messages) > 500);
     assert!(sum(|run| run.worker_faults) > 40 && sum(|run| run.lost_rounds) > 20);
+    assert!(
+        sum(|run| run.lies) > 100
+            && sum(|run| run.disputes) > 10
+            && sum(|run| run.jobs_out_of_budget) > 3
+    );
+    assert!(
+        sum(|run| run.crashes_in_audits.min(run.crashes_in_disputes)) > 0
+            && sum(|run| run.crashes_in_revocations) > 5
+    );
 }
 
 #[test]
@@ -34,20 +43,19 @@ fn a_seed_always_gives_the_same_run() {
 }
 
 #[test]
-fn the_audit_notices_a_disk_that_lies_and_answers_for_another_game() {
+fn the_checks_notice_a_disk_that_lies_and_answers_for_another_game() {
     let lies = |seed| {
         let (mut setup, world) = scenario::draw(seed);
         setup.faults.false_sync = 0.05;
-        matches!(Cluster::run(&setup, &world), Err(Failure::Lost(..)))
+        matches!(Cluster::run(&setup, &world), Err(Violation::Lost(..)))
     };
-    assert!((1..=5).any(lies));
+    assert!((1..=10).any(lies));
 
     let (setup, world) = scenario::draw(2);
     let (_, disk) = Cluster::run(&setup, &world).unwrap();
     let planted = world::Values::Planted(Planted::new(FITTED.child.clone(), 1));
-    let audited =
-        audit::answers(&disk.transaction(), &setup.jobs, &mut world::World::new(planted, 1));
-    assert!(matches!(audited, Err(Failure::Wrong(_))));
+    let audited = invariants::answers(&disk.transaction(), &mut world::World::new(planted, 1));
+    assert!(matches!(audited, Err(Violation::Wrong(_))));
 }
 
 #[test]

@@ -1,109 +1,103 @@
-//! A virtual worker. It talks as a real one does, and its searches take virtual time.
+//! Drives a worker's real [`Session`] with searches that take virtual time.
 
 use std::{collections::VecDeque, time::Duration};
 
-use super::{
-    network::{Event, HEARTBEAT, Network, Ticket},
-    world::World,
+use super::network::{CallId, HEARTBEAT, Happening, VirtualNetwork};
+use crate::{
+    schedule::{Orders, Report, Unit, WorkerInfo},
+    worker::{Instructions, Session},
 };
-use crate::schedule::{Call, Orders, Report, SessionId, WorkerInfo};
 
 /// A call with no reply by now has failed.
 const PATIENCE: Duration = HEARTBEAT.saturating_add(Duration::from_secs(2));
 
-pub(super) struct Worker {
-    info: WorkerInfo,
+pub(super) struct VirtualWorker {
+    session: Session,
+    /// The call whose reply it waits for.
+    pub last_call: CallId,
     /// Nodes a second.
     speed: f64,
-    sequence: u64,
     /// What each unit will come to, in the order of searching.
-    held: VecDeque<Report>,
-    /// When the search of the first of them began.
+    searches: VecDeque<Report>,
+    /// When the first of them began.
     began: Duration,
-    /// Not yet acknowledged. The first `sent` are in the last call.
-    reports: Vec<Report>,
-    sent: usize,
     /// It hears nothing, and so falls silent, until this time.
     pub frozen_until: Duration,
-    /// The time that its finished and cancelled searches took.
+    /// The time that its finished and stopped searches took.
     pub busy: Duration,
 }
 
-impl Worker {
-    pub fn new(session: SessionId, speed: f64) -> Self {
+impl VirtualWorker {
+    pub fn new(worker: WorkerInfo, speed: f64) -> Self {
+        let (last_call, searches, began, frozen_until, busy) = Default::default();
         Self {
-            info: WorkerInfo {
-                session,
-                name: "virtual".to_owned(),
-                build: String::new(),
-                threads: 1,
-            },
+            session: Session::new(worker),
+            last_call,
             speed,
-            sequence: 0,
-            held: VecDeque::new(),
-            began: Duration::ZERO,
-            reports: Vec::new(),
-            sent: 0,
-            frozen_until: Duration::ZERO,
-            busy: Duration::ZERO,
+            searches,
+            began,
+            frozen_until,
+            busy,
         }
     }
 
-    /// The call whose reply it waits for.
-    pub fn ticket(&self) -> Ticket {
-        (self.info.session, self.sequence)
-    }
-
-    /// Makes its next call. One that is leaving stops its searches first.
-    pub fn call(&mut self, network: &mut Network, is_leaving: bool) {
+    /// Makes its next call, with any `extra` reports that are no part of the protocol.
+    pub fn call(&mut self, network: &mut VirtualNetwork, extra: Vec<Report>) {
         let now = network.now;
-        self.catch_up(now, |_| is_leaving);
-        (self.sequence, self.sent) = (self.sequence + 1, self.reports.len());
-        let progress = |(place, task): (usize, &Report)| {
-            (task.unit, if place == 0 { self.nodes_by(now) } else { 0 })
-        };
-        network.send(Event::Call(Box::new(Call {
-            worker: self.info.clone(),
-            sequence: self.sequence,
-            held: self.held.iter().enumerate().map(progress).collect(),
-            reports: self.reports.clone(),
-            is_leaving,
-        })));
-        // A mere heartbeat is not waited for once there are results.
+        self.catch_up(now, &[]);
+        let (first, nodes) = (self.searches.front().map(|it| it.unit.id), self.nodes_by(now));
+        let mut call = self.session.call(|unit| if Some(unit.id) == first { nodes } else { 0 });
+        call.reports.extend(extra);
+        self.last_call = (call.worker.session, call.sequence);
+        network.send(Happening::Call(Box::new(call)));
         let mut wait = PATIENCE;
-        if self.reports.is_empty() && !self.held.is_empty() {
-            let end = self.began + self.held.iter().map(|task| task.time).sum::<Duration>();
-            wait = wait.min(end - now);
+        if self.session.is_heartbeat() {
+            wait = wait
+                .min(self.began + self.searches.iter().map(|it| it.time).sum::<Duration>() - now);
         }
-        network.after(wait, Event::Wake(self.ticket()));
+        network.after(wait, Happening::Wake(self.last_call));
     }
 
-    /// Takes the reply to its last call, and returns the reports that this acknowledges.
-    pub fn obey(&mut self, orders: Orders, world: &mut World, now: Duration) -> Vec<Report> {
-        self.catch_up(now, |id| orders.cancel.contains(&id));
-        if self.held.is_empty() {
+    /// Takes the reply to its last call. `search` gives what a unit will come to at some speed.
+    /// Returns the reports that the reply acknowledges.
+    pub fn obey(
+        &mut self,
+        orders: Orders,
+        now: Duration,
+        mut search: impl FnMut(Unit, f64) -> Report,
+    ) -> Vec<Report> {
+        self.catch_up(now, &[]);
+        let Instructions { stop, start, acknowledged } = self.session.obey(orders);
+        self.catch_up(now, &stop);
+        if self.searches.is_empty() {
             self.began = now;
         }
-        self.held.extend(orders.units.into_iter().map(|unit| world.search(unit, self.speed)));
-        self.reports.drain(..std::mem::take(&mut self.sent)).collect()
+        self.searches.extend(start.into_iter().map(|unit| search(unit, self.speed)));
+        acknowledged
     }
 
-    /// Files the searches that have ended by `now`, and stops those that are cancelled.
-    pub fn catch_up(&mut self, now: Duration, is_cancelled: impl Fn(u64) -> bool) {
-        while let Some(mut task) = self.held.pop_front() {
-            if self.began + task.time > now {
-                if !is_cancelled(task.unit.id) {
-                    self.held.push_front(task);
+    /// Stops all its searches, so that its next call is its last.
+    pub fn leave(&mut self, now: Duration) {
+        let held = self.session.leave();
+        self.catch_up(now, &held);
+    }
+
+    /// Reports the searches that have ended by `now`, and stops those that are to `stop`.
+    fn catch_up(&mut self, now: Duration, stop: &[u64]) {
+        while let Some(mut report) = self.searches.pop_front() {
+            if self.began + report.time > now {
+                if !stop.contains(&report.unit.id) {
+                    self.searches.push_front(report);
                     break;
                 }
                 let (nodes, time) = (self.nodes_by(now), now - self.began);
-                task = Report { nodes, time, proofs: Vec::new(), opinions: Vec::new(), ..task };
+                report = Report { nodes, time, proofs: Vec::new(), opinions: Vec::new(), ..report };
             }
-            self.began += task.time;
-            self.busy += task.time;
-            self.reports.push(task);
+            self.began += report.time;
+            self.busy += report.time;
+            self.session.finish(report);
         }
-        self.held.retain(|task| !is_cancelled(task.unit.id));
+        self.searches.retain(|report| !stop.contains(&report.unit.id));
     }
 
     fn nodes_by(&self, now: Duration) -> u64 {

@@ -109,7 +109,7 @@ impl World {
     }
 
     /// The proof that decides `claim`, unless the rules do.
-    fn prove(&mut self, Claim { position, goal }: Claim) -> Option<Proof> {
+    pub fn prove(&mut self, Claim { position, goal }: Claim) -> Option<Proof> {
         let bounds = needed(&position, goal, self.value(&position));
         let mut moves = Vec::from_iter(position.children());
         // Only moves whose value is final count, and making it so can lower it.

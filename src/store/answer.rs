@@ -55,7 +55,7 @@ impl Claim {
 type Moves = Vec<(Move, Bounds)>;
 
 /// The bounds of a position and of its moves, each tightened by the other.
-struct Survey {
+struct Neighbourhood {
     solution: Solution,
     moves: Moves,
 }
@@ -63,19 +63,19 @@ struct Survey {
 impl Transaction<'_> {
     /// What is stored about `position`, together with what follows from its children.
     pub fn solution(&self, position: &Position) -> Result<Solution, StoreError> {
-        Ok(self.survey(position)?.solution)
+        Ok(self.neighbourhood(position)?.solution)
     }
 
     /// What the facts say to `problem`, whether or not they settle it.
     pub fn answer(&self, problem: &Problem) -> Result<Analysis, StoreError> {
-        let Survey { solution, mut moves } = self.survey(&problem.position)?;
+        let Neighbourhood { solution, mut moves } = self.neighbourhood(&problem.position)?;
         let mut is_imported = solution.is_imported;
         moves.sort_by_key(|(_, bounds)| Reverse((bounds.lower(), bounds.upper())));
         let line = if problem.question.line { self.line(&problem.position)?.0 } else { None };
         let mut position = problem.position;
         for &turn in line.iter().flatten() {
             position = position.play(turn).expect("a line has only legal moves");
-            is_imported |= self.survey(&position)?.solution.is_imported;
+            is_imported |= self.neighbourhood(&position)?.solution.is_imported;
         }
         let moves = problem.question.all_moves.then_some(moves);
         Ok(Analysis { line, moves, is_imported, ..solution.into() })
@@ -86,10 +86,8 @@ impl Transaction<'_> {
     /// What follows for its position from the children is stored on the way.
     pub fn open_claims(&mut self, problem: &Problem) -> Result<Vec<Claim>, StoreError> {
         let Problem { position, question: Question { goal, all_moves, line } } = *problem;
-        if let Some(derived) = Fact::of_moves(&position, &self.children(&position)?) {
-            self.add(&Key::of(&position), derived)?;
-        }
-        let Survey { solution, moves, .. } = self.survey(&position)?;
+        self.derive(&position)?;
+        let Neighbourhood { solution, moves, .. } = self.neighbourhood(&position)?;
         let open_moves = position
             .children()
             .zip(moves)
@@ -98,11 +96,40 @@ impl Transaction<'_> {
             open_moves.map(|((_, position), _)| Claim { position, goal: -goal }).collect();
         if claims.is_empty() {
             claims.extend(match line {
-                true => self.line(&position)?.1,
+                true => match self.line(&position) {
+                    Err(StoreError::BrokenLine(cause)) => {
+                        return self.find_break(&position).and(Err(cause.into()));
+                    }
+                    line => line?.1,
+                },
                 false => Claim { position, goal }.beyond(solution.bounds),
             });
         }
         Ok(claims)
+    }
+
+    /// Stores what follows for `position` from its children.
+    fn derive(&mut self, position: &Position) -> Result<(), StoreError> {
+        let derived = Fact::of_moves(position, &self.children(position)?);
+        derived.map_or(Ok(()), |derived| self.add(&Key::of(position), derived).map(drop))
+    }
+
+    /// Derives bounds back along the line from `root`, whose steps do not fit together, until that
+    /// fails with a contradiction at one position.
+    fn find_break(&mut self, root: &Position) -> Result<(), StoreError> {
+        let mut line = vec![*root];
+        loop {
+            let last = line[line.len() - 1];
+            let best = self.solution(&last)?.best;
+            let next = last.children().find(|&(turn, _)| best.is_none_or(|best| best == turn));
+            let Some((_, next)) = next else { break };
+            line.push(next);
+        }
+        for position in line.iter().rev() {
+            self.derive(position)?;
+            self.solution(position)?;
+        }
+        Ok(())
     }
 
     /// Perfect play from `position` if all of it is proven, or else the first claim that it lacks.
@@ -118,7 +145,7 @@ impl Transaction<'_> {
         Ok((analysis.line, lacking))
     }
 
-    fn survey(&self, position: &Position) -> Result<Survey, StoreError> {
+    fn neighbourhood(&self, position: &Position) -> Result<Neighbourhood, StoreError> {
         let (mut fact, children) = (self.fact(position)?, self.children(position)?);
         if let Some(derived) = Fact::of_moves(position, &children) {
             fact =
@@ -140,6 +167,6 @@ impl Transaction<'_> {
         let any_move = moves.first().filter(|_| fact.bounds.upper() == lowest).map(|first| first.0);
         let solution =
             Solution { bounds: fact.bounds, best: fact.best.or(any_move), nodes: 0, is_imported };
-        Ok(Survey { solution, moves })
+        Ok(Neighbourhood { solution, moves })
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use prost::Message;
 
-use super::{Source, SourceId, StoreError, Transaction, pending::passes_key, transaction::Table};
+use super::{Source, SourceId, StoreError, Transaction, pending::credit_key, transaction::Table};
 use crate::terminal::printable;
 
 /// Some sources, as an operator names them.
@@ -21,7 +21,7 @@ impl Suspect {
     /// The reason for a ban that no audit has led to.
     pub const BY_OPERATOR: &str = "an operator revoked it";
 
-    pub(super) fn includes(&self, source: &Source) -> bool {
+    pub fn includes(&self, source: &Source) -> bool {
         match self {
             Self::Worker(name) => !source.is_import() && source.name == *name,
             Self::Build(build) => !source.is_import() && source.build == *build,
@@ -71,7 +71,7 @@ impl Transaction<'_> {
 
     pub(super) fn set_ban(&mut self, suspect: &Suspect, reason: &str) {
         if let Suspect::Worker(name) = suspect {
-            self.delete(Table::Meta, passes_key(name));
+            self.delete(Table::Meta, credit_key(name));
         }
         if let Some(key) = suspect.key() {
             self.write(Table::Meta, key, reason.to_owned().encode_to_vec());

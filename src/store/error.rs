@@ -17,8 +17,8 @@ use crate::{
 #[derive(Debug, thiserror::Error)]
 #[error(
     "contradiction at {position}: {first} according to {first_source}, but {second} according to \
-     {second_source}. One of them is faulty: find out which, and withdraw it with \
-     `outflank db revoke`"
+     {second_source}. One of them is faulty. A coordinator has another worker decide which; or withdraw \
+     the source or the position with `outflank db revoke`"
 )]
 pub(crate) struct Contradiction {
     pub position: Position,
@@ -92,6 +92,15 @@ pub(crate) enum StoreError {
 impl StoreError {
     pub(super) fn corrupt(path: &Path, cause: impl Into<String>) -> Self {
         Self::Corrupt { path: path.to_owned(), cause: cause.into() }
+    }
+
+    /// The position whose bounds cross, if that is the error.
+    pub fn disputed_position(&self) -> Option<Position> {
+        if let Self::Contradiction(contradiction) = self {
+            Some(contradiction.position)
+        } else {
+            None
+        }
     }
 
     /// Whether the fault lies in some positions' bounds, and the rest of the database is usable.

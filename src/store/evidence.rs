@@ -18,6 +18,11 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
+    /// The key of what `source` said of a position.
+    pub fn slot(key: &Key, source: SourceId) -> Vec<u8> {
+        [&key.bytes[..], &source.number.to_be_bytes()].concat()
+    }
+
     /// The record at `slot`, which is a position's key and a source's number.
     pub fn decode(slot: &[u8], bytes: &[u8]) -> Result<(Key, Self), StoreError> {
         let key = slot.split_last_chunk::<8>().and_then(|(position, _)| Key::decode(position));
@@ -52,6 +57,13 @@ impl Transaction<'_> {
         self.keep(&Key::of(position), Evidence { source, fact, nodes })
     }
 
+    /// The nodes of the longest unit that `source` ran on a position, or 0.
+    pub(super) fn nodes_spent_by(&self, key: &Key, source: SourceId) -> Result<u64, StoreError> {
+        let slot = Evidence::slot(key, source);
+        let bytes = self.read(Table::Evidence, slot.clone())?;
+        bytes.map_or(Ok(0), |bytes| Ok(Evidence::at(key, &slot, &bytes)?.nodes))
+    }
+
     /// Keeps the searched bounds of `fact` for which `stored` cites another source.
     pub(super) fn keep_displaced(
         &mut self,
@@ -65,7 +77,7 @@ impl Transaction<'_> {
             (fact.upper_source, stored.upper_source, Fact::joined(rules, fact)),
         ];
         for (source, cited, side) in sides {
-            let is_lost = source != cited && source.is_outside() && !source.is_imported();
+            let is_lost = source != cited && source.is_worker();
             if let Some(fact) = side.filter(|side| is_lost && side.bounds != rules.bounds) {
                 self.keep(key, Evidence { source, fact, nodes: 0 })?;
             }
@@ -75,7 +87,7 @@ impl Transaction<'_> {
 
     /// Adds `newer` to what its source has said before. Should the two cross, the first stays.
     pub(super) fn keep(&mut self, key: &Key, mut newer: Evidence) -> Result<(), StoreError> {
-        let slot = [&key.bytes[..], &newer.source.number.to_be_bytes()].concat();
+        let slot = Evidence::slot(key, newer.source);
         if let Some(bytes) = self.read(Table::Evidence, slot.clone())? {
             let older = Evidence::at(key, &slot, &bytes)?;
             newer.fact = older.fact.merged(newer.fact).unwrap_or(older.fact);

@@ -1,6 +1,6 @@
 //! All that is proven about one position: how two facts merge, and how one is written.
 
-use super::{Proof, SourceId, key::Key, proof::by_rules};
+use super::{Proof, SourceId, StoreError, key::Key, proof::by_rules};
 use crate::game::{Bounds, Move, Position, Score};
 
 /// All that is proven about one position, and on whose word.
@@ -38,6 +38,20 @@ impl Fact {
             lower_source: SourceId::derived(best.upper_source.is_imported()),
             upper_source: SourceId::derived(is_upper_imported),
         })
+    }
+
+    /// What the `children` of `position` say against this fact or its move, if anything.
+    pub(super) fn crossed_by(self, position: &Position, children: &[(Move, Self)]) -> Option<Self> {
+        let played = Vec::from_iter(children.iter().copied().filter(|c| Some(c.0) == self.best));
+        let by_move = Self::of_moves(position, &played)
+            .and_then(|played| Self::joined(Self::by_rules(position), played));
+        let mut derived = Self::of_moves(position, children).into_iter().chain(by_move);
+        derived.find(|derived| derived.merged(self).is_none())
+    }
+
+    /// Whether either bound was derived from the children.
+    pub fn is_derived(&self) -> bool {
+        self.lower_source.is_derived() || self.upper_source.is_derived()
     }
 
     /// Whether either bound rests on an import.
@@ -117,6 +131,14 @@ impl Record {
         let fact = Fact::decode(key, &mut bytes)?;
         let rival = if bytes.is_empty() { None } else { Some(Fact::decode(key, &mut bytes)?) };
         bytes.is_empty().then_some(Self { fact, rival })
+    }
+
+    /// A row of the table of facts, as a canonical position and its record.
+    pub(super) fn parse(key: &[u8], value: &[u8]) -> Result<(Position, Self), StoreError> {
+        let key =
+            Key::decode(key).ok_or_else(|| StoreError::Damaged(format!("the key {key:02x?}")))?;
+        let (position, record) = (*key.position(), Self::decode(&key, value));
+        Ok((position, record.ok_or_else(|| StoreError::Damaged(position.to_string()))?))
     }
 
     pub(super) fn facts(self) -> impl Iterator<Item = Fact> {

@@ -191,12 +191,7 @@ impl Transaction<'_> {
         position: &Position,
         fact: Fact,
     ) -> Result<(), StoreError> {
-        let children = self.children(position)?;
-        let played = Vec::from_iter(children.iter().copied().filter(|c| Some(c.0) == fact.best));
-        let by_move = Fact::of_moves(position, &played)
-            .and_then(|played| Fact::joined(Fact::by_rules(position), played));
-        let mut derived = Fact::of_moves(position, &children).into_iter().chain(by_move);
-        match derived.find(|derived| derived.merged(fact).is_none()) {
+        match fact.crossed_by(position, &self.children(position)?) {
             Some(derived) => Err(self.contradiction(position, derived, fact)),
             None => Ok(()),
         }

@@ -28,11 +28,14 @@ impl Transaction<'_> {
     }
 
     pub(super) fn record(&self, key: &Key) -> Result<Record, StoreError> {
-        match self.read(Table::Facts, key.bytes.clone())? {
-            None => Ok(Record { fact: Fact::by_rules(key.position()), rival: None }),
-            Some(bytes) => Record::decode(key, &bytes)
-                .ok_or_else(|| StoreError::Damaged(key.position().to_string())),
-        }
+        let by_rules = || Record { fact: Fact::by_rules(key.position()), rival: None };
+        Ok(self.stored_record(key)?.unwrap_or_else(by_rules))
+    }
+
+    pub(super) fn stored_record(&self, key: &Key) -> Result<Option<Record>, StoreError> {
+        let damaged = || StoreError::Damaged(key.position().to_string());
+        let decode = |bytes: Vec<u8>| Record::decode(key, &bytes).ok_or_else(damaged);
+        self.read(Table::Facts, key.bytes.clone())?.map(decode).transpose()
     }
 
     /// The fact after each legal move, in reading order.
@@ -40,10 +43,22 @@ impl Transaction<'_> {
         position.children().map(|(turn, child)| Ok((turn, self.fact(&child)?))).collect()
     }
 
+    /// As [`children`](Self::children), with only what the rules say of a disputed child.
+    pub(super) fn undisputed_children(
+        &self,
+        position: &Position,
+    ) -> Result<Vec<(Move, Fact)>, StoreError> {
+        let read = |(turn, child)| {
+            let Record { fact, rival } = self.record(&Key::of(&child))?;
+            Ok((turn, if rival.is_some() { Fact::by_rules(&child) } else { fact }))
+        };
+        position.children().map(read).collect()
+    }
+
     /// Adds `proof` to what is known, and returns the position's bounds.
     ///
-    /// A proof that contradicts the stored bounds is an error, and is also written beside them,
-    /// so that the dispute outlives the process if the transaction is committed.
+    /// A proof that contradicts the stored bounds is an error, and also opens a dispute, which
+    /// outlives the process if the transaction is committed.
     pub fn learn(&mut self, proof: &Proof, source: SourceId) -> Result<Bounds, StoreError> {
         let mut fact = Fact::of(proof, source);
         if source == SourceId::DERIVED && self.has_imports()? {
@@ -54,18 +69,28 @@ impl Transaction<'_> {
 
     /// As [`learn`](Self::learn), for a fact that has its sources.
     pub(super) fn add(&mut self, key: &Key, newer: Fact) -> Result<Bounds, StoreError> {
-        let record = self.record(key)?;
-        let known = record.fact;
-        if let Some(rival) = record.rival {
-            self.keep_displaced(key, newer, Fact::by_rules(key.position()))?;
-            return Err(self.contradiction(key.position(), known, rival));
+        let record = self.insert(key, newer)?;
+        if record.rival.is_some() {
+            self.open_dispute(key.position())?;
+        }
+        Ok(self.undisputed(key.position(), record)?.bounds)
+    }
+
+    /// Merges `newer` into the record, or stores it as the rival. If there is a rival already, it
+    /// is kept as evidence. Returns the record.
+    pub(super) fn insert(&mut self, key: &Key, newer: Fact) -> Result<Record, StoreError> {
+        let record @ Record { fact: known, rival } = self.record(key)?;
+        if rival.is_some() {
+            return self
+                .keep_displaced(key, newer, Fact::by_rules(key.position()))
+                .map(|()| record);
         }
         let Some(merged) = known.merged(newer) else {
             let dispute = Record { fact: known, rival: Some(newer) };
             self.write(Table::Facts, key.bytes.clone(), dispute.encode(key));
-            return Err(self.contradiction(key.position(), known, newer));
+            return Ok(dispute);
         };
-        self.replace(key, [known, newer], merged).map(|()| merged.bounds)
+        self.replace(key, [known, newer], merged).map(|()| Record { fact: merged, rival: None })
     }
 
     /// Stores `merged`, which was made of the stored fact and a newer one.
@@ -90,14 +115,10 @@ impl Transaction<'_> {
         position: &Position,
         fact: Fact,
     ) -> Result<Option<Fact>, StoreError> {
-        if !fact.lower_source.is_derived() && !fact.upper_source.is_derived() {
+        if !fact.is_derived() {
             return Ok(Some(fact));
         }
-        let mut children = Vec::new();
-        for (turn, child) in position.children() {
-            let Record { fact, rival } = self.record(&Key::of(&child))?;
-            children.push((turn, if rival.is_some() { Fact::by_rules(&child) } else { fact }));
-        }
+        let children = self.undisputed_children(position)?;
         let rules = Fact::by_rules(position);
         let derived = Fact::of_moves(position, &children).and_then(|found| rules.merged(found));
         let derived = derived.unwrap_or(rules);

@@ -1,8 +1,9 @@
 //! Proven bounds, their sources, hints and jobs, in RocksDB. `docs/database.md` gives the format.
 //!
 //! All reading and writing goes through a [`Transaction`], which holds its writes until
-//! [`Store::commit`] syncs them together. Only a revocation loosens a stored bound. A proof that
-//! contradicts one is kept beside it, and every later read of that position is an error.
+//! [`Store::commit`] syncs them together. Only a revocation or a dispute loosens a stored
+//! bound. A proof that contradicts one is kept beside it, what was derived from the position is
+//! withdrawn, and every read of it is an error until the dispute is settled.
 //!
 //! Nothing here searches, and nothing decides what to prove next.
 
@@ -13,6 +14,7 @@ mod check;
 mod copy;
 mod descriptors;
 mod directory;
+mod dispute;
 mod error;
 mod evidence;
 mod fact;
@@ -25,7 +27,9 @@ mod integrity;
 mod job;
 mod key;
 mod learn;
+mod memory;
 mod merge;
+mod parents;
 mod pending;
 mod promise;
 mod proof;
@@ -35,28 +39,31 @@ mod rocks;
 mod sorter;
 mod source;
 mod stats;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod transaction;
 mod tuning;
 mod watermark;
+mod withdraw;
 
 pub(crate) use answer::{Claim, Problem};
 pub(crate) use ban::Suspect;
 pub(crate) use copy::{Chunk, Draft};
 pub(crate) use descriptors::Share;
 pub(crate) use directory::FORMAT;
+pub(crate) use dispute::Dispute;
 pub(crate) use error::StoreError;
 pub(crate) use hint::{Hint, Prediction};
 pub(crate) use import::{Import, Intake, Place};
 pub(crate) use job::{Budget, Effort, Entry, Job, JobId, JobState, Order, Submission};
+pub(crate) use memory::MemoryTables;
 pub(crate) use pending::PendingResult;
 pub(crate) use promise::{promise, promising};
 pub(crate) use proof::Proof;
-pub(crate) use revoke::Revoked;
+pub(crate) use revoke::{Revocation, Revoked};
 pub(crate) use rocks::Store;
 pub(crate) use source::{Source, SourceId};
 pub(crate) use stats::{Contribution, Kinds, Layer, Stats};
-#[cfg(test)]
-pub(crate) use transaction::MemoryTables;
+pub(crate) use sweep::Sweep;
 pub(crate) use transaction::{Table, Tables, Transaction, Writes};

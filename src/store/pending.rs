@@ -2,12 +2,12 @@
 
 use prost::Message;
 
-use super::{Proof, Store, StoreError, Transaction, key::Key, transaction::Table};
+use super::{Proof, Source, StoreError, Transaction, key::Key, transaction::Table};
 use crate::game::{Bounds, Position, Score};
 
 const PREFIX: &[u8] = b"audit/";
 
-/// A worker's word on a position.
+/// A result that a worker has reported and no other has confirmed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct PendingResult {
     pub proof: Proof,
@@ -17,8 +17,14 @@ pub(crate) struct PendingResult {
     pub nodes: u64,
 }
 
+impl PendingResult {
+    pub fn source(&self) -> Source {
+        Source::worker(&self.worker, &self.build)
+    }
+}
+
 #[derive(Message)]
-struct Record {
+struct PendingRecord {
     #[prost(sint32, tag = "1")]
     lower: i32,
     #[prost(sint32, tag = "2")]
@@ -37,17 +43,17 @@ fn slot(key: &Key) -> Vec<u8> {
     [PREFIX, &key.bytes].concat()
 }
 
-pub(super) fn passes_key(worker: &str) -> Vec<u8> {
-    format!("passed/{worker}").into()
+pub(super) fn credit_key(worker: &str) -> Vec<u8> {
+    format!("credit/{worker}").into()
 }
 
 impl Transaction<'_> {
     /// Keeps `pending` in place of any other on its position.
-    pub fn hold(&mut self, PendingResult { proof, worker, build, nodes }: PendingResult) {
+    pub fn keep_pending(&mut self, PendingResult { proof, worker, build, nodes }: PendingResult) {
         let (key, bounds) = (Key::of(proof.position()), proof.bounds());
         let (lower, upper) = (bounds.lower().discs(), bounds.upper().discs());
         let best = key.encode_move(proof.best()).into();
-        let record = Record { lower, upper, best, worker, build, nodes };
+        let record = PendingRecord { lower, upper, best, worker, build, nodes };
         self.write(Table::Meta, slot(&key), record.encode_to_vec());
     }
 
@@ -55,32 +61,32 @@ impl Transaction<'_> {
         self.delete(Table::Meta, slot(&Key::of(position)));
     }
 
-    /// The audits that `worker` has passed since it was last revoked.
-    pub fn passes(&self, worker: &str) -> Result<u64, StoreError> {
-        Ok(self.number(&passes_key(worker))?.unwrap_or(0))
+    /// The summed sizes of the results of `worker` that have passed an audit since it was last
+    /// revoked.
+    pub fn credit(&self, worker: &str) -> Result<u64, StoreError> {
+        Ok(self.number(&credit_key(worker))?.unwrap_or(0))
     }
 
-    pub fn count_pass(&mut self, worker: &str) -> Result<(), StoreError> {
-        let passes = self.passes(worker)?;
-        self.set_number(&passes_key(worker), passes + 1);
+    pub fn add_credit(&mut self, worker: &str, size: u64) -> Result<(), StoreError> {
+        let credit = self.credit(worker)?;
+        self.set_number(&credit_key(worker), credit.saturating_add(size));
         Ok(())
     }
-}
 
-impl Store {
-    /// All that is held.
+    /// All the results that wait for an audit.
     pub fn pending_results(&self) -> Result<Vec<PendingResult>, StoreError> {
         let decode = |slot: &[u8], bytes: &[u8]| {
             let key = Key::decode(slot.strip_prefix(PREFIX)?)?;
-            let Record { lower, upper, best, worker, build, nodes } = Record::decode(bytes).ok()?;
+            let PendingRecord { lower, upper, best, worker, build, nodes } =
+                PendingRecord::decode(bytes).ok()?;
             let bounds = Bounds::new(Score::new(lower)?, Score::new(upper)?)?;
             let best = key.decode_move(best.try_into().ok()?)?;
             let proof = Proof::new(*key.position(), bounds, best).ok()?;
             Some(PendingResult { proof, worker, build, nodes })
         };
-        let read = |(slot, bytes): (Box<[u8]>, Box<[u8]>)| {
+        let read = |(slot, bytes): (Vec<u8>, Vec<u8>)| {
             decode(&slot, &bytes).ok_or_else(|| StoreError::Damaged("an audit".to_owned()))
         };
-        self.scan(Table::Meta, PREFIX, None).map(|pair| read(pair?)).collect()
+        self.scan(Table::Meta, PREFIX)?.into_iter().map(read).collect()
     }
 }

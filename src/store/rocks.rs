@@ -7,7 +7,9 @@ use std::{
 };
 
 use backon::{BlockingRetryable, ExponentialBuilder};
-use rocksdb::{ColumnFamily, DB, IteratorMode, ReadOptions, Snapshot, WriteBatch, WriteOptions};
+use rocksdb::{
+    ColumnFamily, DB, Direction, IteratorMode, ReadOptions, Snapshot, WriteBatch, WriteOptions,
+};
 use tempfile::TempDir;
 
 use super::{
@@ -19,8 +21,7 @@ use super::{
     files::WRITER,
     host,
     integrity::{self, Logs},
-    key::Key,
-    transaction::{Table, Tables, Transaction, Writes},
+    transaction::{Rows, Table, Tables, Transaction, Writes},
     tuning::{database_options, families, reading_options},
     watermark::Recorder,
 };
@@ -115,7 +116,8 @@ impl Store {
         self.write(txn.into_writes())
     }
 
-    pub(super) fn write(&self, writes: Writes) -> Result<(), StoreError> {
+    /// As [`commit`](Self::commit), for writes that have left their transaction.
+    pub fn write(&self, writes: Writes) -> Result<(), StoreError> {
         let mut batch = WriteBatch::default();
         for ((table, key), value) in writes {
             match value {
@@ -140,11 +142,7 @@ impl Store {
     pub fn records(&self) -> impl Iterator<Item = Result<(Position, Record), StoreError>> {
         self.scan(Table::Facts, &[], None).map(|pair| {
             let (key, value) = pair?;
-            let key = Key::decode(&key)
-                .ok_or_else(|| StoreError::Damaged(format!("the key {key:02x?}")))?;
-            let position = *key.position();
-            let record = Record::decode(&key, &value);
-            Ok((position, record.ok_or_else(|| StoreError::Damaged(position.to_string()))?))
+            Record::parse(&key, &value)
         })
     }
 
@@ -212,5 +210,22 @@ impl Tables for Store {
     fn read(&self, table: Table, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         let Some(family) = self.db.cf_handle(table.name()) else { return Ok(None) };
         self.db.get_cf(family, key).map_err(failure(&self.path))
+    }
+
+    fn page(
+        &self,
+        table: Table,
+        prefix: &[u8],
+        from: &[u8],
+        most: usize,
+    ) -> Result<Rows, StoreError> {
+        let Some(family) = self.db.cf_handle(table.name()) else { return Ok(Rows::new()) };
+        let mut options = ReadOptions::default();
+        options.fill_cache(!prefix.is_empty());
+        options.set_iterate_range(rocksdb::PrefixRange(prefix));
+        let start = IteratorMode::From(from, Direction::Forward);
+        let pairs = self.db.iterator_cf_opt(family, options, start).take(most);
+        let rows = pairs.map(|pair| pair.map(|(key, value)| (key.into(), value.into())));
+        rows.collect::<Result<_, _>>().map_err(failure(&self.path))
     }
 }

@@ -42,6 +42,15 @@ impl SourceId {
         self.number > Self::DERIVED.number
     }
 
+    /// Whether its number is one of `numbers`, which are in order.
+    pub(super) fn is_among(self, numbers: &[u64]) -> bool {
+        numbers.binary_search(&self.number).is_ok()
+    }
+
+    pub(super) fn is_worker(self) -> bool {
+        self.is_outside() && !self.is_imported
+    }
+
     /// Whether it is an import, or derived from one.
     pub fn is_imported(self) -> bool {
         self.is_imported
@@ -161,7 +170,7 @@ impl Transaction<'_> {
         Ok(self.number(LAST_SOURCE)?.unwrap_or(SourceId::DERIVED.number))
     }
 
-    fn source(&self, number: u64) -> Result<Source, StoreError> {
+    pub(super) fn source(&self, number: u64) -> Result<Source, StoreError> {
         self.read_message(Table::Sources, number.to_be_bytes().to_vec(), Source::checked)?
             .ok_or_else(|| StoreError::Damaged(format!("source {number}")))
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use prost::Message;
 
 use super::StoreError;
+use crate::game::Position;
 
 /// A column family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,9 +34,21 @@ impl Table {
     }
 }
 
+/// Keys with their values, in order.
+pub(crate) type Rows = Vec<(Vec<u8>, Vec<u8>)>;
+
 /// Committed records.
 pub(crate) trait Tables {
     fn read(&self, table: Table, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError>;
+
+    /// Up to `most` of the records whose keys start with `prefix`, beginning at the key `from`.
+    fn page(
+        &self,
+        table: Table,
+        prefix: &[u8],
+        from: &[u8],
+        most: usize,
+    ) -> Result<Rows, StoreError>;
 }
 
 /// New values by table and key. `None` deletes.
@@ -48,15 +61,23 @@ pub(crate) type Writes = BTreeMap<(Table, Vec<u8>), Option<Vec<u8>>>;
 pub(crate) struct Transaction<'a> {
     committed: &'a dyn Tables,
     writes: Writes,
+    /// The positions whose bounds have been withdrawn, disputed or restored.
+    pub(super) loosened: Vec<Position>,
 }
 
 impl<'a> Transaction<'a> {
     pub fn new(committed: &'a dyn Tables) -> Self {
-        Self { committed, writes: Writes::new() }
+        Self { committed, writes: Writes::new(), loosened: Vec::new() }
     }
 
     pub fn into_writes(self) -> Writes {
         self.writes
+    }
+
+    /// The positions whose bounds have done anything but tighten since the last call. Whoever keeps
+    /// a copy of their bounds must drop it.
+    pub fn take_loosened(&mut self) -> Vec<Position> {
+        std::mem::take(&mut self.loosened)
     }
 
     /// The number of records that it has changed.
@@ -70,6 +91,34 @@ impl<'a> Transaction<'a> {
             Some(written) => Ok(written.clone()),
             None => self.committed.read(table, &slot.1),
         }
+    }
+
+    /// As [`Tables::page`], with its own writes. Also gives the key at which to go on, if there may
+    /// be more.
+    pub(super) fn page(
+        &self,
+        table: Table,
+        prefix: &[u8],
+        from: &[u8],
+        most: usize,
+    ) -> Result<(Rows, Option<Vec<u8>>), StoreError> {
+        let mut rows = self.committed.page(table, prefix, from, most.saturating_add(1))?;
+        let next = if rows.len() > most { rows.pop().map(|row| row.0) } else { None };
+        let mut rows = BTreeMap::from_iter(rows);
+        for ((written, key), value) in self.writes.range((table, from.to_vec())..) {
+            let is_beyond = next.as_ref().is_some_and(|next| key >= next);
+            match value {
+                _ if *written != table || !key.starts_with(prefix) || is_beyond => break,
+                Some(value) => rows.insert(key.clone(), value.clone()),
+                None => rows.remove(key),
+            };
+        }
+        Ok((rows.into_iter().collect(), next))
+    }
+
+    /// All the records whose keys start with `prefix`. They must be few enough for memory.
+    pub(super) fn scan(&self, table: Table, prefix: &[u8]) -> Result<Rows, StoreError> {
+        Ok(self.page(table, prefix, prefix, usize::MAX)?.0)
     }
 
     pub(super) fn write(&mut self, table: Table, key: Vec<u8>, value: Vec<u8>) {
@@ -99,29 +148,5 @@ impl<'a> Transaction<'a> {
 
     pub(super) fn set_number(&mut self, key: &[u8], number: u64) {
         self.write(Table::Meta, key.to_vec(), number.encode_to_vec());
-    }
-}
-
-/// Tables in memory, where a test can drop uncommitted writes as a power cut would.
-#[cfg(test)]
-#[derive(Default)]
-pub(crate) struct MemoryTables(Writes);
-
-#[cfg(test)]
-impl MemoryTables {
-    /// Runs `change` and commits its writes.
-    pub fn update<T>(&mut self, change: impl FnOnce(&mut Transaction) -> T) -> T {
-        let mut txn = Transaction::new(self);
-        let result = change(&mut txn);
-        let writes = txn.into_writes();
-        self.0.extend(writes);
-        result
-    }
-}
-
-#[cfg(test)]
-impl Tables for MemoryTables {
-    fn read(&self, table: Table, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
-        Ok(self.0.get(&(table, key.to_vec())).cloned().flatten())
     }
 }

@@ -1,20 +1,21 @@
-//! Connects a solver to a coordinator, or straight to a database.
+//! The worker's side of the protocol, and the searching of units. It has no socket.
 //!
 //! A worker keeps nothing that matters: its table only saves time, and it holds each result only
 //! until the coordinator has it on disk. So it can be started, stopped or killed at any moment.
 
-mod link;
 mod local;
 mod scout;
 mod self_test;
+mod session;
 mod task;
 
-pub(crate) use link::work;
 pub(crate) use local::Archive;
 pub(crate) use scout::MOVES_EFFORT_DIVISOR;
-pub(crate) use task::AFTERTHOUGHT;
+pub(crate) use self_test::{SelfTestError, self_test};
+pub(crate) use session::{Instructions, Session};
 #[cfg(test)]
 pub(crate) use task::search;
+pub(crate) use task::{AFTERTHOUGHT, UnitSearch};
 
 use crate::search::Solver;
 

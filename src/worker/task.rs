@@ -15,15 +15,15 @@ pub(crate) const AFTERTHOUGHT: u64 = 64;
 
 /// A unit, and the means to watch and stop it from another thread.
 #[derive(Clone)]
-pub(super) struct Task {
+pub(crate) struct UnitSearch {
     pub unit: Unit,
     proving: Control,
     scouting: Control,
     scout_nodes: u64,
 }
 
-impl Task {
-    /// A task that spends about `most_nodes` at most, whatever the unit allows.
+impl UnitSearch {
+    /// A search that spends about `most_nodes` at most, whatever the unit allows.
     pub fn new(unit: Unit, most_nodes: u64) -> Self {
         let proving = Control::with_budget(unit.proof_nodes.min(most_nodes));
         let scout_nodes = unit.scout_nodes.min(most_nodes / 2);
@@ -56,7 +56,7 @@ impl Task {
         Report { unit: self.unit, nodes: self.nodes(), time: started.elapsed(), proofs, opinions }
     }
 
-    /// Estimates of the claim and its moves, or `None` if the task is cancelled.
+    /// Estimates of the claim and its moves, or `None` if the search is cancelled.
     fn scout(&self, solver: &mut Solver, known: Bounds) -> Option<Vec<Opinion>> {
         let has_overrun = self.scout_nodes == 0;
         let effort =
@@ -71,7 +71,7 @@ impl Task {
 /// Searches `unit` as a worker would, with no limit but its own.
 #[cfg(test)]
 pub(crate) fn search(solver: &mut Solver, unit: Unit) -> Report {
-    Task::new(unit, u64::MAX).run(solver)
+    UnitSearch::new(unit, u64::MAX).run(solver)
 }
 
 /// The proven bounds that a stopped search of `position` has left in the table, two plies deep.

@@ -45,20 +45,27 @@ pub(in crate::cli) struct Args {
     #[arg(default_value = "30s")]
     lease: Duration,
 
-    /// The share of results, from 0 to 1, that a worker of another name must confirm
-    ///
-    /// Above 0, all of a new worker's results are audited until it has passed ten audits. A
-    /// disagreement goes to a third worker, and the one that is outvoted is barred and revoked. Only
-    /// 1 catches a rare lie.
-    #[arg(long, value_name = "FRACTION", env = "OUTFLANK_AUDIT", value_parser = parse_share)]
-    #[arg(default_value = "0")]
-    audit: f64,
+    #[command(flatten)]
+    audit: AuditArgs,
 
     #[command(flatten)]
     http: HttpArgs,
 
     #[command(flatten)]
     access: ServerArgs,
+}
+
+/// The flag of each command that takes results from workers.
+#[derive(clap::Args)]
+pub(super) struct AuditArgs {
+    /// The share of results, from 0 to 1, that a worker of another name must confirm
+    ///
+    /// Above 0, a result is always audited unless its worker has passed audits of ten times its
+    /// size. A disagreement goes to a third worker, and the one that is outvoted is barred and
+    /// revoked. Only 1 catches a rare lie.
+    #[arg(long = "audit", value_name = "FRACTION", env = "OUTFLANK_AUDIT", value_parser = parse_share)]
+    #[arg(default_value = "0")]
+    pub share: f64,
 }
 
 fn parse_lease(text: &str) -> Result<Duration, &'static str> {
@@ -77,7 +84,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let listener = GrpcListener::open(&args.listen, access.clone())?;
     let site = args.http.bind(&access)?;
     let coordinator = Server::new(Store::open(&args.database.db)?, Role::Service, args.lease)
-        .with_audit(args.audit);
+        .with_audit(args.audit.share);
     if let Some(path) = &args.address_file {
         replace_file(path, |mut file| writeln!(file, "{}", listener.socket()))
             .with_context(|| format!("cannot write {}", path.display()))?;

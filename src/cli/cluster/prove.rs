@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     access::ServerArgs,
     batch::{self, Batch, JobBudgetArgs},
+    coordinator::AuditArgs,
     database::DatabaseArgs,
     http::{self, HttpArgs},
     runtime,
@@ -25,7 +26,7 @@ use crate::{
         status::{Status, UsageError},
     },
     rpc::{Address, Client, ClientAccess, ServerAccess, Tls, Tokens, Upload},
-    server::{GrpcListener, Role, Server},
+    server::{self, GrpcListener, Role, Server},
     store::{Budget, Job, JobId, JobState, Store},
     web::Site,
     worker,
@@ -63,6 +64,9 @@ pub(in crate::cli) struct Args {
     listen: Option<Address>,
 
     #[command(flatten)]
+    audit: AuditArgs,
+
+    #[command(flatten)]
     output: RecordArgs,
 
     #[command(flatten)]
@@ -95,6 +99,10 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     if workers == 0 && args.listen.is_none() {
         bail!(UsageError("--workers 0 needs --listen, so that other workers can join".to_owned()));
     }
+    let is_audited = args.audit.share > 0.0;
+    if is_audited && workers < 2 && args.listen.is_none() {
+        bail!(UsageError("--audit needs a second worker: give --workers 2 or --listen".to_owned()));
+    }
     let options = args.solver.options(NonZeroUsize::new(workers).unwrap_or(NonZeroUsize::MIN))?;
     let access = args.access.load()?;
     let public =
@@ -110,7 +118,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let (private, pass) = private_listener()?;
     let store = Store::open(&args.database.db)?;
     let job = in_place_of_earlier_runs(&job, budget, &store)?;
-    let coordinator = Server::new(store, Role::Embedded, Server::LEASE);
+    let coordinator =
+        Server::new(store, Role::Embedded, Server::LEASE).with_audit(args.audit.share);
     if let Some(listener) = &public {
         tracing::info!("listening on {}", listener.socket());
     }
@@ -124,9 +133,11 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         let serve = coordinator.serve(listeners, stop_serving.clone());
         let (mut server, mut crew) = (JoinSet::new(), JoinSet::new());
         server.spawn(serve);
-        for solver in solvers {
-            let (name, threads) = (worker::default_name(), options.threads.get());
-            crew.spawn(worker::work(connect()?, name, threads, solver, stop_working.clone()));
+        for (number, solver) in (1..).zip(solvers) {
+            // Only workers of different names check each other.
+            let (host, threads) = (worker::default_name(), options.threads.get());
+            let name = if is_audited { format!("{host}-{number}") } else { host };
+            crew.spawn(server::work(connect()?, name, threads, solver, stop_working.clone()));
         }
 
         let client = connect()?;

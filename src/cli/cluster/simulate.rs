@@ -1,6 +1,6 @@
 //! `outflank simulate`
 
-use std::{num::NonZeroUsize, time::Duration};
+use std::{collections::BTreeMap, num::NonZeroUsize, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
@@ -18,10 +18,10 @@ use crate::{
     game::Size,
     schedule::UnitSizes,
     search::SolverOptions,
-    simulation::{self, Scale, Survey, Tally},
+    simulation::{self, RunTotals, Scale, Survey},
 };
 
-/// Run the real scheduler on a simulated cluster; nothing that it prints is a proof
+/// Run the real coordinator on a simulated cluster; nothing that it prints is a proof
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -52,7 +52,7 @@ enum Command {
         #[command(flatten)]
         goal: TargetArgs,
     },
-    /// Check answers and acknowledged results on clusters that lose messages and crash
+    /// Check answers and acknowledged results on clusters that lose messages, crash and lie
     Faults {
         /// The number of runs
         #[arg(long, value_name = "N", default_value_t = 1000)]
@@ -113,7 +113,7 @@ fn scale(game: &Scale, clusters: &[u16], sizes: UnitSizes, format: OutputArgs) -
     }
     for &workers in clusters {
         spinner.set_message(format!("simulating {workers} workers"));
-        let Tally { elapsed, busy, units, .. } = game.run(workers.into(), sizes)?;
+        let RunTotals { elapsed, busy, units, .. } = game.run(workers.into(), sizes)?;
         let speed_up = first.get_or_insert(elapsed).div_duration_f64(elapsed);
         let (hours, core_hours, (planted, flaws)) =
             (hours(elapsed), hours(busy), game.planted_and_flaws());
@@ -133,52 +133,27 @@ fn scale(game: &Scale, clusters: &[u16], sizes: UnitSizes, format: OutputArgs) -
 
 fn faults(first: u64, seeds: u64, format: OutputArgs) -> Result<Status> {
     let spinner = progress::spinner(|_| String::new());
-    let names = [
-        "units",
-        "proofs",
-        "disturbed_messages",
-        "worker_faults",
-        "coordinator_crashes",
-        "lost_rounds",
-    ];
-    let (mut sums, mut failed) = (names.map(|name| (name, 0)), 0);
+    let (mut sums, mut failed) = (BTreeMap::<String, u64>::new(), 0);
     for seed in first..first + seeds {
         spinner.set_message(format!("seed {seed}"));
-        match simulation::with_faults(seed) {
-            Ok(Tally {
-                units,
-                proofs,
-                disturbed_messages,
-                worker_faults,
-                coordinator_crashes,
-                lost_rounds,
-                ..
-            }) => {
-                let more = [
-                    units,
-                    proofs,
-                    disturbed_messages,
-                    worker_faults,
-                    coordinator_crashes,
-                    lost_rounds,
-                ];
-                sums.iter_mut().zip(more).for_each(|((_, sum), more)| *sum += more);
-            }
-            Err(failure) => {
-                progress::note(format_args!("error: --seed {seed}: {failure}"));
-                failed += 1;
-            }
+        let totals = simulation::with_faults(seed).unwrap_or_else(|violation| {
+            progress::note(format_args!("error: --seed {seed}: {violation}"));
+            failed += 1;
+            RunTotals::default()
+        });
+        for (name, more) in serde_json::from_value::<BTreeMap<_, u64>>(json!(totals))? {
+            *sums.entry(name).or_default() += more;
         }
     }
-    let rows = [("seeds", seeds), ("failed", failed)].into_iter().chain(sums);
+    let rows = [("seeds".to_owned(), seeds), ("failed".to_owned(), failed)].into_iter().chain(sums);
     let printed = if format.json {
-        let fields = rows.map(|(name, sum)| (name.to_owned(), json!(sum)));
+        let fields = rows.map(|(name, sum)| (name, json!(sum)));
         output::json(&serde_json::Map::from_iter(
             fields.chain([("simulated".to_owned(), json!(true))]),
         ))
     } else {
         let rows =
-            rows.map(|(name, sum)| format!("\n{:<20}{:>12}", name.replace('_', " "), count(sum)));
+            rows.map(|(name, sum)| format!("\n{:<24}{:>12}", name.replace('_', " "), count(sum)));
         output::line(format!("Simulated:{}", String::from_iter(rows)))
     };
     if failed > 0 { Ok(Status::Failed) } else { printed.map(|()| Status::Done) }

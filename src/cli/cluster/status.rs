@@ -69,6 +69,9 @@ fn as_text(status: &Status) -> String {
     if status.audits > 0 {
         lines.push(format!("Audits     {} wait for a worker of another name", status.audits));
     }
+    if status.disputes > 0 {
+        lines.push(format!("Disputes   {} positions have bounds that cross", status.disputes));
+    }
     lines.extend(status.set_aside.iter().map(|position| format!("Set aside  {position}")));
     if !status.jobs.is_empty() {
         lines.extend([String::new(), jobs::table(&status.jobs)]);

@@ -12,7 +12,7 @@ use crate::{
         signals::Interrupt,
         status::Status,
     },
-    rpc, worker,
+    rpc, server, worker,
 };
 
 /// Search units for a coordinator
@@ -44,7 +44,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     runtime::run_gracefully(&interrupt, async |stop| {
         let client = args.remote.client()?;
         tracing::info!(threads, %hash, %kernel, "{name} works for {}", client.address());
-        worker::work(client, name, threads.get(), solver, stop).await?;
+        server::work(client, name, threads.get(), solver, stop).await?;
         Ok(Status::Done)
     })
 }

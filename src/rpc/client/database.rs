@@ -5,7 +5,7 @@ use tonic::Streaming;
 use super::{Client, RpcError, Stub};
 use crate::{
     rpc::{Invalid, wire},
-    store::{Chunk, Revoked, Stats, Suspect},
+    store::{Chunk, Revocation, Revoked, Stats, Suspect},
 };
 
 impl Client {
@@ -27,8 +27,8 @@ impl Client {
         Ok(())
     }
 
-    pub async fn revoke(&self, suspect: &Suspect) -> Result<Revoked, RpcError> {
-        let request = wire::RevokeRequest { suspect: Some(suspect.into()) };
+    pub async fn revoke(&self, revocation: &Revocation) -> Result<Revoked, RpcError> {
+        let request = wire::RevokeRequest::from(revocation);
         let ask = async |mut stub: Stub| stub.revoke(request.clone()).await;
         Ok(self.next(&mut self.call(ask).await?).await?.try_into()?)
     }

@@ -13,7 +13,7 @@ use crate::{
     game::{Goal, naive},
     rpc::RpcError,
     search::{Solver, SolverOptions},
-    store::{JobId, Suspect},
+    store::{JobId, Revocation, Suspect},
     worker,
 };
 
@@ -148,7 +148,7 @@ async fn revoking_an_unaudited_liar_reopens_its_job_and_puts_every_answer_right(
     assert!(wrong_answers(&client, job).await > 0);
 
     let suspect = Suspect::Worker("mallory".to_owned());
-    assert_eq!(client.revoke(&suspect).await.unwrap().jobs, [job]);
+    assert_eq!(client.revoke(&Revocation::Source(suspect.clone())).await.unwrap().jobs, [job]);
     assert!(liar.await.unwrap().to_string().contains("an operator revoked it"));
     assert!(client.readmit(&suspect).await.unwrap());
     let _mended = spawn(&address, "mallory", u64::MAX);

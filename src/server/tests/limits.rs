@@ -61,7 +61,9 @@ async fn a_full_queue_turns_callers_away() {
     let store = Store::open(directory.path()).unwrap();
     let stalled = Server::new(store, Role::Service, Server::LEASE);
     let api = stalled.api();
-    assert!((0..100_000).any(|_| api.event_loop.set_state(1, JobState::Paused).is_err()));
+    assert!(
+        (0..100_000).any(|_| api.event_loop.tell(crate::coordinator::Event::TakeUp(1)).is_err())
+    );
     let refusal = tonic::Status::from(api.status().await.unwrap_err());
     assert_eq!(refusal.code(), Code::Unavailable);
 }

@@ -63,7 +63,7 @@ fn report(unit: Unit, lower: i32, upper: i32) -> Report {
 }
 
 #[tokio::test]
-async fn a_result_is_on_disk_when_it_is_acknowledged_and_a_lie_stops_its_job() {
+async fn a_result_is_on_disk_when_it_is_acknowledged_and_a_contradiction_is_withheld() {
     let directory = tempfile::tempdir().unwrap();
     let (address, _guard) = start(&directory);
     let client = Client::new(&address);
@@ -78,12 +78,10 @@ async fn a_result_is_on_disk_when_it_is_acknowledged_and_a_lie_stops_its_job() {
     assert_eq!(Some(on_disk.transaction().solution(&position).unwrap().bounds), between(-16, 12));
 
     client.clone().exchange(call("bob", 1, vec![report(unit, 14, 16)])).await.unwrap();
-    let failed = client.jobs(0).await.unwrap().remove(0).job;
-    assert_eq!(failed.state(), JobState::Failed);
+    assert_eq!(client.status().await.unwrap().disputes, 1);
     let refusal = client.query(&[position], false).await.unwrap_err().to_string();
-    for message in [failed.failure, refusal] {
-        assert!(message.contains("alice") && message.contains("bob"), "{message}");
-    }
+    assert!(refusal.contains("alice") && refusal.contains("bob"), "{refusal}");
+    assert!(client.results(job, 0, true).await.unwrap().1.is_empty());
 }
 
 #[tokio::test]

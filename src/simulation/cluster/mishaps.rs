@@ -1,57 +1,82 @@
-//! What befalls the workers and the coordinator.
+//! What befalls the workers and the coordinator, and what their operator does.
 
-use rand::Rng;
+use rand::{Rng, seq::IndexedRandom};
 
-use super::Cluster;
-use crate::simulation::network::{Event, LEASE};
+use super::{Cluster, coordinator::Request};
+use crate::{
+    simulation::{
+        conduct::Conduct,
+        invariants::Violation,
+        network::{Happening, LEASE},
+    },
+    store::{Revocation, Suspect},
+};
 
 impl Cluster<'_> {
-    /// Breaks one worker, all of them, or the coordinator.
-    pub(super) fn mishap(&mut self) {
-        let Some(interval) = self.network.faults().mishaps else { return };
+    /// Breaks one worker, all of them or the coordinator, or has the operator revoke a position.
+    pub(super) fn mishap(&mut self) -> Result<(), Violation> {
+        let Some(interval) = self.network.faults().mishaps else { return Ok(()) };
         let next = self.network.within(2 * interval);
-        self.network.after(next, Event::Mishap);
+        self.network.after(next, Happening::Mishap);
         let slot = self.network.rng.random_range(0..self.workers.len());
-        match self.network.rng.random_range(0..10) {
-            0..=1 => self.crash_coordinator(),
-            2 => (0..self.workers.len()).for_each(|slot| self.upset(slot)),
+        match self.network.rng.random_range(0..20) {
+            0..=3 => self.crash_coordinator()?,
+            4..=5 => (0..self.workers.len()).for_each(|slot| self.upset(slot)),
+            6 => {
+                if let Some(&(position, _)) = self.disk.facts()?.choose(&mut self.network.rng) {
+                    self.observer.excuse(&position);
+                    self.ask(Request::Revoke(Revocation::Positions(vec![position])));
+                }
+            }
             _ => self.upset(slot),
         }
+        Ok(())
     }
 
     /// Freezes a worker, preempts it or kills it. One that goes is replaced in time.
     fn upset(&mut self, slot: usize) {
         let Some(worker) = &mut self.workers[slot] else { return };
-        self.tally.worker_faults += 1;
+        self.totals.worker_faults += 1;
         let absence = self.network.within(3 * LEASE);
         let fate = self.network.rng.random_range(0..3);
         if fate == 0 {
             worker.frozen_until = self.network.now + absence;
             return;
         } else if fate == 1 {
-            worker.call(&mut self.network, true);
+            worker.leave(self.network.now);
+            worker.call(&mut self.network, Vec::new());
         }
         self.retire(slot);
-        self.network.after(absence, Event::Join(slot));
+        self.network.after(absence, Happening::Join(slot));
     }
 
     pub(super) fn retire(&mut self, slot: usize) {
         if let Some(mut worker) = self.workers[slot].take() {
-            worker.catch_up(self.network.now, |_| true);
-            self.tally.busy += worker.busy;
+            worker.leave(self.network.now);
+            self.totals.busy += worker.busy;
         }
     }
 
-    /// A round in progress sends no replies, and its writes mostly never reach the disk.
-    pub(super) fn crash_coordinator(&mut self) {
-        let Some(event_loop) = self.event_loop.take() else { return };
-        self.tally.coordinator_crashes += 1;
-        match event_loop.unsynced.filter(|round| !round.writes.is_empty()) {
-            Some(round) if self.network.rng.random_ratio(1, 4) => self.disk.sync(round.writes),
-            Some(_) => self.tally.lost_rounds += 1,
-            None => {}
+    /// Revokes every faulty worker and readmits any that they have outvoted, unless that has been done.
+    pub(super) fn clean_up(&mut self) {
+        if std::mem::replace(&mut self.is_cleaned_up, true) {
+            return;
         }
-        let absence = self.network.within(2 * LEASE);
-        self.network.after(absence, Event::Restart);
+        let has_collusion = self.setup.faulty().len() > 1;
+        for slot in &self.setup.slots {
+            let suspect = Suspect::Worker(slot.name.clone());
+            if slot.conduct != Conduct::Honest {
+                self.ask(Request::Revoke(Revocation::Source(suspect)));
+            } else if has_collusion {
+                self.ask(Request::Readmit(suspect));
+            }
+        }
+        // One that has never reported cannot be revoked, so it is mended instead.
+        self.conducts.fill(Conduct::Honest);
+    }
+
+    fn ask(&mut self, request: Request) {
+        self.coordinator.iter_mut().for_each(|process| process.receive(request.clone()));
+        self.requests.push(request);
     }
 }

@@ -6,7 +6,7 @@ use prost::Message;
 
 use super::counted;
 use crate::store::{
-    Source, SourceId, Store, StoreError, Tables,
+    JobId, JobState, Source, SourceId, Store, StoreError, Tables, Transaction,
     evidence::Evidence,
     job::{LAST_JOB, REQUEST_INDEX},
     source::SOURCE_INDEX,
@@ -89,6 +89,9 @@ fn drop_broken_jobs(store: &Store, losses: &mut Vec<String>) -> Result<(), Store
         let has_entries = |count| (0..count).all(|index| txn.entry(id, index).is_ok());
         let is_whole = matches!(txn.job(id), Ok(Some(job)) if has_entries(job.entries));
         let is_forgotten = records.peek().is_none() && !requests.contains_key(&id);
+        if is_whole {
+            recount(&mut txn, id)?;
+        }
         if is_whole || is_forgotten {
             continue;
         }
@@ -103,6 +106,23 @@ fn drop_broken_jobs(store: &Store, losses: &mut Vec<String>) -> Result<(), Store
         txn.set_number(LAST_JOB, last);
     }
     store.commit(txn)
+}
+
+/// Makes a job's record agree with its entries, which may be older or newer than it is.
+fn recount(txn: &mut Transaction, id: JobId) -> Result<(), StoreError> {
+    let Some(mut job) = txn.job(id)? else { return Ok(()) };
+    (job.answered, job.first_open) = (0, job.entries);
+    for index in 0..job.entries {
+        match txn.entry(id, index)?.effort {
+            Some(_) => job.answered += 1,
+            None => job.first_open = job.first_open.min(index),
+        }
+    }
+    if job.state() == JobState::Done && job.answered < job.entries {
+        job.set_state(JobState::Running);
+    }
+    txn.set_job(id, &job);
+    Ok(())
 }
 
 /// Gives each position that has lost its fact what the evidence says of it.

@@ -67,7 +67,7 @@ fn a_merge_leaves_out_a_contradiction_and_all_that_was_derived_from_it() {
     assert!(all.0.transaction().solution(&start).unwrap().bounds.lower().discs() < 16);
     assert_eq!(all.faults(), [""; 0]);
 
-    all.0.revoke(&Suspect::Worker("liar".to_owned())).unwrap();
+    all.0.revoke(&Revocation::Source(Suspect::Worker("liar".to_owned()))).unwrap();
     let refusal = all.0.merge(&theirs.0, &mut Intake::default(), drop);
     assert!(matches!(refusal, Err(StoreError::Barred(_))));
 }

@@ -213,7 +213,7 @@ fn a_repair_keeps_every_record_without_a_manifest_and_revives_nothing_revoked() 
     // The table files of a backup, those of a writer, and a log.
     let directory = directory_of(&backup(&in_use()));
     let store = Store::open(directory.path()).unwrap();
-    store.revoke(&Suspect::Worker("one".into())).unwrap();
+    store.revoke(&Revocation::Source(Suspect::Worker("one".into()))).unwrap();
     let mut txn = store.transaction();
     txn.readmit(&Suspect::Worker("one".into())).unwrap();
     store.commit(txn).unwrap();
@@ -271,7 +271,10 @@ fn a_repair_names_lost_sources_and_jobs_and_restores_facts_from_evidence() {
     assert_eq!(without(&["default"]).0.0.transaction().last_job().unwrap(), 2);
     let (nameless, losses) = without(&["default", "sources"]);
     assert!(losses.iter().any(|loss| loss.contains("the worker lost-2")), "{losses:?}");
-    assert!(nameless.0.revoke(&Suspect::Worker("lost-2".into())).unwrap().positions > 0);
+    assert!(
+        nameless.0.revoke(&Revocation::Source(Suspect::Worker("lost-2".into()))).unwrap().positions
+            > 0
+    );
     assert!(without(&["jobs"]).1.contains(&"job 2 is lost; submit it again".to_owned()));
     assert_eq!(without(&["facts"]).0.facts().len(), 16);
 }

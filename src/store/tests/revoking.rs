@@ -26,7 +26,11 @@ fn revoking_a_liar_leaves_only_true_bounds_and_all_that_the_others_proved() {
                 Some((Source::worker("honest", "good"), *honest.last()?))
             });
         }
-        if db.0.revoke(&suspect).is_err_and(|e| matches!(e, StoreError::UnknownSource(_))) {
+        if db
+            .0
+            .revoke(&Revocation::Source(suspect))
+            .is_err_and(|e| matches!(e, StoreError::UnknownSource(_)))
+        {
             continue;
         }
         assert_eq!(db.faults(), [""; 0]);
@@ -83,7 +87,7 @@ fn a_finished_job_runs_again_for_the_entries_that_lost_their_answers() {
     txn.set_job(id, &job);
     db.0.commit(txn).unwrap();
 
-    let revoked = db.0.revoke(&Suspect::Worker("two".to_owned())).unwrap();
+    let revoked = db.0.revoke(&Revocation::Source(Suspect::Worker("two".to_owned()))).unwrap();
     assert_eq!((revoked.positions, revoked.jobs), (1, vec![id]));
     let job = db.0.transaction().job(id).unwrap().unwrap();
     assert_eq!((job.state(), job.answered, job.first_open), (JobState::Running, 2, 1));

@@ -1,5 +1,7 @@
 //! `outflank db revoke` and `outflank db readmit`
 
+use std::ffi::OsString;
+
 use anyhow::{Result, bail};
 use serde_json::json;
 
@@ -7,24 +9,28 @@ use super::{EitherArgs, conclude};
 use crate::{
     cli::{
         cluster::database::Location,
+        input::SizeArgs,
         output::count,
         signals::Interrupt,
         status::{Status, UsageError},
     },
-    store::{Store, StoreError, Suspect},
+    formats::{self, ReadOptions, Source},
+    rpc::MAX_REVOKED,
+    store::{Revocation, Store, StoreError, Suspect},
 };
 
-/// Withdraw all that a worker, a build or an import contributed, and all that was derived from it
+/// Withdraw the bounds of a worker, a build, an import or a position, and all derived from them
 ///
 /// Jobs that lose an answer run again. A worker or a build stays barred until `db readmit`.
 /// `db stats` lists the names.
 #[derive(clap::Args)]
 #[command(
-    group = clap::ArgGroup::new("what").args(["worker", "build", "import", "resume"]).required(true),
+    group = clap::ArgGroup::new("what").args(["worker", "build", "import", "position", "resume"]).required(true),
     after_help = "\
 Examples:
   outflank db revoke --worker node17 --coordinator 127.0.0.1:7464
-  outflank db revoke --import facts.csv --db proofs.db"
+  outflank db revoke --import facts.csv --db proofs.db
+  outflank db revoke --position f5d6c3 --db proofs.db"
 )]
 pub(super) struct Args {
     #[command(flatten)]
@@ -33,6 +39,13 @@ pub(super) struct Args {
     /// The import of this name
     #[arg(long, value_name = "NAME")]
     import: Option<String>,
+
+    /// These positions: a board, a move list or a file. The bounds of their moves stay
+    #[arg(long, value_name = "INPUT", num_args = 1.., value_hint = clap::ValueHint::FilePath)]
+    position: Vec<OsString>,
+
+    #[command(flatten)]
+    board: SizeArgs,
 
     /// Only finish a revocation that was interrupted, as any command that writes would
     #[arg(long, conflicts_with = "coordinator")]
@@ -73,10 +86,31 @@ impl SearcherArgs {
     }
 }
 
+impl Args {
+    /// What to revoke, unless the command is only to resume.
+    fn revocation(&self) -> Result<Option<Revocation>, UsageError> {
+        if self.position.is_empty() {
+            let suspect = self.searcher.suspect().or(self.import.clone().map(Suspect::Import));
+            return Ok(suspect.map(Revocation::Source));
+        }
+        // One bad entry refuses them all, so that nothing is half revoked.
+        let size = self.board.size;
+        let options = ReadOptions { size, ..ReadOptions::default() };
+        let entries = formats::entries(Source::from_arguments(&self.position, size), options);
+        let positions = entries.map(|entry| entry.map(|it| it.position)).take(MAX_REVOKED + 1);
+        let positions: Vec<_> =
+            positions.collect::<Result<_, _>>().map_err(|bad| UsageError(bad.to_string()))?;
+        match (1..=MAX_REVOKED).contains(&positions.len()) {
+            true => Ok(Some(Revocation::Positions(positions))),
+            false => Err(UsageError(format!("--position takes 1 to {MAX_REVOKED} positions"))),
+        }
+    }
+}
+
 pub(super) fn run(args: &Args) -> Result<Status> {
     let _interrupt = Interrupt::install()?;
     let location = args.place.location.choose()?;
-    let Some(suspect) = args.searcher.suspect().or(args.import.clone().map(Suspect::Import)) else {
+    let Some(revocation) = args.revocation()? else {
         let Location::Files(path) = location else {
             bail!(UsageError("--resume needs --db; a coordinator resumes by itself".to_owned()));
         };
@@ -85,14 +119,17 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         return conclude(args.place.output, &json!({}), text).map(|()| Status::Done);
     };
     let revoked = match location {
-        Location::Files(path) => match Store::open_existing(&path)?.revoke(&suspect) {
+        Location::Files(path) => match Store::open_existing(&path)?.revoke(&revocation) {
             Err(error @ StoreError::UnknownSource(_)) => bail!(UsageError(error.to_string())),
             revoked => revoked?,
         },
-        Location::Coordinator(at) => at.ask(async |client| Ok(client.revoke(&suspect).await?))?,
+        Location::Coordinator(at) => {
+            at.ask(async |client| Ok(client.revoke(&revocation).await?))?
+        }
     };
     let (positions, jobs) = (count(revoked.positions), revoked.jobs.len());
-    let text = format!("{suspect} is revoked: {positions} positions changed, {jobs} jobs reopened");
+    let text =
+        format!("{revocation} is revoked: {positions} positions changed, {jobs} jobs reopened");
     conclude(args.place.output, &revoked, text).map(|()| Status::Done)
 }
 

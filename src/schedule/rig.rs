@@ -1,4 +1,4 @@
-//! A scheduler with tables in memory, and stand-in workers that get their answers from the oracle.
+//! A coordinator with tables in memory, and stand-in workers that get their answers from the oracle.
 
 use std::{cell::RefCell, collections::HashMap, time::Duration};
 
@@ -8,6 +8,7 @@ use rand_pcg::Pcg64;
 use super::*;
 use crate::{
     analysis::{Analysis, Question},
+    coordinator::{Config, Core, Event, Reply, Ticket, Time},
     game::{Bounds, Goal, Position, Score, naive},
     search::Estimate,
     store::{Budget, Claim, JobId, MemoryTables, Problem, Proof, Submission, Transaction},
@@ -63,44 +64,55 @@ pub fn exact(position: Position) -> Problem {
     Problem { position, question: Question { goal: Goal::EXACT, all_moves: false, line: false } }
 }
 
-/// A coordinator without its sockets and disk.
+/// The calls of a test are answered in the round that takes them, so they need no ticket.
+impl Ticket for () {}
+
+/// Drives the real [`Core`] one event at a time.
 pub struct Rig {
     pub tables: MemoryTables,
-    pub scheduler: Scheduler,
+    pub core: Core<()>,
     pub now: Duration,
-    settings: Settings,
+    /// It applies from the next restart.
+    pub config: Config,
     sequence: u64,
 }
 
 impl Rig {
     /// A rig whose units are about `unit_nodes` by the cost model.
     pub fn new(unit_nodes: f64) -> Self {
-        let sizes = UnitSizes { smallest: unit_nodes, largest: unit_nodes * 4.0 };
-        let settings = Settings { lease: LEASE, sizes, first_unit: 0, resumes_jobs: true };
+        let mut config = Config { long_poll: Duration::ZERO, ..Config::new(LEASE, 1) };
+        config.scheduler.sizes = UnitSizes { smallest: unit_nodes, largest: unit_nodes * 4.0 };
+        config.scheduler.fold_from = 64;
         let tables = MemoryTables::default();
-        let scheduler = Scheduler::new(settings, shallow_eval, &Transaction::new(&tables)).unwrap();
-        Self { tables, scheduler, now: Duration::ZERO, settings, sequence: 0 }
+        let core = Core::new(config, shallow_eval, &tables).unwrap();
+        Self { tables, core, now: Duration::ZERO, config, sequence: 0 }
     }
 
     pub fn transaction(&self) -> Transaction<'_> {
-        Transaction::new(&self.tables)
+        self.tables.transaction()
+    }
+
+    pub fn scheduler(&self) -> &Scheduler {
+        self.core.scheduler()
     }
 
     /// Loses everything but the committed tables.
     pub fn restart(&mut self) {
-        self.settings.first_unit += 1 << 32;
-        self.scheduler = Scheduler::new(self.settings, shallow_eval, &self.transaction()).unwrap();
+        self.config.scheduler.first_unit += 1 << 32;
+        self.config.seed += 1;
+        self.core = Core::new(self.config, shallow_eval, &self.tables).unwrap();
     }
 
-    /// One round of the coordinator: an event, the clock, a new plan and a commit.
-    pub fn round<T>(&mut self, event: impl FnOnce(&mut Scheduler, &mut Transaction) -> T) -> T {
-        self.tables.update(|txn| {
-            let result = event(&mut self.scheduler, txn);
-            self.scheduler.expire(self.now);
-            self.scheduler.set_date(self.now.as_millis() as u64);
-            self.scheduler.replan(txn, self.now).unwrap();
-            result
-        })
+    pub fn time(&self) -> Time {
+        Time { now: self.now, date: self.now.as_millis() as u64 }
+    }
+
+    /// One round and its commit. Returns its last reply.
+    pub fn round(&mut self, event: impl Into<Option<Event<()>>>) -> Option<Reply> {
+        let time = self.time();
+        let mut round = self.core.step(&self.tables, event.into(), time).unwrap();
+        self.tables.commit(round.writes);
+        round.replies.pop().map(|((), reply)| reply)
     }
 
     pub fn submit(&mut self, priority: i32, problems: impl IntoIterator<Item = Problem>) -> JobId {
@@ -115,7 +127,9 @@ impl Rig {
     ) -> JobId {
         let problems = (1..).zip(problems).collect();
         let job = Submission { request: String::new(), priority, budget, problems };
-        self.round(|scheduler, txn| scheduler.submit(txn, &job).unwrap())
+        let id = self.tables.update(|txn| txn.add_job(&job).unwrap());
+        self.round(Event::TakeUp(id));
+        id
     }
 
     /// A call that is newer than every one before it.
@@ -128,12 +142,9 @@ impl Rig {
     }
 
     pub fn deliver(&mut self, call: &Call) -> Orders {
-        let now = self.now;
-        match self.round(|scheduler, txn| scheduler.hear(txn, call, now).unwrap()) {
-            true => self
-                .tables
-                .update(|txn| self.scheduler.orders(txn, call.worker.session, now).unwrap()),
-            false => Orders::default(),
+        match self.round(Event::Call { call: call.clone(), is_confined: false, ticket: () }) {
+            Some(Reply::Orders(orders)) => orders,
+            other => panic!("a call got {other:?}"),
         }
     }
 
@@ -143,7 +154,7 @@ impl Rig {
     }
 
     pub fn job(&self, id: JobId) -> JobStatus {
-        self.scheduler.job(&self.transaction(), id).unwrap().unwrap()
+        self.scheduler().job(&self.transaction(), id).unwrap().unwrap()
     }
 
     /// Checks every part of the stored answer to `problem` against the oracle.

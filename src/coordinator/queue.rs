@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::audit::{Audit, Verdict};
+use super::audit::{Audit, AuditVerdict};
 use crate::{
     game::Position,
     schedule::{MAX_HELD, Report, SessionId, Unit, WorkerInfo},
@@ -27,13 +27,15 @@ pub(super) struct AuditQueue {
     /// The undecided checks that nobody holds.
     free: BTreeSet<UnitId>,
     held: HashMap<SessionId, Vec<UnitId>>,
+    /// The number of the audit of each canonical position: first by whether it is of a dispute.
+    numbers: HashMap<(bool, Position), u64>,
 }
 
 impl AuditQueue {
     /// Units are numbered from near `first_unit`, which must be far from all other numbers.
     pub fn new(first_unit: u64) -> Self {
-        let (audits, free, held) = Default::default();
-        Self { audits, next: first_unit / 4, free, held }
+        let (audits, free, held, numbers) = Default::default();
+        Self { audits, next: first_unit / 4, free, held, numbers }
     }
 
     pub fn len(&self) -> usize {
@@ -53,7 +55,33 @@ impl AuditQueue {
         self.audits.get(&(id / 2)).is_some_and(|audit| place(id) < audit.checks.len())
     }
 
+    /// Whether a result on `position` waits to become a fact.
+    pub fn is_auditing(&self, position: &Position) -> bool {
+        self.numbers.contains_key(&(false, position.canonical().0))
+    }
+
+    /// The audit of the dispute at `position`.
+    pub fn dispute(&self, position: &Position) -> Option<&Audit> {
+        self.numbers.get(&(true, position.canonical().0)).map(|number| &self.audits[number])
+    }
+
+    /// Takes out the audits that pass `test`. Reports on their checks then count as any others.
+    pub fn remove_if(&mut self, test: impl Fn(&Audit) -> bool) -> Vec<Audit> {
+        let chosen = self.audits.iter().filter(|(_, audit)| test(audit));
+        let numbers = Vec::from_iter(chosen.map(|(&number, _)| number));
+        numbers.into_iter().filter_map(|number| self.remove(number)).collect()
+    }
+
+    fn remove(&mut self, number: u64) -> Option<Audit> {
+        let audit = self.audits.remove(&number)?;
+        self.numbers.remove(&subject(&audit));
+        self.free.remove(&(2 * number));
+        self.free.remove(&(2 * number + 1));
+        Some(audit)
+    }
+
     pub fn add(&mut self, audit: Audit) {
+        self.numbers.insert(subject(&audit), self.next);
         let first = 2 * self.next;
         self.audits.insert(self.next, audit);
         self.next += 1;
@@ -61,7 +89,7 @@ impl AuditQueue {
     }
 
     /// Counts a report on a check. Returns its audit if that is now decided, and no longer open.
-    pub fn vote(&mut self, worker: &WorkerInfo, report: &Report) -> Option<(Audit, Verdict)> {
+    pub fn vote(&mut self, worker: &WorkerInfo, report: &Report) -> Option<(Audit, AuditVerdict)> {
         let id = report.unit.id;
         let audit = self.audits.get_mut(&(id / 2))?;
         audit.vote(place(id), worker, report);
@@ -69,8 +97,7 @@ impl AuditQueue {
             self.free.remove(&id);
         }
         let verdict = audit.verdict()?;
-        self.free.remove(&(id ^ 1));
-        Some((self.audits.remove(&(id / 2))?, verdict))
+        Some((self.remove(id / 2)?, verdict))
     }
 
     /// Frees the checks that `session` was given and does not list among its `units`.
@@ -97,7 +124,9 @@ impl AuditQueue {
             if units.len() == MAX_HELD || nodes >= BUNDLE_NODES {
                 break;
             } else if audit.wants(place(id), name) && test(&claim.position) {
-                let proof_nodes = spent.saturating_mul(BUDGET_FACTOR).max(LEAST_BUDGET);
+                // The nodes behind a disputed bound may be unknown, so only the worker limits these.
+                let budget = spent.saturating_mul(BUDGET_FACTOR).max(LEAST_BUDGET);
+                let proof_nodes = if audit.dispute().is_some() { u64::MAX } else { budget };
                 units.push(Unit { id, claim, proof_nodes, scout_nodes: 0 });
                 nodes = nodes.saturating_add(spent);
             }
@@ -114,6 +143,10 @@ impl AuditQueue {
             self.free.insert(id);
         }
     }
+}
+
+fn subject(audit: &Audit) -> (bool, Position) {
+    (audit.dispute().is_some(), audit.pending.proof.position().canonical().0)
 }
 
 fn place(id: UnitId) -> usize {

@@ -1,0 +1,290 @@
+//! The round: take in events, review disputes, sweep, plan, and answer the calls that wait.
+
+use std::time::Duration;
+
+use super::{
+    Counts, Event, Reply, Round, Ticket, Time, auditor::Auditor, dispatch::Dispatcher,
+    disputes::Disputes, long_polls::LongPolls, strikes::Strikes,
+};
+use crate::{
+    game::Position,
+    schedule::{Call, Orders, Scheduler, Settings, Status},
+    store::{JobState, Revocation, Source, StoreError, Suspect, Sweep, Tables, Transaction},
+};
+
+/// How a coordinator behaves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Config {
+    pub scheduler: Settings,
+    /// The share of proofs, from 0 to 1, that another worker must confirm.
+    pub audit: f64,
+    /// Chooses those proofs. Workers must not be able to guess it.
+    pub seed: u64,
+    /// The longest that a call is held back, and so the time between a worker's heartbeats.
+    pub long_poll: Duration,
+    /// How much of a [`Sweep`] one round does, which bounds the delay to workers.
+    pub sweep_effort: usize,
+    /// Whether workers that come and go, and jobs that end, are left out of the usual log.
+    pub is_quiet: bool,
+}
+
+impl Config {
+    /// A long-running coordinator that audits nothing. Each run needs a `seed` of its own.
+    pub fn new(lease: Duration, seed: u64) -> Self {
+        Self {
+            scheduler: Settings::new(lease),
+            audit: 0.0,
+            seed,
+            long_poll: Duration::from_secs(1).min(lease / 4),
+            sweep_effort: 8192,
+            is_quiet: false,
+        }
+    }
+}
+
+/// One run of a coordinator. All that it knows comes from the tables or from the workers, so a
+/// crash needs no recovery other than making a new one.
+pub(crate) struct Core<T> {
+    config: Config,
+    work: Dispatcher,
+    disputes: Disputes,
+    polls: LongPolls<T>,
+    sweep: Sweep,
+    is_sweeping: bool,
+    /// The positions that operators want withdrawn, and those operators.
+    withdrawals: Vec<Position>,
+    revokers: Vec<T>,
+    /// What the current round will return.
+    replies: Vec<(T, Reply)>,
+    counts: Counts,
+}
+
+impl<T: Ticket> Core<T> {
+    /// Takes up the jobs, audits, disputes and revocation that `tables` hold, with its first step.
+    /// `shallow_eval` estimates positions that no worker has looked at.
+    pub fn new(
+        config: Config,
+        shallow_eval: impl Fn(&Position) -> i32 + 'static,
+        tables: &dyn Tables,
+    ) -> Result<Self, StoreError> {
+        let (txn, lease) = (Transaction::new(tables), config.scheduler.lease);
+        let work = Dispatcher {
+            scheduler: Scheduler::new(config.scheduler, shallow_eval, &txn)?,
+            auditor: Auditor::new(config.audit, config.seed, txn.pending_results()?),
+            strikes: Strikes::new(lease),
+        };
+        Ok(Self {
+            config,
+            work,
+            disputes: Disputes::new(lease),
+            polls: LongPolls::new(),
+            sweep: Sweep::default(),
+            is_sweeping: true,
+            withdrawals: Vec::new(),
+            revokers: Vec::new(),
+            replies: Vec::new(),
+            counts: Counts::default(),
+        })
+    }
+
+    /// Whether the next step should come at once, even if no event has.
+    pub fn is_busy(&self) -> bool {
+        self.is_sweeping || self.work.scheduler.is_stale()
+    }
+
+    /// When the first call that is held back must be answered.
+    pub fn next_reply_due(&self) -> Option<Duration> {
+        self.polls.next_deadline()
+    }
+
+    pub fn scheduler(&self) -> &Scheduler {
+        &self.work.scheduler
+    }
+
+    #[cfg(test)]
+    pub fn scheduler_mut(&mut self) -> &mut Scheduler {
+        &mut self.work.scheduler
+    }
+
+    pub fn status(&self, txn: &Transaction) -> Result<Status, StoreError> {
+        self.work.scheduler.status(txn, self.work.auditor.queue.len() as u64)
+    }
+
+    /// One round. `tables` must hold the writes of every earlier one. After an error, drop this.
+    pub fn step(
+        &mut self,
+        tables: &dyn Tables,
+        events: impl IntoIterator<Item = Event<T>>,
+        Time { now, date }: Time,
+    ) -> Result<Round<T>, StoreError> {
+        let mut transaction = Transaction::new(tables);
+        let txn = &mut transaction;
+        self.work.auditor.restore(&mut self.work.scheduler, txn)?;
+        for event in events {
+            self.take(txn, event, now)?;
+        }
+        self.expire(now);
+        self.work.scheduler.set_date(date);
+
+        let Dispatcher { scheduler, auditor, .. } = &mut self.work;
+        self.counts.disputes += self.disputes.review(scheduler, auditor, txn, now)?;
+        self.counts.revocations += auditor.take_revocations();
+        self.sweep(txn, now)?;
+        let has_changed = self.is_busy();
+        self.replan(txn, now)?;
+
+        let orders = self.polls.serve(&mut self.work, txn, now)?;
+        self.replies.extend(orders.into_iter().map(|(ticket, it)| (ticket, Reply::Orders(it))));
+
+        self.is_sweeping = !self.withdrawals.is_empty() || txn.needs_sweep()?;
+        if !self.is_sweeping {
+            let revoked = std::mem::take(&mut self.sweep.revoked);
+            let done = self.revokers.drain(..).map(|it| (it, Reply::Revoked(revoked.clone())));
+            self.replies.extend(done);
+        }
+        Ok(Round {
+            writes: transaction.into_writes(),
+            replies: std::mem::take(&mut self.replies),
+            counts: std::mem::take(&mut self.counts),
+            has_changed,
+        })
+    }
+
+    fn take(
+        &mut self,
+        txn: &mut Transaction,
+        event: Event<T>,
+        now: Duration,
+    ) -> Result<(), StoreError> {
+        let Dispatcher { scheduler, auditor, strikes } = &mut self.work;
+        match event {
+            Event::Call { mut call, is_confined, ticket } => {
+                // Of two workers on one position, the one that says it has searched more stays.
+                for (unit, nodes) in call.held.iter_mut().filter(|_| is_confined) {
+                    let holder = scheduler.holder(&unit.claim.position);
+                    if holder.is_some_and(|holder| holder != call.worker.session) {
+                        *nodes = 0;
+                    }
+                }
+                self.take_call(txn, call, ticket, now)?;
+            }
+            Event::Proofs(source, proofs, ticket) => match txn.ban(&source)? {
+                Some(ban) => self.replies.push((ticket, Reply::Banned(ban))),
+                None => {
+                    let source = txn.source_id(&source)?;
+                    proofs.iter().try_for_each(|proof| scheduler.accept(txn, proof, source))?;
+                    self.replies.push((ticket, Reply::Stored));
+                }
+            },
+            Event::TakeUp(job) => scheduler.take_up(txn, job)?,
+            Event::SetState(job, state) => {
+                scheduler.set_state(job, state);
+                if state == JobState::Running {
+                    strikes.release(None, scheduler);
+                }
+            }
+            Event::Contradiction(position) => txn.open_dispute(&position)?,
+            Event::Revoke(Revocation::Positions(positions), ticket) => {
+                self.withdrawals.extend(positions);
+                self.revokers.push(ticket);
+                self.counts.revocations += 1;
+            }
+            Event::Revoke(Revocation::Source(suspect), ticket) => {
+                match auditor.revoke(scheduler, txn, &suspect, Suspect::BY_OPERATOR) {
+                    Err(error @ StoreError::UnknownSource(_)) => {
+                        self.replies.push((ticket, Reply::UnknownSource(error.to_string())));
+                    }
+                    begun => begun.map(|()| self.revokers.push(ticket))?,
+                }
+            }
+            Event::Readmit(suspect, ticket) => {
+                self.replies.push((ticket, Reply::Readmitted(txn.readmit(&suspect)?)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes in a worker's call, and lets it wait for orders.
+    fn take_call(
+        &mut self,
+        txn: &mut Transaction,
+        call: Call,
+        ticket: T,
+        now: Duration,
+    ) -> Result<(), StoreError> {
+        let (worker, is_leaving, is_idle) =
+            (call.worker.clone(), call.is_leaving, call.held.is_empty());
+        let is_known = self.work.scheduler.is_present(worker.session);
+        if let Some(ban) = txn.ban(&Source::worker(&worker.name, &worker.build))? {
+            // It exits on this reply, so its units go to others at once.
+            if is_known {
+                let goodbye =
+                    Call { held: Vec::new(), reports: Vec::new(), is_leaving: true, ..call };
+                self.work.hear(txn, goodbye, now)?;
+            }
+            self.replies.push((ticket, Reply::Banned(ban)));
+            return Ok(());
+        }
+        let can_wait = call.reports.is_empty() && !is_leaving;
+        self.counts.reports += call.reports.len() as u64;
+        let overtaken = if self.work.hear(txn, call, now)? {
+            if is_leaving {
+                self.log(format_args!("the worker {} has left", worker.name));
+            } else if !is_known {
+                self.log(format_args!("the worker {} ({}) has joined", worker.name, worker.build));
+            }
+            let wait = if can_wait { self.config.long_poll } else { Duration::ZERO };
+            self.polls.enter(worker.session, ticket, now + wait, is_idle)
+        } else {
+            Some(ticket)
+        };
+        // Of two calls of one worker, only the later gets orders.
+        self.replies.extend(overtaken.map(|ticket| (ticket, Reply::Orders(Orders::default()))));
+        Ok(())
+    }
+
+    /// Takes back the units of workers whose leases have run out.
+    fn expire(&mut self, now: Duration) {
+        let Dispatcher { scheduler, auditor, strikes } = &mut self.work;
+        for worker in scheduler.expire(now) {
+            tracing::warn!("the worker {} is silent; its units go to others", worker.name);
+            self.counts.workers_lost += 1;
+            auditor.forget(worker.session);
+            strikes.strike(worker.session, now, scheduler);
+        }
+        strikes.release(Some(now), scheduler);
+    }
+
+    fn replan(&mut self, txn: &mut Transaction, now: Duration) -> Result<(), StoreError> {
+        for (job, state) in self.work.scheduler.replan(txn, now)? {
+            self.log(format_args!("job {job} is {state}"));
+        }
+        Ok(())
+    }
+
+    /// Withdraws one position, and takes one step of the sweep, if there is any such work.
+    fn sweep(&mut self, txn: &mut Transaction, now: Duration) -> Result<(), StoreError> {
+        if let Some(position) = self.withdrawals.pop() {
+            self.sweep.revoked.positions += txn.withdraw(&position)?;
+            self.is_sweeping = true;
+        }
+        if self.withdrawals.is_empty() && txn.needs_sweep()? {
+            self.is_sweeping = true;
+            self.replan(txn, now)?;
+            self.work.scheduler.save_jobs(txn, now);
+            let was_revoking = txn.is_revoking()?;
+            for job in self.sweep.step(txn, self.config.sweep_effort)? {
+                self.work.scheduler.reload(txn, job)?;
+            }
+            if was_revoking && !txn.is_revoking()? {
+                let revoked = &self.sweep.revoked;
+                tracing::warn!(positions = revoked.positions, jobs = ?revoked.jobs, "revoked");
+            }
+        }
+        Ok(())
+    }
+
+    fn log(&self, event: std::fmt::Arguments) {
+        if self.config.is_quiet { tracing::debug!("{event}") } else { tracing::info!("{event}") }
+    }
+}

@@ -1,0 +1,29 @@
+//! The coordinator's side of the protocol, as a state machine with no socket, thread or clock.
+//!
+//! [`Core`] takes a batch of [`Event`]s and the time, and returns a [`Round`]: the writes to commit,
+//! and the replies to send once those are synced. The server, the simulator and the tests all drive
+//! this one machine, so everything that can lose a result or make an answer wrong is in it.
+//!
+//! It guarantees that an acknowledged result is in the writes of that round or of an earlier one,
+//! that every proof faces the audit rate before it becomes a fact, and that no stored bound is
+//! derived from a disputed one. It does not decide who may call: that is the server's job.
+//!
+//! `machine` has the round, and `dispatch` hands out units.
+//! The `auditor` decides which proofs to trust, with an `audit` for each
+//! doubted one in a `queue`, and `disputes` adds those that settle contradictions. `strikes` sets
+//! aside units that crash workers, and `long_polls` holds calls back until there is news.
+
+mod audit;
+mod auditor;
+mod dispatch;
+mod disputes;
+mod event;
+mod long_polls;
+mod machine;
+mod queue;
+mod strikes;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use event::{Counts, Event, Reply, Round, Ticket, Time};
+pub(crate) use machine::{Config, Core};
