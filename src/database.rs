@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    analysis::{Analysis, Book, BookError, Contradiction, Question, analyse},
+    analysis::{Analysis, Book, BookError, Contradiction, Opening, Question, analyse},
     batch::{Answered, Batch, Outcome, SearchBudget, Task},
     game::{Bounds, Goal, Move, Position},
     search::{Control, Solution, Solver},
@@ -178,6 +178,17 @@ impl From<StoreError> for BookError {
 impl Book for Archive<'_> {
     fn recall(&self, position: &Position) -> Result<Analysis, BookError> {
         Ok(self.transaction().answer(&Problem::lookup(*position, false))?)
+    }
+
+    fn opening(&self, position: &Position) -> Result<Opening, BookError> {
+        Ok(self.transaction().opening(position)?)
+    }
+
+    fn learn(&mut self, game: &[Position]) -> Result<(), BookError> {
+        match self.store().learn_game(game)? {
+            true => Ok(()),
+            false => Err(BookError("the game is not over".into())),
+        }
     }
 
     fn prove(

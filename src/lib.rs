@@ -20,6 +20,8 @@
 mod analysis;
 mod batch;
 mod bench;
+#[cfg(feature = "cluster")]
+mod book;
 mod certificate;
 mod cli;
 #[cfg(feature = "cluster")]

@@ -6,16 +6,16 @@ use crate::{
     search::{Control, Solver, SolverOptions},
 };
 
-const NEVER: &(dyn Fn() -> bool + Sync) = &|| false;
+pub(super) const NEVER: &(dyn Fn() -> bool + Sync) = &|| false;
 const AT_ONCE: &(dyn Fn() -> bool + Sync) = &|| true;
 
-fn solver() -> Solver {
+pub(super) fn solver() -> Solver {
     let threads = 1.try_into().unwrap();
     Solver::new(&SolverOptions { threads, hash_bytes: 4 << 20, ..Default::default() }).unwrap()
 }
 
 /// A game from `start` to its end, with moves picked by `seed`.
-fn game(start: Position, seed: usize) -> Vec<Position> {
+pub(super) fn game(start: Position, seed: usize) -> Vec<Position> {
     let next = |position: &Position| {
         let index =
             (seed * position.empties() as usize).checked_rem(position.children().count())?;

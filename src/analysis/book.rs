@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use super::{Analysis, Contradiction, Question, analyse};
+use super::{Analysis, Contradiction, Opening, Question, analyse};
 use crate::{
     game::{Bounds, Goal, Position},
     search::{Control, Solution, Solver},
@@ -19,10 +19,20 @@ impl From<Contradiction> for BookError {
     }
 }
 
-/// A keeper of proven bounds. No estimate can be given to one.
+/// A keeper of proven bounds, and apart from them, of opening books.
 pub(crate) trait Book {
     /// What is proven of `position` and of each of its moves, without a search.
     fn recall(&self, position: &Position) -> Result<Analysis, BookError>;
+
+    /// What opening books say of `position` and of each of its moves.
+    fn opening(&self, _position: &Position) -> Result<Opening, BookError> {
+        Ok(Opening::default())
+    }
+
+    /// Counts the finished `game` in the opening books, if there is anywhere to keep it.
+    fn learn(&mut self, _game: &[Position]) -> Result<(), BookError> {
+        Ok(())
+    }
 
     /// As [`Solver::solve`]. A book may spare the search what it knows, and keep the result.
     fn prove(

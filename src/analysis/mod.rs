@@ -4,22 +4,33 @@
 //! cluster. Whatever it says is checked against what it said before.
 //!
 //! An [`Advisor`] does what it can within [`Limits`] instead: it analyses, reviews and plays. What
-//! it has not proved is an [`Opinion`], which is kept apart from the bounds and never stored.
+//! it has not proved is an [`Opinion`], which is kept apart from the bounds and never becomes one.
 
 mod advice;
 mod advisor;
 #[cfg(test)]
 mod advisor_tests;
+mod analyze;
 mod book;
+mod calibration;
 mod diagram;
+mod level;
 mod limits;
 mod line;
 mod moves;
+mod opening;
 mod path;
 mod play;
 mod record;
 mod review;
 mod review_record;
+mod review_search;
+#[cfg(test)]
+mod review_tests;
+mod study;
+mod summary;
+mod survey;
+mod survey_record;
 #[cfg(test)]
 mod tests;
 
@@ -29,13 +40,20 @@ use crate::{
 };
 pub(crate) use advice::{Advice, Opinion};
 pub(crate) use advisor::Advisor;
+pub(crate) use analyze::Extras;
 pub(crate) use book::{Book, BookError, NoBook};
 pub(crate) use diagram::diagram;
+pub(crate) use level::{Level, Strength};
 pub(crate) use limits::Limits;
+pub(crate) use opening::{BookEntry, Games, Opening};
 pub(crate) use path::{move_between, tighten};
 pub(crate) use record::Record;
 pub(crate) use review::{Discs, Review, Step};
 pub(crate) use review_record::result_name;
+pub(crate) use summary::{Losses, Mistake, PlayerSummary, Summary};
+pub(crate) use survey::{MoveAdvice, Survey};
+#[cfg(feature = "cluster")]
+pub(crate) use {calibration::search_error, opening::BookScore, study::estimate};
 
 /// Proves a goal of a position. Bounds that leave the goal open mean that it was stopped or does
 /// not know, and end the analysis with what is proven so far.

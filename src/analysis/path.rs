@@ -23,7 +23,7 @@ pub(crate) fn tighten(game: &[Position], analyses: &mut [Analysis]) -> Result<()
 }
 
 /// Makes the bounds of `turn` and of the position after it agree. `None` if they cannot.
-fn join(before: &mut Analysis, turn: Move, after: &mut Analysis) -> Option<()> {
+pub(super) fn join(before: &mut Analysis, turn: Move, after: &mut Analysis) -> Option<()> {
     let (_, of_move) = before.moves.iter_mut().flatten().find(|(other, _)| *other == turn)?;
     let joint = of_move.intersect(-after.bounds)?;
     before.is_imported |= after.is_imported && joint != *of_move;

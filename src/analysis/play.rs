@@ -5,11 +5,19 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Advice, Advisor, Analysis, Book, BookError, Limits, NoBook, Opinion, move_between};
+use super::{
+    Advice, Advisor, Analysis, Book, BookError, Limits, NoBook, Opinion, calibration::search_error,
+    move_between,
+};
 use crate::game::{Goal, Position, Score};
 
 /// Up to this many empties, a side that has kept its promise also tries for the exact value.
 const EXACT_EMPTIES: u32 = 24;
+
+/// A book's move is played at once if its error is no more than that of a search this deep, unless
+/// the end of the game is within so many more plies.
+const TRUSTED_DEPTH: u32 = 18;
+const SOLVED_BEYOND: u32 = 10;
 
 impl Advisor<'_> {
     /// Advice on the last position of `game`. Keeping a promise may take `proof_time` in place of
@@ -28,10 +36,15 @@ impl Advisor<'_> {
                 if position.empties() <= EXACT_EMPTIES {
                     self.prove_within(position, &mut kept, Goal::EXACT, left())?;
                 }
-                let (score, best) = (kept.bounds.lower().discs(), kept.best.unwrap_or(best));
-                let at_least = Opinion { score, best, depth: 0, confidence: 0.0 };
+                let (score, best) = (kept.bounds.lower().discs(), kept.best.or(Some(best)));
+                let (depth, confidence, is_from_book) = (0, 0.0, false);
+                let error = search_error(position, depth, 0);
+                let at_least = Opinion { score, best, depth, confidence, error, is_from_book };
                 return Ok(Advice::new(kept, Some(at_least)));
             }
+        }
+        if let Some(advice) = self.book_advice(position)? {
+            return Ok(advice);
         }
         // Even with no time left, a short search is far better than none.
         let limits = Limits { time: left().time.max(limits.time / 4), ..limits };
@@ -39,6 +52,17 @@ impl Advisor<'_> {
             advice if advice.best().is_some() => Ok(advice),
             _ => Advisor { solver: self.solver, book: &mut NoBook }.advise(position, limits),
         }
+    }
+
+    /// A book's move and score for `position`, if a search would hardly improve on them.
+    pub(super) fn book_advice(&self, position: &Position) -> Result<Option<Advice>, BookError> {
+        let is_trusted = |opinion: &Opinion| {
+            opinion.best.is_some()
+                && opinion.error <= search_error(position, TRUSTED_DEPTH, 0)
+                && position.empties() > TRUSTED_DEPTH + SOLVED_BEYOND
+        };
+        let opinion = self.book.opening(position)?.opinion().filter(is_trusted);
+        opinion.map(|it| Ok(Advice::new(self.book.recall(position)?, Some(it)))).transpose()
     }
 
     /// What is proven of `position` after a search for a move that gets at least `promise`.
@@ -80,7 +104,7 @@ impl Advisor<'_> {
     /// The most that the side to move is proven to get, by an exact value or a bound that does not
     /// lose, at a position of `game` since which all its moves are proven to keep that. Weaker
     /// bounds are mostly the leftovers of other searches, and not worth keeping.
-    fn promise(&self, game: &[Position]) -> Result<Option<Score>, BookError> {
+    pub(super) fn promise(&self, game: &[Position]) -> Result<Option<Score>, BookError> {
         let side = game.last().map(Position::side);
         let mut promise = None;
         for (index, position) in game.iter().enumerate() {

@@ -1,9 +1,20 @@
-//! The discs lost at each move of a game, and the move where its result turned.
+//! The discs lost at each move of a game, its mistakes, and the move where its result turned.
 
-use std::{cmp::Ordering, time::Duration};
+use std::cmp::{Ordering, Reverse};
 
-use super::{Advice, Advisor, BookError, Limits, Opinion, advice::within, move_between, tighten};
+use super::{Advice, Opinion, move_between};
 use crate::game::{Bounds, Color, Move, Position};
+
+/// An estimated loss is a mistake only if it is above its error and above this many discs, by which
+/// a search's scores go from one to the next.
+const SCORE_STEP: f64 = 2.0;
+
+/// Two searches of one position's moves misjudge it alike, so the error of their difference is only
+/// this share of what it would be if they were independent.
+const UNSHARED: f64 = 0.7;
+
+/// The most mistakes that a review lists as its largest.
+const LISTED: usize = 5;
 
 /// A number of discs, and how far to trust it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +44,8 @@ impl Discs {
 pub(crate) struct Review {
     /// Never empty.
     pub positions: Vec<(Position, Advice)>,
+    /// The opinion of each move played, at the depth of the advice on the position before it.
+    pub(super) played: Vec<Option<Opinion>>,
 }
 
 /// One move of a reviewed game.
@@ -45,25 +58,85 @@ pub(crate) struct Step<'a> {
     pub played: Move,
     /// What is proven of the move played, for the side that played it.
     pub bounds: Bounds,
+    /// The estimate of that move, unless its value is proven.
+    pub estimate: Option<Opinion>,
     /// The value of that move, or else the estimate of it.
     pub score: i32,
 }
 
-impl Step<'_> {
+/// Whether moves `a` and `b` of `position` lead to the same position, up to symmetry.
+pub(super) fn are_alike(position: &Position, a: Move, b: Move) -> bool {
+    let after = |turn| position.play(turn).map(|child| child.canonical().0);
+    after(a) == after(b)
+}
+
+impl<'a> Step<'a> {
+    pub(super) fn new(
+        index: usize,
+        (position, advice): (Position, &'a Advice),
+        (played, bounds): (Move, Bounds),
+        opinion: Option<Opinion>,
+    ) -> Self {
+        let estimate = opinion.and_then(|opinion| opinion.within(bounds));
+        let score = estimate.map_or(bounds.lower().discs(), |estimate| estimate.score);
+        Self { index, position, advice, played, bounds, estimate, score }
+    }
+
     /// The number that players give the move: 1 for the first disc placed in a game.
     pub fn number(&self) -> i32 {
         i32::from(self.position.size().squares()) - 3 - self.position.empties() as i32
     }
 
-    /// How much worse the move is than the best.
-    pub fn loss(&self) -> Discs {
-        let is_forced = self.position.children().count() == 1;
-        let loss = (self.advice.score() - self.score).max(0);
-        match self.advice.estimate.is_none() && self.bounds.value().is_some() {
-            _ if is_forced => Discs::Proven(0),
-            true => Discs::Proven(loss),
-            false => Discs::Estimated(loss),
+    /// Whether the move played is the one advised, or its mirror image.
+    fn is_advised(&self) -> bool {
+        self.advice.best().is_some_and(|best| are_alike(&self.position, best, self.played))
+    }
+
+    /// By how much the best move looks better, whether or not that is beyond the error.
+    pub(super) fn gap(&self) -> i32 {
+        if self.is_advised() { 0 } else { (self.advice.score() - self.score).max(0) }
+    }
+
+    /// The standard deviation of an estimated loss. `None` if the loss is proven.
+    pub fn loss_error(&self) -> Option<f64> {
+        let position = &self.position;
+        let is_forced = position.children().all(|(turn, _)| are_alike(position, turn, self.played));
+        match (self.advice.estimate, self.estimate) {
+            _ if is_forced => None,
+            (None, _) if self.is_advised() => None,
+            (Some(best), Some(played)) if best.is_from_book == played.is_from_book => {
+                Some(UNSHARED * best.error.hypot(played.error))
+            }
+            (Some(best), Some(played)) => Some(best.error.hypot(played.error)),
+            (best, played) => best.or(played).map(|opinion| opinion.error),
         }
+    }
+
+    /// How much worse the move is than the best. An estimated loss within its error counts as none.
+    pub fn loss(&self) -> Discs {
+        let is_certain = self.advice.proven.bounds.lower() > self.bounds.upper();
+        match self.loss_error() {
+            None => Discs::Proven(self.gap()),
+            Some(error) if is_certain || f64::from(self.gap()) > error.max(SCORE_STEP) => {
+                Discs::Estimated(self.gap())
+            }
+            Some(_) => Discs::Estimated(0),
+        }
+    }
+
+    pub fn is_mistake(&self) -> bool {
+        self.loss().count() > 0
+    }
+
+    /// Whether a longer search could well change whether the move is called a mistake.
+    pub(super) fn is_doubtful(&self) -> bool {
+        let near = |error: f64| 0.6 * error.max(SCORE_STEP)..=2.0 * error.max(SCORE_STEP);
+        self.loss_error().is_some_and(|error| near(error).contains(&self.gap().into()))
+    }
+
+    /// The move that should have been played, if this one is a mistake.
+    pub fn better(&self) -> Option<Move> {
+        self.advice.best().filter(|_| self.is_mistake())
     }
 
     /// A move proven to be as good as any: the one played, if that is.
@@ -74,9 +147,23 @@ impl Step<'_> {
         }
     }
 
-    /// Whether its player wins, draws or loses with the best move, and with the move played.
+    /// Whether its player wins, draws or loses with the best move, and with the move played. An
+    /// estimate that is within its error of zero counts as a draw, where the bounds allow one.
     pub fn results(&self) -> [Ordering; 2] {
-        [self.advice.score().cmp(&0), self.score.cmp(&0)]
+        let result = |score: i32, estimate: Option<Opinion>, bounds: Bounds| {
+            let is_even = estimate.is_some_and(|it| f64::from(score.abs()) <= it.error);
+            let score = if is_even { 0 } else { score };
+            score.clamp(bounds.lower().discs(), bounds.upper().discs()).cmp(&0)
+        };
+        [
+            result(self.advice.score(), self.advice.estimate, self.advice.proven.bounds),
+            result(self.score, self.estimate, self.bounds),
+        ]
+    }
+
+    /// Whether it is a mistake that changed who wins.
+    pub fn turns_result(&self) -> bool {
+        self.is_mistake() && self.results()[0] > self.results()[1]
     }
 
     /// Whether both [`results`](Self::results) are proven.
@@ -91,14 +178,22 @@ impl Review {
         self.positions.windows(2).enumerate().map(|(index, pair)| {
             let ((position, advice), (next, reply)) = (&pair[0], &pair[1]);
             let played = move_between(position, next).expect("a game is legal");
-            let (bounds, score) = (-reply.proven.bounds, -reply.score());
-            Step { index, position: *position, advice, played, bounds, score }
+            let opinion = self.played[index].or(reply.estimate.map(|it| it.before(played)));
+            Step::new(index, (*position, advice), (played, -reply.proven.bounds), opinion)
         })
     }
 
     /// The last move that changed who wins.
     pub fn turning_point(&self) -> Option<Step<'_>> {
-        self.steps().rfind(|step| step.results()[0] > step.results()[1])
+        self.steps().rfind(Step::turns_result)
+    }
+
+    /// The few mistakes that lost the most, largest first.
+    pub fn largest_mistakes(&self) -> Vec<Step<'_>> {
+        let mut mistakes = Vec::from_iter(self.steps().filter(Step::is_mistake));
+        mistakes.sort_by_key(|step| Reverse(step.loss().count()));
+        mistakes.truncate(LISTED);
+        mistakes
     }
 
     /// The discs that `side` is proven to have lost, and those more that it is estimated to have.
@@ -118,47 +213,5 @@ impl Review {
 
     pub fn nodes(&self) -> u64 {
         self.positions.iter().map(|(_, advice)| advice.proven.nodes).sum()
-    }
-}
-
-impl Advisor<'_> {
-    /// Reviews `game`. Positions of up to `exact` empties are solved however long that takes, and
-    /// each of the others gets the time in `limits`. `begin` is told of each position in turn.
-    pub fn review(
-        &mut self,
-        game: &[Position],
-        exact: u32,
-        limits: Limits,
-        mut begin: impl FnMut(&Position),
-    ) -> Result<Review, BookError> {
-        // From the end, so that each search finds the move played already in the table.
-        let (mut proven, mut opinions) = (Vec::new(), Vec::new());
-        for position in game.iter().rev() {
-            begin(position);
-            let time = if position.empties() <= exact { Duration::MAX } else { limits.time };
-            let advice = self.advise(position, Limits { time, ..limits })?;
-            proven.push(advice.proven);
-            opinions.push(advice.estimate);
-        }
-        proven.reverse();
-        tighten(game, &mut proven)?;
-
-        let mut positions: Vec<(Position, Advice)> = Vec::new();
-        for ((position, proven), opinion) in game.iter().zip(proven).rev().zip(opinions) {
-            let played = positions.last().and_then(|(next, reply)| {
-                let turn = move_between(position, next)?;
-                Some((turn, within(-reply.score(), proven.of_move(turn)?)))
-            });
-            // What followed the move played says more of it than the search before it could.
-            let opinion = opinion.map(|opinion| match played {
-                Some((best, score)) if best == opinion.best || score >= opinion.score => {
-                    Opinion { score, best, ..opinion }
-                }
-                _ => opinion,
-            });
-            positions.push((*position, Advice::new(proven, opinion)));
-        }
-        positions.reverse();
-        Ok(Review { positions })
     }
 }

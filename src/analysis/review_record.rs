@@ -4,7 +4,11 @@ use std::cmp::Ordering;
 
 use serde::Serialize;
 
-use super::{Advice, Review, Step, record::to_the_microsecond};
+use super::{
+    Advice, Review, Step,
+    advice::{OpinionJson, to_a_tenth},
+    record::to_the_microsecond,
+};
 use crate::game::{Color, Position};
 
 #[derive(Serialize)]
@@ -16,6 +20,7 @@ struct Game<S, M> {
     end: S,
     result: Option<i32>,
     turning_point: Option<TurningPoint>,
+    mistakes: Vec<usize>,
     black: Losses,
     white: Losses,
     nodes: u64,
@@ -42,8 +47,19 @@ struct Played<S> {
     best: Option<String>,
     loss: Option<i32>,
     estimated_loss: Option<i32>,
+    loss_error: Option<f64>,
+    mistake: bool,
+    better: Option<String>,
+    played: Worth,
     #[serde(flatten)]
     before: S,
+}
+
+#[derive(Serialize)]
+struct Worth {
+    lower: i32,
+    upper: i32,
+    estimate: Option<OpinionJson>,
 }
 
 #[derive(Serialize)]
@@ -94,6 +110,14 @@ fn played(step: Step) -> impl Serialize + use<> {
         best: step.proven_best().map(|best| best.name(size)),
         loss: loss.proven(),
         estimated_loss: loss.estimated(),
+        loss_error: step.loss_error().map(to_a_tenth),
+        mistake: step.is_mistake(),
+        better: step.better().map(|better| better.name(size)),
+        played: Worth {
+            lower: step.bounds.lower().discs(),
+            upper: step.bounds.upper().discs(),
+            estimate: step.estimate.map(|estimate| estimate.json(size)),
+        },
         before: standing(&step.position, step.advice),
     }
 }
@@ -126,6 +150,7 @@ impl Review {
             end: at(self.positions.len() - 1),
             result: self.result(),
             turning_point: self.turning_point().map(turning_point),
+            mistakes: self.largest_mistakes().iter().map(|step| step.index).collect(),
             black,
             white,
             nodes: self.nodes(),

@@ -9,29 +9,47 @@ use super::{
     input::InputArgs,
     output::RecordArgs,
     progress,
-    record::describe,
+    record::Record,
     report::Report,
     signals::Interrupt,
     status::Status,
+    survey_table,
 };
-use crate::analysis::{Advice, Limits};
+use crate::{
+    analysis::{Advice, Extras, Limits, Survey},
+    formats::Entry,
+};
+
+const DEFAULT_TIME: Duration = Duration::from_secs(5);
 
 /// Estimate positions within a time limit, and solve those that it allows
 ///
-/// An estimate is shown apart from the proven bounds. With --db, what is proved is saved, and an
-/// estimate never is.
+/// An estimate is shown apart from the proven bounds. With --db, its books are used and what is
+/// proved is saved. An estimate never is.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  outflank analyze f5d6c3d3c4 --time 2s
+  outflank analyze f5d6c3d3c4 --time 2s --all-moves --line
   outflank analyze games.pgn --empties 30 --time 10s --db proofs.db --json")]
 pub(super) struct Args {
     #[command(flatten)]
     input: InputArgs,
 
-    /// The longest search of each position
-    #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = parse_time)]
-    time: Duration,
+    /// The longest search of each position [default: 5s, or no limit with --depth]
+    #[arg(long, value_name = "DURATION", value_parser = parse_time)]
+    time: Option<Duration>,
+
+    /// Search N plies and no deeper, so that only positions of up to N empties are solved
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
+    depth: Option<u32>,
+
+    /// Estimate or prove every legal move
+    #[arg(long)]
+    all_moves: bool,
+
+    /// Give the line of play: proven if the value is, and otherwise the likely one
+    #[arg(long)]
+    line: bool,
 
     #[command(flatten)]
     output: RecordArgs,
@@ -46,9 +64,12 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let control = interrupt.control();
     let is_stopped = || control.is_cancelled();
     let mut report = Report::open(&args.input, &args.output)?;
+    let time = args.time.unwrap_or(if args.depth.is_some() { Duration::MAX } else { DEFAULT_TIME });
+    let depth = args.depth.unwrap_or(u32::MAX);
+    let extras = Extras { all_moves: args.all_moves, line: args.line };
     args.advisor.with(Access::Write, |mut advisor| {
         // Start-up counts against the first position, so that the command keeps to its time.
-        let mut start_up = launched.elapsed().min(args.time / 2);
+        let mut start_up = launched.elapsed().min(time / 2);
         let spinner = progress::spinner(|_| String::new());
         for entry in args.input.entries() {
             let entry = match entry {
@@ -58,19 +79,17 @@ pub(super) fn run(args: &Args) -> Result<Status> {
                     continue;
                 }
             };
-            let show = |so_far: &[Advice]| {
-                let estimate = so_far[0].estimate.map(|e| describe(e, &entry.position));
-                spinner.set_message(format!(
-                    "position {}: {}",
-                    entry.id,
-                    estimate.unwrap_or_default()
-                ));
+            let show = |so_far: &Advice| {
+                let words = |it| survey_table::describe(it, None, entry.position.size());
+                let estimate = so_far.estimate.map(words).unwrap_or_default();
+                spinner.set_message(format!("position {}: {estimate}", entry.id));
             };
-            let time = args.time - std::mem::take(&mut start_up);
-            let (started, limits) = (Instant::now(), Limits::new(time, &is_stopped));
-            let advice =
-                interrupt.defer(|| advisor.advise_each(&[entry.position], limits, show))?;
-            report.advice(&entry, &advice[0], started.elapsed().as_secs_f64())?;
+            let time = time - std::mem::take(&mut start_up);
+            let limits = Limits { depth, exact: depth, ..Limits::new(time, &is_stopped) };
+            let started = Instant::now();
+            let survey =
+                interrupt.defer(|| advisor.analyze(&entry.position, extras, limits, show))?;
+            print(&mut report, &entry, &survey, started)?;
             if is_stopped() {
                 return Ok(Status::Interrupted);
             }
@@ -78,4 +97,27 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         drop(spinner);
         report.finish()
     })
+}
+
+/// Prints the `survey` of `entry`, on which work began when it `started`, and checks it if asked to.
+pub(super) fn print(
+    report: &mut Report,
+    entry: &Entry,
+    survey: &Survey,
+    started: Instant,
+) -> Result<()> {
+    let (proven, seconds) = (&survey.advice.proven, started.elapsed().as_secs_f64());
+    let record = Record { seconds, window: None, ..Record::of_entry(entry, proven) };
+    let (is_page, first) = (report.is_page(), report.text(&record));
+    report.extended(record, &survey.fields(entry.position.size()), || {
+        let more = survey_table::lines(survey, &entry.position).into_iter().map(|(label, text)| {
+            match is_page {
+                true => format!("\n{label:<9} {text}"),
+                false => format!("\n{:>14} {text}", label.trim_end_matches(':').to_lowercase()),
+            }
+        });
+        first + &String::from_iter(more)
+    })?;
+    report.check(entry, proven);
+    Ok(())
 }

@@ -68,6 +68,11 @@ pub(super) struct InputArgs {
 }
 
 impl InputArgs {
+    /// The player whose games are wanted, if only one's are.
+    pub fn player(&self) -> Option<&Player> {
+        self.player.as_ref()
+    }
+
     /// The entries in order, read as they are asked for. Reading may block.
     pub fn entries(&self) -> impl Iterator<Item = Result<Entry, BadEntry>> + Send + use<> {
         self.reader().entries()

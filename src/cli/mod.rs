@@ -26,6 +26,8 @@ mod review_table;
 mod signals;
 mod solve;
 mod status;
+mod summary_table;
+mod survey_table;
 mod train;
 mod verdict;
 mod verify;

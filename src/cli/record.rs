@@ -4,10 +4,7 @@ use std::fmt::Write;
 
 use super::output;
 pub(super) use crate::analysis::Record;
-use crate::{
-    analysis::{Analysis, Opinion, diagram},
-    game::Position,
-};
+use crate::analysis::{Analysis, diagram};
 
 /// One line of the table. Rows are printed as they come, so the widths are fixed.
 fn columns([id, empties, side, value, best, nodes, seconds, rate]: [&str; 8]) -> String {
@@ -88,12 +85,4 @@ impl Record<'_> {
             _ => String::new(),
         }
     }
-}
-
-/// An estimate in words.
-pub(super) fn describe(estimate: Opinion, position: &Position) -> String {
-    let Opinion { score, best, depth, .. } = estimate;
-    let (best, percent) = (best.name(position.size()), estimate.percent());
-    let sign = if score > 0 { "+" } else { "" };
-    format!("about {sign}{score} by {best} (not proven: depth {depth} at {percent}%)")
 }

@@ -10,11 +10,11 @@ use super::{
     input::InputArgs,
     output::{self, Format, OutputArgs, RecordArgs},
     progress,
-    record::{Record, describe},
+    record::Record,
     status::{Status, UsageError},
 };
 use crate::{
-    analysis::{Advice, Analysis, Question},
+    analysis::{Analysis, Question},
     formats::{Answer, BadEntry, Entry, RecordEncoder},
     game::Position,
 };
@@ -114,25 +114,6 @@ impl Report {
     ) -> Result<()> {
         let is_settled = analysis.answers(question);
         self.record(Record { seconds, is_settled, ..Record::of_entry(entry, analysis) })?;
-        self.check(entry, analysis);
-        Ok(())
-    }
-
-    /// As [`result`](Self::result), with the estimate if the value is not proven.
-    pub fn advice(&mut self, entry: &Entry, advice: &Advice, seconds: f64) -> Result<()> {
-        #[derive(Serialize)]
-        struct Json<E> {
-            estimate: Option<E>,
-        }
-        let analysis = &Analysis { moves: None, ..advice.proven.clone() };
-        let record = Record { seconds, window: None, ..Record::of_entry(entry, analysis) };
-        let estimate = advice.estimate.map(|estimate| estimate.json(entry.position.size()));
-        let label = if self.is_page() { "Estimate:" } else { "      estimate" };
-        let text = self.text(&record);
-        self.extended(record, &Json { estimate }, || match advice.estimate {
-            Some(estimate) => format!("{text}\n{label} {}", describe(estimate, &entry.position)),
-            None => text,
-        })?;
         self.check(entry, analysis);
         Ok(())
     }

@@ -13,17 +13,24 @@ use super::{
     review_table,
     signals::Interrupt,
     status::Status,
+    summary_table,
 };
-use crate::{analysis::Limits, formats::Provenance, game::Position};
+use crate::{
+    analysis::{Limits, Summary},
+    formats::{Player, Provenance},
+    game::{Color, Position},
+};
 
 /// Give the discs lost at each move of a game, and the move where its result turned
 ///
 /// The end of the game is solved. Earlier moves are solved if the time allows, and otherwise
-/// estimated, which a ~ marks. With --db, what is proved is saved.
+/// estimated, which a ~ marks. An estimated loss counts only if it is beyond its error. With
+/// --db, its books are used and what is proved is saved.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   outflank review game.pgn
+  outflank review club.pgn --player Tastet --summary
   outflank review WTH_2023.wtb --empties 24 --check --json")]
 #[command(mut_arg("empties", |arg| arg.help("Review only the moves from N empty squares on")))]
 pub(super) struct Args {
@@ -35,9 +42,13 @@ pub(super) struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(..=64))]
     exact: u32,
 
-    /// The longest search of each earlier position
+    /// The search of each earlier position; one whose verdict is in doubt gets up to four times this
     #[arg(long, value_name = "DURATION", default_value = "250ms", value_parser = parse_time)]
     time: Duration,
+
+    /// Give one record for each player over all games, in place of one for each game
+    #[arg(long)]
+    summary: bool,
 
     #[command(flatten)]
     output: OutputArgs,
@@ -63,6 +74,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let mut report = Report::new(&args.input, args.output);
     args.advisor.with(Access::Write, |mut advisor| {
         let spinner = progress::spinner(|_| String::new());
+        let mut summary = Summary::default();
         for game in args.input.games() {
             let game = match game {
                 Ok(game) => game,
@@ -84,9 +96,14 @@ pub(super) fn run(args: &Args) -> Result<Status> {
                 |at: &Position| spinner.set_message(format!("game {id}, {} empties", at.empties()));
             let review = interrupt.defer(|| advisor.review(positions, args.exact, limits, show))?;
             if is_stopped() {
-                return Ok(Status::Interrupted);
+                break;
             }
             match args.output.json {
+                _ if args.summary => {
+                    for (side, name) in players(&game.provenance, args.input.player()) {
+                        summary.add(name, side, id, &review);
+                    }
+                }
                 true => {
                     let review = review.json(id, started.elapsed().as_secs_f64());
                     output::json(&Json { review, provenance: &game.provenance })?;
@@ -102,8 +119,24 @@ pub(super) fn run(args: &Args) -> Result<Status> {
             report.compare(format_args!("game {id}"), claim);
         }
         drop(spinner);
-        report.finish()
+        for player in summary.players() {
+            match args.output.json {
+                true => output::json(player)?,
+                false => output::line(summary_table::page(player))?,
+            }
+        }
+        if is_stopped() { Ok(Status::Interrupted) } else { report.finish() }
     })
+}
+
+/// The sides of a game that are `wanted`, with their players' names. A side with none goes by its
+/// colour.
+fn players<'a>(game: &'a Provenance, wanted: Option<&Player>) -> Vec<(Color, &'a str)> {
+    let sides = [(Color::Black, &game.black, "Black"), (Color::White, &game.white, "White")];
+    let is_wanted =
+        |name: Option<&str>| wanted.is_none_or(|it| name.is_some_and(|name| it.matches(name)));
+    let sides = sides.into_iter().filter(|(_, name, _)| is_wanted(name.as_deref()));
+    sides.map(|(side, name, colour)| (side, name.as_deref().unwrap_or(colour))).collect()
 }
 
 /// The positions of `game` from the first that has `empties`, or all of them.

@@ -1,5 +1,6 @@
 //! A review for people.
 
+use super::survey_table::signed;
 use crate::{
     analysis::{Discs, Review, Step, result_name},
     game::Color,
@@ -13,10 +14,6 @@ fn columns([number, side, played, value, best, loss, bar]: [&str; 7]) -> String 
     row.trim_end().to_owned()
 }
 
-fn signed(discs: i32) -> String {
-    if discs == 0 { "0".to_owned() } else { format!("{discs:+}") }
-}
-
 fn mark(is_estimate: bool) -> &'static str {
     if is_estimate { "~" } else { "" }
 }
@@ -25,8 +22,7 @@ fn row(step: Step) -> String {
     let (size, side, loss) = (step.position.size(), step.position.side(), step.loss());
     let for_black = if side == Color::Black { step.score } else { -step.score };
     let is_estimate = matches!(loss, Discs::Estimated(_));
-    let is_mistake = loss.count() > 0;
-    let best = step.advice.best().filter(|_| is_mistake).map(|best| best.name(size));
+    let (is_mistake, best) = (step.is_mistake(), step.better().map(|best| best.name(size)));
     let best = best
         .map_or(String::new(), |best| format!("{}{best}", mark(step.advice.estimate.is_some())));
     columns([
@@ -38,6 +34,18 @@ fn row(step: Step) -> String {
         &if is_mistake { format!("{}{}", mark(is_estimate), loss.count()) } else { String::new() },
         &(if is_estimate { "-" } else { "#" }).repeat((loss.count() as usize / 2).min(BAR)),
     ])
+}
+
+/// A mistake in words.
+fn mistake(step: Step) -> String {
+    let (size, side) = (step.position.size(), step.position.side());
+    let (number, played, loss) = (step.number(), step.played.name(size), step.loss().count());
+    let loss = match step.loss_error() {
+        Some(error) => format!("about {loss} (give or take {error:.1})"),
+        None => loss.to_string(),
+    };
+    let better = step.better().map_or(String::new(), |it| format!("; {} is better", it.name(size)));
+    format!("  move {number}: {side:?}'s {played} lost {loss}{better}")
 }
 
 /// A row for each move, with the value for Black after it, and then the totals.
@@ -73,8 +81,12 @@ pub(super) fn page(id: u64, review: &Review) -> String {
             "The result turned at move {number}: {side:?}'s {played} made a {from} a {to}{doubt}."
         )
     }));
+    let mistakes = review.largest_mistakes();
+    lines.extend(mistakes.first().map(|_| "The largest mistakes:".to_owned()));
+    lines.extend(mistakes.into_iter().map(mistake));
     if review.positions.iter().any(|(_, advice)| advice.estimate.is_some()) {
         lines.push("A ~ marks an estimate; the other figures are proven.".to_owned());
+        lines.push("An estimated loss counts only if it is beyond its error.".to_owned());
     }
     if review.positions.iter().any(|(_, advice)| advice.proven.is_imported) {
         lines.push("Some figures rest on imported values.".to_owned());

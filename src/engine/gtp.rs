@@ -183,13 +183,9 @@ impl Session<'_> {
         if position.children().count() < 2 {
             return Ok(position.children().next().map_or(Move::Pass, |(only, _)| only));
         }
-        let Settings { time, proof_time, .. } = self.settings;
-        let clock = &mut self.clocks[side as usize];
-        let (ordinary, most) =
-            clock.map_or((time, proof_time), |c| c.allowance(position.empties()));
-        let is_stopped = inbox.watch();
-        let limits = Limits::new(time.min(ordinary), &is_stopped);
-        let advice = self.advisor.choose(&game, limits, proof_time.min(most));
+        let (clock, is_stopped) = (&mut self.clocks[side as usize], inbox.watch());
+        let limits = Limits::new(self.settings.time, &is_stopped);
+        let advice = self.settings.choose(&mut self.advisor, &game, limits, *clock);
         clock.iter_mut().for_each(|clock| clock.spend(started.elapsed()));
         Ok(advice.map_err(|error| error.to_string())?.best().ok_or("no move was found")?)
     }

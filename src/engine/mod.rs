@@ -6,8 +6,10 @@
 mod clock;
 mod ggf_clocks;
 mod gtp;
+mod hint;
 mod inbox;
 mod nboard;
+mod player;
 
 use std::{
     io::{self, Read, Write},
@@ -15,7 +17,7 @@ use std::{
 };
 
 use crate::{
-    analysis::{Advisor, BookError},
+    analysis::{Advisor, BookError, Strength},
     formats::{self, Game, Source},
     game::Size,
 };
@@ -37,6 +39,8 @@ pub(crate) struct Settings {
     pub time: Duration,
     /// The longest search for a move that keeps what the book has promised.
     pub proof_time: Duration,
+    /// Without one it plays at full strength, and never by chance.
+    pub strength: Option<Strength>,
 }
 
 /// Why an engine cannot go on.

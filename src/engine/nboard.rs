@@ -1,7 +1,6 @@
 //! The NBoard protocol, version 2. Lines that it does not know are ignored, as the protocol asks.
 
 use std::{
-    cmp::Reverse,
     io::{Read, Write},
     time::{Duration, Instant},
 };
@@ -9,11 +8,12 @@ use std::{
 use super::{
     EngineError, NAME, Settings,
     ggf_clocks::{GgfClocks, time_of},
+    hint::{self, name},
     inbox::{Inbox, Urgency},
     read_game, say,
 };
 use crate::{
-    analysis::{Advice, Advisor, Limits},
+    analysis::{Advice, Advisor, Limits, Survey},
     formats::Source,
     game::{Color, Move, Position},
     terminal::printable,
@@ -76,7 +76,12 @@ impl Session<'_, '_> {
         match (&words[..], self.game.clone()) {
             (["nboard", ..], _) => self.say(&format!("set myname {NAME}")),
             (["ping", number @ ..], _) => self.say(format!("pong {}", number.join(" ")).trim_end()),
-            (["learn"], _) => self.say("learned"),
+            (["learn"], game) => {
+                if let Ok(Err(why)) = game.map(|game| self.advisor.book.learn(&game)) {
+                    self.say(&format!("status not learned: {}", printable(&why.to_string())))?;
+                }
+                self.say("learned")
+            }
             (["set", "depth", depth], _) => {
                 self.depth = depth.parse().unwrap_or(self.depth);
                 Ok(())
@@ -116,12 +121,8 @@ impl Session<'_, '_> {
 
     fn go(&mut self, game: &[Position], limits: Limits) -> Result<(), EngineError> {
         let (position, started) = (game[game.len() - 1], Instant::now());
-        let Settings { time, proof_time, .. } = self.settings;
         let clock = self.clocks.of(position.side());
-        let (ordinary, most) =
-            clock.map_or((time, proof_time), |c| c.allowance(position.empties()));
-        let limits = Limits { time: time.min(ordinary), ..limits };
-        let advice = self.advisor.choose(game, limits, proof_time.min(most))?;
+        let advice = self.settings.choose(&mut self.advisor, game, limits, clock)?;
         let turn = name(advice.best().unwrap_or(Move::Pass), &game[0]);
         let seconds = started.elapsed().as_secs_f64();
         self.thought = seconds;
@@ -139,29 +140,26 @@ impl Session<'_, '_> {
         limits: Limits,
     ) -> Result<(), EngineError> {
         let (started, known) = (Instant::now(), self.advisor.book.recall(position)?);
+        // A failure shows again when the last lines are written.
+        let mut show = |lines: Vec<String>| {
+            for line in lines.iter().filter(|_| started.elapsed() > QUIET) {
+                let _ = say(self.output, line);
+            }
+        };
         // One move needs a search of the position alone, which is much cheaper.
         let is_whole = count == 1 && (known.best.is_some() || known.bounds.value().is_none());
-        let subjects: Vec<_> = match is_whole {
-            true => vec![(None, *position)],
-            false => position.children().map(|(turn, child)| (Some(turn), child)).collect(),
+        let (lines, proven) = if is_whole {
+            let lines = |advice: &Advice| Vec::from_iter(hint::of_position(position, advice));
+            let advice = self.advisor.advise_aloud(position, limits, |it| show(lines(it)))?;
+            (lines(&advice), advice.proven)
+        } else {
+            let lines = |survey: &Survey| hint::of_moves(position, survey, &known, count);
+            let survey = self.advisor.survey(position, limits, |it| show(lines(it)))?;
+            (lines(&survey), survey.advice.proven)
         };
-        let lines = |advice: &[Advice]| {
-            let hints = subjects.iter().zip(advice);
-            let mut hints: Vec<_> = hints.filter_map(|(s, a)| hint_line(s.0, &s.1, a)).collect();
-            hints.sort_by_key(|(rank, _)| Reverse(*rank));
-            hints.into_iter().take(count).map(|(_, line)| line)
-        };
-        let positions: Vec<_> = subjects.iter().map(|(_, position)| *position).collect();
-        let advice = self.advisor.advise_each(&positions, limits, |advice| {
-            // A failure shows again when the last lines are written.
-            for line in lines(advice).filter(|_| started.elapsed() > QUIET) {
-                let _ = say(self.output, &line);
-            }
-        })?;
-        lines(&advice).try_for_each(|line| self.say(&line))?;
-        let nodes: u64 = advice.iter().map(|advice| advice.proven.nodes).sum();
-        self.say(&format!("nodestats {nodes} {:.3}", started.elapsed().as_secs_f64()))?;
-        self.say(if advice.iter().any(|a| a.proven.is_imported) { IMPORTED } else { "status" })
+        lines.iter().try_for_each(|line| self.say(line))?;
+        self.say(&format!("nodestats {} {:.3}", proven.nodes, started.elapsed().as_secs_f64()))?;
+        self.say(if proven.is_imported { IMPORTED } else { "status" })
     }
 
     fn analyze(&mut self, game: &[Position], limits: Limits) -> Result<(), EngineError> {
@@ -199,29 +197,4 @@ fn after(mut game: Vec<Position>, text: &str) -> Result<Vec<Position>, String> {
     }
     game.push(position.play(turn).map_err(|why| format!("{word} is illegal: {why}"))?);
     Ok(game)
-}
-
-/// A hint and its rank, from `advice` on `position`. That is the controller's position, or the one
-/// after the move `first`.
-fn hint_line(
-    first: Option<Move>,
-    position: &Position,
-    advice: &Advice,
-) -> Option<((i32, bool), String)> {
-    let line: String = first.into_iter().chain(advice.best()).map(|m| name(m, position)).collect();
-    let score = if first.is_some() { -advice.score() } else { advice.score() };
-    let is_looked_up = advice.proven.nodes == 0 && !position.is_over();
-    let (kind, depth) = match advice.estimate {
-        None => (if is_looked_up { "book" } else { "search" }, "100%".to_owned()),
-        Some(guess) if guess.depth >= position.empties() => {
-            ("search", format!("{}%", guess.percent()))
-        }
-        Some(guess) => ("search", (guess.depth + u32::from(first.is_some())).to_string()),
-    };
-    let rank = (score, advice.estimate.is_none());
-    (!line.is_empty()).then(|| (rank, format!("{kind} {line} {score} 0 {depth}")))
-}
-
-fn name(turn: Move, on: &Position) -> String {
-    if turn == Move::Pass { "PA".to_owned() } else { turn.name(on.size()).to_uppercase() }
 }

@@ -8,6 +8,8 @@
 
 #[cfg(feature = "cluster")]
 mod allowance;
+#[cfg(feature = "cluster")]
+mod book;
 mod particle;
 #[cfg(feature = "cluster")]
 mod sampler;

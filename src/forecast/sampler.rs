@@ -8,6 +8,7 @@ use rand_pcg::Pcg64;
 use super::{
     Limits, Particle,
     allowance::Allowance,
+    book::{self, Book},
     resample,
     visit::{Efforts, Visit, visit},
 };
@@ -139,6 +140,8 @@ impl Pass {
 /// Forecasts proofs, with a small solver for each thread.
 pub(crate) struct Sampler {
     solvers: Vec<Solver>,
+    /// It steers the plans where it has their moves.
+    pub book: Book,
 }
 
 impl Sampler {
@@ -146,7 +149,8 @@ impl Sampler {
         let threads = options.threads.get();
         let hash_bytes = (options.hash_bytes / threads as u64).min(HASH_BYTES);
         let each = SolverOptions { threads: NonZeroUsize::MIN, hash_bytes, ..options.clone() };
-        Ok(Self { solvers: (0..threads).map(|_| Solver::new(&each)).collect::<Result<_, _>>()? })
+        let solvers = (0..threads).map(|_| Solver::new(&each)).collect::<Result<_, _>>()?;
+        Ok(Self { solvers, book: Box::new(|_| None) })
     }
 
     /// The cost of settling all of `claims` together, given the bounds that are `known`. It tells
@@ -203,6 +207,7 @@ impl Sampler {
             let mut visits = self.visit_all(&passes, &mut allowance);
             for ((position, threshold), visit) in &mut visits {
                 if let Visit::Split(plan) = visit {
+                    book::steer(plan, position, *threshold, &self.book);
                     credit(plan, position, *threshold, known)?;
                 }
             }
@@ -224,7 +229,9 @@ impl Sampler {
         allowance: &mut Allowance,
     ) -> impl Iterator<Item = Member> + use<> {
         let mut likely = outlook(&position, lowest).discs as i32 & !1;
-        if lowest < highest && !allowance.is_late() {
+        if let Some((discs, _)) = book::score(&self.book, &position) {
+            likely = 2 * (discs / 2.0).round() as i32;
+        } else if lowest < highest && !allowance.is_late() {
             let control = Control::default();
             likely = self.solvers[0].estimate(&position, nodes as u64, &control).discs & !1;
             allowance.spend(control.nodes() as f64);

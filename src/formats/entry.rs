@@ -33,6 +33,12 @@ pub struct BadEntry {
 }
 
 impl BadEntry {
+    /// Whether it is one of the files of names that come with WTHOR's games.
+    #[cfg(feature = "cluster")]
+    pub fn holds_only_names(&self) -> bool {
+        self.fault == Fault::Names
+    }
+
     /// Whether the system failed, rather than the input being wrong.
     pub fn is_io(&self) -> bool {
         matches!(self.fault, Fault::Io(_))

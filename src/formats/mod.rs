@@ -6,6 +6,8 @@
 
 mod answer;
 mod board;
+#[cfg(feature = "cluster")]
+pub(crate) mod book;
 mod diagram;
 mod entry;
 #[cfg(feature = "cluster")]

@@ -23,6 +23,16 @@ pub(super) fn unpack(input: Stream) -> Result<(Vec<u8>, Stream), Fault> {
     foreign(&start).map_or(Ok((start, input)), |what| Err(fault!("this is {what}")))
 }
 
+/// What `input` holds, whatever kind of file that is.
+#[cfg(feature = "cluster")]
+pub(super) fn unzipped(input: Stream) -> io::Result<Stream> {
+    let (start, input) = peek(input)?;
+    Ok(match start.starts_with(ZSTD) {
+        true => Box::new(Unpacked::new(BufReader::new(input), WINDOW_BITS)?),
+        false => input,
+    })
+}
+
 /// zstd data, which ends with an error once it has expanded more than real text does.
 pub(crate) struct Unpacked<R> {
     /// Its limit counts down the packed bytes.
@@ -87,8 +97,8 @@ fn foreign(start: &[u8]) -> Option<&'static str> {
         (b"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"),
         (b"\xff\xfe\0\0", "UTF-32 text; save it as UTF-8"),
         (b"\0\0\xfe\xff", "UTF-32 text; save it as UTF-8"),
-        (b"XADEKOOB", "an Edax opening book, not a list of positions or games"),
-        (b"DICUORAG", "an Egaroucid opening book, not a list of positions or games"),
+        (b"XADEKOOB", "an Edax opening book, which `outflank book import` reads"),
+        (b"DICUORAG", "an Egaroucid opening book, which `outflank book import` reads"),
     ];
     KINDS.into_iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, what)| what)
 }

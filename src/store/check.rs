@@ -26,6 +26,7 @@ impl Store {
             for pair in self.scan(table, &[], None) {
                 let checked = pair.and_then(|(key, value)| match table {
                     Table::Evidence => Evidence::decode(&key, &value).map(drop),
+                    Table::Books => super::book::check(&key, &value),
                     _ => Ok(()),
                 });
                 checked.unwrap_or_else(&mut report);

@@ -13,7 +13,7 @@ use super::{StoreError, files};
 use crate::writing::{MARKER, PREAMBLE};
 
 /// The format that this release writes. It reads every earlier one as it is.
-pub(crate) const FORMAT: u32 = 2;
+pub(crate) const FORMAT: u32 = 3;
 
 enum Contents {
     /// No directory, an empty one, or one whose creation was interrupted.

@@ -127,7 +127,12 @@ struct Record {
 }
 
 impl Transaction<'_> {
+    /// The stored hint, with a book's estimate in place of its own if that is the surer.
     pub fn hint(&self, position: &Position) -> Result<Option<Hint>, StoreError> {
+        self.with_book(position, self.stored_hint(position)?)
+    }
+
+    fn stored_hint(&self, position: &Position) -> Result<Option<Hint>, StoreError> {
         let key = Key::of(position);
         self.read_message(Table::Hints, key.bytes.clone(), |record: Record| {
             let Record { discs, best, effort, overrun, is_split, is_scouted, .. } = record;

@@ -104,8 +104,9 @@ fn open_read_only(path: &Path, logs: Logs) -> Result<(DB, Vec<Table>), StoreErro
     let names = DB::list_cf(&options, path).map_err(failure(path))?;
     let (tables, absent): (Vec<_>, Vec<_>) =
         Table::ALL.into_iter().partition(|table| names.iter().any(|name| name == table.name()));
-    // Format 1 has no table of evidence.
-    if let Some(table) = absent.into_iter().find(|&table| table != Table::Evidence) {
+    // Earlier formats lack these tables.
+    let is_recent = |table: &Table| matches!(table, Table::Evidence | Table::Books);
+    if let Some(table) = absent.into_iter().find(|table| !is_recent(table)) {
         let fault = format!("the manifest does not list the table `{}`", table.name());
         return Err(StoreError::corrupt(path, fault));
     }

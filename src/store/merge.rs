@@ -1,4 +1,4 @@
-//! Adding another database's facts and evidence, each bound with its source.
+//! Adding another database's facts and evidence, each bound with its source, and its opening books.
 //!
 //! The order of merging does not change the facts, and merging twice changes nothing. Jobs and
 //! hints stay behind.
@@ -52,7 +52,8 @@ impl Store {
             merger.ours.keep(&key, Evidence { source, fact, ..evidence })?;
             self.relieve(&mut merger.ours)?;
         }
-        self.commit(merger.ours)
+        self.commit(merger.ours)?;
+        self.merge_books(other)
     }
 }
 

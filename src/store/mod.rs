@@ -1,4 +1,4 @@
-//! Proven bounds, their sources, hints and jobs, in RocksDB. `docs/database.md` gives the format.
+//! Proven bounds, their sources, hints, jobs and opening books, in RocksDB. `docs/database.md` gives the format.
 //!
 //! All reading and writing goes through a [`Transaction`], which holds its writes until
 //! [`Store::commit`] syncs them together. Only a revocation or a dispute loosens a stored
@@ -9,6 +9,7 @@
 
 mod answer;
 mod ban;
+mod book;
 mod bulk;
 mod check;
 mod copy;
@@ -49,6 +50,7 @@ mod withdraw;
 
 pub(crate) use answer::{Claim, Problem};
 pub(crate) use ban::Suspect;
+pub(crate) use book::{BookInfo, BookKind, GamesDraft, ScoresDraft, StoredScore, past_pass};
 pub(crate) use copy::{Chunk, Draft};
 pub(crate) use descriptors::Share;
 pub(crate) use directory::FORMAT;

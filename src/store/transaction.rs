@@ -16,11 +16,19 @@ pub(crate) enum Table {
     Sources,
     Jobs,
     Evidence,
+    Books,
 }
 
 impl Table {
-    pub const ALL: [Self; 6] =
-        [Self::Meta, Self::Facts, Self::Hints, Self::Sources, Self::Jobs, Self::Evidence];
+    pub const ALL: [Self; 7] = [
+        Self::Meta,
+        Self::Facts,
+        Self::Hints,
+        Self::Sources,
+        Self::Jobs,
+        Self::Evidence,
+        Self::Books,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -30,6 +38,7 @@ impl Table {
             Self::Sources => "sources",
             Self::Jobs => "jobs",
             Self::Evidence => "evidence",
+            Self::Books => "books",
         }
     }
 }

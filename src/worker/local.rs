@@ -21,6 +21,10 @@ impl<'a> Archive<'a> {
         Self { store, txn: store.transaction(), has_used_import: false }
     }
 
+    pub fn store(&self) -> &'a Store {
+        self.store
+    }
+
     /// The database with all the additions.
     pub fn transaction(&self) -> &Transaction<'a> {
         &self.txn

@@ -3,6 +3,7 @@
 #![cfg(all(feature = "cluster", unix))]
 
 mod access;
+mod book;
 mod budget;
 mod certificate;
 mod database;

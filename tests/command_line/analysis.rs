@@ -80,3 +80,50 @@ fn json_logs_hold_errors_too() {
     let event: Value = serde_json::from_str(&failed.messages).unwrap();
     assert!(event["level"] == "ERROR" && event["message"].as_str().unwrap().contains("illegal"));
 }
+
+#[test]
+fn analyze_gives_every_move_and_a_line_at_the_depth_asked() {
+    let record = &records(&["analyze", "f5d6c3", "--depth", "6", "--all-moves", "--line"], "")[0];
+    let (moves, estimate) = (record["moves"].as_array().unwrap(), &record["estimate"]);
+    assert!(moves.len() == 4 && record["line"].is_null(), "{record}");
+    assert!(
+        moves.iter().all(|it| it["estimate"]["depth"] == 6 && it["estimate"]["error"].is_f64())
+    );
+    let line = estimate["line"].as_array().unwrap();
+    assert!(line.len() == 6 && line[0] == estimate["move"] && line[0] == moves[0]["move"]);
+    let played = String::from_iter(line.iter().map(|name| name.as_str().unwrap()));
+    assert_eq!(
+        records(&["analyze", &format!("f5d6c3{played}"), "--depth", "1"], "")[0]["empties"],
+        51
+    );
+
+    let [analysed, solved] = ["analyze", "solve"]
+        .map(|command| records(&[command, &PERFECT[..100], "--all-moves", "--line"], "").remove(0));
+    assert_eq!(analysed["line"].as_array().unwrap().len(), 10);
+    let values = |record: &Value| {
+        Vec::from_iter(record["moves"].as_array().unwrap().iter().map(|it| it["lower"].clone()))
+    };
+    assert_eq!(values(&analysed), values(&solved));
+}
+
+#[test]
+fn a_summary_is_of_the_player_named_and_solve_reads_its_worst_positions() {
+    let before = &PERFECT[..2 * 48];
+    let solved = &records(&["solve", before, "--all-moves"], "")[0];
+    let worst = solved["moves"].as_array().unwrap().last().unwrap();
+    let (name, loss) = (worst["move"].as_str().unwrap(), -worst["lower"].as_i64().unwrap());
+    let games = format!(
+        "moves,black,white\n{before}{name},Ann Lee,Bo\n{PERFECT},Bo,Ann Lee\n{PERFECT},Bo,Cy\n"
+    );
+    let arguments = ["review", "-", "--empties", "12", "--player", "lee", "--summary"];
+    let [ann] = &records(&arguments, &games)[..] else { panic!("one player was named") };
+    assert_eq!(
+        json!([ann["player"], ann["games"], ann["phases"]["endgame"]["loss"]]),
+        json!(["Ann Lee", 2, loss])
+    );
+    assert_eq!(ann["thrown_away"]["draw_to_loss"], 1);
+    let [again] = &records(&["solve", "-"], &run(&arguments, &games).output)[..] else { panic!() };
+    assert!(
+        again["position"] == solved["position"] && again["position"] == ann["worst"][0]["position"]
+    );
+}

@@ -194,3 +194,15 @@ fn white_wins_every_game_of_6x6_from_its_proof() {
     }
     panic!("the games are too alike");
 }
+
+#[test]
+fn a_seed_repeats_a_levels_games_and_another_seed_does_not() {
+    let games = |seed: &str| {
+        let arguments = ["engine", "--protocol", "gtp", "--level", "4", "--seed", seed];
+        let mut engine = Engine::start(outflank(&arguments));
+        [(); 2].map(|()| play(Size::Eight, [&mut engine, &mut Random(1)], true).moves)
+    };
+    let first = games("7");
+    assert!(first == games("7") && first[0] != first[1] && first[0] != games("8")[0]);
+    assert_eq!(run(&["engine", "--protocol", "gtp", "--level", "11"], "").status, Some(2));
+}

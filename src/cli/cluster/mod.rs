@@ -2,6 +2,7 @@
 
 mod access;
 mod batch;
+mod book;
 mod certificate;
 mod coordinator;
 mod database;
@@ -38,6 +39,7 @@ pub(super) enum Command {
     Jobs(jobs::Args),
     Status(status::Args),
     Certificate(certificate::Args),
+    Book(book::Args),
     Db(db::Args),
     Simulate(simulate::Args),
 }
@@ -55,6 +57,7 @@ impl Command {
             Self::Jobs(args) => jobs::run(&args),
             Self::Status(args) => status::run(&args),
             Self::Certificate(args) => certificate::run(&args),
+            Self::Book(args) => book::run(&args),
             Self::Db(args) => db::run(&args),
             Self::Simulate(args) => simulate::run(&args),
         };

@@ -4,6 +4,7 @@ use std::{
     cell::Cell,
     num::NonZeroUsize,
     path::PathBuf,
+    rc::Rc,
     time::{Duration, Instant},
 };
 
@@ -54,7 +55,7 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     total: bool,
 
-    /// Leave out what this database has proved
+    /// Leave out what this database has proved, and follow its books
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     db: Option<PathBuf>,
 
@@ -87,9 +88,17 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let mut forecaster = Forecaster {
         args,
         sampler: Sampler::new(&options).map_err(resources::solver_error)?,
-        store: args.db.as_deref().map(Store::open_to_read).transpose()?,
+        store: args.db.as_deref().map(Store::open_to_read).transpose()?.map(Rc::new),
         logged: Cell::new(Instant::now()),
     };
+    if let Some(store) = forecaster.store.clone() {
+        forecaster.sampler.book = Box::new(move |position| {
+            let score = store.transaction().book_score(position);
+            let score =
+                score.inspect_err(|error| tracing::warn!(%error, "planning without a book"));
+            score.ok()?.map(|score| (score.discs, score.error))
+        });
+    }
     let mut report = Report::new(&args.input, args.output);
     if args.total {
         let mut entries = Vec::new();
@@ -135,7 +144,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
 struct Forecaster<'a> {
     args: &'a Args,
     sampler: Sampler,
-    store: Option<Store>,
+    store: Option<Rc<Store>>,
     logged: Cell<Instant>,
 }
 

@@ -72,7 +72,7 @@ fn a_database_of_format_1_is_read_and_its_job_resumed() {
     assert!(
         positions("merged") == positions("copy") && positions("copy") < positions("outflank.db")
     );
-    assert!(fs::read_to_string(site.path("outflank.db/OUTFLANK")).unwrap().ends_with("format 2\n"));
+    assert!(fs::read_to_string(site.path("outflank.db/OUTFLANK")).unwrap().ends_with("format 3\n"));
 }
 
 /// Every later release must read `tests/data/format-2`, and `export-1.csv.zst`, its export.
