@@ -125,6 +125,7 @@ impl Solver {
     }
 
     /// What the table holds about `position`, without a search.
+    #[cfg(any(test, feature = "cluster"))]
     pub(crate) fn known(&self, position: &Position) -> Solution {
         crew::known(&self.tables, position)
     }
