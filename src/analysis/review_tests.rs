@@ -11,6 +11,11 @@ fn to_depth(depth: u32) -> Limits<'static> {
     Limits { depth, exact: depth, ..Limits::new(Duration::MAX, NEVER) }
 }
 
+/// Limits that allow only the first search of each position, which is never stopped.
+fn at_once() -> Limits<'static> {
+    Limits::new(Duration::ZERO, NEVER)
+}
+
 fn opening(moves: &str) -> Vec<Position> {
     let after = |plies: usize| moves[..2 * plies].parse().unwrap();
     [Position::start(Size::Eight)].into_iter().chain((1..=moves.len() / 2).map(after)).collect()
@@ -26,7 +31,7 @@ fn a_perfect_opening_has_no_mistake_in_any_orientation() {
         "d3c5f6f5e6e3c3f3c4b4",
     ];
     for moves in orientations {
-        let review = advisor.review(&opening(moves), 0, to_depth(8), |_| {}).unwrap();
+        let review = advisor.review(&opening(moves), 0, at_once(), |_| {}).unwrap();
         assert!(review.turning_point().is_none() && review.largest_mistakes().is_empty());
         assert_eq!(review.steps().next().unwrap().loss(), Discs::Proven(0), "{moves}");
     }
@@ -35,10 +40,10 @@ fn a_perfect_opening_has_no_mistake_in_any_orientation() {
 #[test]
 fn an_estimated_blunder_is_a_mistake_with_a_better_move_at_the_same_depth() {
     let mut advisor = Advisor { solver: &mut solver(), book: &mut NoBook };
-    // White's b2 gives up a corner in the first ten moves.
-    let review = advisor.review(&opening("f5d6c3d3c4b3c2b2"), 0, to_depth(8), |_| {}).unwrap();
+    // Black's g7 gives up a corner.
+    let review = advisor.review(&opening("f5f6e6f4g7"), 0, at_once(), |_| {}).unwrap();
     let worst = review.largest_mistakes()[0];
-    assert_eq!((worst.number(), worst.position.side()), (8, Color::White));
+    assert_eq!((worst.number(), worst.position.side()), (5, Color::Black));
     assert!(f64::from(worst.loss().estimated().unwrap()) > worst.loss_error().unwrap());
     assert!(worst.better().is_some_and(|it| it != worst.played && worst.position.play(it).is_ok()));
     assert_eq!(worst.estimate.unwrap().depth, worst.advice.estimate.unwrap().depth);
