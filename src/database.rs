@@ -155,6 +155,7 @@ impl Database {
         let (mut archive, mut batch) = (Archive::new(&self.0), Batch::new(budget, control));
         batch.is_serial = true;
         let together = |solver: &mut Solver, (position, question): Task, control: &Control| {
+            archive.root = Some(position);
             let prove =
                 |at: &Position, goal| Ok::<_, Cause>(archive.solve(solver, at, goal, control)?);
             let analysis = analyse(&position, question, prove)?;

@@ -50,6 +50,8 @@ mod store;
 mod terminal;
 mod train;
 #[cfg(feature = "cluster")]
+mod tree;
+#[cfg(feature = "cluster")]
 mod web;
 #[cfg(feature = "cluster")]
 mod worker;

@@ -62,7 +62,7 @@ pub(crate) trait Prover<E>: FnMut(&Position, Goal) -> Result<Solution, E> {}
 impl<E, F: FnMut(&Position, Goal) -> Result<Solution, E>> Prover<E> for F {}
 
 /// What is asked about a position.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Question {
     /// What to prove of its value.
@@ -84,13 +84,15 @@ pub(crate) struct Analysis {
     /// The bounds of each legal move for the side that plays it, best first, if asked for.
     pub moves: Option<Vec<(Move, Bounds)>>,
     pub nodes: u64,
+    /// All the search that a database has ever charged to the position.
+    pub total_nodes: Option<u64>,
     /// Whether some bound in it rests on an imported value.
     pub is_imported: bool,
 }
 
 impl From<Solution> for Analysis {
     fn from(Solution { bounds, best, nodes, is_imported }: Solution) -> Self {
-        Self { bounds, best, line: None, moves: None, nodes, is_imported }
+        Self { bounds, best, line: None, moves: None, nodes, total_nodes: None, is_imported }
     }
 }
 

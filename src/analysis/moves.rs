@@ -29,7 +29,7 @@ pub(super) fn prove_each<E>(
             (bounds, says_something.then_some(turn))
         }
     };
-    Ok(Analysis { bounds, best, line: None, moves: Some(moves), nodes: 0, is_imported: false })
+    Ok(Analysis { moves: Some(moves), ..crate::search::Solution::proven(bounds, best, 0).into() })
 }
 
 /// Adds what `solution` proves of the position and of its move. `None` if they contradict.

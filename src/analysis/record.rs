@@ -71,7 +71,7 @@ impl<'a> Record<'a> {
             seconds: 0.0,
             is_settled,
             window: None,
-            total_nodes: None,
+            total_nodes: analysis.total_nodes,
             provenance: None,
         }
     }
@@ -94,7 +94,7 @@ impl<'a> Record<'a> {
 
 impl Serialize for Record<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Analysis { bounds, best, line, moves, nodes, is_imported } = self.analysis;
+        let Analysis { bounds, best, line, moves, nodes, is_imported, .. } = self.analysis;
         let scored = |&(turn, bounds): &(Move, Bounds)| MoveJson {
             r#move: self.name(turn),
             lower: bounds.lower().discs(),

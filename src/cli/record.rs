@@ -21,7 +21,7 @@ impl Record<'_> {
 
     /// A row of the table, with the moves and the line below it if there are any.
     pub fn row(&self) -> String {
-        let Analysis { bounds, best, line, moves, nodes, is_imported } = self.analysis;
+        let Analysis { bounds, best, line, moves, nodes, is_imported, .. } = self.analysis;
         let mut text = columns([
             &self.id.to_string(),
             &self.position.empties().to_string(),
@@ -50,7 +50,7 @@ impl Record<'_> {
 
     /// The board as a diagram, and below it everything that is known.
     pub fn page(&self) -> String {
-        let Analysis { bounds, best, line, moves, nodes, is_imported } = self.analysis;
+        let Analysis { bounds, best, line, moves, nodes, is_imported, .. } = self.analysis;
         let mut text = diagram(&self.position);
         let mut field = |name: &str, value: &str| {
             let _ = write!(text, "\n{name:<7}{value}");
@@ -73,6 +73,9 @@ impl Record<'_> {
         }
         let (count, rate) = (output::count(*nodes), output::rate(*nodes, self.seconds));
         field("Nodes", &format!("{count} in {:.3} s ({rate}/s)", self.seconds));
+        if let Some(total) = self.total_nodes.filter(|total| total > nodes) {
+            field("Total", &format!("{} nodes in all runs", output::count(total)));
+        }
         text
     }
 

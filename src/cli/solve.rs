@@ -84,6 +84,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         (entry, task)
     });
     let together = |solver: &mut Solver, (position, question): Task, control: &Control| {
+        #[cfg(feature = "cluster")]
+        archive.iter_mut().for_each(|archive| archive.root = Some(position));
         let prove = |position: &Position, goal| {
             #[cfg(feature = "cluster")]
             if let Some(archive) = &mut archive {
@@ -95,6 +97,10 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         #[cfg(feature = "cluster")]
         let analysis = crate::analysis::Analysis {
             is_imported: archive.as_mut().is_some_and(|archive| archive.take_import_mark()),
+            total_nodes: archive
+                .as_ref()
+                .map(|it| it.transaction().total_nodes(&position))
+                .transpose()?,
             ..analysis
         };
         Ok(analysis)

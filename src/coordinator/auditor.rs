@@ -1,7 +1,7 @@
 //! Stands between the workers and the facts, and does not take a worker's word.
 //!
-//! It keeps the evidence of each unit, holds back a share of proofs until another worker has
-//! confirmed them, and revokes whoever two others contradict. `docs/trust.md` has the limits.
+//! It holds back a share of proofs until another worker has confirmed them, and revokes whoever
+//! two others contradict. `docs/trust.md` has the limits.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -114,7 +114,7 @@ impl Auditor {
         self.queue.reconcile(session, &[]);
     }
 
-    /// Records the evidence of a unit, and makes each of its proofs a fact, an audit or nothing.
+    /// Makes each proof of a unit a fact, an audit or nothing.
     fn screen(
         &mut self,
         scheduler: &mut Scheduler,
@@ -124,14 +124,11 @@ impl Auditor {
         origin: Origin,
     ) -> Result<(), StoreError> {
         let source = txn.source_id(&Source::worker(&worker.name, &worker.build))?;
-        let (position, mut trusted) = (report.unit.claim.position, None);
+        let position = report.unit.claim.position;
         for proof in &report.proofs {
             let is_own = *proof.position() == position;
             match self.treatment(txn, worker, &report.unit, proof)? {
-                Treatment::Trust => {
-                    trusted = trusted.or(is_own.then_some(proof));
-                    scheduler.accept(txn, proof, source)?;
-                }
+                Treatment::Trust => scheduler.accept(txn, proof, source)?,
                 Treatment::Audit(proof) => {
                     let (worker, build) = (worker.name.clone(), worker.build.clone());
                     let pending = PendingResult { proof, worker, build, nodes: report.nodes };
@@ -141,7 +138,7 @@ impl Auditor {
                 Treatment::Ignore => {}
             }
         }
-        txn.record_unit(&position, trusted, source, report.nodes)
+        Ok(())
     }
 
     /// Whatever this may trust, it audits in full with a chance of at least the share.
@@ -208,19 +205,19 @@ impl Auditor {
         audit: Audit,
         verdict: AuditVerdict,
     ) -> Result<(), StoreError> {
-        let PendingResult { proof, worker, nodes, .. } = &audit.pending;
+        let PendingResult { proof, worker, .. } = &audit.pending;
         let (position, witness) = (proof.position(), txn.source_id(&audit.pending.source())?);
         release(scheduler, txn, &audit);
         for (auditor, position, nodes) in audit.searches() {
             let auditor = txn.source_id(auditor)?;
-            txn.record_unit(&position, None, auditor, nodes)?;
+            txn.count_unit(auditor, scheduler.run(), nodes)?;
+            txn.charge(&position, scheduler.run(), nodes)?;
         }
         match (verdict, audit.dispute()) {
             (AuditVerdict::True, None) => {
                 if audit.origin == Origin::Issued {
                     txn.add_credit(worker, size(position))?;
                 }
-                txn.record_unit(position, Some(proof), witness, *nodes)?;
                 scheduler.accept(txn, proof, witness)?;
             }
             (AuditVerdict::True, Some(dispute)) => {

@@ -54,7 +54,7 @@ impl Dispatcher {
             false => Vec::new(),
         };
         let mut orders = match auditor.queue.is_busy(session) || auditor.is_swamped() {
-            true => Orders { units, cancel: scheduler.cancellations(session) },
+            true => scheduler.orders_of(session, units),
             false => scheduler.orders(txn, session, now)?,
         };
         strikes.issue(session, &mut orders.units);

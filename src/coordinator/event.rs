@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::{
     game::Position,
     schedule::{Call, Orders},
-    store::{JobId, JobState, Proof, Revocation, Revoked, Source, Suspect, Writes},
+    store::{JobId, JobState, Merged, Parcel, Proof, Revocation, Revoked, Source, Suspect, Writes},
 };
 
 /// The driver's means of replying to one request. It comes back with the [`Reply`].
@@ -36,6 +36,8 @@ pub(crate) enum Event<T> {
     /// Proofs that the coordinator's own process has made, and that are therefore not audited.
     /// They get [`Reply::Stored`] or [`Reply::Banned`].
     Proofs(Source, Vec<Proof>, T),
+    /// Part of another database, which is trusted. It gets [`Reply::Merged`] or [`Reply::Banned`].
+    Merge(Parcel, T),
     /// The driver has committed a new job.
     TakeUp(JobId),
     SetState(JobId, JobState),
@@ -51,6 +53,7 @@ pub(crate) enum Event<T> {
 pub(crate) enum Reply {
     Orders(Orders),
     Stored,
+    Merged(Merged),
     /// Nothing was stored, for this reason.
     Banned(String),
     Revoked(Revoked),

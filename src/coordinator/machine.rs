@@ -51,6 +51,8 @@ pub(crate) struct Core<T> {
     polls: LongPolls<T>,
     sweep: Sweep,
     is_sweeping: bool,
+    /// Whether it has yet to take its first step.
+    is_new: bool,
     /// The positions that operators want withdrawn, and those operators.
     withdrawals: Vec<Position>,
     revokers: Vec<T>,
@@ -80,6 +82,7 @@ impl<T: Ticket> Core<T> {
             polls: LongPolls::new(),
             sweep: Sweep::default(),
             is_sweeping: true,
+            is_new: true,
             withdrawals: Vec::new(),
             revokers: Vec::new(),
             replies: Vec::new(),
@@ -119,6 +122,9 @@ impl<T: Ticket> Core<T> {
     ) -> Result<Round<T>, StoreError> {
         let mut transaction = Transaction::new(tables);
         let txn = &mut transaction;
+        if std::mem::take(&mut self.is_new) {
+            txn.forget_old_assignments()?;
+        }
         self.work.auditor.restore(&mut self.work.scheduler, txn)?;
         for event in events {
             self.take(txn, event, now)?;
@@ -174,6 +180,16 @@ impl<T: Ticket> Core<T> {
                     let source = txn.source_id(&source)?;
                     proofs.iter().try_for_each(|proof| scheduler.accept(txn, proof, source))?;
                     self.replies.push((ticket, Reply::Stored));
+                }
+            },
+            Event::Merge(parcel, ticket) => match txn.merge(&parcel) {
+                Err(error @ StoreError::Barred(_)) => {
+                    self.replies.push((ticket, Reply::Banned(error.to_string())));
+                }
+                taken => {
+                    let (merged, tightened) = taken?;
+                    tightened.iter().try_for_each(|position| scheduler.notice(txn, position))?;
+                    self.replies.push((ticket, Reply::Merged(merged)));
                 }
             },
             Event::TakeUp(job) => scheduler.take_up(txn, job)?,

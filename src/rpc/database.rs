@@ -1,12 +1,14 @@
-//! The messages by which a database is counted, copied and cleaned.
+//! The messages by which a database is counted, copied, merged and cleaned.
 
 use super::{Invalid, list, present, required, to_wire, wire};
 use crate::store::{
-    Chunk, Contribution, FORMAT, Kinds, Layer, Revocation, Revoked, Stats, Suspect, Table,
+    Chunk, Contribution, FORMAT, Intake, Kinds, Layer, Merged, Parcel, Revocation, Revoked, Stats,
+    Suspect, Table,
 };
 
 /// The most positions that one request withdraws.
 pub(crate) const MAX_REVOKED: usize = 10_000;
+use crate::terminal::printable;
 
 /// Conversions both ways between two types with the same plain fields.
 macro_rules! alike {
@@ -137,4 +139,38 @@ pub(crate) fn suspect(suspect: Option<wire::Suspect>) -> Result<Suspect, Invalid
         wire::suspect::Name::Build(name) => Suspect::Build(name),
         wire::suspect::Name::Import(name) => Suspect::Import(name),
     })
+}
+
+impl From<Parcel> for wire::MergeRequest {
+    fn from(parcel: Parcel) -> Self {
+        Self { format: FORMAT, parcel: prost::Message::encode_to_vec(&parcel) }
+    }
+}
+
+impl TryFrom<wire::MergeRequest> for Parcel {
+    type Error = Invalid;
+
+    fn try_from(
+        wire::MergeRequest { format, parcel }: wire::MergeRequest,
+    ) -> Result<Self, Invalid> {
+        if format > FORMAT {
+            return Err(Invalid(format!(
+                "the records have format {format}; upgrade the coordinator"
+            )));
+        }
+        Self::parse(&parcel).ok_or_else(|| Invalid("the records are malformed".to_owned()))
+    }
+}
+
+impl From<Merged> for wire::MergeResponse {
+    fn from(Merged { intake, refusals }: Merged) -> Self {
+        Self { added: intake.added, known: intake.known, contradictions: refusals }
+    }
+}
+
+impl From<wire::MergeResponse> for Merged {
+    fn from(wire::MergeResponse { added, known, contradictions }: wire::MergeResponse) -> Self {
+        let refusals = Vec::from_iter(contradictions.iter().map(|text| printable(text)));
+        Self { intake: Intake { added, known, contradictions: refusals.len() as u64 }, refusals }
+    }
 }

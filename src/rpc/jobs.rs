@@ -11,7 +11,7 @@ use super::{
 use crate::{
     analysis::{Analysis, Question, Record},
     game::{Bounds, Goal, Move, Position},
-    schedule::{JobStatus, Status, WorkerStatus},
+    schedule::{JobActivity, JobStatus, Status, Waiting, WorkerStatus},
     store::{Budget, Effort, Job, JobState, Order, Problem, Submission},
 };
 
@@ -142,9 +142,22 @@ pub(crate) fn job_state(number: i32) -> Result<JobState, Invalid> {
     }
 }
 
+const WAITING: [(Waiting, wire::Waiting); 5] = [
+    (Waiting::NoWorkers, wire::Waiting::NoWorkers),
+    (Waiting::Audits, wire::Waiting::Audits),
+    (Waiting::Priority, wire::Waiting::Priority),
+    (Waiting::SetAside, wire::Waiting::SetAside),
+    (Waiting::Dispute, wire::Waiting::Dispute),
+];
+
 impl From<JobStatus> for wire::Job {
-    fn from(JobStatus { id, job, bounds, estimate, nodes_left }: JobStatus) -> Self {
+    fn from(JobStatus { id, job, bounds, estimate, nodes_left, activity }: JobStatus) -> Self {
+        let waiting = WAITING.iter().find(|(ours, _)| Some(*ours) == activity.waiting);
         Self {
+            question: activity.question.map(Into::into),
+            workers: activity.workers,
+            nodes_per_second: activity.nodes_per_second,
+            waiting: waiting.map_or(0, |&(_, theirs)| theirs.into()),
             id,
             state: wire::JobState::from(job.state()).into(),
             priority: job.priority,
@@ -166,7 +179,13 @@ impl From<JobStatus> for wire::Job {
 impl TryFrom<wire::Job> for JobStatus {
     type Error = Invalid;
 
-    fn try_from(status: wire::Job) -> Result<Self, Invalid> {
+    fn try_from(mut status: wire::Job) -> Result<Self, Invalid> {
+        let activity = JobActivity {
+            question: status.question.take().map(TryInto::try_into).transpose()?,
+            workers: status.workers,
+            nodes_per_second: status.nodes_per_second,
+            waiting: WAITING.iter().find(|(_, theirs)| *theirs == status.waiting()).map(|it| it.0),
+        };
         let wire::Job { id, priority, questions, answered, units, nodes, failure, .. } = status;
         let state = job_state(status.state)?.into();
         let job = Job {
@@ -188,6 +207,7 @@ impl TryFrom<wire::Job> for JobStatus {
             job,
             bounds,
             estimate: status.estimate,
+            activity,
             nodes_left: prediction(status.nodes_left)?,
         })
     }
@@ -207,6 +227,7 @@ pub(crate) fn answer_to_wire(position: Position, analysis: Analysis) -> wire::An
         position: Some(position.into()),
         bounds: Some(analysis.bounds.into()),
         imported: analysis.is_imported,
+        total_nodes: analysis.total_nodes,
         r#move: move_name(&position, analysis.best),
         moves: analysis
             .moves
@@ -231,6 +252,7 @@ impl TryFrom<wire::Answer> for (Position, Analysis) {
         };
         let analysis = Analysis {
             is_imported: answer.imported,
+            total_nodes: answer.total_nodes,
             bounds: bounds_of(&position, answer.bounds)?,
             best: optional_move(&position, &answer.r#move)?,
             moves: answer
@@ -292,8 +314,17 @@ impl TryFrom<wire::QuestionResult> for JobResult {
 }
 
 impl From<WorkerStatus> for wire::WorkerStatus {
-    fn from(WorkerStatus { worker, held, units, nodes, nodes_per_second }: WorkerStatus) -> Self {
-        Self { worker: Some(worker.into()), held, units, nodes, nodes_per_second }
+    fn from(status: WorkerStatus) -> Self {
+        let WorkerStatus { worker, held, units, nodes, nodes_per_second, silence } = status;
+        let silent_milliseconds = silence.map(|time| time.as_millis() as u64);
+        Self {
+            worker: Some(worker.into()),
+            held,
+            units,
+            nodes,
+            nodes_per_second,
+            silent_milliseconds,
+        }
     }
 }
 
@@ -301,17 +332,34 @@ impl TryFrom<wire::WorkerStatus> for WorkerStatus {
     type Error = Invalid;
 
     fn try_from(status: wire::WorkerStatus) -> Result<Self, Invalid> {
-        let wire::WorkerStatus { worker, held, units, nodes, nodes_per_second } = status;
-        Ok(Self { worker: required(worker, "worker")?, held, units, nodes, nodes_per_second })
+        let wire::WorkerStatus { worker, held, units, nodes, nodes_per_second, .. } = status;
+        let silence = status.silent_milliseconds.map(Duration::from_millis);
+        Ok(Self {
+            worker: required(worker, "worker")?,
+            held,
+            units,
+            nodes,
+            nodes_per_second,
+            silence,
+        })
     }
 }
 
 impl From<Status> for wire::GetStatusResponse {
     fn from(
-        Status { workers, jobs, ready_units, nodes_left, audits, disputes, set_aside }: Status,
+        Status { workers, lost, jobs, ready_units, nodes_left, audits, disputes, set_aside }: Status,
     ) -> Self {
         let (workers, jobs, set_aside) = (to_wire(workers), to_wire(jobs), to_wire(set_aside));
-        Self { workers, jobs, ready_units, nodes_left, audits, disputes, set_aside }
+        Self {
+            workers,
+            lost: to_wire(lost),
+            jobs,
+            ready_units,
+            nodes_left,
+            audits,
+            disputes,
+            set_aside,
+        }
     }
 }
 
@@ -321,6 +369,7 @@ impl TryFrom<wire::GetStatusResponse> for Status {
     fn try_from(status: wire::GetStatusResponse) -> Result<Self, Invalid> {
         Ok(Self {
             workers: list(status.workers, usize::MAX, "workers")?,
+            lost: list(status.lost, usize::MAX, "lost")?,
             jobs: list(status.jobs, usize::MAX, "jobs")?,
             ready_units: status.ready_units,
             audits: status.audits,

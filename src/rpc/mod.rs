@@ -13,6 +13,7 @@ mod spool;
 mod tests;
 mod tls;
 mod tokens;
+mod tree;
 mod upload;
 mod work;
 
@@ -59,7 +60,10 @@ pub(crate) fn unique_number() -> u64 {
 }
 
 /// Converts a field that must be present.
-fn required<W, T: TryFrom<W, Error = Invalid>>(field: Option<W>, name: &str) -> Result<T, Invalid> {
+pub(crate) fn required<W, T: TryFrom<W, Error = Invalid>>(
+    field: Option<W>,
+    name: &str,
+) -> Result<T, Invalid> {
     present(field, name)?.try_into()
 }
 

@@ -203,8 +203,9 @@ impl TryFrom<wire::ExchangeRequest> for Call {
 }
 
 impl From<Orders> for wire::ExchangeResponse {
-    fn from(Orders { units, cancel }: Orders) -> Self {
-        Self { units: to_wire(units), cancel }
+    fn from(Orders { units, cancel, longest_unit }: Orders) -> Self {
+        let longest_unit_milliseconds = longest_unit.map(|time| time.as_millis() as u64);
+        Self { units: to_wire(units), cancel, longest_unit_milliseconds }
     }
 }
 
@@ -215,6 +216,10 @@ impl TryFrom<wire::ExchangeResponse> for Orders {
         if response.cancel.len() > MAX_HELD {
             return Err(Invalid(format!("`cancel` has more than {MAX_HELD} items")));
         }
-        Ok(Self { units: list(response.units, MAX_HELD, "units")?, cancel: response.cancel })
+        Ok(Self {
+            units: list(response.units, MAX_HELD, "units")?,
+            cancel: response.cancel,
+            longest_unit: response.longest_unit_milliseconds.map(Duration::from_millis),
+        })
     }
 }

@@ -18,7 +18,10 @@ use super::{
     step::{Doubt, PlanStep, WorkState},
     task::EntryTask,
 };
-use crate::store::{Effort, Entry, Job, JobId, JobState, Order, StoreError, Transaction};
+use crate::{
+    game::Position,
+    store::{Effort, Entry, Job, JobId, JobState, Order, StoreError, Transaction},
+};
 
 /// Entries are admitted until this many wait for a worker, so the window grows with the cluster.
 const WAITING: usize = 64;
@@ -164,15 +167,18 @@ impl ActiveJob {
         self.reservations.release(unit);
     }
 
-    /// Counts search that `unit` did for `entry`, with its time if it has ended.
-    pub fn charge(&mut self, entry: u64, unit: u64, nodes: u64, finished_in: Option<Duration>) {
-        self.record.units += u64::from(finished_in.is_some());
-        self.record.nodes = self.record.nodes.saturating_add(nodes);
+    /// The position of `entry`, which is in the window.
+    pub fn position_of(&self, entry: u64) -> Position {
+        self.tasks[&entry].position()
+    }
+
+    /// Counts search that `unit` did for `entry`. Returns `false` if that is not in the window.
+    pub fn charge(&mut self, entry: u64, unit: u64, nodes: u64, time: Duration) -> bool {
         self.reservations.spend(unit, nodes);
-        if let Some(task) = self.tasks.get_mut(&entry) {
-            task.charge(nodes, finished_in.unwrap_or_default());
-            self.unsaved.insert(entry);
-        }
+        let Some(task) = self.tasks.get_mut(&entry) else { return false };
+        task.charge(nodes, time);
+        self.unsaved.insert(entry);
+        true
     }
 
     /// Changes the state. A job that does not run keeps nothing in the graph.

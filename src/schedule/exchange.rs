@@ -3,16 +3,19 @@
 use std::time::Duration;
 
 use super::{
-    Call, MAX_HELD, Orders, Report, Scheduler, SessionId, Unit,
+    Call, MAX_HELD, Orders, Report, Scheduler, SessionId, Unit, UnitSizes,
     active_job::Owner,
     descent::{Errand, Leaf},
     graph::NodeError,
-    lease_table::{Charge, Purpose},
+    lease_holder::Purpose,
     model::OVERRUN_REST,
     node_info::NodeId,
-    sizes::UnitLimits,
+    sizes::{Sizing, UnitLimits},
 };
-use crate::store::{Hint, Proof, SourceId, StoreError, Transaction};
+use crate::{
+    game::Position,
+    store::{Hint, Proof, SourceId, StoreError, Transaction},
+};
 
 impl Scheduler {
     /// Takes in a worker's call, except for its proofs: the caller passes those that it trusts to
@@ -25,9 +28,10 @@ impl Scheduler {
     ) -> Result<bool, StoreError> {
         let is_current = !self.leases.is_overtaken(call);
         if is_current {
-            let (charges, adopted) = self.leases.hear(call, now);
-            charges.into_iter().for_each(|charge| self.charge(charge, call));
-            for Unit { claim, .. } in adopted {
+            let (finished, adopted) = self.leases.hear(call, now);
+            finished.into_iter().for_each(|(report, purpose)| self.calibrate(report, purpose));
+            for Unit { id, claim, .. } in adopted {
+                self.trace(txn, call.worker.session, id)?;
                 let is_open = match txn.fact(&claim.position) {
                     Err(error) if error.is_contradiction() => false,
                     fact => !claim.goal.is_settled_by(fact?.bounds),
@@ -37,38 +41,20 @@ impl Scheduler {
                 }
             }
         }
+        self.charge_call(txn, call)?;
         call.reports.iter().try_for_each(|report| self.absorb(txn, report))?;
         Ok(is_current)
     }
 
-    /// Counts search for its job, and corrects the models by a unit that has run its course.
-    fn charge(&mut self, Charge { unit, node, purpose, nodes, report }: Charge, call: &Call) {
-        let report = report.map(|place| &call.reports[place]);
-        let verdict = report.and_then(Report::verdict);
-        let owner = purpose.map(|purpose| purpose.owner);
-        if let Some(owner) = owner.or_else(|| self.graph.owners_above(node).pop_first())
-            && let Some(job) = self.jobs.get_mut(&owner.job)
-        {
-            job.charge(owner.entry, unit, nodes, report.map(|report| report.time));
-            job.record.proved += u64::from(verdict.is_some());
-            // Otherwise a mere heartbeat need not be planned for, or written.
-            self.graph
-                .woken
-                .extend((job.record.budget.limits_nodes() && nodes > 0).then_some(owner));
-        }
-        if let (Some(report), Some(Purpose { target, expectation: Some(expected), .. })) =
-            (report, purpose)
-        {
-            let (model, nodes) = (&mut self.graph.planner.model, report.nodes as f64);
-            if let Some(bounds) = verdict {
-                model.learn_cost(expected, nodes, target);
-                model.learn_outcome(
-                    expected,
-                    bounds.lower().discs() >= report.unit.claim.goal.beta(),
-                );
-            } else if !report.opinions.is_empty() {
-                model.learn_cost(expected, nodes * (1.0 + OVERRUN_REST), target);
-            }
+    /// Corrects the models by a unit that has run its course.
+    fn calibrate(&mut self, report: &Report, Purpose { target, expectation, .. }: Purpose) {
+        let Some(expected) = expectation else { return };
+        let (model, nodes) = (&mut self.graph.planner.model, report.nodes as f64);
+        if let Some(bounds) = report.verdict() {
+            model.learn_cost(expected, nodes, target);
+            model.learn_outcome(expected, bounds.lower().discs() >= report.unit.claim.goal.beta());
+        } else if !report.opinions.is_empty() {
+            model.learn_cost(expected, nodes * (1.0 + OVERRUN_REST), target);
         }
     }
 
@@ -109,6 +95,11 @@ impl Scheduler {
         source: SourceId,
     ) -> Result<(), StoreError> {
         self.learn(txn, proof, source).or_else(|fault| self.block(txn, None, fault))
+    }
+
+    /// Tells the plan that the stored bounds of `position` have been tightened from outside.
+    pub fn notice(&mut self, txn: &mut Transaction, position: &Position) -> Result<(), StoreError> {
+        self.graph.refresh(txn, position).or_else(|fault| self.block(txn, None, fault))
     }
 
     fn learn(
@@ -152,6 +143,7 @@ impl Scheduler {
             let UnitLimits { proof_nodes, scout_nodes } = leaf.limits;
             let unit = Unit { id: self.next_unit, claim: leaf.claim, proof_nodes, scout_nodes };
             self.next_unit = self.next_unit.wrapping_add(1);
+            self.assign(txn, &unit, purpose.owner, &leaf.trail);
             self.leases.grant(session, &unit, purpose, leaf.trail);
             self.jobs
                 .entry(purpose.owner.job)
@@ -161,7 +153,13 @@ impl Scheduler {
             // What follows a scout depends on it, and is best left to a worker that knows the result.
             room = room.filter(|_| scout_nodes == 0);
         }
-        Ok(Orders { units, cancel: self.leases.cancellations(session) })
+        Ok(self.orders_of(session, units))
+    }
+
+    /// The orders that give a worker `units`, and stop those that it should.
+    pub fn orders_of(&mut self, session: SessionId, units: Vec<Unit>) -> Orders {
+        let longest_unit = self.settings.unit_time.and_then(UnitSizes::longest);
+        Orders { units, cancel: self.leases.cancellations(session), longest_unit }
     }
 
     /// The best free leaf for a worker in the most urgent job. Only the first of a bundle may be
@@ -182,7 +180,11 @@ impl Scheduler {
             let last = self.leases.trail(session).filter(|(owner, _)| owner.job == id);
             let (entry, roots, most_doubt) = job.entry_for(last.map(|(owner, _)| owner.entry));
             let (sizing, spent) = (self.graph.planner.sizing, job.record.nodes as f64);
-            let targets = sizing.targets(spent, job.nodes_left());
+            let sizes = self.settings.unit_time.map_or(sizing.sizes, |time| {
+                let (threads, speed) = self.leases.capacity(session);
+                sizing.sizes.for_worker(threads, speed, time)
+            });
+            let targets = Sizing { sizes, ..sizing }.targets(spent, job.nodes_left());
             // A claim that the budget cannot finish is split, so that its parts are kept.
             let allowances = [job.allowance(), job.allowance_of(entry)].into_iter().flatten();
             let left =

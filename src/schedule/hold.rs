@@ -1,6 +1,6 @@
 //! Positions that the scheduler is told to leave alone, as if a worker held them.
 
-use super::{Scheduler, SessionId, node_info::NodeId};
+use super::{Scheduler, node_info::NodeId};
 use crate::{
     game::Position,
     search::Estimate,
@@ -38,11 +38,6 @@ impl Scheduler {
         let hint = txn.hint(position)?.unwrap_or(Hint::new(Estimate { discs, best }, 0));
         txn.set_hint(position, Hint { is_split: true, ..hint });
         self.graph.refresh(txn, position).or_else(|fault| self.block(txn, None, fault))
-    }
-
-    /// The orders for a worker that is busy with something else: the units that it should stop.
-    pub fn cancellations(&mut self, session: SessionId) -> Vec<u64> {
-        self.leases.cancellations(session)
     }
 
     /// The positions on hold for one reason, in order.

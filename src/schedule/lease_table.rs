@@ -5,58 +5,33 @@
 //! expiry or a restart.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     time::Duration,
 };
 
 use rustc_hash::FxHashMap;
 
 use super::{
-    Call, Hold, SessionId, Unit, WorkerInfo, WorkerStatus, active_job::Owner, model::Expectation,
-    node_info::NodeId, step::NodeAim,
+    Call, Hold, Report, SessionId, Unit, WorkerInfo,
+    active_job::Owner,
+    lease_holder::{Lease, LeaseHolder, Purpose},
+    node_info::NodeId,
+    step::NodeAim,
 };
-use crate::game::{Goal, Position};
+use crate::{
+    game::{Goal, Position},
+    store::JobId,
+};
 
-/// The seconds over which a worker's speed is averaged.
-const SPEED_MEMORY: f64 = 5.0;
+/// The most lost workers that are remembered.
+const MOST_LOST: usize = 100;
 
-/// Why a unit was issued. An adopted one has no such record.
-#[derive(Clone, Copy)]
-pub(super) struct Purpose {
-    pub owner: Owner,
-    pub target: f64,
-    pub expectation: Option<Expectation>,
-}
-
-/// Search that a worker has told of, to be counted for the entry that wanted it.
-pub(super) struct Charge {
+/// A lease that has ended, with the nodes that its worker last told of.
+pub(super) struct Ended {
     pub unit: u64,
-    pub node: NodeId,
-    pub purpose: Option<Purpose>,
     pub nodes: u64,
-    /// The place in the call of the unit's report, if this is the last of it.
-    pub report: Option<usize>,
-}
-
-struct Lease {
-    node: NodeId,
-    goal: Goal,
-    purpose: Option<Purpose>,
-    nodes: u64,
-}
-
-struct LeaseHolder {
-    info: WorkerInfo,
-    sequence: u64,
-    heard: Duration,
-    has_left: bool,
-    leases: BTreeMap<u64, Lease>,
-    /// The entry of its last unit, and the way from there.
-    trail: Option<(Owner, Vec<NodeAim>)>,
-    units: u64,
-    nodes: u64,
-    /// Nodes and seconds, both decaying with age.
-    recent: (f64, f64),
+    /// Whether its worker fell silent, rather than gave it up.
+    pub is_lost: bool,
 }
 
 #[derive(Default)]
@@ -74,6 +49,10 @@ pub(super) struct LeaseTable {
     pub changed: Vec<NodeId>,
     /// Units whose leases have ended, with the entries that they were issued for.
     pub released: Vec<(u64, Owner)>,
+    /// Leases that have ended, and whose last nodes are yet to be charged.
+    pub ended: Vec<Ended>,
+    /// The latest workers that fell silent for longer than their leases, the oldest first.
+    pub lost: VecDeque<LeaseHolder>,
     /// Workers that have units to cancel and have not been told.
     pub alerts: BTreeSet<SessionId>,
 }
@@ -120,13 +99,19 @@ impl LeaseTable {
         self.workers.get(&call.worker.session).is_some_and(|known| call.sequence <= known.sequence)
     }
 
-    /// Brings the caller's leases into line with what it holds. Returns what it has spent, and the
-    /// units that were adopted.
-    pub fn hear(&mut self, call: &Call, now: Duration) -> (Vec<Charge>, Vec<Unit>) {
+    /// Brings the caller's leases into line with what it holds. Returns its reports on the units
+    /// issued to it, and the units that were adopted.
+    pub fn hear<'a>(
+        &mut self,
+        call: &'a Call,
+        now: Duration,
+    ) -> (Vec<(&'a Report, Purpose)>, Vec<Unit>) {
         let session = call.worker.session;
-        let worker =
-            self.workers.entry(session).or_insert_with(|| LeaseHolder::new(&call.worker, now));
-        let charges = worker.charges(call, now);
+        let worker = self.workers.entry(session).or_insert_with(|| {
+            self.lost.retain(|lost| lost.info.session != session);
+            LeaseHolder::new(&call.worker, now)
+        });
+        let finished = worker.hear(call, now);
         self.present = self.present + usize::from(worker.has_left) - usize::from(call.is_leaving);
         (worker.sequence, worker.has_left) = (call.sequence, call.is_leaving);
 
@@ -138,9 +123,9 @@ impl LeaseTable {
             });
             worker.leases.insert(unit.id, lease);
         }
-        self.release(session, &earlier);
+        self.release(session, &earlier, false);
         adopted.iter().for_each(|unit| self.contest(session, unit.id));
-        (charges, adopted)
+        (finished, adopted)
     }
 
     /// Makes a lease the wanted one on its position, unless another has come further.
@@ -156,8 +141,9 @@ impl LeaseTable {
         }
     }
 
-    fn release(&mut self, session: SessionId, leases: &BTreeMap<u64, Lease>) {
+    fn release(&mut self, session: SessionId, leases: &BTreeMap<u64, Lease>, is_lost: bool) {
         for (&unit, lease) in leases {
+            self.ended.push(Ended { unit, nodes: lease.nodes, is_lost });
             self.released.extend(lease.purpose.map(|purpose| (unit, purpose.owner)));
             if self.holders.get(&lease.node) == Some(&(session, unit)) {
                 self.holders.remove(&lease.node);
@@ -174,11 +160,15 @@ impl LeaseTable {
         let silent = self.workers.iter().filter(|(_, worker)| worker.heard < deadline);
         let mut lost = Vec::new();
         for session in Vec::from_iter(silent.map(|(&session, _)| session)) {
-            let worker = self.workers.remove(&session).expect("it was just found");
-            self.release(session, &worker.leases);
+            let mut worker = self.workers.remove(&session).expect("it was just found");
+            self.release(session, &std::mem::take(&mut worker.leases), true);
             self.alerts.remove(&session);
-            lost.extend((!worker.has_left).then_some(worker.info));
+            if !worker.has_left {
+                lost.push(worker.info.clone());
+                self.lost.push_back(worker);
+            }
         }
+        self.lost.drain(..self.lost.len().saturating_sub(MOST_LOST));
         self.present -= lost.len();
         self.oldest = self.workers.values().map(|worker| worker.heard).min().unwrap_or(deadline);
         lost
@@ -218,66 +208,23 @@ impl LeaseTable {
         unwanted.map(|(&id, _)| id).collect()
     }
 
-    pub fn status(&self) -> Vec<WorkerStatus> {
-        let status = |worker: &LeaseHolder| WorkerStatus {
-            worker: worker.info.clone(),
-            held: worker.leases.len() as u64,
-            units: worker.units,
-            nodes: worker.nodes,
-            nodes_per_second: (worker.recent.0 / worker.recent.1.max(0.01)) as u64,
-        };
-        self.workers.values().filter(|worker| !worker.has_left).map(status).collect()
-    }
-}
-
-impl Lease {
-    fn new(unit: &Unit, purpose: Option<Purpose>, nodes: u64) -> Self {
-        Self { node: NodeId::of(&unit.claim.position), goal: unit.claim.goal, purpose, nodes }
-    }
-}
-
-impl LeaseHolder {
-    /// One that is yet to be counted as present.
-    fn new(info: &WorkerInfo, now: Duration) -> Self {
-        let (sequence, leases, trail, units, nodes, recent) = Default::default();
-        Self {
-            info: info.clone(),
-            sequence,
-            heard: now,
-            has_left: true,
-            leases,
-            trail,
-            units,
-            nodes,
-            recent,
-        }
+    /// The workers that have not left.
+    pub fn present(&self) -> impl Iterator<Item = &LeaseHolder> {
+        self.workers.values().filter(|worker| !worker.has_left)
     }
 
-    /// Takes in the progress that `call` tells of.
-    fn charges(&mut self, call: &Call, now: Duration) -> Vec<Charge> {
-        let reports = call.reports.iter().enumerate();
-        let finished = reports.map(|(place, report)| (report.unit.id, report.nodes, Some(place)));
-        let running = call.held.iter().map(|(unit, nodes)| (unit.id, *nodes, None));
-        let (mut charges, mut spent) = (Vec::new(), 0_u64);
-        for (id, total, report) in finished.chain(running) {
-            let Some(lease) = self.leases.get_mut(&id) else { continue };
-            let nodes = total.saturating_sub(lease.nodes);
-            lease.nodes += nodes;
-            spent = spent.saturating_add(nodes);
-            self.units += u64::from(report.is_some());
-            charges.push(Charge {
-                unit: id,
-                node: lease.node,
-                purpose: lease.purpose,
-                nodes,
-                report,
-            });
-        }
-        let seconds = now.saturating_sub(self.heard).as_secs_f64();
-        let kept = (-seconds / SPEED_MEMORY).exp();
-        self.recent = (self.recent.0 * kept + spent as f64, self.recent.1 * kept + seconds);
-        self.nodes = self.nodes.saturating_add(spent);
-        self.heard = now;
-        charges
+    /// The threads of a worker that is present, and the nodes that it searches in a second.
+    pub fn capacity(&self, session: SessionId) -> (u32, f64) {
+        let worker = &self.workers[&session];
+        (worker.info.threads, worker.proving_speed())
+    }
+
+    pub fn job_of(&self, session: SessionId, unit: u64) -> Option<JobId> {
+        self.workers.get(&session)?.leases.get(&unit)?.job
+    }
+
+    pub fn set_job(&mut self, session: SessionId, unit: u64, job: Option<JobId>) {
+        let lease = self.workers.get_mut(&session).and_then(|worker| worker.leases.get_mut(&unit));
+        lease.into_iter().for_each(|lease| lease.job = job);
     }
 }

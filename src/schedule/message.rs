@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::model::OVERRUN_REST;
+use super::{JobActivity, model::OVERRUN_REST};
 use crate::{
     game::{Bounds, Position},
     search::Estimate,
@@ -115,6 +115,8 @@ pub(crate) struct Orders {
     pub units: Vec<Unit>,
     /// The ids of held units that are no longer needed.
     pub cancel: Vec<u64>,
+    /// How long a unit may be searched, if the coordinator says.
+    pub longest_unit: Option<Duration>,
 }
 
 /// A job and how far it has come.
@@ -128,6 +130,7 @@ pub(crate) struct JobStatus {
     pub estimate: Option<i32>,
     /// A rough prediction of the search that it still needs, if it is running.
     pub nodes_left: f64,
+    pub activity: JobActivity,
 }
 
 /// A worker and what it has done.
@@ -138,12 +141,16 @@ pub(crate) struct WorkerStatus {
     pub units: u64,
     pub nodes: u64,
     pub nodes_per_second: u64,
+    /// The time since it was last heard, if it has missed several heartbeats.
+    pub silence: Option<Duration>,
 }
 
 /// The state of the whole cluster.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Status {
     pub workers: Vec<WorkerStatus>,
+    /// The latest workers whose leases ran out, the newest first.
+    pub lost: Vec<WorkerStatus>,
     /// The jobs that are running or paused.
     pub jobs: Vec<JobStatus>,
     pub ready_units: u64,

@@ -15,6 +15,7 @@
 //!
 //! [`Proof`]: crate::store::Proof
 
+mod accounts;
 mod active_job;
 mod blocked;
 mod budget;
@@ -25,6 +26,7 @@ mod descent;
 mod exchange;
 mod graph;
 mod hold;
+mod lease_holder;
 mod lease_table;
 mod message;
 mod model;
@@ -32,6 +34,7 @@ mod node_info;
 mod order;
 #[cfg(test)]
 mod policy_tests;
+mod progress;
 mod repair;
 #[cfg(test)]
 pub(crate) mod rig;
@@ -49,5 +52,6 @@ pub(crate) use message::{
     WorkerInfo, WorkerStatus,
 };
 pub(crate) use model::shallow_eval;
+pub(crate) use progress::{JobActivity, Waiting};
 pub(crate) use scheduler::{Scheduler, Settings};
 pub(crate) use sizes::{UnitSizes, is_clear};

@@ -27,6 +27,11 @@ impl NodeId {
     pub fn of(position: &Position) -> Self {
         Self(position.empties() as u8, position.canonical().0)
     }
+
+    /// The canonical position.
+    pub fn position(self) -> Position {
+        self.1
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

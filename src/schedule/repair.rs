@@ -12,7 +12,7 @@ use super::{
     step::{Doubt, NodeAim, PlanStep, StepRole, WorkState},
 };
 use crate::{
-    game::Position,
+    game::{Bounds, Position},
     search::Outlook,
     store::{Hint, Prediction, Proof, SourceId, StoreError, Transaction},
 };
@@ -190,7 +190,7 @@ impl Graph {
         has_changed
     }
 
-    /// Deletes the hints on the leaves just below `id`, whose last claims are `settled`.
+    /// Deletes the hints just below `id`, whose last claims are `settled`.
     fn forget_hints(&self, txn: &mut Transaction, id: NodeId, settled: &[NodeAim]) {
         let node = &self.nodes[&id];
         let estimate = node.info.hint.estimate.discs;
@@ -199,8 +199,11 @@ impl Graph {
         };
         if node.info.bounds.value().is_some() || !settled.iter().any(is_near) {
             let children = node.children.iter().map(|(_, child)| &self.nodes[child]);
-            for child in children.filter(|child| !child.info.hint.is_split) {
-                if child.parents.len() == 1 && child.owners.is_empty() {
+            for child in children {
+                // A proof that was begun and dropped can be found again only through its hint.
+                let is_open = child.info.bounds == Bounds::unknown(child.info.position.size());
+                let is_resumable = child.info.hint.is_split && is_open;
+                if !is_resumable && child.parents.len() == 1 && child.owners.is_empty() {
                     txn.forget_hint(&child.info.position);
                 }
             }

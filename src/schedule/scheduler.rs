@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     game::Position,
-    store::{JobId, JobState, StoreError, Transaction},
+    store::{JobId, JobState, RunId, StoreError, Transaction},
 };
 
 /// The entries that one round may admit, so that a long job that the database already answers does
@@ -33,7 +33,10 @@ pub(crate) struct Settings {
     /// How long a silent worker keeps its units.
     pub lease: Duration,
     pub sizes: UnitSizes,
-    /// Units are numbered from here. It must be far from the numbers of earlier runs.
+    /// How long a full-sized unit should take its worker. With it, `sizes` scale with each worker.
+    pub unit_time: Option<Duration>,
+    /// Units are numbered from here. It must be far from the numbers of earlier runs, and also
+    /// names this run in the stored costs.
     pub first_unit: u64,
     /// Whether stored jobs that were running go on. If not they count as paused, for this run only.
     pub resumes_jobs: bool,
@@ -48,6 +51,7 @@ impl Settings {
         Self {
             lease,
             sizes: UnitSizes::default(),
+            unit_time: None,
             first_unit: 0,
             resumes_jobs: true,
             fold_from: 1 << 16,
@@ -71,7 +75,7 @@ pub(crate) struct Scheduler {
     /// Jobs that may have entries to admit, a record to save or a new place in the queue.
     pub(super) restless: BTreeSet<JobId>,
     /// The jobs that were told to run, if stored ones do not run by themselves.
-    started: BTreeSet<JobId>,
+    pub(super) started: BTreeSet<JobId>,
     /// The entries that wait for a dispute to be settled.
     pub(super) blocked: BTreeMap<Owner, Obstacle>,
     /// The date as last told, and those at which jobs must be looked at for their deadlines.
@@ -81,6 +85,8 @@ pub(crate) struct Scheduler {
     ended: Vec<(JobId, JobState)>,
     pub(super) graph: Graph,
     fold_at: usize,
+    /// The time at which leases were last looked at.
+    pub(super) now: Duration,
     pub(super) leases: LeaseTable,
 }
 
@@ -103,6 +109,7 @@ impl Scheduler {
             started: BTreeSet::new(),
             blocked: BTreeMap::new(),
             date: 0,
+            now: Duration::ZERO,
             alarms: BTreeSet::new(),
             ended: Vec::new(),
             graph: Graph::new(planner, Box::new(shallow_eval)),
@@ -147,6 +154,11 @@ impl Scheduler {
         Ok(())
     }
 
+    /// The name of this run in the stored costs.
+    pub fn run(&self) -> RunId {
+        self.settings.first_unit
+    }
+
     /// Whether it gave `unit` to the worker, which still has the lease.
     pub fn has_issued(&self, session: SessionId, unit: &Unit) -> bool {
         self.leases.has_issued(session, unit)
@@ -171,6 +183,7 @@ impl Scheduler {
 
     /// Takes back the units of workers that have been silent for too long, and names the workers.
     pub fn expire(&mut self, now: Duration) -> Vec<WorkerInfo> {
+        self.now = now;
         self.leases.expire(now.saturating_sub(self.settings.lease))
     }
 
@@ -216,6 +229,7 @@ impl Scheduler {
             && abandoned.is_empty()
             && self.leases.changed.is_empty()
             && self.leases.released.is_empty()
+            && self.leases.ended.is_empty()
     }
 
     /// Makes the plan, the leases, the jobs' records and the queue agree with each other.
@@ -228,6 +242,7 @@ impl Scheduler {
         self.graph.planner.sizing.workers = self.leases.count();
         let mut unfilled = Vec::new();
         loop {
+            self.charge_ended(txn)?;
             self.forget_loosened(txn);
             self.leases.changed.drain(..).for_each(|node| self.graph.wake_parents(node));
             for (unit, owner) in self.leases.released.drain(..) {

@@ -3,6 +3,8 @@
 //! A predicted cost is often wrong by a factor of three. Too high, and a claim is split needlessly;
 //! too low, and its unit overruns and is split then.
 
+use std::time::Duration;
+
 use crate::{game::Size, store::Hint};
 
 /// What is left of a job is cut into about this many full-sized units for each worker.
@@ -19,6 +21,9 @@ const OVERRUN_FACTOR: f64 = 4.0;
 /// Where entries compete by cost, a unit is stopped at this many times its own predicted cost, or
 /// the price of the next entry if that is more.
 const YIELD_FACTOR: f64 = 3.0;
+/// The largest target stays within these, whatever speed a worker reports.
+const LEAST_NODES: f64 = 1e3;
+const MOST_NODES: f64 = 1e16;
 /// Units travel together up to this share of the target.
 const BUNDLE_SHARE: f64 = 0.25;
 
@@ -53,6 +58,21 @@ pub(crate) struct UnitSizes {
 }
 
 impl UnitSizes {
+    /// The default time that a full-sized unit should take.
+    pub const TIME: Duration = Duration::from_secs(30);
+
+    /// These sizes for a worker of `threads` that searches `speed` nodes a second.
+    pub(super) fn for_worker(self, threads: u32, speed: f64, time: Duration) -> Self {
+        let largest = (speed * time.as_secs_f64()).clamp(LEAST_NODES, MOST_NODES);
+        Self { smallest: (self.smallest * f64::from(threads.max(1))).min(largest), largest }
+    }
+
+    /// The time after which a unit that should take `time` is stopped, unless a worker's own limit,
+    /// which suits the default, is enough.
+    pub(super) fn longest(time: Duration) -> Option<Duration> {
+        (time > Self::TIME).then(|| time.mul_f64(OVERRUN_FACTOR))
+    }
+
     /// The target at the start of a job of `nodes`, for two workers.
     pub fn usual(self, nodes: f64) -> f64 {
         Sizing { sizes: self, workers: 2 }.targets(0.0, nodes).sure
@@ -218,6 +238,15 @@ impl Sizing {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_full_sized_unit_takes_any_worker_the_same_time() {
+        for (threads, speed) in [(1, 1e6), (1, 4e7), (64, 2e9)] {
+            let sizes = UnitSizes::default().for_worker(threads, speed, UnitSizes::TIME);
+            assert_eq!(Sizing { sizes, workers: 100 }.targets(0.0, 1e18).sure / speed, 30.0);
+            assert_eq!(sizes.smallest, 2e6 * f64::from(threads));
+        }
+    }
 
     #[test]
     fn a_larger_cluster_ends_a_job_with_no_more_reports_a_second() {

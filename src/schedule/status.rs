@@ -13,9 +13,14 @@ impl Scheduler {
         else {
             return Ok(None);
         };
+        let shown = if job.first_open < job.entries { job.first_open } else { 0 };
+        let entry = (shown < job.entries).then(|| txn.entry(id, shown)).transpose()?;
+        let activity = self.activity_of(id, entry.map(|entry| (entry.id, entry.problem)));
         let (mut bounds, mut estimate) = (None, None);
-        if job.first_open < job.entries && !txn.is_revoking()? {
-            let position = txn.entry(id, job.first_open)?.problem.position;
+        if let Some(entry) = entry.filter(|_| job.first_open < job.entries)
+            && !txn.is_revoking()?
+        {
+            let position = entry.problem.position;
             bounds = match txn.solution(&position) {
                 Ok(solution) => Some(solution.bounds),
                 Err(error) if error.is_contradiction() => None,
@@ -26,20 +31,18 @@ impl Scheduler {
             });
         }
         let nodes_left = open.filter(|job| job.is_running()).map_or(0.0, ActiveJob::nodes_left);
-        Ok(Some(JobStatus { id, job, bounds, estimate, nodes_left }))
+        Ok(Some(JobStatus { id, job, bounds, estimate, nodes_left, activity }))
     }
 
     /// The state of the cluster, in which `audits` results wait to be confirmed.
     pub fn status(&self, txn: &Transaction, audits: u64) -> Result<Status, StoreError> {
         let jobs = self.jobs.keys().filter_map(|&id| self.job(txn, id).transpose());
         let jobs: Vec<_> = jobs.collect::<Result<_, _>>()?;
-        let within_budget = |JobStatus { job, nodes_left, .. }: &JobStatus| {
-            let allowed = job.budget.max_nodes.map(|most| most.saturating_sub(job.nodes));
-            allowed.map_or(*nodes_left, |allowed| nodes_left.min(allowed as f64))
-        };
-        let nodes_left = jobs.iter().map(within_budget).sum();
+        let nodes_left = jobs.iter().map(JobStatus::nodes_allowed).sum();
+        let (workers, lost) = self.workers();
         Ok(Status {
-            workers: self.leases.status(),
+            workers,
+            lost,
             jobs,
             ready_units: self.ready(),
             nodes_left,

@@ -10,7 +10,10 @@ use super::{
     order::Offer,
     step::{PlanStep, WorkState},
 };
-use crate::store::{Effort, Entry, Transaction};
+use crate::{
+    game::Position,
+    store::{Effort, Entry, Transaction},
+};
 
 /// A claim that is yet to be scouted may turn out this many times cheaper than it looks.
 const LUCK: f64 = 64.0;
@@ -43,6 +46,10 @@ impl EntryTask {
     pub fn charge(&mut self, nodes: u64, time: Duration) {
         self.effort.nodes = self.effort.nodes.saturating_add(nodes);
         self.effort.time = self.effort.time.saturating_add(time);
+    }
+
+    pub fn position(&self) -> Position {
+        self.entry.problem.position
     }
 
     /// All that its job has spent on it.

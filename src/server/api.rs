@@ -15,6 +15,7 @@ use crate::{
     rpc::{Invalid, JobResult, MAX_QUERY, MAX_QUESTIONS, Upload},
     schedule::{JobStatus, Status},
     store::{JobId, JobState, Problem, Proof, Source, Store, StoreError, Submission, Transaction},
+    tree::{self, Tree},
 };
 
 /// The most jobs or results in one reply.
@@ -107,9 +108,15 @@ impl Api {
         }
         self.look_up(move |txn| {
             let problems = positions.into_iter().map(|position| Problem::lookup(position, line));
-            problems.map(|problem| txn.answer(&problem)).collect()
+            problems.map(|problem| txn.answer_with_cost(&problem)).collect()
         })
         .await
+    }
+
+    /// The proof of `problem` as it stands, `depth` moves deep, with its workers.
+    pub async fn tree(&self, problem: Problem, depth: u32) -> Result<Tree, ServiceError> {
+        let activity = self.event_loop.read(|scheduler, txn| scheduler.activity(txn)).await??;
+        self.look_up(move |txn| tree::read(txn, &problem, depth, &activity)).await
     }
 
     /// Stores `proofs` that this process has made. They are on disk when it returns, and running
@@ -207,7 +214,8 @@ impl Api {
                 let entry = txn.entry(id, index)?;
                 let Problem { position, question } = entry.problem;
                 let effort = entry.effort.unwrap_or(entry.spent);
-                let analysis = Analysis { nodes: effort.nodes, ..txn.answer(&entry.problem)? };
+                let analysis =
+                    Analysis { nodes: effort.nodes, ..txn.answer_with_cost(&entry.problem)? };
                 Ok(JobResult {
                     id: entry.id,
                     position,

@@ -8,7 +8,7 @@ use super::ServiceError;
 use crate::{
     coordinator::{Core, Event, Reply, Ticket},
     schedule::{Call, Orders, Scheduler},
-    store::{Proof, Revocation, Revoked, Source, StoreError, Suspect, Transaction},
+    store::{Merged, Parcel, Proof, Revocation, Revoked, Source, StoreError, Suspect, Transaction},
 };
 
 pub(super) type Responder = oneshot::Sender<Reply>;
@@ -46,6 +46,14 @@ impl Handle {
     pub async fn record(&self, source: Source, proofs: Vec<Proof>) -> Result<(), ServiceError> {
         match self.request(|ticket| Event::Proofs(source, proofs, ticket)).await? {
             Reply::Stored => Ok(()),
+            other => Err(other.into()),
+        }
+    }
+
+    pub async fn merge(&self, parcel: Parcel) -> Result<Merged, ServiceError> {
+        match self.request(|ticket| Event::Merge(parcel, ticket)).await? {
+            Reply::Merged(merged) => Ok(merged),
+            Reply::Banned(reason) => Err(ServiceError::Invalid(reason)),
             other => Err(other.into()),
         }
     }

@@ -4,8 +4,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::{
-    schedule::{JobStatus, Status, WorkerStatus},
-    store::JobId,
+    game::Goal,
+    schedule::{JobStatus, Status, Waiting, WorkerStatus},
+    store::{JobId, Problem},
 };
 
 #[derive(Serialize)]
@@ -22,6 +23,14 @@ pub(crate) struct JobJson<'a> {
     lower: Option<i32>,
     upper: Option<i32>,
     likely: Option<i32>,
+    /// The entry that the three fields above are about.
+    question: Option<serde_json::Value>,
+    progress: f64,
+    workers: u64,
+    nodes_per_second: u64,
+    seconds_left: Option<f64>,
+    waiting: Option<Waiting>,
+    waiting_reason: Option<&'static str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     out_of_budget: bool,
     #[serde(skip_serializing_if = "str::is_empty")]
@@ -29,7 +38,8 @@ pub(crate) struct JobJson<'a> {
 }
 
 impl<'a> From<&'a JobStatus> for JobJson<'a> {
-    fn from(JobStatus { id, job, bounds, estimate, nodes_left }: &'a JobStatus) -> Self {
+    fn from(status: &'a JobStatus) -> Self {
+        let JobStatus { id, job, bounds, estimate, nodes_left, activity } = status;
         Self {
             job: *id,
             state: job.state().to_string(),
@@ -43,10 +53,41 @@ impl<'a> From<&'a JobStatus> for JobJson<'a> {
             lower: bounds.map(|bounds| bounds.lower().discs()),
             upper: bounds.map(|bounds| bounds.upper().discs()),
             likely: *estimate,
+            question: activity.question.map(question_json),
+            progress: (status.progress() * 1e6).floor() / 1e6,
+            workers: activity.workers,
+            nodes_per_second: activity.nodes_per_second,
+            seconds_left: status.seconds_left().map(f64::ceil),
+            waiting: activity.waiting,
+            waiting_reason: activity.waiting.map(Waiting::reason),
             out_of_budget: job.is_out_of_budget,
             error: &job.failure,
         }
     }
+}
+
+/// `goal` in words.
+pub(crate) fn describe_goal(goal: Goal) -> String {
+    match (goal.alpha(), goal.beta()) {
+        _ if goal == Goal::EXACT => "exact value".to_owned(),
+        _ if goal == Goal::WIN_DRAW_LOSS => "win, draw or loss".to_owned(),
+        (alpha, beta) if beta > alpha + 1 => format!("between {alpha:+} and {beta:+}"),
+        (alpha, _) if alpha % 2 == 0 => format!("at most {alpha:+}"),
+        (_, beta) => format!("at least {beta:+}"),
+    }
+}
+
+fn question_json((id, Problem { position, question }): (u64, Problem)) -> serde_json::Value {
+    json!({
+        "id": id,
+        "position": position.to_string(),
+        "side": format!("{:?}", position.side()).to_lowercase(),
+        "goal": describe_goal(question.goal),
+        "alpha": question.goal.alpha(),
+        "beta": question.goal.beta(),
+        "all_moves": question.all_moves,
+        "line": question.line,
+    })
 }
 
 pub(crate) fn status_json(status: &Status) -> serde_json::Value {
@@ -59,11 +100,14 @@ pub(crate) fn status_json(status: &Status) -> serde_json::Value {
             "units": status.units,
             "nodes": status.nodes,
             "nodes_per_second": status.nodes_per_second,
+            "silent": status.silence.is_some(),
+            "seconds_silent": status.silence.map_or(0, |time| time.as_secs()),
         })
     };
     let leased: u64 = status.workers.iter().map(|worker| worker.held).sum();
     json!({
         "workers": Vec::from_iter(status.workers.iter().map(worker)),
+        "lost": Vec::from_iter(status.lost.iter().map(worker)),
         "jobs": Vec::from_iter(status.jobs.iter().map(JobJson::from)),
         "units": { "ready": status.ready_units, "leased": leased },
         "audits": status.audits,

@@ -31,12 +31,13 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     coordinator::Config,
     rpc,
+    schedule::UnitSizes,
     store::{Store, StoreError},
 };
 pub(crate) use api::{Api, ServiceError};
 pub(crate) use connections::{Connection, ConnectionLimits, Incoming};
 use event_loop::EventLoop;
-pub(crate) use json::{JobJson, status_json};
+pub(crate) use json::{JobJson, describe_goal, status_json};
 pub(crate) use listener::GrpcListener;
 use metrics::Metrics;
 pub(crate) use worker::work;
@@ -80,6 +81,7 @@ impl Server {
         let mut config = Config::new(lease, rpc::unique_number());
         config.is_quiet = role == Role::Embedded;
         config.scheduler.resumes_jobs = role == Role::Service;
+        config.scheduler.unit_time = Some(UnitSizes::TIME);
         config.scheduler.first_unit = rpc::unique_number();
         let (store, metrics) = (Arc::new(store), Arc::new(Metrics::new()));
         let (event_loop, handle) = EventLoop::new(Arc::clone(&store), config, Arc::clone(&metrics));
@@ -89,6 +91,12 @@ impl Server {
     /// Has `share` of the results, from 0 to 1, confirmed by a second worker before they count.
     pub fn with_audit(mut self, share: f64) -> Self {
         self.event_loop.config.audit = share;
+        self
+    }
+
+    /// Sizes units so that the largest take their workers about `time`.
+    pub fn with_unit_time(mut self, time: Duration) -> Self {
+        self.event_loop.config.scheduler.unit_time = Some(time);
         self
     }
 

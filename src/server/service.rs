@@ -160,6 +160,20 @@ impl wire::coordinator_server::Coordinator for Service {
         Ok(Response::new(wire::QueryResponse { answers: answers.collect() }))
     }
 
+    async fn get_tree(
+        &self,
+        request: Request<wire::GetTreeRequest>,
+    ) -> Reply<wire::GetTreeResponse> {
+        let (wire::GetTreeRequest { question, depth }, _) = self.allow(request, Right::Read)?;
+        let (_, problem): (u64, _) = rpc::required(question, "question")?;
+        Ok(Response::new(self.api.tree(problem, depth).await?.into()))
+    }
+
+    async fn merge(&self, request: Request<wire::MergeRequest>) -> Reply<wire::MergeResponse> {
+        let (request, _) = self.allow(request, Right::Admin)?;
+        Ok(Response::new(self.api.event_loop.merge(request.try_into()?).await?.into()))
+    }
+
     type GetStatsStream = Parts<wire::GetStatsResponse>;
 
     async fn get_stats(

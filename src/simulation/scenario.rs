@@ -28,6 +28,8 @@ const CORE_SPEED: f64 = 4e7;
 /// One synthetic game, to be proved by clusters of different sizes.
 pub(crate) struct Scale {
     problem: Problem,
+    /// How long a full-sized unit should take, if sizes go by time.
+    pub unit_time: Option<Duration>,
     seed: u64,
     world: Rc<RefCell<World>>,
 }
@@ -37,7 +39,7 @@ impl Scale {
         let problem =
             Problem { position, question: Question { goal, all_moves: false, line: false } };
         let world = World::new(Values::Planted(Planted::new(FITTED.child.clone(), seed)), seed);
-        Self { problem, seed, world: Rc::new(world.into()) }
+        Self { problem, unit_time: None, seed, world: Rc::new(world.into()) }
     }
 
     /// Proves the root from nothing, with `workers` of one core each.
@@ -48,6 +50,7 @@ impl Scale {
             slots: vec![slot; workers],
             audit: [0.0; 2],
             sizes,
+            unit_time: self.unit_time,
             faults: Faults::default(),
             seed: self.seed,
         };
@@ -114,7 +117,7 @@ pub(super) fn draw(seed: u64) -> (Setup, Rc<RefCell<World>>) {
         Submission { budget, ..submission(number, rng.random_range(-1..=1), problems) }
     };
     let jobs = (0..1 + seed % 3).map(job).collect();
-    (Setup { jobs, slots, audit, sizes, faults, seed }, Rc::new(world.into()))
+    (Setup { jobs, slots, audit, sizes, unit_time: None, faults, seed }, Rc::new(world.into()))
 }
 
 /// Workers of unequal speed. Up to two are faulty, and if anything may need confirming, at least

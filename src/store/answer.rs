@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// A question and the position that it is about.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Problem {
     pub position: Position,
     pub question: Question,
@@ -79,6 +79,12 @@ impl Transaction<'_> {
         }
         let moves = problem.question.all_moves.then_some(moves);
         Ok(Analysis { line, moves, is_imported, ..solution.into() })
+    }
+
+    /// As [`answer`](Self::answer), with all the search that the position has taken.
+    pub fn answer_with_cost(&self, problem: &Problem) -> Result<Analysis, StoreError> {
+        let total_nodes = Some(self.total_nodes(&problem.position)?);
+        Ok(Analysis { total_nodes, ..self.answer(problem)? })
     }
 
     /// What to decide next for `problem`, in any order; nothing once it is answered.

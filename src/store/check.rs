@@ -25,6 +25,9 @@ impl Store {
         for table in Table::ALL.into_iter().filter(|&table| table != Table::Facts) {
             for pair in self.scan(table, &[], None) {
                 let checked = pair.and_then(|(key, value)| match table {
+                    Table::Costs if !super::cost::is_cost(&key, &value) => {
+                        Err(super::cost::damaged())
+                    }
                     Table::Evidence => Evidence::decode(&key, &value).map(drop),
                     Table::Books => super::book::check(&key, &value),
                     _ => Ok(()),

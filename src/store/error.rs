@@ -41,8 +41,8 @@ pub(crate) enum StoreError {
     )]
     Newer { path: PathBuf, format: u32 },
     #[error(
-        "another process is writing the database at {0}; stop it, reach it with --coordinator if it \
-         is one (`outflank submit` sends it work), or choose another --db"
+        "another process is writing the database at {0}; stop it, or choose another --db. If it \
+         is a coordinator, `submit`, `query` and `db merge` reach it with --coordinator"
     )]
     Locked(PathBuf),
     #[error("cannot open the database at {path}: {cause}")]

@@ -1,19 +1,18 @@
-//! What each search said of a position, whether or not the facts still cite it.
+//! What a search has said of a position, where the facts do not cite it for that.
 //!
-//! There is a record for every unit, and for every searched bound that another has displaced. So
-//! revoking one source brings back all that the others had proved.
+//! There is a record for every searched bound that another has displaced. So revoking one source
+//! brings back all that the others had proved. Format 2 also had one for every unit.
 
 use prost::Message;
 
-use super::{Proof, SourceId, StoreError, Transaction, fact::Fact, key::Key, transaction::Table};
-use crate::game::Position;
+use super::{SourceId, StoreError, Transaction, fact::Fact, key::Key, transaction::Table};
 
 /// The word of one source on one position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Evidence {
     pub source: SourceId,
     pub fact: Fact,
-    /// The nodes of the longest unit that it ran on the position, or 0.
+    /// The nodes of the longest unit that it ran on the position under format 2, or 0.
     pub nodes: u64,
 }
 
@@ -44,24 +43,12 @@ fn damaged() -> StoreError {
 }
 
 impl Transaction<'_> {
-    /// Notes that `source` spent `nodes` on a unit at `position`, and what it proved there.
-    pub fn record_unit(
-        &mut self,
-        position: &Position,
-        proof: Option<&Proof>,
-        source: SourceId,
-        nodes: u64,
-    ) -> Result<(), StoreError> {
-        let rules = Fact::by_rules(position);
-        let fact = proof.and_then(|proof| rules.merged(Fact::of(proof, source))).unwrap_or(rules);
-        self.keep(&Key::of(position), Evidence { source, fact, nodes })
-    }
-
-    /// The nodes of the longest unit that `source` ran on a position, or 0.
+    /// At least the nodes of the longest unit that `source` ran on a position, or 0.
     pub(super) fn nodes_spent_by(&self, key: &Key, source: SourceId) -> Result<u64, StoreError> {
         let slot = Evidence::slot(key, source);
         let bytes = self.read(Table::Evidence, slot.clone())?;
-        bytes.map_or(Ok(0), |bytes| Ok(Evidence::at(key, &slot, &bytes)?.nodes))
+        let evidence = bytes.map(|bytes| Evidence::at(key, &slot, &bytes)).transpose()?;
+        Ok(evidence.map_or(0, |it| it.nodes).max(self.total_nodes(key.position())?))
     }
 
     /// Keeps the searched bounds of `fact` for which `stored` cites another source.

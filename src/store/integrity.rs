@@ -105,7 +105,7 @@ fn open_read_only(path: &Path, logs: Logs) -> Result<(DB, Vec<Table>), StoreErro
     let (tables, absent): (Vec<_>, Vec<_>) =
         Table::ALL.into_iter().partition(|table| names.iter().any(|name| name == table.name()));
     // Earlier formats lack these tables.
-    let is_recent = |table: &Table| matches!(table, Table::Evidence | Table::Books);
+    let is_recent = |table: &Table| matches!(table, Table::Evidence | Table::Books | Table::Costs);
     if let Some(table) = absent.into_iter().find(|table| !is_recent(table)) {
         let fault = format!("the manifest does not list the table `{}`", table.name());
         return Err(StoreError::corrupt(path, fault));

@@ -1,4 +1,4 @@
-//! Adding another database's facts and evidence, each bound with its source, and its opening books.
+//! Adding another database's facts, evidence and costs, each bound with its source.
 //!
 //! The order of merging does not change the facts, and merging twice changes nothing. Jobs and
 //! hints stay behind.
@@ -6,18 +6,20 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Intake, Source, SourceId, Store, StoreError, Transaction, evidence::Evidence, fact::Fact,
-    key::Key, transaction::Table,
+    Intake, Parcel, SourceId, Store, StoreError, Transaction, cost,
+    evidence::Evidence,
+    fact::{Fact, Record},
+    key::Key,
+    parcel::{NumberedSource, Row},
 };
-use crate::game::{Move, Position};
+use crate::game::Position;
 
-struct Merger<'a> {
-    ours: Transaction<'a>,
-    theirs: Transaction<'a>,
-    /// Our number for each of their sources.
-    numbers: BTreeMap<SourceId, SourceId>,
-    /// Our sources, whose order settles ties in the same way in every database.
-    sources: BTreeMap<SourceId, Source>,
+/// What came of a parcel.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Merged {
+    pub intake: Intake,
+    /// Each contradiction, in words.
+    pub refusals: Vec<String>,
 }
 
 impl Store {
@@ -27,53 +29,88 @@ impl Store {
         &self,
         other: &Self,
         intake: &mut Intake,
-        mut report: impl FnMut(StoreError),
+        report: impl FnMut(String),
     ) -> Result<(), StoreError> {
-        let (mut ours, theirs, mut numbers) =
-            (self.transaction(), other.transaction(), BTreeMap::new());
-        for (id, source) in theirs.sources()? {
-            if ours.ban(&source)?.is_some() && theirs.ban(&source)?.is_none() {
-                return Err(StoreError::Barred(source.to_string()));
-            }
-            numbers.insert(id, ours.source_id(&source)?);
-        }
-        let sources = ours.sources()?.into_iter().collect();
-        let mut merger = Merger { ours, theirs, numbers, sources };
-        for found in other.records() {
-            let (position, record) = found?;
-            let fact = merger.theirs.undisputed(&position, record);
-            intake.count(fact.and_then(|fact| merger.add(&position, fact)), &mut report)?;
-            self.relieve(&mut merger.ours)?;
-        }
-        for pair in other.scan(Table::Evidence, &[], None) {
-            let (slot, bytes) = pair?;
-            let (key, evidence) = Evidence::decode(&slot, &bytes)?;
-            let (source, fact) = (merger.number(evidence.source)?, merger.renumber(evidence.fact)?);
-            merger.ours.keep(&key, Evidence { source, fact, ..evidence })?;
-            self.relieve(&mut merger.ours)?;
-        }
-        self.commit(merger.ours)?;
+        let mut txn = self.transaction();
+        other.send(intake, report, |parcel| {
+            let (merged, _) = txn.merge(&parcel)?;
+            self.relieve(&mut txn).map(|()| merged)
+        })?;
+        self.commit(txn)?;
         self.merge_books(other)
     }
 }
 
-impl Merger<'_> {
-    /// Merges their `fact`, and returns whether it tightened ours.
-    fn add(&mut self, position: &Position, fact: Fact) -> Result<bool, StoreError> {
-        // Every other child has fewer empties, and so has come already.
-        if let Ok(passed) = position.play(Move::Pass) {
-            let added = self.theirs.fact(&passed).and_then(|fact| self.add(&passed, fact));
-            added.or_else(|error| if error.is_contradiction() { Ok(false) } else { Err(error) })?;
+impl Merged {
+    pub(super) fn count(&mut self, outcome: Result<bool, StoreError>) -> Result<(), StoreError> {
+        self.intake.count(outcome, |error| self.refusals.push(error.to_string()))
+    }
+}
+
+/// Our number for each of a parcel's sources.
+struct Numbers(BTreeMap<u64, SourceId>);
+
+impl Numbers {
+    fn of(&self, theirs: SourceId) -> Result<SourceId, StoreError> {
+        let ours =
+            if theirs.is_outside() { self.0.get(&theirs.number).copied() } else { Some(theirs) };
+        ours.ok_or_else(|| StoreError::Damaged("a source of the other database".to_owned()))
+    }
+
+    fn renumber(&self, fact: Fact) -> Result<Fact, StoreError> {
+        let lower_source = self.of(fact.lower_source)?;
+        Ok(Fact { lower_source, upper_source: self.of(fact.upper_source)?, ..fact })
+    }
+}
+
+impl Transaction<'_> {
+    /// Takes in `parcel`, unless it has a source that is banned only here. Also returns the
+    /// positions whose bounds it has tightened.
+    pub fn merge(&mut self, parcel: &Parcel) -> Result<(Merged, Vec<Position>), StoreError> {
+        for NumberedSource { source, is_banned, .. } in &parcel.sources {
+            if !is_banned && self.ban(source)?.is_some() {
+                return Err(StoreError::Barred(source.to_string()));
+            }
         }
-        let (key, fact) = (Key::of(position), self.renumber(fact)?);
-        let known = self.ours.fact_at(&key)?;
-        let crossed = || self.ours.contradiction(position, known, fact);
+        let numbered = |it: &NumberedSource| Ok((it.number, self.source_id(&it.source)?));
+        let numbers =
+            Numbers(parcel.sources.iter().map(numbered).collect::<Result<_, StoreError>>()?);
+        let (mut merged, mut tightened) = (Merged::default(), Vec::new());
+        for row in &parcel.facts {
+            let (position, record) = Record::parse(&row.key, &row.value)?;
+            let outcome = self.merge_fact(&position, numbers.renumber(record.fact)?);
+            tightened.extend(matches!(outcome, Ok(true)).then_some(position));
+            match row.is_early {
+                true => Merged::default().count(outcome)?,
+                false => merged.count(outcome)?,
+            }
+        }
+        for row in &parcel.evidence {
+            let (key, evidence) = Evidence::decode(&row.key, &row.value)?;
+            let (source, fact) = (numbers.of(evidence.source)?, numbers.renumber(evidence.fact)?);
+            self.keep(&key, Evidence { source, fact, ..evidence })?;
+        }
+        for Row { key, value, .. } in &parcel.costs {
+            let key = match cost::source_of(key) {
+                Some(source) => cost::source_key(key[0], numbers.of(source)?),
+                None => key.clone(),
+            };
+            self.merge_cost(key, value)?;
+        }
+        Ok((merged, tightened))
+    }
+
+    /// Merges their `fact`, and returns whether it tightened ours.
+    fn merge_fact(&mut self, position: &Position, fact: Fact) -> Result<bool, StoreError> {
+        let key = Key::of(position);
+        let known = self.fact_at(&key)?;
+        let crossed = || self.contradiction(position, known, fact);
         known.merged(fact).ok_or_else(crossed)?;
         if known == fact {
             return Ok(false);
         }
-        self.ours.agree_with_children(position, fact)?;
-        let mut newer = self.ours.supported(position, fact)?.ok_or_else(crossed)?;
+        self.agree_with_children(position, fact)?;
+        let mut newer = self.supported(position, fact)?.ok_or_else(crossed)?;
         // A bound that stands keeps its own mark of an import, whatever our children rest on.
         if newer.bounds.lower() == fact.bounds.lower() && newer.best == fact.best {
             newer.lower_source = fact.lower_source;
@@ -81,27 +118,20 @@ impl Merger<'_> {
         if newer.bounds.upper() == fact.bounds.upper() {
             newer.upper_source = fact.upper_source;
         }
-        let merged = self.merged(&key, known, newer).ok_or_else(crossed)?;
-        self.ours.replace(&key, [known, newer], merged).map(|()| merged.bounds != known.bounds)
+        let merged = self.merged_by_name(&key, known, newer).ok_or_else(crossed)?;
+        self.replace(&key, [known, newer], merged).map(|()| merged.bounds != known.bounds)
     }
 
-    /// As [`Fact::merged`], but a tie does not go to the older.
-    fn merged(&self, key: &Key, a: Fact, b: Fact) -> Option<Fact> {
-        let rank = |source: SourceId| (source != SourceId::RULES, self.sources.get(&source));
+    /// As [`Fact::merged`], but a tie goes by the sources' names, as it would in any database.
+    fn merged_by_name(&self, key: &Key, a: Fact, b: Fact) -> Option<Fact> {
+        if a == Fact::by_rules(key.position()) {
+            return a.merged(b);
+        }
+        let name = |id: SourceId| id.is_outside().then(|| self.source(id.number).ok()).flatten();
+        let rank = |source: SourceId| (source != SourceId::RULES, name(source));
         let low = |fact: Fact| (rank(fact.lower_source), key.encode_move(fact.best));
         let lower = if low(a) <= low(b) { a.merged(b) } else { b.merged(a) };
         let is_first = rank(a.upper_source) <= rank(b.upper_source);
         Fact::joined(lower?, if is_first { a.merged(b) } else { b.merged(a) }?)
-    }
-
-    fn renumber(&self, fact: Fact) -> Result<Fact, StoreError> {
-        let lower_source = self.number(fact.lower_source)?;
-        Ok(Fact { lower_source, upper_source: self.number(fact.upper_source)?, ..fact })
-    }
-
-    fn number(&self, theirs: SourceId) -> Result<SourceId, StoreError> {
-        let ours =
-            if theirs.is_outside() { self.numbers.get(&theirs).copied() } else { Some(theirs) };
-        ours.ok_or_else(|| StoreError::Damaged("a source of the other database".to_owned()))
     }
 }

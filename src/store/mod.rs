@@ -8,11 +8,13 @@
 //! Nothing here searches, and nothing decides what to prove next.
 
 mod answer;
+mod assignment;
 mod ban;
 mod book;
 mod bulk;
 mod check;
 mod copy;
+mod cost;
 mod descriptors;
 mod directory;
 mod dispute;
@@ -30,6 +32,7 @@ mod key;
 mod learn;
 mod memory;
 mod merge;
+mod parcel;
 mod parents;
 mod pending;
 mod promise;
@@ -49,9 +52,11 @@ mod watermark;
 mod withdraw;
 
 pub(crate) use answer::{Claim, Problem};
+pub(crate) use assignment::Assignment;
 pub(crate) use ban::Suspect;
 pub(crate) use book::{BookInfo, BookKind, GamesDraft, ScoresDraft, StoredScore, past_pass};
 pub(crate) use copy::{Chunk, Draft};
+pub(crate) use cost::RunId;
 pub(crate) use descriptors::Share;
 pub(crate) use directory::FORMAT;
 pub(crate) use dispute::Dispute;
@@ -60,6 +65,8 @@ pub(crate) use hint::{Hint, Prediction};
 pub(crate) use import::{Import, Intake, Place};
 pub(crate) use job::{Budget, Effort, Entry, Job, JobId, JobState, Order, Submission};
 pub(crate) use memory::MemoryTables;
+pub(crate) use merge::Merged;
+pub(crate) use parcel::Parcel;
 pub(crate) use pending::PendingResult;
 pub(crate) use promise::{promise, promising};
 pub(crate) use proof::Proof;

@@ -92,7 +92,9 @@ impl Store {
         }
         let (txn, mut sources) = (self.transaction(), Vec::new());
         for (id, source) in txn.sources()? {
-            let [bounds, units, nodes] = given.get(&id).copied().unwrap_or_default();
+            let [bounds, old_units, old_nodes] = given.get(&id).copied().unwrap_or_default();
+            let [units, nodes] = txn.units_of(id)?;
+            let (units, nodes) = (units.saturating_add(old_units), nodes.saturating_add(old_nodes));
             let (imported, barred) = (source.is_import(), txn.ban(&source)?.is_some());
             let (name, build) = (source.name, source.build);
             sources.push(Contribution { name, build, imported, barred, bounds, units, nodes });

@@ -5,7 +5,7 @@
 //! that are clean already, or lies ahead of the sweep. A dispute needs only the pass over the jobs.
 
 use super::{
-    Entry, Job, JobId, JobState, Revoked, StoreError, Transaction,
+    Entry, Job, JobId, JobState, Revoked, SourceId, StoreError, Transaction,
     evidence::Evidence,
     fact::Record,
     parents::parent_by_pass,
@@ -62,7 +62,8 @@ impl Sweep {
                     }
                 }
                 Stage::Jobs { id, requests, .. } if id > txn.last_job()? => {
-                    if self.sources.take().is_some() {
+                    if let Some(sources) = self.sources.take() {
+                        sources.into_iter().for_each(|it| txn.forget_units(SourceId::search(it)));
                         txn.delete(Table::Meta, REVOKING.to_vec());
                     }
                     if txn.number(RECHECKING)? == requests {

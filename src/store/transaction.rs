@@ -17,10 +17,11 @@ pub(crate) enum Table {
     Jobs,
     Evidence,
     Books,
+    Costs,
 }
 
 impl Table {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Meta,
         Self::Facts,
         Self::Hints,
@@ -28,6 +29,7 @@ impl Table {
         Self::Jobs,
         Self::Evidence,
         Self::Books,
+        Self::Costs,
     ];
 
     pub fn name(self) -> &'static str {
@@ -39,6 +41,7 @@ impl Table {
             Self::Jobs => "jobs",
             Self::Evidence => "evidence",
             Self::Books => "books",
+            Self::Costs => "costs",
         }
     }
 }

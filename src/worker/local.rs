@@ -1,10 +1,12 @@
 //! A solver with a database in front of it, in one process.
 
+use std::hash::{BuildHasher, RandomState};
+
 use super::task::salvage;
 use crate::{
     game::{Goal, Position},
     search::{Control, Solution, Solver},
-    store::{Claim, Proof, Source, Store, StoreError, Transaction},
+    store::{Claim, Proof, RunId, Source, Store, StoreError, Transaction},
 };
 
 /// Spares a solver what a database knows, and adds to the database what the solver proves.
@@ -14,11 +16,15 @@ pub(crate) struct Archive<'a> {
     store: &'a Store,
     txn: Transaction<'a>,
     has_used_import: bool,
+    run: RunId,
+    /// The position whose question is being answered, which is charged for all its parts.
+    pub root: Option<Position>,
 }
 
 impl<'a> Archive<'a> {
     pub fn new(store: &'a Store) -> Self {
-        Self { store, txn: store.transaction(), has_used_import: false }
+        let run = RandomState::new().hash_one(());
+        Self { store, txn: store.transaction(), has_used_import: false, run, root: None }
     }
 
     pub fn store(&self) -> &'a Store {
@@ -67,6 +73,10 @@ impl<'a> Archive<'a> {
 
         let source = Source::worker(&super::default_name(), &super::build(solver));
         let source = self.txn.admit(&source)?;
+        let root = self.root.filter(|root| root.canonical().0 != position.canonical().0);
+        for charged in [position].into_iter().chain(root) {
+            self.txn.charge(&charged, self.run, found.nodes)?;
+        }
         // A contradiction is committed like anything else before it is reported.
         let learnt = proofs.iter().try_for_each(|proof| self.txn.learn(proof, source).map(drop));
         if self.store.is_writable() {

@@ -9,7 +9,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use crate::schedule::{Call, Orders, Report, Unit, WorkerInfo};
 
-/// No unit is searched for much longer than this, however slow the machine.
+/// No unit is searched for much longer than this, unless the coordinator allows it.
 const LONGEST_UNIT: Duration = Duration::from_secs(120);
 /// The speed assumed before any is measured: these nodes in one second.
 const FIRST_SECOND_NODES: u64 = 10_000_000;
@@ -38,13 +38,24 @@ pub(crate) struct Session {
     is_leaving: bool,
     /// The nodes and the time of all searches so far.
     spent: (u64, Duration),
+    longest_unit: Duration,
 }
 
 impl Session {
     pub fn new(worker: WorkerInfo) -> Self {
         let (sequence, held, stopping, reports, sent, is_leaving) = Default::default();
         let spent = (FIRST_SECOND_NODES, Duration::from_secs(1));
-        Self { worker, sequence, held, stopping, reports, sent, is_leaving, spent }
+        Self {
+            worker,
+            sequence,
+            held,
+            stopping,
+            reports,
+            sent,
+            is_leaving,
+            spent,
+            longest_unit: LONGEST_UNIT,
+        }
     }
 
     /// The next call, given the nodes that each held unit has taken so far. Replies to earlier
@@ -78,7 +89,8 @@ impl Session {
     }
 
     /// Takes the reply to the last call.
-    pub fn obey(&mut self, Orders { units, cancel }: Orders) -> Instructions {
+    pub fn obey(&mut self, Orders { units, cancel, longest_unit }: Orders) -> Instructions {
+        self.longest_unit = longest_unit.map_or(self.longest_unit, |it| it.max(LONGEST_UNIT));
         self.stopping = self.held.iter().take_while(|unit| cancel.contains(&unit.id)).count();
         // Those that wait behind a wanted unit are given up now, or the order to cancel them would
         // be repeated until their turn.
@@ -112,7 +124,7 @@ impl Session {
 
     /// The most nodes that one unit should get at this worker's speed, whatever the unit allows.
     pub fn most_nodes(&self) -> u64 {
-        (self.spent.0 as f64 * LONGEST_UNIT.div_duration_f64(self.spent.1)) as u64
+        (self.spent.0 as f64 * self.longest_unit.div_duration_f64(self.spent.1)) as u64
     }
 }
 
@@ -133,12 +145,12 @@ fn a_report_is_repeated_until_acknowledged_and_a_stopped_unit_is_reported_unless
         (held, Vec::from_iter(call.reports.iter().map(|report| report.unit.id)))
     };
     session.call(|_| 0);
-    session.obey(Orders { units: units.to_vec(), cancel: Vec::new() });
+    session.obey(Orders { units: units.to_vec(), ..Orders::default() });
     session.finish(report(units[0]));
     for _lost in 0..2 {
         assert_eq!(summary(session.call(|_| 0)), (vec![2, 3, 4], vec![1]));
     }
-    let instructions = session.obey(Orders { units: Vec::new(), cancel: vec![2, 4] });
+    let instructions = session.obey(Orders { cancel: vec![2, 4], ..Orders::default() });
     assert!(instructions.acknowledged == [report(units[0])] && session.is_stopping());
     units[1..].iter().for_each(|&unit| session.finish(report(unit)));
     assert_eq!(summary(session.call(|_| 0)), (vec![], vec![2, 3]));

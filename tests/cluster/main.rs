@@ -13,6 +13,7 @@ mod prove;
 mod records;
 mod service;
 mod simulate;
+mod tree;
 
 use std::{
     fs::{self, File},

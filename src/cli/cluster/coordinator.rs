@@ -45,6 +45,11 @@ pub(in crate::cli) struct Args {
     #[arg(default_value = "30s")]
     lease: Duration,
 
+    /// How long a full-sized unit should take its worker, at that worker's own speed
+    #[arg(long, value_name = "DURATION", env = "OUTFLANK_UNIT_TIME", value_parser = parse_unit_time)]
+    #[arg(default_value = "30s")]
+    unit_time: Duration,
+
     #[command(flatten)]
     audit: AuditArgs,
 
@@ -73,6 +78,12 @@ fn parse_lease(text: &str) -> Result<Duration, &'static str> {
     lease.ok_or("give at least a second, with its unit, such as 90s or 5m")
 }
 
+pub(super) fn parse_unit_time(text: &str) -> Result<Duration, &'static str> {
+    let range = Duration::from_millis(1)..=Duration::from_secs(24 * 3600);
+    let time = humantime::parse_duration(text).ok().filter(|time| range.contains(time));
+    time.ok_or("give from 1ms to 24h, with its unit, such as 30s or 5m")
+}
+
 fn parse_share(text: &str) -> Result<f64, &'static str> {
     let share = text.parse().ok().filter(|share| (0.0..=1.0).contains(share));
     share.ok_or("give a number from 0 to 1, such as 0.05")
@@ -84,7 +95,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let listener = GrpcListener::open(&args.listen, access.clone())?;
     let site = args.http.bind(&access)?;
     let coordinator = Server::new(Store::open(&args.database.db)?, Role::Service, args.lease)
-        .with_audit(args.audit.share);
+        .with_audit(args.audit.share)
+        .with_unit_time(args.unit_time);
     if let Some(path) = &args.address_file {
         replace_file(path, |mut file| writeln!(file, "{}", listener.socket()))
             .with_context(|| format!("cannot write {}", path.display()))?;

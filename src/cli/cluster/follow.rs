@@ -71,7 +71,8 @@ impl Meter {
         Self { spinner: progress::spinner(|_| String::new()), first: None, logged: Instant::now() }
     }
 
-    fn show(&mut self, JobStatus { job, bounds, estimate, nodes_left, .. }: &JobStatus) {
+    fn show(&mut self, status: &JobStatus) {
+        let JobStatus { job, bounds, estimate, nodes_left, activity, .. } = status;
         let (since, before) = *self.first.get_or_insert((Instant::now(), job.nodes));
         let rate = output::rate(job.nodes.saturating_sub(before), since.elapsed().as_secs_f64());
         let mut parts = Vec::new();
@@ -87,6 +88,7 @@ impl Meter {
         ));
         parts.push(format!("{} nodes, {rate}/s", output::count(job.nodes)));
         parts.extend((*nodes_left > 0.0).then(|| format!("roughly {nodes_left:.0e} to go")));
+        parts.extend(activity.waiting.map(|waiting| format!("waiting: {}", waiting.reason())));
         let text = parts.join(", ");
         if !std::io::stderr().is_terminal() && self.logged.elapsed() >= LOG_EVERY {
             self.logged = Instant::now();

@@ -14,7 +14,7 @@ use crate::{
     formats::Provenance,
     rpc::{Client, JobResult},
     schedule::JobStatus,
-    server::JobJson,
+    server::{JobJson, describe_goal},
     store::{JobId, JobState},
 };
 
@@ -135,7 +135,7 @@ pub(super) fn table(jobs: &[JobStatus]) -> String {
         )
     };
     let mut lines = vec![row(["job", "state", "priority", "answered", "bounds", "units", "nodes"])];
-    for JobStatus { id, job, bounds, .. } in jobs {
+    for status @ JobStatus { id, job, bounds, .. } in jobs {
         lines.push(row([
             &id.to_string(),
             &job.state().to_string(),
@@ -145,8 +145,36 @@ pub(super) fn table(jobs: &[JobStatus]) -> String {
             &output::count(job.units),
             &output::count(job.nodes),
         ]));
+        lines.extend(details(status).iter().map(|text| format!("{:>6} {text}", "")));
         lines.extend((!job.failure.is_empty()).then(|| format!("{:>6} {}", "", job.failure)));
         lines.extend(job.is_out_of_budget.then(|| format!("{:>6} its budget ran out", "")));
     }
     if jobs.is_empty() { "no jobs".to_owned() } else { lines.join("\n") }
+}
+
+/// What an unfinished job is asking, and how it is doing.
+fn details(status: &JobStatus) -> Vec<String> {
+    let (mut lines, activity) = (Vec::new(), status.activity);
+    if let Some((id, problem)) = activity.question.filter(|_| !status.job.state().is_final()) {
+        let (position, goal) = (problem.position, describe_goal(problem.question.goal));
+        lines.push(format!("entry {id}, for {:?}: {goal}: {position}", position.side()));
+    }
+    lines.extend(activity.waiting.map(|waiting| format!("waiting: {}", waiting.reason())));
+    if activity.workers > 0 {
+        let (percent, left) =
+            ((status.progress() * 100.0).floor(), time_left(status.seconds_left()));
+        lines.push(format!(
+            "about {percent}% done; workers: {}; time left: {left}",
+            activity.workers
+        ));
+    }
+    lines
+}
+
+/// A predicted time for people.
+pub(super) fn time_left(seconds: Option<f64>) -> String {
+    seconds.map_or("-".to_owned(), |seconds| {
+        std::time::Duration::try_from_secs_f64(seconds.ceil())
+            .map_or("ages".to_owned(), |left| format!("roughly {}", indicatif::HumanDuration(left)))
+    })
 }

@@ -19,6 +19,7 @@ mod runtime;
 mod simulate;
 mod status;
 mod submit;
+mod tree;
 mod worker;
 
 use anyhow::Result;
@@ -32,6 +33,7 @@ pub(super) enum Command {
     Prove(prove::Args),
     Plan(plan::Args),
     Query(query::Args),
+    Tree(tree::Args),
     Explore(explore::Args),
     Coordinator(coordinator::Args),
     Worker(worker::Args),
@@ -50,6 +52,7 @@ impl Command {
             Self::Prove(args) => prove::run(&args),
             Self::Plan(args) => plan::run(&args),
             Self::Query(args) => query::run(&args),
+            Self::Tree(args) => tree::run(&args),
             Self::Explore(args) => explore::run(&args),
             Self::Coordinator(args) => coordinator::run(&args),
             Self::Worker(args) => worker::run(&args),

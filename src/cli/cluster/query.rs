@@ -122,6 +122,7 @@ fn local(args: &Args, path: &Path, interrupt: &Interrupt, mut report: Report) ->
             let earlier: Result<Vec<_>> = args.promising(played).iter().map(known).collect();
             let promise = promise(&entry.position, earlier?);
             let question = args.question(entry);
+            archive.root = Some(entry.position);
             for goal in promise.into_iter().chain([question.goal]) {
                 let prove = |position: &_, goal| archive.solve(solver, position, goal, control);
                 let question = Question { goal, ..question };
@@ -136,7 +137,8 @@ fn local(args: &Args, path: &Path, interrupt: &Interrupt, mut report: Report) ->
             }
         }
         let seconds = if nodes > 0 { started.elapsed().as_secs_f64() } else { 0.0 };
-        let answer = archive.transaction().answer(&Problem::lookup(entry.position, args.line))?;
+        let answer =
+            archive.transaction().answer_with_cost(&Problem::lookup(entry.position, args.line))?;
         report.result(entry, args.question(entry), &Analysis { nodes, ..answer }, seconds)?;
     }
     drop(spinner);

@@ -41,7 +41,10 @@ enum Command {
         /// The sizes of cluster, in workers of one core; speeds are relative to the first
         #[arg(long, value_name = "N,…", default_value = "1,1024", value_delimiter = ',', value_parser = clap::value_parser!(u16).range(1..=10_000))]
         workers: Vec<u16>,
-        /// Multiplies the largest target size of a unit; fewer units are quicker to simulate
+        /// As `coordinator --unit-time`; fewer units are quicker to simulate
+        #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = super::coordinator::parse_unit_time)]
+        unit_time: Duration,
+        /// Multiplies --unit-time
         #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
         coarsen: u16,
         /// Chooses the made-up values, costs and errors
@@ -82,13 +85,13 @@ enum Command {
 pub(super) fn run(args: &Args) -> Result<Status> {
     Interrupt::install()?;
     match args.command {
-        Command::Scale { ref input, ref workers, coarsen, seed, output, goal } => {
+        Command::Scale { ref input, ref workers, unit_time, coarsen, seed, output, goal } => {
             let [root] = &roots(input)?[..] else {
                 bail!(UsageError("give exactly one position".to_owned()));
             };
-            let mut sizes = UnitSizes::default();
-            sizes.largest *= f64::from(coarsen);
-            scale(&Scale::new(root.position, goal.goal(root), seed), workers, sizes, output)
+            let mut game = Scale::new(root.position, goal.goal(root), seed);
+            game.unit_time = Some(unit_time * coarsen.into());
+            scale(&game, workers, UnitSizes::default(), output)
         }
         Command::Faults { seeds, seed, output } => faults(seed.into(), seeds.into(), output),
         Command::Fit { ref input, sample, hardest, seed } => fit(input, sample, hardest, seed),

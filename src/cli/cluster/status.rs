@@ -3,7 +3,6 @@
 use std::{io::IsTerminal, time::Duration};
 
 use anyhow::Result;
-use indicatif::HumanDuration;
 
 use super::{CoordinatorArgs, jobs, runtime};
 use crate::{
@@ -55,10 +54,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
 
 fn as_text(status: &Status) -> String {
     let speed = |nodes_per_second| output::rate(nodes_per_second, 1.0);
-    let left = status.seconds_left().map_or("-".to_owned(), |seconds| {
-        Duration::try_from_secs_f64(seconds.ceil())
-            .map_or("ages".to_owned(), |left| format!("roughly {}", HumanDuration(left)))
-    });
+    let left = jobs::time_left(status.seconds_left());
     let leased: u64 = status.workers.iter().map(|worker| worker.held).sum();
     let mut lines = vec![
         format!("Workers    {}", status.workers.len()),
@@ -73,6 +69,12 @@ fn as_text(status: &Status) -> String {
         lines.push(format!("Disputes   {} positions have bounds that cross", status.disputes));
     }
     lines.extend(status.set_aside.iter().map(|position| format!("Set aside  {position}")));
+    for (label, workers) in [("Silent", &status.workers), ("Lost", &status.lost)] {
+        lines.extend(workers.iter().filter_map(|it| {
+            let time = humantime::format_duration(Duration::from_secs(it.silence?.as_secs()));
+            Some(format!("{label:<11}{}, last heard {time} ago", printable(&it.worker.name)))
+        }));
+    }
     if !status.jobs.is_empty() {
         lines.extend([String::new(), jobs::table(&status.jobs)]);
     }

@@ -1,5 +1,6 @@
 //! The coordinator among workers that the test plays. Worker N has the session N.
 
+mod accounts;
 mod audits;
 mod disputes;
 mod revoking;

@@ -1,11 +1,13 @@
-//! The calls that pass over a whole database. Their replies are streams, which have no time limit.
+//! The calls about the database itself. Those that pass over all of it reply with streams, which
+//! have no time limit.
 
 use tonic::Streaming;
 
 use super::{Client, RpcError, Stub};
 use crate::{
     rpc::{Invalid, wire},
-    store::{Chunk, Revocation, Revoked, Stats, Suspect},
+    store::{Chunk, Merged, Parcel, Problem, Revocation, Revoked, Stats, Suspect},
+    tree::Tree,
 };
 
 impl Client {
@@ -31,6 +33,21 @@ impl Client {
         let request = wire::RevokeRequest::from(revocation);
         let ask = async |mut stub: Stub| stub.revoke(request.clone()).await;
         Ok(self.next(&mut self.call(ask).await?).await?.try_into()?)
+    }
+
+    /// Adds one parcel of another database to the coordinator's.
+    pub async fn merge(&self, parcel: Parcel) -> Result<Merged, RpcError> {
+        let request = wire::MergeRequest::from(parcel);
+        Ok(self.call(async |mut stub: Stub| stub.merge(request.clone()).await).await?.into())
+    }
+
+    /// The proof of `problem` as it stands, `depth` moves deep.
+    pub async fn tree(&self, problem: Problem, depth: u32) -> Result<Tree, RpcError> {
+        let request = wire::GetTreeRequest { question: Some((1, problem).into()), depth };
+        Ok(self
+            .call(async |mut stub: Stub| stub.get_tree(request.clone()).await)
+            .await?
+            .try_into()?)
     }
 
     /// Lifts the ban on `suspect`, and returns whether there was one.

@@ -65,6 +65,7 @@ impl Cluster<'_> {
         let mut config = Config::new(LEASE, self.network.rng.random());
         (config.long_poll, config.sweep_effort) = (HEARTBEAT, SWEEP_EFFORT);
         (config.scheduler.sizes, config.scheduler.first_unit) = (self.setup.sizes, run << 40);
+        config.scheduler.unit_time = self.setup.unit_time;
         config.audit = self.setup.audit[run as usize % 2];
         let world = Rc::clone(self.world);
         let shallow_eval = move |position: &Position| world.borrow_mut().estimate(position, 0);

@@ -45,6 +45,7 @@ pub(super) struct Setup {
     pub jobs: Vec<Submission>,
     pub slots: Vec<Slot>,
     pub sizes: UnitSizes,
+    pub unit_time: Option<Duration>,
     /// The share that the coordinator audits in its first run, its third and so on, and in the rest.
     pub audit: [f64; 2],
     pub faults: Faults,

@@ -66,6 +66,7 @@ impl Store {
 fn is_well_formed(table: Table, key: &[u8], value: &[u8]) -> bool {
     match table {
         Table::Facts => Key::decode(key).and_then(|key| Record::decode(&key, value)).is_some(),
+        Table::Costs => super::cost::is_cost(key, value),
         Table::Evidence => Evidence::decode(key, value).is_ok(),
         Table::Books => super::book::check(key, value).is_ok(),
         _ => true,

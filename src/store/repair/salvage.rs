@@ -145,7 +145,9 @@ impl Probe {
         let is_number = key.first() == Some(&0);
         match table {
             Table::Meta => key.first().is_some_and(u8::is_ascii_lowercase),
-            Table::Facts | Table::Evidence | Table::Books => is_well_formed(table, key, value),
+            Table::Facts | Table::Evidence | Table::Books | Table::Costs => {
+                is_well_formed(table, key, value)
+            }
             Table::Hints => Key::decode(key).is_some_and(|found| {
                 let mut txn = self.store.transaction();
                 txn.write(table, key.to_vec(), value.to_vec());

@@ -8,7 +8,7 @@ use super::*;
 fn merged(parts: &[&Scratch]) -> (Scratch, Intake, Vec<String>) {
     let (all, mut intake, mut faults) = (Scratch::new(), Intake::default(), Vec::new());
     for part in parts {
-        all.0.merge(&part.0, &mut intake, |fault| faults.push(fault.to_string())).unwrap();
+        all.0.merge(&part.0, &mut intake, |fault| faults.push(fault)).unwrap();
     }
     (all, intake, faults)
 }
@@ -120,4 +120,25 @@ fn a_large_import_goes_past_the_log_and_tightens_what_is_there() {
     let reader = Store::open_to_read(db.1.path()).unwrap();
     let stored = reader.records().map(|found| found.unwrap().1.fact.bounds);
     assert!(positions.len() > 1 << 16 && stored.eq(positions.iter().map(|_| bounds(-64, 2))));
+}
+
+#[test]
+fn costs_add_up_once_even_if_one_database_began_as_a_copy_of_the_other() {
+    let start = Position::start(Size::Four);
+    let charged = |runs: &[(u64, u64)]| {
+        let db = Scratch::new();
+        let mut txn = db.0.transaction();
+        let source = txn.source_id(&Source::worker("one", "b")).unwrap();
+        for &(run, nodes) in runs {
+            txn.charge(&start, run, nodes).unwrap();
+            txn.count_unit(source, run, nodes).unwrap();
+        }
+        db.0.commit(txn).unwrap();
+        db
+    };
+    let (original, copy) = (charged(&[(7, 100), (7, 20)]), charged(&[(7, 100), (3, 5)]));
+    let (all, ..) = merged(&[&original, &copy, &original]);
+    assert_eq!(all.0.transaction().total_nodes(&start).unwrap(), 125);
+    let source = &all.0.stats().unwrap().sources[0];
+    assert_eq!((source.units, source.nodes), (3, 125));
 }

@@ -23,7 +23,8 @@ fn work(store: &Store, seed: u64, worker: &str) {
     let id = txn.source_id(&source).unwrap();
     for root in naive::positions(seed, 6..=6).filter(|root| !root.is_over()).take(8) {
         grow(&mut txn, root, 2, &mut |leaf| Some((source.clone(), exact_proof(leaf))));
-        txn.record_unit(&root, Some(&exact_proof(root)), id, 1).unwrap();
+        txn.learn(&exact_proof(root), id).unwrap();
+        txn.charge(&root, seed, 1).unwrap();
         txn.set_hint(&root, Hint::new(crate::search::Estimate { discs: 3, best: None }, 9));
     }
     let problems = vec![(1, Problem::lookup(Position::start(Size::Four), false))];

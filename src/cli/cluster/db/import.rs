@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::{LocalArgs, conclude};
 use crate::{
     cli::{
+        cluster::{access::ClientArgs, runtime},
         input::SizeArgs,
         output::count,
         progress,
@@ -18,6 +19,7 @@ use crate::{
         status::{Status, UsageError},
     },
     formats::{self, BadEntry, Results, Row},
+    rpc::Address,
     store::{Import, Intake, Place, Proof, Source, Store},
     terminal::printable,
 };
@@ -64,8 +66,15 @@ pub(super) struct MergeArgs {
     #[arg(value_name = "OTHER", required = true, value_hint = clap::ValueHint::DirPath)]
     others: Vec<PathBuf>,
 
+    /// Merge into this running coordinator's database in place of --db
+    #[arg(long, value_name = "ADDR")]
+    coordinator: Option<Address>,
+
     #[command(flatten)]
     place: LocalArgs,
+
+    #[command(flatten)]
+    access: ClientArgs,
 }
 
 #[derive(Default, Serialize)]
@@ -176,6 +185,9 @@ fn read(
 
 pub(super) fn merge(args: &MergeArgs) -> Result<Status> {
     let _interrupt = Interrupt::install()?;
+    if let Some(address) = &args.coordinator {
+        return merge_remotely(args, address);
+    }
     let own = args.place.db.canonicalize().ok();
     for other in &args.others {
         Store::require(other)?;
@@ -189,5 +201,24 @@ pub(super) fn merge(args: &MergeArgs) -> Result<Status> {
         store.merge(&Store::open_to_read(other)?, &mut summary.intake, report)?;
     }
     store.tidy(summary.intake.added)?;
+    summary.conclude(&args.place)
+}
+
+fn merge_remotely(args: &MergeArgs, address: &Address) -> Result<Status> {
+    args.others.iter().try_for_each(|other| Store::require(other))?;
+    let mut summary = Summary::default();
+    runtime::block_on(async {
+        let (client, runtime) = (args.access.client(address)?, tokio::runtime::Handle::current());
+        for other in &args.others {
+            let (store, name) = (Store::open_to_read(other)?, other.display());
+            let report = |error| progress::note(format_args!("error: {name}: {error}"));
+            let deliver = |parcel| anyhow::Ok(runtime.block_on(client.merge(parcel))?);
+            tokio::task::block_in_place(|| store.send(&mut summary.intake, report, deliver))?;
+            if !store.transaction().books()?.is_empty() {
+                progress::note(format_args!("warning: {name}: books are merged only with --db"));
+            }
+        }
+        Ok(())
+    })?;
     summary.conclude(&args.place)
 }

@@ -1,0 +1,126 @@
+//! One worker as the scheduler knows it: its leases, and how fast it is.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use super::{
+    Call, Report, Unit, WorkerInfo, WorkerStatus, active_job::Owner, model::Expectation,
+    node_info::NodeId, step::NodeAim,
+};
+use crate::{game::Goal, store::JobId};
+
+/// The seconds over which a worker's speed is averaged.
+const SPEED_MEMORY: f64 = 5.0;
+/// Until its own searches outweigh it, a worker is taken to have searched so many nodes with each
+/// thread in one second.
+const FIRST_SECOND_NODES: f64 = 3e7;
+
+/// Why a unit was issued. An adopted one has no such record.
+#[derive(Clone, Copy)]
+pub(super) struct Purpose {
+    pub owner: Owner,
+    pub target: f64,
+    pub expectation: Option<Expectation>,
+}
+
+pub(super) struct Lease {
+    pub node: NodeId,
+    pub goal: Goal,
+    pub purpose: Option<Purpose>,
+    pub job: Option<JobId>,
+    pub nodes: u64,
+}
+
+impl Lease {
+    pub fn new(unit: &Unit, purpose: Option<Purpose>, nodes: u64) -> Self {
+        let job = purpose.map(|purpose| purpose.owner.job);
+        Self { node: NodeId::of(&unit.claim.position), goal: unit.claim.goal, purpose, job, nodes }
+    }
+}
+
+pub(super) struct LeaseHolder {
+    pub info: WorkerInfo,
+    pub sequence: u64,
+    pub joined: Duration,
+    pub heard: Duration,
+    pub has_left: bool,
+    pub leases: BTreeMap<u64, Lease>,
+    /// The entry of its last unit, and the way from there.
+    pub trail: Option<(Owner, Vec<NodeAim>)>,
+    units: u64,
+    nodes: u64,
+    /// Nodes and seconds, both decaying with age.
+    recent: (f64, f64),
+    /// The nodes and seconds of its attempts at proofs, which leave out waiting and scouting.
+    proving: (f64, f64),
+}
+
+impl LeaseHolder {
+    /// One that is yet to be counted as present.
+    pub fn new(info: &WorkerInfo, now: Duration) -> Self {
+        let (sequence, leases, trail, units, nodes, recent) = Default::default();
+        Self {
+            info: info.clone(),
+            sequence,
+            joined: now,
+            heard: now,
+            has_left: true,
+            leases,
+            trail,
+            units,
+            nodes,
+            recent,
+            proving: (FIRST_SECOND_NODES * f64::from(info.threads.max(1)), 1.0),
+        }
+    }
+
+    /// Takes in the progress that `call` tells of. Returns its reports on units issued to it.
+    pub fn hear<'a>(&mut self, call: &'a Call, now: Duration) -> Vec<(&'a Report, Purpose)> {
+        let finished =
+            call.reports.iter().map(|report| (report.unit.id, report.nodes, Some(report)));
+        let running = call.held.iter().map(|(unit, nodes)| (unit.id, *nodes, None));
+        let (mut issued, mut spent) = (Vec::new(), 0_u64);
+        for (id, total, report) in finished.chain(running) {
+            let Some(lease) = self.leases.get_mut(&id) else { continue };
+            spent = spent.saturating_add(total.saturating_sub(lease.nodes));
+            lease.nodes = lease.nodes.max(total);
+            self.units += u64::from(report.is_some());
+            issued.extend(report.zip(lease.purpose));
+            if let Some(report) = report.filter(|report| report.unit.scout_nodes == 0) {
+                self.proving.0 += report.nodes as f64;
+                self.proving.1 += report.time.as_secs_f64();
+            }
+        }
+        let seconds = now.saturating_sub(self.heard).as_secs_f64();
+        let kept = (-seconds / SPEED_MEMORY).exp();
+        self.recent = (self.recent.0 * kept + spent as f64, self.recent.1 * kept + seconds);
+        self.nodes = self.nodes.saturating_add(spent);
+        self.heard = now;
+        issued
+    }
+
+    /// The unit that it is searching, and its job.
+    pub fn current_unit(&self) -> Option<(u64, Option<JobId>)> {
+        self.leases.first_key_value().map(|(&unit, lease)| (unit, lease.job))
+    }
+
+    /// Its nodes a second of late, by the clock.
+    pub fn speed(&self) -> u64 {
+        (self.recent.0 / self.recent.1.max(0.01)) as u64
+    }
+
+    /// Its nodes a second while it is proving.
+    pub fn proving_speed(&self) -> f64 {
+        self.proving.0 / self.proving.1
+    }
+
+    pub fn status(&self, now: Duration, is_silent: bool) -> WorkerStatus {
+        WorkerStatus {
+            worker: self.info.clone(),
+            held: self.leases.len() as u64,
+            units: self.units,
+            nodes: self.nodes,
+            nodes_per_second: if is_silent { 0 } else { self.speed() },
+            silence: is_silent.then(|| now.saturating_sub(self.heard)),
+        }
+    }
+}
