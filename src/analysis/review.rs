@@ -5,8 +5,9 @@ use std::cmp::{Ordering, Reverse};
 use super::{Advice, Opinion, move_between};
 use crate::game::{Bounds, Color, Move, Position};
 
-/// An estimated loss is a mistake only if it is above its error and above this many discs, by which
-/// a search's scores go from one to the next.
+/// An estimated loss is a mistake only if it is more than this many times its error, and more than
+/// the discs by which a search's scores go from one to the next.
+const MARGIN: f64 = 1.5;
 const SCORE_STEP: f64 = 2.0;
 
 /// Two searches of one position's moves misjudge it alike, so the error of their difference is only
@@ -70,6 +71,11 @@ pub(super) fn are_alike(position: &Position, a: Move, b: Move) -> bool {
     after(a) == after(b)
 }
 
+/// The largest estimated loss with `error` that is no mistake.
+fn excused(error: f64) -> f64 {
+    (MARGIN * error).max(SCORE_STEP)
+}
+
 impl<'a> Step<'a> {
     pub(super) fn new(
         index: usize,
@@ -117,7 +123,7 @@ impl<'a> Step<'a> {
         let is_certain = self.advice.proven.bounds.lower() > self.bounds.upper();
         match self.loss_error() {
             None => Discs::Proven(self.gap()),
-            Some(error) if is_certain || f64::from(self.gap()) > error.max(SCORE_STEP) => {
+            Some(error) if is_certain || f64::from(self.gap()) > excused(error) => {
                 Discs::Estimated(self.gap())
             }
             Some(_) => Discs::Estimated(0),
@@ -130,7 +136,7 @@ impl<'a> Step<'a> {
 
     /// Whether a longer search could well change whether the move is called a mistake.
     pub(super) fn is_doubtful(&self) -> bool {
-        let near = |error: f64| 0.6 * error.max(SCORE_STEP)..=2.0 * error.max(SCORE_STEP);
+        let near = |error: f64| 0.6 * excused(error)..=1.5 * excused(error);
         self.loss_error().is_some_and(|error| near(error).contains(&self.gap().into()))
     }
 
