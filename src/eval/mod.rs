@@ -18,7 +18,7 @@ pub(crate) use costs::{COSTS_MIN, CostModel};
 pub(crate) use errors::ErrorModel;
 pub(crate) use features::{FeatureMap, Features, Group, WeightTable};
 pub(crate) use file::Model;
-pub(crate) use inputs::{Inputs, SPARSE};
+pub(crate) use inputs::{DENSE, Inputs, OUTPUTS, SPARSE};
 pub(crate) use network::Network;
 pub(crate) use ordering::{ORDERING_MAX, ORDERING_MIN, OrderingTerms, PATTERN_ORDERING_MIN};
 pub(crate) use outlook::{Failures, Outlook};

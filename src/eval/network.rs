@@ -1,14 +1,14 @@
 //! A small neural network that sees the board: two hidden layers of rectified linear units.
 //!
 //! The search calls it for each child of a large node, so it must take a fraction of a microsecond
-//! on one position at a time, which rules out the tensor libraries. Each sum has a fixed order,
-//! so that every kernel gets the same bits.
+//! on one position at a time, which rules out the tensor libraries. Its hidden layers are summed in
+//! integers, which halves their size in the cache and gives every kernel the same result.
 #![expect(
     clippy::needless_range_loop,
     reason = "indices over fixed lengths unroll in every profile"
 )]
 
-use bytemuck::{Pod, Zeroable, cast};
+use bytemuck::{Pod, Zeroable, cast, cast_ref};
 
 use super::inputs::{DENSE, Inputs, OUTPUTS, SPARSE};
 use crate::kernel::Vectors;
@@ -17,123 +17,113 @@ use crate::kernel::Vectors;
 pub(crate) const FIRST: usize = 128;
 pub(crate) const SECOND: usize = 32;
 
-/// What one step of a stored weight of a sparse input is worth.
+/// What one step is worth: of a unit of the first hidden layer and a sparse input's weight, of a
+/// dense input's weight, and of a weight of the second hidden layer.
 pub(crate) const STEP: f32 = 1.0 / 128.0;
+pub(crate) const DENSE_STEP: f32 = 1.0 / 1024.0;
+pub(crate) const SECOND_STEP: f32 = 1.0 / 2048.0;
+
+/// The steps in a dense input of 1, which bring [`Vectors::add_fraction`] to steps of [`STEP`].
+const INPUT_STEPS: f32 = 32768.0 * DENSE_STEP / STEP;
 
 /// The network as the search uses it. With all weights zero it gives the inputs' prior.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct Network {
-    /// What each sparse input adds to the first hidden layer, in steps of [`STEP`].
+    /// What each sparse input adds to the first hidden layer.
     pub sparse: [[i8; FIRST]; SPARSE],
-    pub layers: Layers,
+    /// From the dense inputs, of which one is constant, to the first hidden layer.
+    pub dense: [[i16; FIRST]; DENSE],
+    /// From each pair of units of the first hidden layer to each unit of the second.
+    pub second: [[[i16; 2]; SECOND]; FIRST / 2],
+    pub head: Head,
 }
 
-/// The weights that are kept as floating-point numbers.
+/// The last weights, which are kept as floating-point numbers.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Layers {
-    /// From the dense inputs, of which one is constant, to the first hidden layer.
-    pub dense: [[f32; FIRST]; DENSE],
-    pub second: [[f32; SECOND]; FIRST],
+pub(crate) struct Head {
     pub second_bias: [f32; SECOND],
     pub outputs: [[f32; SECOND]; OUTPUTS],
 }
-
-/// The value of every unit for one question.
-pub(crate) struct Activations {
-    pub first: [f32; FIRST],
-    pub second: [f32; SECOND],
-    pub outputs: [f32; OUTPUTS],
-}
-
-/// The first hidden layer as vectors.
-pub(crate) type FirstVectors<V> = [<V as Vectors>::Floats; FIRST / 16];
 
 impl Network {
     /// The [`OUTPUTS`] for `inputs`.
     #[inline(always)]
     pub fn outputs<V: Vectors>(&self, kernel: V, inputs: &Inputs) -> [f32; OUTPUTS] {
-        let mut steps = [V::Shorts::zeroed(); FIRST / 32];
+        let first: [[i16; 2]; FIRST / 2] = cast(self.first_layer(kernel, inputs));
+        let mut sums = [V::Ints::zeroed(); SECOND / 16];
+        for pair in 0..FIRST / 2 {
+            let weights: &[[i16; 32]; SECOND / 16] = cast_ref(&self.second[pair]);
+            for part in 0..SECOND / 16 {
+                sums[part] = kernel.add_pairs(sums[part], first[pair], cast(weights[part]));
+            }
+        }
+        let (steps, mut sums): ([i32; SECOND], _) = (cast(sums), [0.0; SECOND]);
+        for unit in 0..SECOND {
+            sums[unit] = steps[unit] as f32 * (STEP * SECOND_STEP);
+        }
+        self.head.forward(inputs, sums).1
+    }
+
+    /// The units of the first hidden layer, in steps of [`STEP`].
+    #[inline(always)]
+    fn first_layer<V: Vectors>(&self, kernel: V, inputs: &Inputs) -> [i16; FIRST] {
+        let mut sums = [V::Shorts::zeroed(); FIRST / 32];
         inputs.for_each_sparse(
             #[inline(always)]
             |input| {
                 let weights = self.sparse[input].as_chunks().0;
                 for part in 0..FIRST / 32 {
-                    steps[part] = kernel.add_bytes(steps[part], &weights[part]);
+                    sums[part] = kernel.add_bytes(sums[part], &weights[part]);
                 }
             },
         );
-        let steps: [i16; FIRST] = cast(steps);
-        let mut sums = [0.0; FIRST];
-        for unit in 0..FIRST {
-            sums[unit] = f32::from(steps[unit]) * STEP;
+        for input in 0..DENSE {
+            let factor = ((inputs.dense[input] * INPUT_STEPS) as i16).max(-i16::MAX);
+            let weights = self.dense[input].as_chunks::<32>().0;
+            for part in 0..FIRST / 32 {
+                sums[part] = kernel.add_fraction(sums[part], factor, cast(weights[part]));
+            }
         }
-        self.layers.forward(kernel, inputs, cast(sums)).outputs
+        let mut units: [i16; FIRST] = cast(sums);
+        for unit in 0..FIRST {
+            units[unit] = units[unit].max(0);
+        }
+        units
     }
 }
 
-impl Layers {
-    /// The rest of the network, given what the sparse `inputs` add to the first hidden layer.
+impl Head {
+    /// The units of the second hidden layer and the outputs, given what the first adds to the second.
     #[inline(always)]
-    pub fn forward<V: Vectors>(
+    pub fn forward(
         &self,
-        kernel: V,
         inputs: &Inputs,
-        mut sums: FirstVectors<V>,
-    ) -> Activations {
-        for input in 0..DENSE {
-            add_scaled(kernel, &mut sums, inputs.dense[input], &self.dense[input]);
+        mut sums: [f32; SECOND],
+    ) -> ([f32; SECOND], [f32; OUTPUTS]) {
+        for unit in 0..SECOND {
+            sums[unit] += self.second_bias[unit];
         }
-        let first: [f32; FIRST] = rectified(cast(sums));
-
-        // Four sums, so that an addition need not wait for the one before it.
-        let mut sums = [[V::Floats::zeroed(); SECOND / 16]; 4];
-        sums[0] = cast(self.second_bias);
-        for group in 0..FIRST / 4 {
-            for sum in 0..4 {
-                let unit = 4 * group + sum;
-                add_scaled(kernel, &mut sums[sum], first[unit], &self.second[unit]);
-            }
-        }
-        let [mut sum, others @ ..] = sums;
-        for other in others {
-            add_scaled::<V, SECOND, _>(kernel, &mut sum, 1.0, &cast(other));
-        }
-        let second = rectified(cast(sum));
-
+        let second = rectified(sums);
         let outputs = [
             inputs.prior[0] + dot(&second, &self.outputs[0]),
             inputs.prior[1] + dot(&second, &self.outputs[1]),
             inputs.prior[2] + dot(&second, &self.outputs[2]),
         ];
-        Activations { first, second, outputs }
-    }
-}
-
-/// Adds `factor` times `terms` to `sums`, which has as many lanes.
-#[inline(always)]
-pub(crate) fn add_scaled<V: Vectors, const LANES: usize, const PARTS: usize>(
-    kernel: V,
-    sums: &mut [V::Floats; PARTS],
-    factor: f32,
-    terms: &[f32; LANES],
-) {
-    const { assert!(LANES == 16 * PARTS) };
-    let terms = terms.as_chunks::<16>().0;
-    for part in 0..PARTS {
-        sums[part] = kernel.add_scaled(sums[part], factor, cast(terms[part]));
+        (second, outputs)
     }
 }
 
 #[inline(always)]
-fn rectified<const N: usize>(mut units: [f32; N]) -> [f32; N] {
+pub(crate) fn rectified<const N: usize>(mut units: [f32; N]) -> [f32; N] {
     for unit in &mut units {
         *unit = if *unit > 0.0 { *unit } else { 0.0 };
     }
     units
 }
 
+/// Its sums have a fixed order, so that every kernel gets the same bits.
 #[inline(always)]
 fn dot(units: &[f32; SECOND], weights: &[f32; SECOND]) -> f32 {
     let mut lanes = [0.0; 8];

@@ -20,6 +20,9 @@ pub const SPLIT_MIN: u32 = 16;
 /// The fewest empties at which moves may be ordered by the cost model.
 pub const PLANNED_MIN: u32 = 18;
 
+/// The same for a node where the mover has no wide lead.
+pub const CLOSE_PLANNED_MIN: u32 = 22;
+
 /// The most empties that the root solves by one principal-variation search, with no guess first.
 pub const PRINCIPAL_MAX: u32 = 12;
 

@@ -26,8 +26,8 @@ fn open_positions(seed: u64, empties: u32) -> impl Iterator<Item = Position> {
 fn shifted(outputs: [f32; 3]) -> Arc<Pages<CostModel>> {
     let mut model = CostModel::untrained().unwrap();
     for network in &mut model[0].networks {
-        network.layers.second_bias[0] = 1.0;
-        for (weights, output) in network.layers.outputs.iter_mut().zip(outputs) {
+        network.head.second_bias[0] = 1.0;
+        for (weights, output) in network.head.outputs.iter_mut().zip(outputs) {
             weights[0] = output;
         }
     }
@@ -78,7 +78,7 @@ fn no_cost_model_changes_an_answer() {
     for (i, position) in open_positions(62, PLANNED_MIN + 2).take(6).enumerate() {
         let value = plain.solve(&position, Goal::EXACT, &control).bounds.lower().discs();
         let mut planning = solver(1 + i / 3 * 2, 1 << 20).with_costs(models[i % 3].clone());
-        for goal in [Goal::at_least(value - 12), Goal::at_most(value), Goal::at_least(value)] {
+        for goal in [Goal::at_least(value - 16), Goal::at_most(value), Goal::at_least(value)] {
             let Solution { bounds, best, .. } = planning.solve(&position, goal, &control);
             let lower = bounds.lower().discs();
             assert!(goal.is_settled_by(bounds), "{position} {goal:?}");

@@ -5,7 +5,7 @@
 //! budget is stopped and priced again beside its rivals; what it has proved stays in the table.
 
 use super::{
-    limits::PLANNED_MIN,
+    limits::{CLOSE_PLANNED_MIN, PLANNED_MIN},
     lookahead::Node,
     queue::Queue,
     scope::Scope,
@@ -27,6 +27,10 @@ const NODES_PER_STEP: f64 = 200.0;
 /// a better order could save. In doubt a short search for the value beats a short lookahead.
 const WORTH_PLANNING: f64 = 5000.0;
 const WORTH_PLANNING_IN_DOUBT: f64 = 2e5;
+
+/// A node is close unless the mover leads by the board's squares over this. In a small close node
+/// the best move is nearly always the cheapest.
+const LEAD_DIVISOR: i32 = 5;
 
 /// The share of the stake that goes to lookahead, at a stake of a million nodes, and the power of
 /// the stake by which the lookahead grows.
@@ -107,6 +111,12 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         if Self::empties(node.board) < PLANNED_MIN
             || agenda.hopeless
             || agenda.open.count_ones() < 2
+        {
+            return false;
+        }
+        // The pattern value is far cheaper than the network, and rules out most small nodes.
+        if Self::empties(node.board) < CLOSE_PLANNED_MIN
+            && self.lookahead.evaluate(node).discs() - pivot < Self::SQUARES / LEAD_DIVISOR
         {
             return false;
         }

@@ -1,19 +1,15 @@
 //! Fitting one network to samples by minibatch gradient descent, with Adam (Kingma and Ba, 2015).
-//!
-//! The cost's loss is the gamma deviance, whose minimum is at the mean cost and not the median,
-//! because means are what add up over a proof. The chance's loss is the cross-entropy.
 
 use std::io;
 
-use bytemuck::{Pod, Zeroable, cast};
 use rand::{Rng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
-use super::labels::Sample;
+use super::{labels::Sample, parameters::Parameters};
 use crate::{
     eval::{
-        Inputs, Network, SPARSE,
-        network::{Activations, FIRST, FirstVectors, Layers, SECOND, STEP, add_scaled},
+        Network,
+        network::{FIRST, SECOND},
     },
     game::Symmetry,
     kernel::{AnyKernel, Kernel, Pages, Vectors, with_kernel},
@@ -31,99 +27,6 @@ const MOMENTUM: [f32; 2] = [0.9, 0.995];
 /// The share of each weight that is taken off, for each unit of step size.
 const DECAY: f32 = 0.1;
 
-/// A sample pulls as if it cost no more than this many times its prediction.
-const OUTLIER: f32 = 12.0;
-
-/// A network's weights in full precision, or a number for each of them.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Parameters {
-    sparse: [[f32; FIRST]; SPARSE],
-    layers: Layers,
-}
-
-impl Parameters {
-    #[inline(always)]
-    fn flat(&mut self) -> &mut [f32] {
-        bytemuck::cast_slice_mut(std::slice::from_mut(self))
-    }
-
-    #[inline(always)]
-    fn forward<V: Vectors>(&self, kernel: V, inputs: &Inputs) -> Activations {
-        let mut sums = FirstVectors::<V>::zeroed();
-        inputs.for_each_sparse(
-            #[inline(always)]
-            |input| add_scaled(kernel, &mut sums, 1.0, &self.sparse[input]),
-        );
-        self.layers.forward(kernel, inputs, sums)
-    }
-
-    /// Adds the gradient of the loss on `sample` to `gradient`. `backward` is the second layer's
-    /// weights, transposed.
-    #[inline(always)]
-    fn differentiate<V: Vectors>(
-        &self,
-        kernel: V,
-        backward: &[[f32; FIRST]; SECOND],
-        sample: &Sample,
-        gradient: &mut Self,
-    ) {
-        let Activations { first, second, outputs } = self.forward(kernel, &sample.inputs);
-        let of_cost = |answer: usize| {
-            sample.weights[answer]
-                * (1.0 - (sample.log_nodes[answer] - outputs[answer]).exp().min(OUTLIER))
-        };
-        let slopes = [of_cost(0), of_cost(1), 1.0 / (1.0 + (-outputs[2]).exp()) - sample.chance];
-        let mut at_second = [0.0; SECOND];
-        for (output, slope) in slopes.into_iter().enumerate() {
-            accumulate(kernel, &mut gradient.layers.outputs[output], slope, &second);
-            accumulate(kernel, &mut at_second, slope, &self.layers.outputs[output]);
-        }
-        mask(&mut at_second, &second);
-
-        accumulate(kernel, &mut gradient.layers.second_bias, 1.0, &at_second);
-        for (weights, &unit) in gradient.layers.second.iter_mut().zip(&first) {
-            accumulate(kernel, weights, unit, &at_second);
-        }
-        let mut sums = FirstVectors::<V>::zeroed();
-        for (weights, &slope) in backward.iter().zip(&at_second) {
-            add_scaled(kernel, &mut sums, slope, weights);
-        }
-        let mut at_first: [f32; FIRST] = cast(sums);
-        mask(&mut at_first, &first);
-
-        for (weights, &input) in gradient.layers.dense.iter_mut().zip(&sample.inputs.dense) {
-            accumulate(kernel, weights, input, &at_first);
-        }
-        sample.inputs.for_each_sparse(
-            #[inline(always)]
-            |input| accumulate(kernel, &mut gradient.sparse[input], 1.0, &at_first),
-        );
-    }
-}
-
-/// As [`add_scaled`], for `sums` that are kept in memory.
-#[inline(always)]
-fn accumulate<const N: usize>(
-    kernel: impl Vectors,
-    sums: &mut [f32; N],
-    factor: f32,
-    terms: &[f32; N],
-) {
-    let (sums, terms) = (sums.as_chunks_mut::<16>().0, terms.as_chunks::<16>().0);
-    for part in 0..N / 16 {
-        sums[part] = cast(kernel.add_scaled(cast(sums[part]), factor, cast(terms[part])));
-    }
-}
-
-/// Zeroes the `slopes` of the `units` that are off.
-#[inline(always)]
-fn mask(slopes: &mut [f32], units: &[f32]) {
-    for (slope, &unit) in slopes.iter_mut().zip(units) {
-        *slope = if unit > 0.0 { *slope } else { 0.0 };
-    }
-}
-
 /// The weights, the gradient, and Adam's running means of the gradient and of its square.
 pub(super) struct Descent(Pages<Parameters>);
 
@@ -131,32 +34,24 @@ impl Descent {
     /// Small random weights, with outputs of zero.
     pub fn random(rng: &mut Pcg64) -> io::Result<Self> {
         let mut pages = Pages::<Parameters>::new(4)?;
-        let Parameters { sparse, layers } = &mut pages[0];
+        let Parameters { sparse, dense, second, .. } = &mut pages[0];
         let mut fill =
             |weights: &mut [f32], most: f32| weights.fill_with(|| rng.random_range(-most..most));
         fill(sparse.as_flattened_mut(), 0.02);
-        fill(layers.dense.as_flattened_mut(), 0.4);
-        fill(layers.second.as_flattened_mut(), 0.15);
+        fill(dense.as_flattened_mut(), 0.4);
+        fill(second.as_flattened_mut(), 0.15);
         Ok(Self(pages))
     }
 
     pub fn from(network: &Network) -> io::Result<Self> {
         let mut pages = Pages::<Parameters>::new(4)?;
-        let weights = pages[0].sparse.as_flattened_mut();
-        for (weight, &steps) in weights.iter_mut().zip(network.sparse.as_flattened()) {
-            *weight = f32::from(steps) * STEP;
-        }
-        pages[0].layers = network.layers;
+        pages[0].load(network);
         Ok(Self(pages))
     }
 
     /// Rounds the weights into `network`.
     pub fn store(&self, network: &mut Network) {
-        let weights = self.0[0].sparse.as_flattened();
-        for (steps, weight) in network.sparse.as_flattened_mut().iter_mut().zip(weights) {
-            *steps = (weight / STEP).round() as i8;
-        }
-        network.layers = self.0[0].layers;
+        self.0[0].store(network);
     }
 
     pub fn run(
@@ -194,7 +89,7 @@ impl Descent {
             unreachable!("there are four")
         };
         let mut backward = [[0.0; FIRST]; SECOND];
-        for (from, row) in weights.layers.second.iter().enumerate() {
+        for (from, row) in weights.second.iter().enumerate() {
             for (to, &weight) in row.iter().enumerate() {
                 backward[to][from] = weight;
             }
@@ -240,7 +135,7 @@ mod tests {
     fn descent() -> Descent {
         let mut rng = Pcg64::seed_from_u64(41);
         let mut descent = Descent::random(&mut rng).unwrap();
-        descent.0[0].layers.outputs.as_flattened_mut().fill_with(|| rng.random_range(-0.3..0.3));
+        descent.0[0].head.outputs.as_flattened_mut().fill_with(|| rng.random_range(-0.3..0.3));
         descent
     }
 
@@ -251,12 +146,15 @@ mod tests {
         let twin = Descent::from(&network[0]).unwrap();
         for sample in samples() {
             let expected = twin.0[0].forward(Portable, &sample.inputs).outputs;
-            assert_ne!(expected, sample.inputs.prior);
+            let portable = network[0].outputs(Portable, &sample.inputs);
+            for ((rounded, full), prior) in portable.iter().zip(expected).zip(sample.inputs.prior) {
+                assert!((rounded - full).abs() < 0.03 && full != prior, "{rounded} for {full}");
+            }
             for kernel in AnyKernel::supported() {
                 let outputs = with_kernel!(kernel, kernel => kernel.frame(&network[0], &sample.inputs, (), (), #[inline(always)] |network, inputs, (), ()| {
                     network.outputs(kernel, inputs)
                 }));
-                assert_eq!(outputs, expected);
+                assert_eq!(outputs, portable);
             }
         }
     }
@@ -266,7 +164,7 @@ mod tests {
         let mut descent = descent();
         let [weights, gradient, ..] = &mut *descent.0 else { panic!() };
         let backward =
-            std::array::from_fn(|to| std::array::from_fn(|from| weights.layers.second[from][to]));
+            std::array::from_fn(|to| std::array::from_fn(|from| weights.second[from][to]));
         let samples = samples();
         samples
             .iter()

@@ -5,6 +5,7 @@
 
 mod descent;
 mod labels;
+mod parameters;
 mod questions;
 
 use std::sync::Arc;
