@@ -83,7 +83,16 @@ need_lint_tools() {
   cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
 }
 
+# The browser of the page's tests, with its driver: Chromium, or Firefox if TEST_BROWSER says so.
 need_browser() {
-  has chromedriver || install_packages "Chromium, for the page's tests" \
-    "chromium chromium-driver" "chromium chromedriver" chromium chromedriver
+  if [[ ${TEST_BROWSER:-} != firefox ]]; then
+    has chromedriver || install_packages "Chromium, for the page's tests" \
+      "chromium chromium-driver" "chromium chromedriver" chromium chromedriver
+    return
+  fi
+  has firefox || install_packages "Firefox, for the page's tests" firefox-esr firefox firefox firefox
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/outflank/geckodriver
+  PATH=$PATH:$prefix/bin
+  has geckodriver || install_from_conda_forge geckodriver "$prefix" geckodriver ||
+    cargo install --locked --root "$prefix" geckodriver
 }

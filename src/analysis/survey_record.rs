@@ -58,7 +58,7 @@ impl Survey {
     }
 
     /// The whole result record of entry `id`.
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     pub fn record(&self, id: u64, position: Position, seconds: f64) -> impl Serialize {
         #[derive(Serialize)]
         struct Json<'a, F> {

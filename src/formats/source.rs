@@ -27,7 +27,7 @@ pub(crate) enum Source {
     File(PathBuf),
     StandardInput,
     /// The contents of a file, which are in memory.
-    #[cfg_attr(not(test), allow(dead_code))]
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     Bytes {
         name: String,
         bytes: Arc<[u8]>,

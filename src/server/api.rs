@@ -121,7 +121,6 @@ impl Api {
 
     /// Stores `proofs` that this process has made. They are on disk when it returns, and running
     /// jobs draw on them.
-    #[allow(dead_code)]
     pub async fn record(&self, source: Source, proofs: Vec<Proof>) -> Result<(), ServiceError> {
         self.event_loop.record(source, proofs).await
     }

@@ -2,11 +2,11 @@
 
 use axum::{
     Json,
-    extract::rejection::{JsonRejection, PathRejection, QueryRejection},
+    extract::rejection::{BytesRejection, JsonRejection, PathRejection, QueryRejection},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     analysis::{BookError, Contradiction},
@@ -31,12 +31,19 @@ impl ApiError {
     pub fn internal(message: impl ToString) -> Self {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
     }
+
+    pub fn is_unavailable(&self) -> bool {
+        self.0 == StatusCode::SERVICE_UNAVAILABLE
+    }
+
+    pub fn json(&self) -> Value {
+        json!({ "error": self.1 })
+    }
 }
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let Self(status, message) = self;
-        let body = Json(json!({ "error": message }));
+        let (body, Self(status, message)) = (Json(self.json()), self);
         match status {
             StatusCode::UNAUTHORIZED => {
                 (status, [(header::WWW_AUTHENTICATE, "Bearer")], body).into_response()
@@ -86,5 +93,5 @@ macro_rules! convert {
 
 convert!(StoreError, BookError, Contradiction, serde_json::Error, tokio::task::JoinError
     => |error| Self::internal(error));
-convert!(JsonRejection, PathRejection, QueryRejection
+convert!(BytesRejection, JsonRejection, PathRejection, QueryRejection
     => |rejection| Self(rejection.status(), rejection.body_text()));

@@ -20,7 +20,8 @@ pub(crate) struct Follower {
     refreshed: Mutex<Instant>,
     /// Whose searches the proofs come from.
     source: Source,
-    /// What was proved while another process had the write lock, oldest first.
+    /// What the running search has proved, or one proved while another process had the write lock.
+    /// The oldest is first.
     unsaved: Mutex<Vec<Proof>>,
 }
 
@@ -29,8 +30,17 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Follower {
+    /// Creates the database if it is missing.
     pub fn open(path: &Path, source: Source) -> Result<Self, StoreError> {
-        let (reader, refreshed) = (Store::open_to_read(path)?.into(), Instant::now().into());
+        let reader = match Store::open_to_read(path) {
+            Err(StoreError::Missing(_)) => {
+                drop(Store::open(path)?);
+                tracing::info!("created the database {}", path.display());
+                Store::open_to_read(path)
+            }
+            opened => opened,
+        };
+        let (reader, refreshed) = (reader?.into(), Instant::now().into());
         Ok(Self { path: path.to_owned(), reader, refreshed, source, unsaved: Mutex::default() })
     }
 
@@ -71,10 +81,15 @@ impl Follower {
         proofs.iter().try_for_each(|proof| txn.learn(proof, source).map(drop))
     }
 
-    /// Stores `proofs` and those that were waiting, and tells whether it could. It blocks, and is
-    /// for one thread at a time.
-    pub fn save(&self, proofs: Vec<Proof>) -> Result<bool, StoreError> {
-        let all = [lock(&self.unsaved).clone(), proofs].concat();
+    /// Shows `proof` to lookups from now on, and stores it at the next [`save`](Self::save).
+    pub(super) fn keep(&self, proof: Proof) {
+        lock(&self.unsaved).push(proof);
+    }
+
+    /// Stores the proofs that are waiting, and tells whether it could. It blocks. Only one thread at
+    /// a time may keep and save.
+    pub fn save(&self) -> Result<bool, StoreError> {
+        let all = lock(&self.unsaved).clone();
         if all.is_empty() {
             return Ok(true);
         }

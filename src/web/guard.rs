@@ -34,7 +34,7 @@ pub(super) async fn readers(
     Ok(next.run(request).await)
 }
 
-/// Wraps the routes that search. They take only JSON, which another site's page cannot send
+/// Wraps the routes that write. They take only JSON, which another site's page cannot send
 /// without a permission that is never given.
 pub(super) async fn submitters(
     State(app): State<Arc<App>>,

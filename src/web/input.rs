@@ -1,4 +1,6 @@
-//! The position or game that a request names.
+//! The position or game that a request names, and how it is to be searched.
+
+use std::time::Duration;
 
 use serde::Deserialize;
 
@@ -22,13 +24,30 @@ pub(super) struct Input {
     /// Whether to give perfect play to the end, if it is proven.
     #[serde(default)]
     pub line: bool,
+    /// Whether a search sends a line for each step before its result.
+    #[serde(default)]
+    pub progress: bool,
+    /// The longest search, if that is to be less than the server's limit.
+    seconds: Option<f64>,
+    /// The most plies for an estimate.
+    pub depth: Option<u32>,
+    /// Whether Solve goes on to every move after the value and a perfect line. It does by default.
+    pub all_moves: Option<bool>,
+    pub level: Option<u8>,
+    #[serde(default)]
+    pub seed: u64,
+}
+
+/// The board that a request's `size` names.
+pub(super) fn size(width: Option<u8>) -> Result<Size, ApiError> {
+    Size::from_width(width.unwrap_or(8))
+        .ok_or_else(|| ApiError::bad_request("the board sizes are 4, 6 and 8"))
 }
 
 impl Input {
     /// The start, and the position after each move.
     pub fn game(&self) -> Result<Vec<Position>, ApiError> {
-        let size = Size::from_width(self.size.unwrap_or(8))
-            .ok_or_else(|| ApiError::bad_request("the board sizes are 4, 6 and 8"))?;
+        let size = size(self.size)?;
         let mut games = formats::games(vec![Source::Text(self.q.trim().to_owned())], size.into());
         let first = games.next().ok_or_else(|| ApiError::bad_request("`q` is empty"))?;
         let mut game = first.map_err(ApiError::bad_request)?.positions().to_vec();
@@ -48,6 +67,17 @@ impl Input {
             rest = after;
         }
         Ok(game)
+    }
+
+    /// How long to search, on a server that allows `limit`.
+    pub fn time(&self, limit: Duration) -> Result<Duration, ApiError> {
+        match self.seconds {
+            None => Ok(limit),
+            Some(seconds) if seconds > 0.0 => {
+                Ok(Duration::try_from_secs_f64(seconds).map_or(limit, |time| time.min(limit)))
+            }
+            Some(_) => Err(ApiError::bad_request("`seconds` must be above 0")),
+        }
     }
 
     /// Where the game ends.

@@ -1,38 +1,45 @@
 //! The explorer's page and the HTTP API, over a database or a coordinator. `docs/explorer.md`
 //! lists the routes.
 //!
-//! The page is embedded, loads nothing from elsewhere, and knows no rules of the game. Input is
-//! only ever text: no request names a file.
+//! The page is embedded, and loads nothing from elsewhere. No request names a file.
+//!
+//! Lookups never wait for a search. Searches run in two [lanes](lane): one for proofs, which are
+//! saved, and one of a single thread for estimates, so that those come at once even during a Solve.
 
-mod api;
 mod assets;
 mod backend;
 mod cached_solver;
+mod cost;
 mod error;
 mod follower;
 mod guard;
 mod input;
+mod lane;
 mod listener;
+mod progress;
+mod routes;
 mod solving;
 
 use std::{
     io,
     net::TcpListener,
+    num::NonZeroUsize,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use axum_server::tls_rustls::RustlsConfig;
 use prometheus_client::metrics::counter::Counter;
-use tokio::sync::watch;
+use tokio::sync::{Mutex, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::{rpc::ServerAccess, search::Solver, server::ConnectionLimits};
 pub(crate) use backend::Backend;
+use cost::Speed;
 pub(crate) use follower::Follower;
+use lane::{Lane, Rules};
 use listener::{Listener, Socket};
-pub(crate) use solving::Budget;
-use solving::Solving;
+use solving::Precedence;
 
 /// How long requests in progress may take to end when the server stops.
 const GRACE: Duration = Duration::from_secs(1);
@@ -43,13 +50,30 @@ const WATCHER_SILENCE: Duration = Duration::from_secs(5);
 /// Keeps the time for which a connection may be idle within what a clock can add.
 const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
+/// A proof loses more than an estimate does by being interrupted, so its turns are longer.
+const PROOF_SLICE: Duration = Duration::from_secs(1);
+const ESTIMATE_SLICE: Duration = Duration::from_millis(200);
+const ESTIMATE_PLACES: u16 = 32;
+
+/// What requests may spend.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Budget {
+    /// The longest search for one request.
+    pub time: Duration,
+    /// The most requests for proofs that run or wait. With none, nothing at all is searched.
+    pub queue: u16,
+}
+
 /// A server that has its port and is yet to serve.
 pub(crate) struct Site {
     pub listener: TcpListener,
     pub access: ServerAccess,
     pub budget: Budget,
-    /// For reviews, and for solving where there are no workers.
+    /// For proofs and reviews.
     pub solver: Solver,
+    /// The threads of that solver.
+    pub threads: NonZeroUsize,
+    pub estimator: Solver,
     /// Whether it serves a moment past its stop if a page is watching the cluster, so that the page
     /// sees how the work ended.
     pub lingers: bool,
@@ -61,7 +85,13 @@ struct App {
     access: ServerAccess,
     /// Whether nothing but the loopback address keeps strangers out.
     is_private: bool,
-    solving: Solving,
+    budget: Budget,
+    proofs: Arc<Lane>,
+    estimates: Arc<Lane>,
+    speed: Speed,
+    precedence: Precedence,
+    /// Held while a file is read, so that files take one thread at most.
+    file_reader: Arc<Mutex<()>>,
     requests: Counter,
     /// When a page that shows the cluster last asked about it.
     watched: watch::Sender<Option<Instant>>,
@@ -81,18 +111,26 @@ impl App {
 impl Site {
     /// Serves until `stop`.
     pub async fn serve(self, backend: Backend, stop: CancellationToken) -> io::Result<()> {
-        let Self { listener, access, budget, solver, lingers } = self;
+        let Self { listener, access, budget, solver, threads, estimator, lingers } = self;
         let (socket, tls) = (listener.local_addr()?, access.tls());
         let scheme = if tls.is_some() { "https" } else { "http" };
+        let proofs = Rules { places: budget.queue, slice: PROOF_SLICE, saves: true };
+        let places = if budget.queue > 0 { ESTIMATE_PLACES } else { 0 };
+        let estimates = Rules { places, slice: ESTIMATE_SLICE, saves: false };
         let app = Arc::new(App {
             is_private: !access.has_tokens() && socket.ip().to_canonical().is_loopback(),
-            solving: Solving::new(budget, solver, stop.clone()),
+            budget,
+            proofs: Lane::new(proofs, solver, &backend, &stop),
+            estimates: Lane::new(estimates, estimator, &backend, &stop),
+            speed: Speed::new(threads),
+            precedence: Precedence::default(),
+            file_reader: Arc::default(),
             requests: Counter::default(),
             watched: watch::Sender::default(),
             backend,
             access,
         });
-        let service = api::router(Arc::clone(&app)).into_make_service();
+        let service = routes::router(Arc::clone(&app)).into_make_service();
         let handle = axum_server::Handle::new();
         let mut limits = ConnectionLimits::HTTP;
         // A request is silent while it waits for its search and for those ahead of it.
@@ -116,7 +154,7 @@ impl Site {
         };
         let stopping = async {
             stop.cancelled().await;
-            app.solving.drain().await;
+            tokio::join!(app.proofs.drain(), app.estimates.drain());
             if lingers {
                 app.see_off_watcher().await;
             }

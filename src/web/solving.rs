@@ -1,193 +1,198 @@
-//! The searches that requests may start: one at a time, each within a budget, from a short queue.
+//! Solve: the value of a position, a perfect line and every move, as far as the time allows.
+//!
+//! A coordinator gives the work to its workers as a job. If they are not done in a moment, it also
+//! searches by itself, so that a visitor gets an answer even when no worker is free.
 
 use std::{
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant},
 };
 
-use axum::http::StatusCode;
-use tokio::{
-    runtime::Handle,
-    sync::{Mutex, OwnedMutexGuard, OwnedSemaphorePermit, Semaphore},
-};
-use tokio_util::sync::CancellationToken;
+use serde_json::{Value, json, to_value};
 
-use super::{backend::Backend, cached_solver::CachedSolver, error::ApiError};
+use super::{
+    App,
+    error::ApiError,
+    lane::{Search, Sharing},
+    progress::Progress,
+};
 use crate::{
-    analysis::{Advisor, BookError, Limits, Question, Review, analyse},
+    analysis::{Advisor, Analysis, Question, Record, analyse},
     game::{Goal, Position},
     rpc,
-    search::Solver,
-    server::{Api, ServiceError},
-    store::{self, JobState, Problem, Submission},
+    search::Control,
+    server::{Api, JobJson, ServiceError},
+    store::{self, JobId, JobState, Problem, Submission},
 };
 
-/// A review solves positions of up to this many empties, and shares its time among the others.
-const REVIEW_EXACT: u32 = 20;
+const HEAD_START: Duration = Duration::from_millis(500);
+const TICK: Duration = Duration::from_millis(200);
 
-/// Somebody is waiting, so a request's job goes before those of the default priority.
-const PRIORITY: i32 = 1;
+/// Decides whether a visitor's job goes before those of the default priority. Somebody is waiting,
+/// so it should. But after each that does, the workers are left to their proofs for as long again.
+#[derive(Default)]
+pub(super) struct Precedence(Mutex<Option<(Instant, Duration)>>);
 
-/// What requests may spend.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Budget {
-    /// The longest search for one request.
-    pub time: Duration,
-    /// The most requests that run or wait. With none, nothing is searched.
-    pub queue: u16,
-}
-
-/// What came of a request's search.
-pub(super) struct Outcome<T> {
-    pub found: T,
-    pub seconds: f64,
-    /// Whether all that it proved is in the database.
-    pub is_saved: bool,
-}
-
-pub(super) struct Solving {
-    pub budget: Budget,
-    places: Arc<Semaphore>,
-    solver: Arc<Mutex<Solver>>,
-    stop: CancellationToken,
-}
-
-/// The right to search.
-struct Turn {
-    solver: OwnedMutexGuard<Solver>,
-    _place: OwnedSemaphorePermit,
-    /// Cancelled when the server stops or the caller goes away.
-    stop: CancellationToken,
-}
-
-impl Solving {
-    pub fn new(budget: Budget, solver: Solver, stop: CancellationToken) -> Self {
-        let places = Arc::new(Semaphore::new(budget.queue.into()));
-        Self { budget, places, solver: Arc::new(solver.into()), stop }
+impl Precedence {
+    /// Takes the right to go first for `time`, unless another job has it or had it too recently.
+    fn claim(&self, now: Instant, time: Duration) -> bool {
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_free = last.is_none_or(|(start, length)| (now - start) / 2 >= length);
+        if is_free {
+            *last = Some((now, time));
+        }
+        is_free
     }
 
-    /// Waits until every search has ended and saved what it proved.
-    pub async fn drain(&self) {
-        drop(self.places.acquire_many(self.budget.queue.into()).await);
-    }
-
-    async fn turn(&self) -> Result<Turn, ApiError> {
-        let place =
-            Arc::clone(&self.places).try_acquire_owned().map_err(|_| match self.budget.queue {
-                0 => ApiError::new(StatusCode::FORBIDDEN, "this server does not search"),
-                queue => ApiError::new(
-                    StatusCode::TOO_MANY_REQUESTS,
-                    format!("the queue of searches is at its limit of {queue}; try again soon"),
-                ),
-            })?;
-        let solver = Arc::clone(&self.solver).lock_owned().await;
-        match self.stop.is_cancelled() {
-            true => Err(ServiceError::Closed.into()),
-            false => Ok(Turn { solver, _place: place, stop: self.stop.child_token() }),
+    /// The job that has the right has ended.
+    fn release(&self, now: Instant) {
+        if let Some((start, length)) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner) {
+            *length = now - *start;
         }
     }
+}
 
-    /// Proves what the budget allows of the value, a perfect line and every move. Finds the nodes.
-    pub async fn solve(
-        &self,
-        backend: &Backend,
-        position: Position,
-    ) -> Result<Outcome<u64>, ApiError> {
-        let (turn, time) = (self.turn().await?, self.budget.time);
-        let _caller = turn.stop.clone().drop_guard();
-        // The value goes first, since the time may not be enough for the rest.
-        let questions = [false, true].map(|all_moves| Question {
-            goal: Goal::EXACT,
-            all_moves,
-            line: !all_moves,
-        });
-        if let Backend::Cluster(api) = backend {
-            let problems = (1..).zip(questions.map(|question| Problem { position, question }));
-            // A task of its own, so that the job is cancelled even if the caller goes away.
-            return Ok(
-                tokio::spawn(by_workers(api.clone(), problems.collect(), time, turn)).await??
-            );
-        }
-        here(backend, time, turn, move |Advisor { solver, book }, limits| {
-            limits.enforce(|control| {
-                for question in questions {
-                    analyse(&position, question, |at: &Position, goal| {
-                        book.prove(solver, at, goal, control)
-                    })?;
-                }
-                Ok(control.nodes())
-            })
-        })
-        .await
+/// Counts the nodes of a search's turns while they run.
+#[derive(Clone, Default)]
+struct Meter(Arc<Mutex<Vec<Control>>>);
+
+impl Meter {
+    fn watch(&self, control: &Control) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(control.clone());
     }
 
-    pub async fn review(
-        &self,
-        backend: &Backend,
-        game: Vec<Position>,
-    ) -> Result<Outcome<Review>, ApiError> {
-        let turn = self.turn().await?;
-        let _caller = turn.stop.clone().drop_guard();
-        here(backend, self.budget.time, turn, move |mut advisor, limits| {
-            let started = Instant::now();
-            let is_over = || started.elapsed() > limits.time || (limits.is_stopped)();
-            let early = game.iter().filter(|position| position.empties() > REVIEW_EXACT).count();
-            let share = limits.time / 4 * 3 / (early as u32).max(1);
-            advisor.review(&game, REVIEW_EXACT, Limits::new(share, &is_over), |_| {})
-        })
-        .await
+    fn nodes(&self) -> u64 {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().map(Control::nodes).sum()
     }
 }
 
-/// Runs `search` in this process. A coordinator's database takes results only from its workers.
-async fn here<T: Send + 'static>(
-    backend: &Backend,
+/// Gives the record of `position` after the search.
+pub(super) async fn solve(
+    app: Arc<App>,
+    mut search: Search,
+    position: Position,
+    all_moves: bool,
     time: Duration,
-    turn: Turn,
-    search: impl FnOnce(Advisor, Limits) -> Result<T, BookError> + Send + 'static,
-) -> Result<Outcome<T>, ApiError> {
-    let mut book =
-        CachedSolver { backend: backend.clone(), runtime: Handle::current(), proofs: Vec::new() };
-    let run = move || {
-        let (Turn { mut solver, _place, stop }, started) = (turn, Instant::now());
-        let advisor = Advisor { solver: &mut solver, book: &mut book };
-        let found = search(advisor, Limits::new(time, &|| stop.is_cancelled()));
-        let seconds = started.elapsed().as_secs_f64();
-        let is_saved = match book.backend {
-            Backend::Database(follower) => follower.save(book.proofs)?,
-            Backend::Cluster(_) => book.proofs.is_empty(),
-        };
-        Ok(Outcome { found: found?, seconds, is_saved })
+    progress: Progress,
+) -> Result<Value, ApiError> {
+    let (started, meter, stop) = (Instant::now(), Meter::default(), search.stop.clone());
+    // The value goes first, since the time may not be enough for the rest.
+    let mut questions = vec![Question { goal: Goal::EXACT, all_moves: false, line: true }];
+    questions.extend(all_moves.then_some(Question { goal: Goal::EXACT, all_moves, line: false }));
+    let is_first = app.precedence.claim(started, time);
+    let job = match app.backend.coordinator() {
+        Some(api) => Some((api, submit(api, position, &questions, time, is_first).await?)),
+        None => None,
     };
-    tokio::task::spawn_blocking(run).await?
+
+    let head_start = job.map_or(Duration::ZERO, |_| HEAD_START.min(time / 4));
+    let mut here = std::pin::pin!(async {
+        stop.run_until_cancelled(tokio::time::sleep(head_start)).await;
+        let (app, meter) = (Arc::clone(&app), meter.clone());
+        tokio::task::spawn_blocking(move || {
+            search_here(&app, &mut search, &position, &questions, time - head_start, &meter)
+        })
+        .await?
+    });
+    let mut running = Value::Null;
+    let is_saved = loop {
+        if let Ok(ended) = tokio::time::timeout(TICK, &mut here).await {
+            break ended;
+        }
+        let mut nodes = meter.nodes();
+        if let Some((api, id)) = job {
+            match api.job(id).await {
+                Ok(status) if !status.job.state().is_final() => {
+                    (running, nodes) = (json!(JobJson::from(&status)), nodes + status.job.nodes);
+                }
+                Ok(status) if status.job.is_out_of_budget => {}
+                Err(ServiceError::Busy) => {}
+                _ => stop.cancel(),
+            }
+        }
+        let seconds = started.elapsed().as_secs_f64();
+        progress.report(json!({ "seconds": seconds, "nodes": nodes, "job": running }));
+    };
+
+    let mut nodes = meter.nodes();
+    if is_first {
+        app.precedence.release(Instant::now());
+    }
+    if let Some((api, id)) = job {
+        nodes += match api.set_state(id, JobState::Cancelled).await {
+            Err(ServiceError::Ended(..)) => api.job(id).await?.job.nodes,
+            status => status?.job.nodes,
+        };
+    }
+    let (is_saved, seconds) = (is_saved?, started.elapsed().as_secs_f64());
+    let analysis = Analysis { nodes, ..app.backend.answer(position, true).await? };
+    let mut reply = to_value(Record { seconds, ..Record::new(1, position, &analysis) })?;
+    reply["saved"] = is_saved.into();
+    if !running.is_null() {
+        reply["job"] = running;
+    }
+    Ok(reply)
 }
 
-/// Runs a job of `problems`, and cancels it if it outlasts `time`. What it proved is kept.
-async fn by_workers(
-    api: Api,
-    problems: Vec<(u64, Problem)>,
+async fn submit(
+    api: &Api,
+    position: Position,
+    questions: &[Question],
     time: Duration,
-    turn: Turn,
-) -> Result<Outcome<u64>, ServiceError> {
-    let (started, last) = (Instant::now(), problems.len() as u64 - 1);
-    let request = format!("explorer-{:016x}", rpc::unique_number());
+    is_first: bool,
+) -> Result<JobId, ServiceError> {
+    let problems = questions.iter().map(|&question| Problem { position, question });
     // The deadline ends the job even if this process is killed first.
     let deadline = Some(store::Budget::deadline_in(time));
-    let budget = store::Budget { deadline, ..store::Budget::default() };
-    let id = api.submit(Submission { request, priority: PRIORITY, budget, problems }).await?;
-    let finishing = async {
-        while !api.results(id, last, true).await?.0.job.state().is_final() {}
-        Ok::<_, ServiceError>(())
+    let job = Submission {
+        request: format!("explorer-{:016x}", rpc::unique_number()),
+        priority: if is_first { 1 } else { -1 },
+        budget: store::Budget { deadline, ..store::Budget::default() },
+        problems: (1..).zip(problems).collect(),
     };
-    let waited = turn.stop.run_until_cancelled(tokio::time::timeout(time, finishing)).await;
-    let status = match api.set_state(id, JobState::Cancelled).await {
-        Err(ServiceError::Ended(..)) => api.job(id).await?,
-        status => status?,
-    };
-    waited.and_then(Result::ok).transpose()?;
-    Ok(Outcome {
-        found: status.job.nodes,
-        seconds: started.elapsed().as_secs_f64(),
-        is_saved: true,
-    })
+    api.submit(job).await
+}
+
+/// Searches in this process for `time`, not counting its waits for a turn. Tells whether all that
+/// it proved is saved. It blocks.
+fn search_here(
+    app: &App,
+    search: &mut Search,
+    position: &Position,
+    questions: &[Question],
+    time: Duration,
+    meter: &Meter,
+) -> Result<bool, ApiError> {
+    let (mut used, mut is_saved) = (Duration::ZERO, true);
+    loop {
+        let left = time.saturating_sub(used);
+        let turn = search.turn(left, Sharing::Yield, |Advisor { solver, book }, limits| {
+            limits.enforce(|control| {
+                meter.watch(control);
+                questions.iter().try_for_each(|&question| {
+                    let prove = |at: &Position, goal| book.prove(solver, at, goal, control);
+                    analyse(position, question, prove).map(drop)
+                })
+            })
+        });
+        let turn = match turn {
+            Err(error) if error.is_unavailable() && search.stop.is_cancelled() => break,
+            turn => turn?,
+        };
+        (used, is_saved) = (used + turn.time, turn.is_saved);
+        if !turn.has_yielded {
+            break;
+        }
+    }
+    app.speed.measure(meter.nodes(), used);
+    Ok(is_saved)
+}
+
+#[test]
+fn visitors_go_first_for_at_most_half_of_the_time() {
+    let (precedence, start) = (Precedence::default(), Instant::now());
+    let claim = |at| precedence.claim(start + Duration::from_secs(at), Duration::from_secs(10));
+    assert_eq!([0, 5, 19, 20].map(claim), [true, false, false, true]);
+    precedence.release(start + Duration::from_secs(22));
+    assert_eq!([23, 24].map(claim), [false, true]);
 }

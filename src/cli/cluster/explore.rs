@@ -4,28 +4,26 @@ use std::{num::NonZeroUsize, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result};
 
-use super::{access::ServerArgs, database, http::BudgetArgs, runtime};
+use super::{
+    access::ServerArgs,
+    database,
+    http::{self, BudgetArgs},
+    runtime,
+};
 use crate::{
-    cli::{
-        progress,
-        resources::{self, SolverArgs},
-        signals::Interrupt,
-        status::Status,
-    },
+    cli::{progress, resources::SolverArgs, signals::Interrupt, status::Status},
     rpc::Address,
-    store::Source,
     web::{Backend, Follower},
-    worker,
 };
 
-/// Serve a database as a web page and an HTTP API
+/// Study games in a web page, and serve a database over HTTP
 ///
 /// It is safe beside a running coordinator. What the page solves is saved whenever no other
 /// process is writing the database.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  outflank explore --db 6x6.db --http 127.0.0.1:7465")]
 pub(in crate::cli) struct Args {
-    /// The database
+    /// The database; created if it is missing
     #[arg(long, value_name = "DIR", env = database::PATH_VARIABLE)]
     #[arg(default_value = database::DEFAULT_PATH, value_hint = clap::ValueHint::DirPath)]
     db: PathBuf,
@@ -46,13 +44,12 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
-    let solver = resources::solver(&args.solver.options(NonZeroUsize::MIN)?)?;
-    let source = Source::worker(&worker::default_name(), &worker::build(&solver));
-    let site = args.budget.site(&args.http, &args.access.load()?, solver)?;
-    let follower = Arc::new(Follower::open(&args.db, source)?);
+    let options = args.solver.options(NonZeroUsize::MIN)?;
+    let site = args.budget.site(&args.http, &args.access.load()?, &options)?;
+    let follower = Arc::new(Follower::open(&args.db, http::source(&site))?);
     runtime::run_gracefully(&interrupt, async |stop| {
         let served = site.serve(Backend::Database(Arc::clone(&follower)), stop).await;
-        if !follower.save(Vec::new())? {
+        if !follower.save()? {
             progress::note("warning: the database could not be written, so results are not saved");
         }
         served.context("the server failed").map(|()| Status::Done)

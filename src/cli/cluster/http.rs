@@ -8,13 +8,17 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     cli::{advisor::parse_time, resources},
     rpc::{Address, ServerAccess},
-    search::{Solver, SolverOptions},
+    search::SolverOptions,
     server::Api,
+    store::Source,
     web::{Backend, Budget, Site},
+    worker,
 };
 
-/// The table for the reviews of a coordinator's page.
-const REVIEW_HASH: u64 = 64 << 20;
+/// One thread and a small table: for estimates, and for all that a coordinator searches by itself.
+fn modest() -> SolverOptions {
+    SolverOptions { threads: NonZeroUsize::MIN, hash_bytes: 64 << 20, ..Default::default() }
+}
 
 /// The explorer beside a coordinator.
 #[derive(clap::Args)]
@@ -28,22 +32,25 @@ pub(super) struct HttpArgs {
 }
 
 impl HttpArgs {
-    /// The server, if one is asked for. It searches on one thread, and only to review games.
+    /// The server, if one is asked for.
     pub fn bind(&self, access: &ServerAccess) -> Result<Option<Site>> {
         let Some(address) = &self.http else { return Ok(None) };
-        let options = SolverOptions {
-            threads: NonZeroUsize::MIN,
-            hash_bytes: REVIEW_HASH,
-            ..Default::default()
-        };
-        self.budget.site(address, access, resources::solver(&options)?).map(Some)
+        self.budget.site(address, access, &modest()).map(Some)
     }
+}
+
+/// The name under which `site` stores what it proves.
+pub(super) fn source(site: &Site) -> Source {
+    Source::worker(&worker::default_name(), &worker::build(&site.solver))
 }
 
 /// Starts to serve `site`, if there is one. Awaiting the result stops it.
 pub(super) fn start(site: Option<Site>, api: Api) -> impl Future<Output = Result<()>> {
     let stop = CancellationToken::new();
-    let task = site.map(|site| tokio::spawn(site.serve(Backend::Cluster(api), stop.clone())));
+    let task = site.map(|site| {
+        let backend = Backend::Cluster(api, source(&site));
+        tokio::spawn(site.serve(backend, stop.clone()))
+    });
     async move {
         stop.cancel();
         let Some(task) = task else { return Ok(()) };
@@ -58,20 +65,27 @@ pub(super) struct BudgetArgs {
     #[arg(value_parser = parse_time, help_heading = "Explorer")]
     solve_time: Duration,
 
-    /// The most such searches that run or wait; 0 allows none
+    /// The most solves and reviews that run or wait; 0 allows no search at all
     #[arg(long, value_name = "N", env = "OUTFLANK_SOLVE_QUEUE", default_value_t = 4)]
     #[arg(help_heading = "Explorer")]
     solve_queue: u16,
 }
 
 impl BudgetArgs {
-    pub fn site(&self, address: &Address, access: &ServerAccess, solver: Solver) -> Result<Site> {
+    pub fn site(
+        &self,
+        address: &Address,
+        access: &ServerAccess,
+        solver: &SolverOptions,
+    ) -> Result<Site> {
         let budget = Budget { time: self.solve_time, queue: self.solve_queue };
         Ok(Site {
             listener: access.bind(address, "--http")?,
             access: access.clone(),
             budget,
-            solver,
+            solver: resources::solver(solver)?,
+            threads: solver.threads,
+            estimator: resources::solver(&SolverOptions { kernel: solver.kernel, ..modest() })?,
             lingers: false,
         })
     }

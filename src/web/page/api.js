@@ -1,66 +1,105 @@
-// Calling the server, and asking the user for a token when it wants one.
+// Calling the server.
 
-import { byId } from "./dom.js";
+import { answered, refused, silent, token } from "./connection.js";
 
-const TOKEN = "outflank-token";
+/** A lookup that takes longer than this is taken for an outage. */
+const PATIENCE_MILLISECONDS = 5000;
 
-/** @returns {boolean} */
-export function hasToken() {
-  return sessionStorage.getItem(TOKEN) !== null;
+/** @typedef {Record<string, string | number | boolean>} Fields */
+
+/** @param {Fields} fields */
+function query(fields) {
+  return new URLSearchParams(Object.entries(fields).map(([name, value]) => [name, `${value}`]));
 }
 
 /**
- * Asks for a token, and starts the page again with it.
- * @param {string} reason
+ * The browser's errors for a lost connection say nothing useful.
+ * @param {unknown} error
+ * @returns {never}
  */
-export function askForToken(reason) {
-  const dialog = /** @type {HTMLDialogElement} */ (byId("sign-in"));
-  byId("token-help").textContent = reason;
-  byId("token-form").onsubmit = (event) => {
-    event.preventDefault();
-    sessionStorage.setItem(TOKEN, /** @type {HTMLInputElement} */ (byId("token")).value.trim());
-    location.reload();
-  };
-  byId("change-token").hidden = false;
-  if (!dialog.open) dialog.showModal();
+function rethrow(error) {
+  if (error instanceof DOMException && error.name === "AbortError") throw error;
+  throw new Error("the server does not answer");
 }
 
 /**
  * @param {string} path
- * @param {{method?: string, headers?: Record<string, string>, body?: string}} request
+ * @param {RequestInit & {headers?: Record<string, string>}} request
  */
 async function call(path, request) {
-  const token = sessionStorage.getItem(TOKEN);
-  const headers = { ...request.headers, ...(token && { Authorization: `Bearer ${token}` }) };
-  const response = await fetch(`api/${path}`, { ...request, headers }).catch(() => {
-    throw new Error("The server does not answer. It may have finished or been stopped.");
-  });
-  const body = await response.json().catch(() => ({}));
-  if (response.status === 401) {
-    askForToken(token ? "That token is not known here." : "It is kept until this tab is closed.");
+  const headers = { ...request.headers, ...(token() && { Authorization: `Bearer ${token()}` }) };
+  const response = await fetch(`api/${path}`, { ...request, headers }).catch(rethrow);
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({}));
+  if (response.status === 401 || (response.status === 403 && path.startsWith("info"))) {
+    refused(response.status, error);
   }
-  if (!response.ok) throw new Error(body.error ?? `${response.status} ${response.statusText}`);
-  return body;
+  // A proxy's own error page has no message of ours, and means that the server is not there.
+  const message = error ?? `the server does not answer (${response.status})`;
+  throw new Error(message, { cause: error && response.status });
 }
 
 /**
+ * Asks for something that needs no search. If no answer comes, the page says so until one does.
  * @template Reply
  * @param {string} path
- * @param {Record<string, string | number>} fields
+ * @param {Fields} fields
  * @returns {Promise<Reply>}
  */
-export function get(path, fields = {}) {
-  const query = new URLSearchParams(Object.entries(fields).map(([name, v]) => [name, `${v}`]));
-  return call(`${path}?${query}`, {});
+export async function get(path, fields = {}) {
+  const late = setTimeout(silent, PATIENCE_MILLISECONDS);
+  try {
+    const signal = AbortSignal.timeout(6 * PATIENCE_MILLISECONDS);
+    const reply = await (await call(`${path}?${query(fields)}`, { signal })).json().catch(rethrow);
+    answered();
+    return reply;
+  } catch (error) {
+    if (error instanceof Error && error.cause) answered();
+    else silent();
+    throw error;
+  } finally {
+    clearTimeout(late);
+  }
 }
 
 /**
+ * The games in a text or a file. `size` is the board for a move list that fits several.
+ * @param {Blob | string} body
+ * @param {number} size
+ * @returns {Promise<GameList>}
+ */
+export async function readGames(body, size) {
+  const headers = { "Content-Type": "application/octet-stream" };
+  return (await call(`games?${query({ size })}`, { method: "POST", headers, body })).json();
+}
+
+/**
+ * Runs a search, and tells `onProgress` how it stands until it ends. `signal` cancels it.
  * @template Reply
+ * @param {"GET" | "POST"} method
  * @param {string} path
- * @param {Record<string, string | number>} fields
+ * @param {Fields} fields
+ * @param {AbortSignal} signal
+ * @param {(progress: any) => void} [onProgress]
  * @returns {Promise<Reply>}
  */
-export function post(path, fields) {
+export async function search(method, path, fields, signal, onProgress) {
+  const all = { ...fields, progress: true };
   const headers = { "Content-Type": "application/json" };
-  return call(path, { method: "POST", headers, body: JSON.stringify(fields) });
+  const response = await (method === "GET"
+    ? call(`${path}?${query(all)}`, { signal })
+    : call(path, { method, headers, signal, body: JSON.stringify(all) }));
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  for (let rest = ""; ; ) {
+    const chunk = await reader?.read().catch(rethrow);
+    signal.throwIfAborted();
+    if (!chunk || chunk.done) throw new Error("the server stopped before the search ended");
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const message of lines.map((line) => JSON.parse(line))) {
+      if (message.error) throw new Error(message.error);
+      if (!message.progress) return message;
+      onProgress?.(message.progress);
+    }
+  }
 }

@@ -1,21 +1,35 @@
 // Scores, counts and times in words.
 
-/**
- * The number of squares, which is also the highest score.
- * @param {{position: string}} record
- */
-export function squares(record) {
-  return record.position.indexOf(" ");
-}
-
-/** @param {{position: string}} record */
-export function isBlackToMove(record) {
-  return record.position.endsWith("X");
-}
+import { isBlackToMove, squares } from "./game/rules.js";
 
 /** @param {number} discs */
 export function signed(discs) {
   return discs > 0 ? `+${discs}` : discs < 0 ? `−${-discs}` : "0";
+}
+
+/** An estimate, which must never look like a proven score. @param {number} discs */
+export function about(discs) {
+  return `≈${signed(discs)}`;
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function plural(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The side to move, and then the other. @param {string} position */
+export function sides(position) {
+  return /** @type {[string, string]} */ (
+    isBlackToMove(position) ? ["Black", "White"] : ["White", "Black"]
+  );
+}
+
+/** The same bounds, for the other side. @param {Bounds} bounds */
+export function opposite({ lower, upper }) {
+  return { lower: -upper, upper: -lower };
 }
 
 /**
@@ -25,31 +39,42 @@ export function signed(discs) {
  */
 export function spell({ lower, upper }, highest) {
   if (lower === upper) return { kind: "exact", text: signed(lower) };
-  const sides = [];
-  if (lower > -highest) sides.push(`≥${signed(lower)}`);
-  if (upper < highest) sides.push(`≤${signed(upper)}`);
-  return sides.length ? { kind: "bound", text: sides.join("\n") } : { kind: "unknown", text: "?" };
+  const ends = [];
+  if (lower > -highest) ends.push(`≥${signed(lower)}`);
+  if (upper < highest) ends.push(`≤${signed(upper)}`);
+  return ends.length ? { kind: "bound", text: ends.join("\n") } : { kind: "unknown", text: "?" };
 }
 
 /**
- * What is proven, as a headline.
- * @param {Known} known
+ * What is proven of the result, as a headline. It is empty if nothing is.
+ * @param {Bounds & {position: string}} known
  */
-export function verdict(known) {
-  const { lower, upper, value } = known;
-  const [mover, other] = isBlackToMove(known) ? ["Black", "White"] : ["White", "Black"];
-  const margin = value === null ? "by at least" : "by";
+export function verdict({ lower, upper, position }) {
+  const [mover, other] = sides(position);
+  const margin = lower === upper ? "by" : "by at least";
   if (lower > 0) return `${mover} wins ${margin} ${lower}`;
   if (upper < 0) return `${other} wins ${margin} ${-upper}`;
-  if (value === 0) return "A draw";
+  if (lower === upper) return "A draw";
   if (lower === 0 || upper === 0) return `${lower === 0 ? mover : other} does not lose`;
-  return upper - lower === 2 * squares(known) ? "Not solved" : "Partly solved";
+  return "";
+}
+
+/**
+ * The verdict, or else the bounds and whose they are.
+ * @param {Bounds & {position: string}} known
+ */
+export function standing(known) {
+  const { lower, upper, position } = known;
+  if (upper - lower === 2 * squares(position)) return "Not solved";
+  const range = `${sides(position)[0]} gets from ${signed(lower)} to ${signed(upper)}`;
+  return verdict(known) || range;
 }
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 /** @param {number} count */
 export function compact(count) {
+  if (count >= 1e15) return count.toExponential(0).replace("+", "");
   return COMPACT.format(count).replace("B", "G").replace("K", "k");
 }
 
@@ -62,6 +87,14 @@ export function duration(seconds) {
     ["h", 3600],
     ["min", 60],
   ];
+  if (seconds > 0 && seconds < 1) return `${Math.ceil(seconds * 1000)} ms`;
   const [name, length] = units.find(([, length]) => seconds >= 2 * length) ?? ["s", 1];
   return `${compact(Math.round(seconds / length))} ${name}`;
+}
+
+/** A time that a model predicts, to the one figure that it deserves. @param {number} seconds */
+export function roughly(seconds) {
+  if (seconds < 1) return "under a second";
+  const rounded = duration(seconds).replace(/^[\d.]+/, (n) => `${+Number(n).toPrecision(1)}`);
+  return `about ${rounded}`;
 }

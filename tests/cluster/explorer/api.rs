@@ -67,6 +67,11 @@ fn tokens_give_the_rights_that_they_give_over_grpc() {
         "/api/info",
         "/api/position?q=f5",
         "/api/game?q=f5",
+        "/api/book?q=f5",
+        "/api/cost?q=f5",
+        "/api/tree?q=f5",
+        "/api/analyze?q=f5&depth=1",
+        "/api/move?q=f5&level=1",
         "/api/status",
         "/api/jobs",
         "/metrics",
@@ -76,6 +81,8 @@ fn tokens_give_the_rights_that_they_give_over_grpc() {
     }
     assert_eq!(statuses("POST /api/solve"), [401, 403, 200]);
     assert_eq!(statuses("POST /api/review"), [401, 403, 200]);
+    assert_eq!(statuses("POST /api/move"), [401, 403, 200]);
+    assert_eq!(statuses("POST /api/games"), [401, 200, 200]);
     site.assert_fails("explore --http 0.0.0.0:0", 2, "needs a token");
 }
 
@@ -138,9 +145,9 @@ fn a_coordinator_has_its_workers_solve_and_cancels_what_takes_too_long() {
 
     let server = Server::start(&site, "coordinator --listen 127.0.0.1:0 --solve-time 1h");
     let _worker = site.start(&format!("worker --coordinator {}", server.process.address()));
+    eventually("the worker", || server.get("/api/status").json(200)["workers"].get(0).cloned());
     let solved = server.post("/api/solve", json!({ "q": game(14) })).json(200);
     assert!(solved["value"] == 0 && solved["line"].is_array());
     assert!(solved["moves"].as_array().unwrap().iter().all(|m| m["lower"] == m["upper"]));
-    assert_eq!(server.get("/api/status").json(200)["workers"].as_array().unwrap().len(), 1);
     assert!(server.get("/metrics").body.contains("outflank_"));
 }

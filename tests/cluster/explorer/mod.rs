@@ -2,8 +2,9 @@
 
 mod advice;
 mod api;
-mod browser;
+
 mod page;
+mod searches;
 
 use std::{
     io::{Read, Write},

@@ -1,0 +1,170 @@
+// The board view: draws the study, and connects its buttons and keys.
+
+import { byId, control, notify, onClick, patch } from "../dom.js";
+import { judge } from "../game/review.js";
+import { squareNames, widthOf } from "../game/rules.js";
+import { drawBoard } from "./board.js";
+import { Editor } from "./editor.js";
+import { Estimates } from "./estimates.js";
+import { drawGraph } from "./graph.js";
+import { Opener } from "./open.js";
+import { Opponent } from "./opponent.js";
+import { drawMoves, drawProgress, drawSolve, drawVerdict } from "./panel.js";
+import { drawRecord, drawReview } from "./record.js";
+import { Searches } from "./searches.js";
+import { connectSharing, copyLink, share } from "./share.js";
+
+/** @import {Study} from "./study.js" */
+
+export class BoardView {
+  /** @param {Study} study */
+  constructor(study) {
+    this.study = study;
+    this.estimates = new Estimates(study);
+    this.searches = new Searches(study);
+    this.opponent = new Opponent(study);
+    this.editor = new Editor(study);
+    this.opener = new Opener(study);
+    connectSharing();
+    this.#connect();
+    study.addEventListener("change", () => this.draw());
+  }
+
+  /** The user's move, or a click on a square in the editor. @param {string} move */
+  #play(move) {
+    if (this.editor.position) return this.editor.place(move);
+    if (this.opponent.isToMove()) return;
+    this.study.play(move);
+    this.opponent.reply();
+  }
+
+  #connect() {
+    const { study, searches } = this;
+    /** @param {() => void} action */
+    const alone = (action) => () => {
+      searches.cancel();
+      this.opponent.end();
+      action();
+    };
+    const forward = () => {
+      const [next] = study.node.children;
+      if (next) study.goTo(next);
+      else this.#play("pass");
+    };
+    /** Each with its button and its key. @type {[string, string, () => unknown][]} */
+    const actions = [
+      ["first", "home", () => study.goTo(study.game.root)],
+      ["back", "arrowleft", () => study.goTo(study.node.parent)],
+      ["forward", "arrowright", forward],
+      ["last", "end", () => study.goTo(study.node.end())],
+      ["follow", "p", () => searches.follow()],
+      ["solve", "s", () => searches.solve()],
+      ["review", "r", () => searches.review()],
+      ["cancel", "escape", () => searches.cancel()],
+      ["pass", "-", () => this.#play("pass")],
+      ["estimates", "v", () => this.estimates.toggle()],
+      ["promote", "m", () => study.promote()],
+      ["prune", "delete", () => study.prune()],
+      ["open", "o", () => this.opener.show()],
+      ["edit", "", alone(() => this.editor.begin())],
+      ["play", "", alone(() => this.opponent.offer())],
+      ["share", "", () => share(study)],
+      ["dismiss", "", () => notify()],
+    ];
+    for (const [id, , action] of actions) byId(id).onclick = () => void action();
+    // By the second click of a double click, another move is under the pointer.
+    onClick(
+      "square",
+      (move, { detail }) => (detail < 2 || this.editor.position) && this.#play(move),
+    );
+    byId("prune").onclick = ({ detail }) => void (detail < 2 && study.prune());
+    onClick("node", (id) => study.goTo(study.game.root.all().find((node) => node.id === id)));
+    onClick("instead", (move) => study.goTo(study.node.parent?.play(move)));
+
+    /** @param {Event} event */
+    const isForBoard = ({ target }) =>
+      !byId("explorer").hidden &&
+      !document.querySelector("dialog[open]") &&
+      !(target instanceof Element && target.closest("#editor"));
+    let typed = "";
+    document.onkeydown = (event) => {
+      if (!isForBoard(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+      const key = event.key.toLowerCase();
+      const square = typed + key;
+      typed = key;
+      const step = { arrowup: -1, arrowdown: 1 }[key];
+      const id = actions.find((action) => action[1] === key)?.[0];
+      if (/^[a-h][1-8]$/.test(square)) this.#play(square);
+      else if (key === "l") copyLink(study);
+      else if (step && (study.node.parent?.children.length ?? 0) > 1) study.switchVariation(step);
+      else if (id && byId(id).checkVisibility()) byId(id).click();
+      else return;
+      event.preventDefault();
+    };
+    document.onpaste = (event) => {
+      const { files, types } = event.clipboardData ?? {};
+      const text = types?.includes("text/plain") && event.clipboardData?.getData("text/plain");
+      if (isForBoard(event)) this.opener.read(text || files?.[0] || "");
+    };
+  }
+
+  draw() {
+    const { study, estimates, opponent } = this;
+    const { node, game, info, knowledge } = study;
+    const edited = this.editor.position;
+    const isPlaying = Boolean(opponent.match) && node.legal.length > 0;
+    estimates.follow(!byId("explorer").hidden && !document.hidden && !edited && !isPlaying);
+    byId("explorer").className = edited ? "editing" : isPlaying ? "playing" : "";
+    byId("editor").hidden = !edited;
+    if (edited) {
+      drawBoard({ position: edited, playable: squareNames(widthOf(edited)), isEdited: true });
+      return;
+    }
+
+    // A player gets no help from values until the game is over.
+    const judged = isPlaying ? new Map() : judge(game.root, knowledge);
+    const known = estimates.isOn ? knowledge.of(node) : withoutEstimates(knowledge.of(node));
+    drawBoard({
+      position: node.position,
+      playable: node.legal,
+      known: isPlaying ? undefined : known,
+      latest: node.move,
+      better: judged.get(node)?.mistake?.better,
+      next: node.children[0]?.move,
+      tags: game.tags,
+    });
+    for (const id of ["first", "back"]) control(id).disabled = !node.parent;
+    control("last").disabled = node.children.length === 0;
+    control("forward").disabled = node.children.length === 0 && node.legal[0] !== "pass";
+    control("follow").disabled = isPlaying || node.legal.length === 0;
+    control("play").disabled = node.legal.length === 0;
+    byId("play").hidden = info.solve_queue === 0;
+    byId("review").hidden = !info.may_solve;
+    byId("estimates").ariaPressed = `${estimates.isOn}`;
+
+    opponent.draw();
+    drawVerdict(node, known, estimates.isSearching);
+    drawSolve(known, estimates.cost, info);
+    drawProgress(this.searches.running, info);
+    drawMoves(known);
+    byId("game").hidden = game.root.children.length === 0;
+    patch(
+      byId("game-title"),
+      [game.tags.event, game.tags.date].filter(Boolean).join(", ") || "Game",
+    );
+    drawGraph(node, judged);
+    drawRecord(game.root, node, judged);
+    drawReview(node, judged);
+  }
+}
+
+/**
+ * @param {Known} known
+ * @returns {Known}
+ */
+function withoutEstimates(known) {
+  const moves = known.moves.map((move) => ({ ...move, estimate: undefined }));
+  // Their order would give the estimates away.
+  moves.sort((a, b) => b.lower - a.lower || b.upper - a.upper || a.move.localeCompare(b.move));
+  return { ...known, moves, estimate: undefined };
+}
