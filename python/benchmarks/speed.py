@@ -1,4 +1,4 @@
-"""Time the package beside the command line: `python benchmark.py BINARY`.
+"""Time the package beside the command line: `python speed.py BINARY`.
 
 Build both with the same Cargo profile. The two take turns, and each figure is the best of three.
 Each run has a process of its own, so that its table is cold.
