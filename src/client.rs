@@ -135,7 +135,7 @@ impl Client {
         budget: &SearchBudget,
         control: &Control,
     ) -> Result<u64, ClientError> {
-        let request = format!("{:016x}{:016x}", rpc::unique_number(), rpc::unique_number());
+        let request = rpc::new_request();
         let mut job = Upload::new(request, priority);
         for (id, (position, question, provenance)) in (1..).zip(questions).take(MAX_QUESTIONS + 1) {
             let annotation = provenance.to_annotation_within(MAX_ANNOTATION);

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use crate::{
     analysis::{Analysis, Book, BookError, Contradiction, Opening, Question, analyse},
+    archive::Archive,
     batch::{Answered, Batch, Outcome, SearchBudget, Task},
     game::{Bounds, Goal, Move, Position},
     search::{Control, Solution, Solver},
     store::{Problem, Store, StoreError},
-    worker::Archive,
 };
 
 /// Proven bounds on disk: the same database that the `outflank` command reads and writes.

@@ -18,6 +18,8 @@
 //! ```
 
 mod analysis;
+#[cfg(feature = "cluster")]
+mod archive;
 mod batch;
 mod bench;
 #[cfg(feature = "cluster")]
@@ -36,6 +38,8 @@ mod forecast;
 mod formats;
 mod game;
 mod kernel;
+#[cfg(feature = "cluster")]
+mod query;
 #[cfg(feature = "cluster")]
 mod rpc;
 #[cfg(feature = "cluster")]

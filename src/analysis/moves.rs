@@ -20,11 +20,10 @@ pub(super) fn prove_each<E>(
     }
     sort(&mut moves);
     let unknown = Bounds::unknown(position.size());
-    let (bounds, best) = match moves.first() {
+    let (bounds, best) = match moves.first().zip(Bounds::of_moves(moves.iter().map(|turn| turn.1)))
+    {
         None => (position.final_score().map_or(unknown, Bounds::exact), None),
-        Some(&(turn, first)) => {
-            let upper = moves.iter().fold(first.upper(), |upper, turn| upper.max(turn.1.upper()));
-            let bounds = Bounds::new(first.lower(), upper).expect("the upper bound only rose");
+        Some((&(turn, _), bounds)) => {
             let says_something = bounds.lower() > unknown.lower() || bounds.value().is_some();
             (bounds, says_something.then_some(turn))
         }

@@ -54,14 +54,14 @@ impl Analysis {
     /// Tightens the position's bounds and its moves' by each other. `None` if they contradict.
     fn reconcile(&mut self) -> Option<()> {
         let moves = self.moves.as_deref_mut().unwrap_or_default();
-        let Some(upper) = moves.iter().map(|(_, bounds)| bounds.upper()).max() else {
+        let Some(derived) = Bounds::of_moves(moves.iter().map(|&(_, bounds)| bounds)) else {
             return Some(());
         };
         let &(strongest, sure) = moves.iter().max_by_key(|(_, bounds)| bounds.lower())?;
         if sure.lower() > self.bounds.lower() {
             self.best = Some(strongest);
         }
-        self.bounds = self.bounds.intersect(Bounds::new(sure.lower(), upper)?)?;
+        self.bounds = self.bounds.intersect(derived)?;
         let (lower, upper) = (self.bounds.lower(), self.bounds.upper());
 
         // Some move reaches the lower bound, so if only one can, it does.

@@ -8,8 +8,8 @@ use super::resources::{self, SolverArgs};
 use crate::analysis::{Advisor, NoBook};
 #[cfg(feature = "cluster")]
 use crate::{
+    archive::Archive,
     store::{Store, StoreError},
-    worker::Archive,
 };
 
 /// What a command does with its database.

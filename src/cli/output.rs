@@ -10,7 +10,10 @@ use std::{
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::{progress, status::UsageError};
+use super::{
+    progress,
+    status::{ClosedPipe, UsageError},
+};
 
 pub(super) static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
 
@@ -80,11 +83,6 @@ impl RecordArgs {
         }
     }
 }
-
-/// Nobody reads standard output any more.
-#[derive(Debug, thiserror::Error)]
-#[error("standard output is closed")]
-pub(super) struct ClosedPipe;
 
 /// Prints `text` and a line end, at once and in one piece.
 pub(super) fn line(text: impl Display) -> Result<()> {

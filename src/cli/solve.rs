@@ -66,7 +66,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     #[cfg(feature = "cluster")]
     let store = args.database.open()?;
     #[cfg(feature = "cluster")]
-    let mut archive = store.as_ref().map(crate::worker::Archive::new);
+    let mut archive = store.as_ref().map(crate::archive::Archive::new);
     #[cfg(feature = "cluster")]
     {
         batch.is_serial = archive.is_some();

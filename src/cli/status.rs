@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use super::{output::ClosedPipe, progress};
+use super::progress;
 use crate::writing::InsideDatabase;
 
 /// An exit status. Of two, the greater is the one to report.
@@ -51,3 +51,8 @@ impl From<Status> for ExitCode {
         status.code().into()
     }
 }
+
+/// Nobody reads standard output any more.
+#[derive(Debug, thiserror::Error)]
+#[error("standard output is closed")]
+pub(super) struct ClosedPipe;

@@ -87,6 +87,14 @@ impl Bounds {
     pub fn intersect(self, other: Self) -> Option<Self> {
         Self::new(self.lower.max(other.lower), self.upper.min(other.upper))
     }
+
+    /// The minimax rule: the bounds of a position, from those of all its `moves` for the side that
+    /// makes them. `None` if it has none.
+    pub(crate) fn of_moves(moves: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let either =
+            |a: Self, b: Self| Self { lower: a.lower.max(b.lower), upper: a.upper.max(b.upper) };
+        moves.into_iter().reduce(either)
+    }
 }
 
 /// The same bounds as the opponent sees them.

@@ -1,7 +1,6 @@
 //! Who may call a server, where it may listen, and what a client shows it.
 
 use std::{
-    io,
     net::{SocketAddr, TcpListener},
     sync::Arc,
 };
@@ -10,17 +9,7 @@ use tonic::{
     Request, Status, metadata::AsciiMetadataValue, service::Interceptor, transport::ServerTlsConfig,
 };
 
-use super::{Address, Caller, Denied, Right, Tls, Tokens};
-
-/// Why a server or a client cannot be set up.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum AccessError {
-    /// A flag, a variable or a file that the user must put right.
-    #[error("{0}")]
-    Setting(String),
-    #[error("cannot listen on {address}: {cause}; choose another address with {flag}")]
-    Listen { address: Address, flag: &'static str, cause: io::Error },
-}
+use super::{AccessError, Address, Caller, Denied, Right, Tls, Tokens};
 
 /// The rules of a server. By default it is open to all who reach it, and stays on loopback.
 #[derive(Clone, Default)]

@@ -3,6 +3,7 @@
 //! Nothing from the wire reaches another module except through a `TryFrom` here.
 
 mod access;
+mod access_error;
 mod address;
 mod client;
 mod database;
@@ -26,7 +27,8 @@ pub(crate) mod wire {
 
 use std::hash::{BuildHasher, RandomState};
 
-pub(crate) use access::{AccessError, ClientAccess, ServerAccess};
+pub(crate) use access::{ClientAccess, ServerAccess};
+pub(crate) use access_error::AccessError;
 pub(crate) use address::Address;
 pub(crate) use client::{Client, RpcError, backoff};
 pub(crate) use database::{MAX_REVOKED, suspect};
@@ -57,6 +59,11 @@ impl From<Invalid> for tonic::Status {
 pub(crate) fn unique_number() -> u64 {
     // The standard library seeds these keys from the system's generator.
     RandomState::new().hash_one(())
+}
+
+/// A name that no other request has, which makes a job safe to submit twice.
+pub(crate) fn new_request() -> String {
+    format!("{:016x}{:016x}", unique_number(), unique_number())
 }
 
 /// Converts a field that must be present.

@@ -1,8 +1,9 @@
 //! A job on its way from a client to a database, in flat memory at both ends.
 
-use std::io;
+use std::{hash::Hash, io};
 
 use prost::Message;
+use xxhash_rust::xxh3::Xxh3;
 
 use super::{Spool, wire};
 use crate::store::{Budget, Problem, Submission};
@@ -52,6 +53,17 @@ impl Upload {
             let annotation = std::mem::take(&mut question.annotation);
             Ok((question.try_into().map_err(io::Error::other)?, annotation))
         })
+    }
+
+    /// A digest of `name` and of its questions, by which a repeated job is recognised.
+    pub fn digest(&self, name: &str) -> io::Result<Xxh3> {
+        let mut digest = Xxh3::new();
+        digest.update(name.as_bytes());
+        for problem in self.problems() {
+            let ((id, Problem { position, question }), _) = problem?;
+            (id, position, question.goal, question.all_moves, question.line).hash(&mut digest);
+        }
+        Ok(digest)
     }
 
     /// The stream of a `Submit` call. If it ends early, its `total` has it refused.

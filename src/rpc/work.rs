@@ -10,14 +10,14 @@ use super::{
 use crate::{
     schedule::{Call, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, Unit, WorkerInfo},
     search::Estimate,
-    store::{Claim, Prediction, Proof},
+    store::{Claim, Prediction, Proof, Source},
 };
 
-pub(super) const MAX_NAME_BYTES: usize = 128;
+pub(super) const MAX_NAME_BYTES: usize = Source::MAX_NAME_BYTES;
 
 /// Checks a worker's name or build, which is stored and printed on terminals.
 pub(crate) fn check_name(name: &str) -> Result<String, Invalid> {
-    match (1..=MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::is_control) {
+    match Source::is_valid_name(name) {
         true => Ok(name.to_owned()),
         false => Err(Invalid(format!(
             "a name has 1 to {MAX_NAME_BYTES} bytes and no control characters"

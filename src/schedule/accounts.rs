@@ -6,7 +6,10 @@
 
 use std::time::Duration;
 
-use super::{Call, Report, Scheduler, SessionId, Unit, active_job::Owner, step::NodeAim};
+use super::{
+    Call, Report, Scheduler, SessionId, Unit,
+    step::{NodeAim, Owner},
+};
 use crate::store::{Assignment, Source, StoreError, Transaction};
 
 /// The most heartbeats a second whose nodes are written. Those of the others wait for a later one.

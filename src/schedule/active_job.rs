@@ -15,7 +15,7 @@ use super::{
     lease_table::LeaseTable,
     node_info::NodeId,
     order::{EntryBacklog, Offer, Rank},
-    step::{Doubt, PlanStep, WorkState},
+    step::{Doubt, Owner, PlanStep, WorkState},
     task::EntryTask,
 };
 use crate::{
@@ -29,13 +29,6 @@ const WAITING: usize = 64;
 const LOYALTY: f64 = 2.0;
 /// The milliseconds for which a job past its deadline waits for what its stopped units have proved.
 pub(super) const GRACE: u64 = 2000;
-
-/// The entry on whose behalf something is done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Owner {
-    pub job: JobId,
-    pub entry: u64,
-}
 
 /// A running or paused job.
 pub(super) struct ActiveJob {

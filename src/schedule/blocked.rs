@@ -1,17 +1,15 @@
 //! What the plan does about contradictions, and about bounds that are taken back.
 
-use super::{Scheduler, active_job::Owner, graph::NodeError, node_info::NodeId};
+use super::{
+    Scheduler,
+    graph::{NodeError, Obstacle},
+    node_info::NodeId,
+    step::Owner,
+};
 use crate::{
     game::Position,
     store::{StoreError, Transaction},
 };
-
-/// A contradiction that an entry has met.
-pub(super) struct Obstacle {
-    /// The disputed position, if the contradiction lies at a single one.
-    position: Option<Position>,
-    description: String,
-}
 
 impl Scheduler {
     /// If `error` is a contradiction, opens its dispute and takes `owner` and all other entries that

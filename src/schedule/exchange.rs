@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use super::{
     Call, MAX_HELD, Orders, Report, Scheduler, SessionId, Unit, UnitSizes,
-    active_job::Owner,
     descent::{Errand, Leaf},
     graph::NodeError,
     lease_holder::Purpose,
     model::OVERRUN_REST,
     node_info::NodeId,
     sizes::{Sizing, UnitLimits},
+    step::Owner,
 };
 use crate::{
     game::Position,

@@ -9,10 +9,9 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    active_job::Owner,
     choice::StepPlanner,
     node_info::{Evaluator, NodeId, NodeInfo},
-    step::{NodeAim, PlanStep, WorkState},
+    step::{NodeAim, Owner, PlanStep, WorkState},
 };
 use crate::{
     game::{Move, Position},
@@ -35,6 +34,13 @@ impl From<StoreError> for NodeError {
     fn from(error: StoreError) -> Self {
         Self { node: None, error }
     }
+}
+
+/// A contradiction that an entry has met.
+pub(super) struct Obstacle {
+    /// The disputed position, if the contradiction lies at a single one.
+    pub position: Option<Position>,
+    pub description: String,
 }
 
 /// An aim that at least one step leads to.

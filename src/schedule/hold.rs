@@ -1,20 +1,11 @@
 //! Positions that the scheduler is told to leave alone, as if a worker held them.
 
-use super::{Scheduler, node_info::NodeId};
+use super::{Hold, Scheduler, node_info::NodeId};
 use crate::{
     game::Position,
     search::Estimate,
     store::{Hint, Proof, StoreError, Transaction},
 };
-
-/// Why a position is not given out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Hold {
-    /// A result on it is being checked.
-    Audit,
-    /// Too many workers were lost with it.
-    SetAside,
-}
 
 impl Scheduler {
     pub fn hold(&self, position: &Position) -> Option<Hold> {

@@ -3,8 +3,10 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use super::{
-    Call, Report, Unit, WorkerInfo, WorkerStatus, active_job::Owner, model::Expectation,
-    node_info::NodeId, step::NodeAim,
+    Call, Report, Unit, WorkerInfo, WorkerStatus,
+    model::Expectation,
+    node_info::NodeId,
+    step::{NodeAim, Owner},
 };
 use crate::{game::Goal, store::JobId};
 

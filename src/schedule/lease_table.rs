@@ -13,10 +13,9 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Call, Hold, Report, SessionId, Unit, WorkerInfo,
-    active_job::Owner,
     lease_holder::{Lease, LeaseHolder, Purpose},
     node_info::NodeId,
-    step::NodeAim,
+    step::{NodeAim, Owner},
 };
 use crate::{
     game::{Goal, Position},

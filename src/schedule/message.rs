@@ -119,6 +119,15 @@ pub(crate) struct Orders {
     pub longest_unit: Option<Duration>,
 }
 
+/// Why a position is not given out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Hold {
+    /// A result on it is being checked.
+    Audit,
+    /// Too many workers were lost with it.
+    SetAside,
+}
+
 /// A job and how far it has come.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct JobStatus {

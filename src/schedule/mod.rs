@@ -17,6 +17,7 @@
 
 mod accounts;
 mod active_job;
+mod activity;
 mod blocked;
 mod budget;
 #[cfg(test)]
@@ -46,12 +47,11 @@ mod task;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use hold::Hold;
+pub(crate) use activity::{JobActivity, Waiting};
 pub(crate) use message::{
-    Call, JobStatus, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, SessionId, Status, Unit,
-    WorkerInfo, WorkerStatus,
+    Call, Hold, JobStatus, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, SessionId, Status,
+    Unit, WorkerInfo, WorkerStatus,
 };
 pub(crate) use model::shallow_eval;
-pub(crate) use progress::{JobActivity, Waiting};
 pub(crate) use scheduler::{Scheduler, Settings};
 pub(crate) use sizes::{UnitSizes, is_clear};

@@ -3,7 +3,8 @@
 use std::{collections::HashMap, time::Duration};
 
 use super::{
-    Hold, JobStatus, Scheduler, WorkerStatus, active_job::ActiveJob, lease_holder::LeaseHolder,
+    Hold, JobActivity, JobStatus, Scheduler, Waiting, WorkerStatus, active_job::ActiveJob,
+    lease_holder::LeaseHolder,
 };
 use crate::{
     game::Position,
@@ -13,42 +14,6 @@ use crate::{
 /// A worker counts as silent after this long, or after three quarters of a shorter lease. That is
 /// three heartbeats or more.
 const SILENCE: Duration = Duration::from_millis(3500);
-
-/// What a job is doing now.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct JobActivity {
-    /// Its first open entry, or else its first, with the submitter's number for it.
-    pub question: Option<(u64, Problem)>,
-    /// The workers that are searching for it, and their speed.
-    pub workers: u64,
-    pub nodes_per_second: u64,
-    pub waiting: Option<Waiting>,
-}
-
-/// Why a running job has no worker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Waiting {
-    NoWorkers,
-    Audits,
-    Priority,
-    SetAside,
-    Dispute,
-}
-
-impl Waiting {
-    pub fn reason(self) -> &'static str {
-        match self {
-            Self::NoWorkers => "no worker is connected",
-            Self::Audits => "results wait to be confirmed by a worker of another name",
-            Self::Priority => "every worker is busy with work that came first or has priority",
-            Self::SetAside => {
-                "a unit that it needs is set aside, because workers were lost with it"
-            }
-            Self::Dispute => "a position that it needs is disputed",
-        }
-    }
-}
 
 impl JobStatus {
     /// The nodes that it should still take, within its budget.

@@ -8,15 +8,14 @@ use std::{
 
 use super::{
     SessionId, Unit, UnitSizes, WorkerInfo,
-    active_job::{ActiveJob, GRACE, Owner},
-    blocked::Obstacle,
+    active_job::{ActiveJob, GRACE},
     choice::StepPlanner,
-    graph::Graph,
+    graph::{Graph, Obstacle},
     lease_table::LeaseTable,
     model::CostModel,
     node_info::NodeId,
     sizes::Sizing,
-    step::Doubt,
+    step::{Doubt, Owner},
 };
 use crate::{
     game::Position,

@@ -3,7 +3,14 @@
 use std::ops::Add;
 
 use super::node_info::NodeId;
-use crate::game::Goal;
+use crate::{game::Goal, store::JobId};
+
+/// The entry on whose behalf something is done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Owner {
+    pub job: JobId,
+    pub entry: u64,
+}
 
 /// How unlikely some work is to be needed: 16 for each halving of the chance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use super::{
-    active_job::Owner,
     graph::{Graph, NodeError},
     lease_table::LeaseTable,
     node_info::NodeId,
     order::Offer,
-    step::{PlanStep, WorkState},
+    step::{Owner, PlanStep, WorkState},
 };
 use crate::{
     game::Position,

@@ -1,18 +1,18 @@
 //! What a coordinator does for its clients, whichever protocol they speak.
 
-use std::{io, ops::ControlFlow, sync::Arc, time::Duration};
+use std::{ops::ControlFlow, sync::Arc, time::Duration};
 
 use tokio::{
     sync::{Mutex, Semaphore},
     time::{Instant, timeout_at},
 };
 
-use super::{Role, handle::Handle, metrics::Metrics};
+use super::{Role, ServiceError, handle::Handle, metrics::Metrics};
 use crate::{
     analysis::Analysis,
     coordinator::Event,
     game::Position,
-    rpc::{Invalid, JobResult, MAX_QUERY, MAX_QUESTIONS, Upload},
+    rpc::{JobResult, MAX_QUERY, MAX_QUESTIONS, Upload},
     schedule::{JobStatus, Status},
     store::{JobId, JobState, Problem, Proof, Source, Store, StoreError, Submission, Transaction},
     tree::{self, Tree},
@@ -27,38 +27,6 @@ const REVOCATION_WAIT: Duration = Duration::from_secs(20);
 const REVOCATION_POLL: Duration = Duration::from_millis(50);
 /// The most lookups that run or wait for a thread.
 const LOOKUPS: usize = 1024;
-
-/// Why a request was not carried out, or may not have been.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum ServiceError {
-    #[error("it is shutting down")]
-    Closed,
-    #[error("it has too many calls waiting, or is withdrawing bounds")]
-    Busy,
-    #[error("there is no job {0}")]
-    NoJob(JobId),
-    #[error("job {0} is already {1}")]
-    Ended(JobId, JobState),
-    #[error("{0}")]
-    Invalid(String),
-    /// The request names a source that the database has never heard of.
-    #[error("{0}")]
-    Unknown(String),
-    #[error("{0}; `outflank db readmit` lets it in again")]
-    Barred(String),
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error("the request crashed")]
-    Crashed,
-}
-
-impl From<Invalid> for ServiceError {
-    fn from(invalid: Invalid) -> Self {
-        Self::Invalid(invalid.0)
-    }
-}
 
 /// A handle on a coordinator in this process. It checks no rights.
 #[derive(Clone)]

@@ -137,14 +137,3 @@ impl Handle {
         })
     }
 }
-
-/// The error for a reply other than the one that a request hoped for.
-impl From<Reply> for ServiceError {
-    fn from(reply: Reply) -> Self {
-        match reply {
-            Reply::Banned(reason) => Self::Barred(reason),
-            Reply::UnknownSource(cause) => Self::Unknown(cause),
-            _ => Self::Crashed,
-        }
-    }
-}

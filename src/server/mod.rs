@@ -10,11 +10,13 @@
 mod api;
 mod clock;
 mod connections;
+mod error;
 mod event_loop;
 mod handle;
 mod identity;
 mod json;
 mod listener;
+mod local_cluster;
 
 mod metrics;
 mod passes;
@@ -34,11 +36,13 @@ use crate::{
     schedule::UnitSizes,
     store::{Store, StoreError},
 };
-pub(crate) use api::{Api, ServiceError};
+pub(crate) use api::Api;
 pub(crate) use connections::{Connection, ConnectionLimits, Incoming};
+pub(crate) use error::ServiceError;
 use event_loop::EventLoop;
 pub(crate) use json::{JobJson, describe_goal, status_json};
 pub(crate) use listener::GrpcListener;
+pub(crate) use local_cluster::{LocalCluster, replace_earlier_run};
 use metrics::Metrics;
 pub(crate) use worker::work;
 

@@ -7,6 +7,7 @@ use tokio::{sync::mpsc as async_mpsc, time};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    archive,
     rpc::{self, Client, RpcError},
     schedule::{Call, Orders, Report, WorkerInfo},
     search::Solver,
@@ -44,7 +45,7 @@ pub(crate) async fn work(
     let tested =
         tokio::task::spawn_blocking(move || worker::self_test(&mut solver).map(|()| solver));
     let solver = tested.await.map_err(|_| WorkerError::Crashed)??;
-    let (session, build) = (rpc::unique_number().max(1), worker::build(&solver));
+    let (session, build) = (rpc::unique_number().max(1), archive::build(&solver));
     let session = Session::new(WorkerInfo { session, name, build, threads: threads as u32 });
     let mut link = Link::start(client, session, solver)?;
     if let Some(Err(error)) = stop.run_until_cancelled(link.converse()).await {

@@ -26,8 +26,8 @@ pub(crate) enum Violation {
     Stale(JobId, Position),
     #[error("the open audit of {0} has vanished")]
     Dropped(Position),
-    #[error("{0} has had {1} false proofs believed in a row")]
-    Unaudited(String, u32),
+    #[error("false proofs of {0} are believed without facing the audit rate")]
+    Unaudited(String),
     #[error("{0} was believed on {1} before it had earned that trust")]
     Unearned(String, Position),
     #[error("job {0} has outlasted its deadline, or lost its budget")]
@@ -122,9 +122,8 @@ pub(super) fn answered(txn: &Transaction) -> Result<Vec<Problem>, Violation> {
                 }
                 // A contradiction that only this read has met is no answer, and so no wrong one.
                 Err(error) if error.is_contradiction() => {}
-                answer => answer
-                    .map_err(Violation::from)
-                    .and(Err::<(), _>(Violation::Stale(id, entry.problem.position)))?,
+                Err(error) => return Err(error.into()),
+                Ok(_) => return Err(Violation::Stale(id, entry.problem.position)),
             }
         }
     }

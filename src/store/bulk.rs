@@ -6,16 +6,14 @@ use rocksdb::{
 };
 
 use super::{
-    Store, StoreError, Transaction, Writes, directory, error::failure, transaction::Table,
-    tuning::table_options,
+    Store, StoreError, Transaction, Writes, directory, error::failure, files::DRAFTS,
+    transaction::Table, tuning::table_options,
 };
 
 /// The changes that a long task gathers before it commits them.
 pub(super) const CHANGES_PER_COMMIT: u64 = 10_000;
 /// The fewest facts that are worth a table file of their own.
 pub(super) const BATCH: usize = 1 << 16;
-/// The folder of table files that are being written.
-pub(super) const DRAFTS: &str = "drafts";
 /// A table may have this many files, and one more for each `BYTES_PER_FILE` that it holds.
 const SPARE_FILES: u64 = 8;
 /// An eighth of the size that RocksDB aims for.

@@ -151,7 +151,9 @@ fn inspect(path: &Path) -> Result<Contents, StoreError> {
     let format = marker.lines().next().and_then(|line| line.strip_prefix(PREAMBLE)?.parse().ok());
     match format {
         Some(format @ 1..=FORMAT) => Ok(Contents::Database { format }),
-        Some(format) if format > FORMAT => Err(StoreError::Newer { path: path.to_owned(), format }),
+        Some(format) if format > FORMAT => {
+            Err(StoreError::Newer { path: path.to_owned(), format, newest: FORMAT })
+        }
         _ => Err(foreign()),
     }
 }

@@ -7,7 +7,6 @@ use std::{
 
 use rocksdb::ErrorKind;
 
-use super::directory::FORMAT;
 use crate::{
     analysis,
     game::{Bounds, Position},
@@ -37,9 +36,9 @@ pub(crate) enum StoreError {
     Foreign(PathBuf),
     #[error(
         "the database at {path} has format {format}, and this Outflank reads up to format \
-         {FORMAT}; upgrade Outflank"
+         {newest}; upgrade Outflank"
     )]
-    Newer { path: PathBuf, format: u32 },
+    Newer { path: PathBuf, format: u32, newest: u32 },
     #[error(
         "another process is writing the database at {0}; stop it, or choose another --db. If it \
          is a coordinator, `submit`, `query` and `db merge` reach it with --coordinator"

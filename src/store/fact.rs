@@ -29,8 +29,7 @@ impl Fact {
         let merit =
             |(_, child): &&(Move, Self)| (-child.bounds.upper(), !child.upper_source.is_imported());
         let (turn, best) = children.iter().rev().max_by_key(merit)?;
-        let upper = children.iter().map(|(_, child)| -child.bounds.lower()).max()?;
-        let bounds = Bounds::new(-best.bounds.upper(), upper)?;
+        let bounds = Bounds::of_moves(children.iter().map(|(_, child)| -child.bounds))?;
         let is_upper_imported = children.iter().any(|child| child.1.lower_source.is_imported());
         Some(Self {
             bounds,

@@ -11,6 +11,8 @@ use std::{
 pub(super) const WATERMARK: &str = "COMMITTED";
 /// Ours: the host of the process that is writing.
 pub(super) const WRITER: &str = "WRITER";
+/// Ours: the folder of table files that are being written.
+pub(super) const DRAFTS: &str = "drafts";
 /// RocksDB's: the name of the manifest, which is the list of table files.
 pub(super) const CURRENT: &str = "CURRENT";
 

@@ -6,21 +6,13 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Intake, Parcel, SourceId, Store, StoreError, Transaction, cost,
+    Intake, Merged, Parcel, SourceId, Store, StoreError, Transaction, cost,
     evidence::Evidence,
     fact::{Fact, Record},
     key::Key,
     parcel::{NumberedSource, Row},
 };
 use crate::game::Position;
-
-/// What came of a parcel.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Merged {
-    pub intake: Intake,
-    /// Each contradiction, in words.
-    pub refusals: Vec<String>,
-}
 
 impl Store {
     /// Adds all that `other` has proven. A position that contradicts ours, or is disputed there, is
@@ -38,12 +30,6 @@ impl Store {
         })?;
         self.commit(txn)?;
         self.merge_books(other)
-    }
-}
-
-impl Merged {
-    pub(super) fn count(&mut self, outcome: Result<bool, StoreError>) -> Result<(), StoreError> {
-        self.intake.count(outcome, |error| self.refusals.push(error.to_string()))
     }
 }
 

@@ -26,7 +26,9 @@ mod framing;
 mod hint;
 mod host;
 mod import;
+mod import_files;
 mod integrity;
+pub(crate) use import_files::{ImportEvent, Imported};
 mod job;
 mod key;
 mod learn;
@@ -35,7 +37,7 @@ mod merge;
 mod parcel;
 mod parents;
 mod pending;
-mod promise;
+
 mod proof;
 mod repair;
 mod revoke;
@@ -65,10 +67,10 @@ pub(crate) use hint::{Hint, Prediction};
 pub(crate) use import::{Import, Intake, Place};
 pub(crate) use job::{Budget, Effort, Entry, Job, JobId, JobState, Order, Submission};
 pub(crate) use memory::MemoryTables;
-pub(crate) use merge::Merged;
-pub(crate) use parcel::Parcel;
+
+pub(crate) use parcel::{Merged, Parcel};
 pub(crate) use pending::PendingResult;
-pub(crate) use promise::{promise, promising};
+
 pub(crate) use proof::Proof;
 pub(crate) use revoke::{Revocation, Revoked};
 pub(crate) use rocks::Store;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use prost::Message;
 
 use super::{
-    Intake, Merged, Source, SourceId, Store, StoreError, Transaction, cost,
+    Intake, Source, SourceId, Store, StoreError, Transaction, cost,
     evidence::Evidence,
     fact::{Fact, Record},
     key::Key,
@@ -76,6 +76,20 @@ impl Parcel {
             && parcel.evidence.iter().all(is_evidence)
             && parcel.costs.iter().all(is_cost);
         is_sound.then_some(parcel)
+    }
+}
+
+/// What came of a parcel.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Merged {
+    pub intake: Intake,
+    /// Each contradiction, in words.
+    pub refusals: Vec<String>,
+}
+
+impl Merged {
+    pub(super) fn count(&mut self, outcome: Result<bool, StoreError>) -> Result<(), StoreError> {
+        self.intake.count(outcome, |error| self.refusals.push(error.to_string()))
     }
 }
 

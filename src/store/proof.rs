@@ -59,10 +59,10 @@ impl Proof {
 
     /// What follows for `position` from the bounds of all its moves, seen from its side.
     pub fn of_moves(position: Position, moves: &[(Move, Bounds)]) -> Option<Self> {
-        let &(best, bounds) = moves.iter().rev().max_by_key(|(_, bounds)| bounds.lower())?;
-        let upper = moves.iter().map(|(_, bounds)| bounds.upper()).max()?;
+        let bounds = Bounds::of_moves(moves.iter().map(|&(_, bounds)| bounds))?;
+        let &(best, _) = moves.iter().find(|(_, own)| own.lower() == bounds.lower())?;
         let best = (bounds.lower() > Bounds::unknown(position.size()).lower()).then_some(best);
-        Some(Self { position, bounds: Bounds::new(bounds.lower(), upper)?, best })
+        Some(Self { position, bounds, best })
     }
 
     pub fn position(&self) -> &Position {

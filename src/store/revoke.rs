@@ -1,4 +1,4 @@
-//! Asking for bounds to be withdrawn. The [`Sweep`] does the long part of the work.
+//! Asking for bounds to be withdrawn. The [`Sweep`](super::Sweep) does the long part of the work.
 //!
 //! The intent to revoke a source is committed first, and cleared last. Between the two, readers are
 //! refused and any writer carries the sweep on, which may be repeated any number of times.
@@ -8,15 +8,12 @@ use std::fmt;
 use prost::Message;
 use serde::Serialize;
 
-use super::{JobId, Store, StoreError, Suspect, Sweep, Transaction, transaction::Table};
+use super::{JobId, StoreError, Suspect, Transaction, transaction::Table};
 use crate::game::Position;
 
 pub(super) const REVOKING: &[u8] = b"revoking";
 /// Counts the requests to look for jobs that have lost answers. It is absent once they are met.
 pub(super) const RECHECKING: &[u8] = b"rechecking";
-
-/// The effort behind each commit of a sweep for which no worker waits.
-const OFFLINE_EFFORT: usize = 1 << 18;
 
 #[derive(Message)]
 struct Intent {
@@ -52,7 +49,7 @@ pub(crate) struct Revoked {
 
 impl Transaction<'_> {
     /// Bans `suspect` and marks its bounds for withdrawal. Once this is committed, no answer may be
-    /// given from the database until a [`Sweep`] has finished.
+    /// given from the database until a [`Sweep`](super::Sweep) has finished.
     pub fn begin_revocation(&mut self, suspect: &Suspect, reason: &str) -> Result<(), StoreError> {
         let sources = self.sources()?.into_iter().filter(|(_, source)| suspect.includes(source));
         let sources = Vec::from_iter(sources.map(|(id, _)| id.number));
@@ -82,7 +79,7 @@ impl Transaction<'_> {
         Ok(self.revoked_sources()?.is_some())
     }
 
-    /// Whether a [`Sweep`] has anything to do.
+    /// Whether a [`Sweep`](super::Sweep) has anything to do.
     pub fn needs_sweep(&self) -> Result<bool, StoreError> {
         Ok(self.is_revoking()? || self.number(RECHECKING)?.is_some())
     }
@@ -93,38 +90,5 @@ impl Transaction<'_> {
             sources.sort_unstable();
             Some(sources)
         })
-    }
-}
-
-impl Store {
-    /// Carries out `revocation` from start to finish.
-    pub fn revoke(&self, revocation: &Revocation) -> Result<Revoked, StoreError> {
-        let (mut txn, mut withdrawn) = (self.transaction(), 0);
-        match revocation {
-            Revocation::Source(suspect) => txn.begin_revocation(suspect, Suspect::BY_OPERATOR)?,
-            Revocation::Positions(positions) => {
-                for position in positions {
-                    withdrawn += txn.withdraw(position)?;
-                    self.relieve(&mut txn)?;
-                }
-            }
-        }
-        self.commit(txn)?;
-        let swept = self.finish_revocation()?;
-        Ok(Revoked { positions: withdrawn + swept.positions, ..swept })
-    }
-
-    /// Runs a sweep to its end, if one is needed.
-    pub fn finish_revocation(&self) -> Result<Revoked, StoreError> {
-        if self.transaction().is_revoking()? {
-            tracing::info!("revoking bounds, which takes one pass over the database");
-        }
-        let mut sweep = Sweep::default();
-        while self.transaction().needs_sweep()? {
-            let mut txn = self.transaction();
-            sweep.step(&mut txn, OFFLINE_EFFORT)?;
-            self.commit(txn)?;
-        }
-        Ok(sweep.revoked)
     }
 }

@@ -14,11 +14,10 @@ use tempfile::TempDir;
 
 use super::{
     StoreError,
-    bulk::DRAFTS,
     directory::{self, WriteLock},
     error::failure,
     fact::Record,
-    files::WRITER,
+    files::{DRAFTS, WRITER},
     host,
     integrity::{self, Logs},
     transaction::{Rows, Table, Tables, Transaction, Writes},

@@ -5,7 +5,8 @@
 //! that are clean already, or lies ahead of the sweep. A dispute needs only the pass over the jobs.
 
 use super::{
-    Entry, Job, JobId, JobState, Revoked, SourceId, StoreError, Transaction,
+    Entry, Job, JobId, JobState, Revocation, Revoked, SourceId, Store, StoreError, Suspect,
+    Transaction,
     evidence::Evidence,
     fact::Record,
     parents::parent_by_pass,
@@ -17,6 +18,9 @@ use super::{
 const PAGE: usize = 256;
 /// The effort of looking up a position's children, where reading a record in order takes 1.
 const LOOKUP_EFFORT: usize = 16;
+
+/// The effort behind each commit of a sweep for which no worker waits.
+const OFFLINE_EFFORT: usize = 1 << 18;
 
 /// A sweep and its place. The place is not stored, so after a crash the sweep begins again.
 #[derive(Default)]
@@ -150,4 +154,37 @@ impl Sweep {
 
 fn first_job(txn: &Transaction) -> Result<Stage, StoreError> {
     Ok(Stage::Jobs { id: 1, index: 0, requests: txn.number(RECHECKING)? })
+}
+
+impl Store {
+    /// Carries out `revocation` from start to finish.
+    pub fn revoke(&self, revocation: &Revocation) -> Result<Revoked, StoreError> {
+        let (mut txn, mut withdrawn) = (self.transaction(), 0);
+        match revocation {
+            Revocation::Source(suspect) => txn.begin_revocation(suspect, Suspect::BY_OPERATOR)?,
+            Revocation::Positions(positions) => {
+                for position in positions {
+                    withdrawn += txn.withdraw(position)?;
+                    self.relieve(&mut txn)?;
+                }
+            }
+        }
+        self.commit(txn)?;
+        let swept = self.finish_revocation()?;
+        Ok(Revoked { positions: withdrawn + swept.positions, ..swept })
+    }
+
+    /// Runs a sweep to its end, if one is needed.
+    pub fn finish_revocation(&self) -> Result<Revoked, StoreError> {
+        if self.transaction().is_revoking()? {
+            tracing::info!("revoking bounds, which takes one pass over the database");
+        }
+        let mut sweep = Sweep::default();
+        while self.transaction().needs_sweep()? {
+            let mut txn = self.transaction();
+            sweep.step(&mut txn, OFFLINE_EFFORT)?;
+            self.commit(txn)?;
+        }
+        Ok(sweep.revoked)
+    }
 }

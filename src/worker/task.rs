@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use super::scout::Scout;
 use crate::{
-    game::{Bounds, Position},
+    archive::salvage,
+    game::Bounds,
     schedule::{MAX_FINDINGS, Opinion, Report, Unit},
     search::{Control, Solver},
     store::{Claim, Proof},
@@ -49,7 +50,7 @@ impl UnitSearch {
             let solution = solver.solve(&position, goal, &self.proving);
             proofs.extend(Proof::of_search(position, solution));
             if !goal.is_settled_by(solution.bounds) {
-                proofs.extend(salvage(solver, &position));
+                proofs.extend(salvage(solver, &position).take(MAX_FINDINGS - 1));
                 opinions = self.scout(solver, solution.bounds).unwrap_or_default();
             }
         }
@@ -72,15 +73,4 @@ impl UnitSearch {
 #[cfg(test)]
 pub(crate) fn search(solver: &mut Solver, unit: Unit) -> Report {
     UnitSearch::new(unit, u64::MAX).run(solver)
-}
-
-/// The proven bounds that a stopped search of `position` has left in the table, two plies deep.
-pub(super) fn salvage(solver: &Solver, position: &Position) -> Vec<Proof> {
-    let children = || position.children().map(|(_, child)| child);
-    let grandchildren = children().flat_map(|child| child.children()).map(|(_, next)| next);
-    children()
-        .chain(grandchildren)
-        .filter_map(|position| Proof::of_search(position, solver.known(&position)))
-        .take(MAX_FINDINGS - 1)
-        .collect()
 }

@@ -1,9 +1,8 @@
 //! Making a job of a command's input, and printing its results beside the entries that they answer.
 
-use std::{hash::Hash, io, iter::Peekable};
+use std::{io, iter::Peekable};
 
 use anyhow::{Result, bail};
-use xxhash_rust::xxh3::Xxh3;
 
 use super::follow;
 use crate::{
@@ -127,17 +126,6 @@ impl Batch {
         }
         Ok(())
     }
-}
-
-/// A digest of `name` and of the questions of `job`.
-pub(super) fn digest(job: &Upload, name: &str) -> Result<Xxh3> {
-    let mut digest = Xxh3::new();
-    digest.update(name.as_bytes());
-    for problem in job.problems() {
-        let ((id, Problem { position, question }), _) = problem?;
-        (id, position, question.goal, question.all_moves, question.line).hash(&mut digest);
-    }
-    Ok(digest)
 }
 
 /// What a [`Report`] needs of an entry.

@@ -10,27 +10,13 @@ use indicatif::ProgressBar;
 
 use crate::{
     cli::{output, progress},
-    rpc::{self, Client, JobResult},
+    rpc::{Client, JobResult},
     schedule::JobStatus,
-    store::{JobId, JobState, Problem, Submission},
+    store::{JobId, JobState},
 };
 
 /// How often progress is logged when there is no terminal to draw it on.
 const LOG_EVERY: Duration = Duration::from_secs(10);
-
-/// A job of `problems`, unless there are none, that is safe to submit twice.
-pub(super) fn submission(problems: Vec<(u64, Problem)>) -> Option<Submission> {
-    (!problems.is_empty()).then_some(Submission {
-        request: new_request(),
-        problems,
-        ..Submission::default()
-    })
-}
-
-/// A name that no other request has.
-pub(super) fn new_request() -> String {
-    format!("{:016x}{:016x}", rpc::unique_number(), rpc::unique_number())
-}
 
 /// Hands each result of `job` to `take` once it is answered or its budget is spent, and shows
 /// progress meanwhile. It outlasts restarts of the coordinator, and fails if the job is cancelled.

@@ -6,13 +6,13 @@ use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    archive,
     cli::{advisor::parse_time, resources},
     rpc::{Address, ServerAccess},
     search::SolverOptions,
     server::Api,
     store::Source,
     web::{Backend, Budget, Site},
-    worker,
 };
 
 /// One thread and a small table: for estimates, and for all that a coordinator searches by itself.
@@ -41,7 +41,7 @@ impl HttpArgs {
 
 /// The name under which `site` stores what it proves.
 pub(super) fn source(site: &Site) -> Source {
-    Source::worker(&worker::default_name(), &worker::build(&site.solver))
+    Source::worker(&archive::default_name(), &archive::build(&site.solver))
 }
 
 /// Starts to serve `site`, if there is one. Awaiting the result stops it.

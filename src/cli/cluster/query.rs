@@ -9,7 +9,8 @@ use super::{
     follow,
 };
 use crate::{
-    analysis::{Analysis, Question, analyse},
+    analysis::{Analysis, Question},
+    archive::Archive,
     cli::{
         advisor::Access,
         goal::TargetArgs,
@@ -22,10 +23,10 @@ use crate::{
         status::Status,
     },
     formats::Entry,
-    game::{Bounds, Goal, Position},
+    game::{Goal, Position},
+    query::{self, Query},
     rpc::{Client, MAX_QUERY},
-    store::{Effort, Problem, promise, promising},
-    worker::Archive,
+    store::{Effort, Problem},
 };
 
 /// Print what is proven about positions and each of their moves
@@ -74,21 +75,17 @@ pub(in crate::cli) struct Args {
 /// An entry, and the earlier positions of its game.
 type Played = (Entry, Vec<Position>);
 
-/// Whether there is a `promise`, and `bounds` keep it.
-fn keeps(bounds: Bounds, promise: Option<Goal>) -> bool {
-    promise.is_some_and(|goal| bounds.lower().discs() >= goal.beta())
-}
-
 impl Args {
     /// What `--solve` proves, unless it can keep a promise instead.
     fn question(&self, entry: &Entry) -> Question {
         Question { goal: self.goal.goal(entry), all_moves: false, line: self.line }
     }
 
-    /// The positions whose bounds may hold a promise for `--solve` to keep.
-    fn promising<'a>(&self, (entry, earlier): &'a Played) -> &'a [Position] {
-        let is_free = !self.exact && !self.line && self.goal.goal(entry) == Goal::EXACT;
-        if is_free && entry.goal.is_none() { promising(&entry.position, earlier) } else { &[] }
+    /// What `--solve` works on. Only a plain question may stop at a promise.
+    fn query<'a>(&self, (entry, earlier): &'a Played) -> Query<'a> {
+        let is_plain = !self.exact && !self.line && self.goal.goal(entry) == Goal::EXACT;
+        let problem = Problem { position: entry.position, question: self.question(entry) };
+        Query { problem, earlier: if is_plain && entry.goal.is_none() { earlier } else { &[] } }
     }
 }
 
@@ -118,20 +115,7 @@ fn local(args: &Args, path: &Path, interrupt: &Interrupt, mut report: Report) ->
         };
         let (started, mut nodes) = (Instant::now(), 0);
         if let Some(solver) = &mut solver {
-            let known = |&before| Ok((before, archive.transaction().solution(&before)?.bounds));
-            let earlier: Result<Vec<_>> = args.promising(played).iter().map(known).collect();
-            let promise = promise(&entry.position, earlier?);
-            let question = args.question(entry);
-            archive.root = Some(entry.position);
-            for goal in promise.into_iter().chain([question.goal]) {
-                let prove = |position: &_, goal| archive.solve(solver, position, goal, control);
-                let question = Question { goal, ..question };
-                let found = interrupt.defer(|| analyse(&entry.position, question, prove))?;
-                nodes += found.nodes;
-                if keeps(found.bounds, promise) || control.is_cancelled() {
-                    break;
-                }
-            }
+            nodes = interrupt.defer(|| args.query(played).solve(&mut archive, solver, control))?;
             if control.is_cancelled() {
                 return Ok(Status::Interrupted);
             }
@@ -171,36 +155,19 @@ async fn remote(args: &Args, client: &Client, mut report: Report) -> Result<Stat
 
 /// The answer for each of `entries`, with the search that `--solve` spent on it.
 async fn ask(args: &Args, client: &Client, entries: &[&Played]) -> Result<Vec<(Analysis, Effort)>> {
-    let positions: Vec<_> = entries.iter().map(|(entry, _)| entry.position).collect();
-    let mut answers = client.query(&positions, args.line).await?;
-    let mut efforts = vec![Effort::default(); entries.len()];
-    let mut promises = Vec::new();
-    for played in entries.iter().filter(|_| args.solve) {
-        let earlier = args.promising(played);
-        let known =
-            if earlier.is_empty() { Vec::new() } else { client.query(earlier, false).await? };
-        let bounds = known.iter().map(|answer| answer.bounds);
-        promises.push(promise(&played.0.position, earlier.iter().copied().zip(bounds)));
+    if !args.solve {
+        let positions = Vec::from_iter(entries.iter().map(|(entry, _)| entry.position));
+        let answers = client.query(&positions, args.line).await?;
+        return Ok(answers.into_iter().map(|answer| (answer, Effort::default())).collect());
     }
-    // First the promises, then the full question wherever one turns out to be broken.
-    for is_first in [true, false] {
-        let open = promises.iter().enumerate().filter_map(|(index, &promise)| {
-            let mut question = args.question(&entries[index].0);
-            question.goal = promise.filter(|_| is_first).unwrap_or(question.goal);
-            let is_open =
-                !keeps(answers[index].bounds, promise) && !answers[index].answers(question);
-            is_open.then_some((index as u64, Problem { position: positions[index], question }))
-        });
-        let Some(job) = follow::submission(open.collect()) else { continue };
-        follow::follow(client, client.submit(&job).await?, |result| {
-            if let Some(total) = efforts.get_mut(result.id as usize) {
-                let more = result.effort;
-                *total = Effort { nodes: total.nodes + more.nodes, time: total.time + more.time };
-            }
+    let queries = Vec::from_iter(entries.iter().map(|played| args.query(played)));
+    let wait = async |job| {
+        let mut results = Vec::new();
+        let keep = |result| {
+            results.push(result);
             Ok(())
-        })
-        .await?;
-        answers = client.query(&positions, args.line).await?;
-    }
-    Ok(answers.into_iter().zip(efforts).collect())
+        };
+        follow::follow(client, job, keep).await.map(|()| results)
+    };
+    query::solve_remotely(client, &queries, wait).await
 }

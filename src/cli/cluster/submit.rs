@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 
 use super::{
     CoordinatorArgs,
-    batch::{self, Batch, JobBudgetArgs},
-    follow, runtime,
+    batch::{Batch, JobBudgetArgs},
+    runtime,
 };
 use crate::cli::{
     goal::GoalArgs,
@@ -70,10 +70,10 @@ pub(super) fn run(args: &Args) -> Result<Status> {
             (job.priority, job.budget) = (args.priority, budget);
             job.request = match &args.request_id {
                 Some(id) => {
-                    let digest = batch::digest(&job, &format!("{id}{}", args.budget.name()))?;
+                    let digest = job.digest(&format!("{id}{}", args.budget.name()))?;
                     format!("submit-{:032x}", digest.digest128())
                 }
-                None => follow::new_request(),
+                None => crate::rpc::new_request(),
             };
             if args.wait {
                 // A coordinator that has answered once is worth waiting for; a wrong address is not.

@@ -7,12 +7,13 @@ use bytesize::ByteSize;
 
 use super::{CoordinatorArgs, runtime};
 use crate::{
+    archive,
     cli::{
         resources::{self, SolverArgs},
         signals::Interrupt,
         status::Status,
     },
-    rpc, server, worker,
+    rpc, server,
 };
 
 /// Search units for a coordinator
@@ -39,7 +40,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let options = args.solver.options(NonZeroUsize::MIN)?;
     let solver = resources::solver(&options)?;
-    let name = args.name.clone().unwrap_or_else(worker::default_name);
+    let name = args.name.clone().unwrap_or_else(archive::default_name);
     let (threads, hash, kernel) = (options.threads, ByteSize(options.hash_bytes), solver.kernel());
     runtime::run_gracefully(&interrupt, async |stop| {
         let client = args.remote.client()?;

@@ -94,7 +94,12 @@ impl<'a> Observer<'a> {
                 if self.has_audits && report.unit.proof_nodes >= CHECK_NODES {
                     continue;
                 } else if self.workers.contains_key(&call.worker.name) {
-                    self.follow_lies(txn, &call.worker.name, report, audit, world, is_audited)?;
+                    let is_unseen = |it: &&Proof| !self.lies.contains(it.position());
+                    let mut lies = Vec::from_iter(report.proofs.iter().filter(is_unseen));
+                    lies.retain(|lie| !contains(lie.bounds(), world.value(lie.position())));
+                    self.lies.extend(lies.iter().map(|lie| lie.position()));
+                    lies.retain(|lie| audit > 0.0 && !is_audited(lie.position()));
+                    self.follow_lies(txn, &call.worker.name, &lies, is_calm)?;
                 } else if is_calm && !is_audited(&report.unit.claim.position) {
                     self.require_kept(txn, report, audit)?;
                 }
@@ -142,39 +147,40 @@ impl<'a> Observer<'a> {
         Ok(())
     }
 
-    /// Checks that each false proof of `report` has faced the audit rate, and probation.
+    /// Checks that the `lies` of one report have faced probation, and an audit rate of a half or more.
     fn follow_lies(
         &mut self,
         txn: &Transaction,
         worker: &str,
-        report: &Report,
-        audit: f64,
-        world: &mut World,
-        was_audited: impl Fn(&Position) -> bool,
+        lies: &[&Proof],
+        is_calm: bool,
     ) -> Result<(), Violation> {
         let history = self.workers.get_mut(worker).expect("the worker is faulty");
-        for proof in &report.proofs {
-            let (position, truth) = (*proof.position(), world.value(proof.position()));
-            if contains(proof.bounds(), truth) || self.lies.contains(&position) {
-                continue;
-            }
-            self.lies.push(position);
-            if audit == 0.0 || was_audited(&position) {
-                continue;
-            }
-            let fact = txn.fact(&position).ok().filter(|it| !contains(it.bounds, truth));
+        let (mut largest_believed, mut smallest_dropped) = (0, u32::MAX);
+        for lie in lies {
+            let (position, empties) = (lie.position(), lie.position().empties());
             if self.pending.contains(&position.canonical().0) {
                 history.lucky_lies = 0;
-            } else if fact.is_some_and(|fact| !fact.is_derived()) {
-                history.lucky_lies += u32::from(audit >= 0.5);
-                if history.lucky_lies >= MOST_LUCKY_LIES {
-                    return Err(Violation::Unaudited(worker.to_owned(), history.lucky_lies));
-                } else if history.issued < 10 << position.empties() {
-                    return Err(Violation::Unearned(worker.to_owned(), position));
+            } else if txn
+                .fact(position)
+                .is_ok_and(|it| it.bounds == lie.bounds() && !it.is_derived())
+            {
+                (history.lucky_lies, largest_believed) =
+                    (history.lucky_lies + 1, largest_believed.max(empties));
+                if history.issued < 10 << empties {
+                    return Err(Violation::Unearned(worker.to_owned(), *position));
                 }
+            } else if !is_fact(txn, lie)? {
+                smallest_dropped = smallest_dropped.min(empties);
             }
         }
-        Ok(())
+        // Where a lie may be believed, one that is dropped in place of an audit costs the liar nothing.
+        match history.lucky_lies >= MOST_LUCKY_LIES
+            || is_calm && smallest_dropped <= largest_believed
+        {
+            true => Err(Violation::Unaudited(worker.to_owned())),
+            false => Ok(()),
+        }
     }
 
     /// Checks the disk at the end, when no faulty worker's word is left on it.

@@ -10,9 +10,8 @@ use super::{
 use crate::{
     game::{Move, Position},
     store::{
-        Store, StoreError,
-        bulk::DRAFTS,
-        directory,
+        Store, StoreError, directory,
+        files::DRAFTS,
         key::Key,
         sorter::{Row, Sorter},
         transaction::Table,

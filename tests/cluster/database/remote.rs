@@ -40,3 +40,23 @@ fn an_audited_proof_is_counted_backed_up_revoked_and_proved_again() {
     let _one = worker("one");
     assert_eq!(site.record(&format!("jobs results 1 --wait {at}"))["value"], 0);
 }
+
+#[test]
+fn a_revoked_position_is_forgotten_and_proved_again_with_or_without_a_coordinator() {
+    let site = Site::new();
+    let value = |place: &str| site.record(&format!("query {} {place}", game(14)))["value"].clone();
+    site.record(&format!("prove {} --workers 2 --audit 1", game(14)));
+    site.assert_fails(&format!("db revoke --position {} f5f5", game(14)), 2, "f5");
+    assert_eq!(value("--db outflank.db"), 0);
+    let revoke = format!("db revoke --position {}", game(14));
+    assert_eq!(site.record(&revoke), json!({ "positions": 1, "jobs": [1] }));
+    assert!(value("--db outflank.db").is_null());
+
+    let coordinator = site.start("coordinator --listen 127.0.0.1:0");
+    let at = format!("--coordinator {}", coordinator.address());
+    let _worker = site.start(&format!("worker {at}"));
+    for _ in 0..2 {
+        assert_eq!(site.record(&format!("jobs results 1 --wait {at}"))["value"], 0);
+        assert_eq!(site.record(&format!("{revoke} {at}"))["jobs"], json!([1]));
+    }
+}

@@ -12,10 +12,10 @@ use serde_json::json;
 use super::{LocalArgs, conclude};
 use crate::{
     cli::{
-        output::{ClosedPipe, count},
+        output::count,
         progress,
         signals::Interrupt,
-        status::Status,
+        status::{ClosedPipe, Status},
     },
     formats::{Exporter, Form, Listed},
     search::Control,

@@ -1,9 +1,6 @@
 //! `outflank db import` and `outflank db merge`
 
-use std::{
-    path::{Path, PathBuf},
-    sync::mpsc::{self, SyncSender},
-};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -18,16 +15,11 @@ use crate::{
         signals::Interrupt,
         status::{Status, UsageError},
     },
-    formats::{self, BadEntry, Results, Row},
+    formats::BadEntry,
     rpc::Address,
-    store::{Import, Intake, Place, Proof, Source, Store},
+    store::{ImportEvent, Imported, Intake, Store},
     terminal::printable,
 };
-
-/// The rows that the reading thread hands over at once.
-const BATCH: usize = 1 << 16;
-/// It reads this far ahead while a run of rows is sorted.
-const BATCHES_AHEAD: usize = 16;
 
 /// Add the bounds in CSV files, marked as imported
 ///
@@ -115,72 +107,20 @@ impl Summary {
 pub(super) fn run(args: &Args) -> Result<Status> {
     let _interrupt = Interrupt::install()?;
     let store = Store::open(&args.place.db)?;
-    let (inputs, sources): (Vec<_>, _) =
-        args.files.iter().map(|file| sources(file, args.name.as_deref())).unzip();
-    let mut import = Import::new(&store, sources)?;
-    let ((sender, batches), size) = (mpsc::sync_channel(BATCHES_AHEAD), args.board.size);
-    let reader = std::thread::spawn(move || {
-        let mut summary = Summary::default();
-        for (file, input) in inputs.iter().enumerate() {
-            match Results::open(input, size) {
-                Ok(rows) => read(rows, file, &sender, &mut summary)?,
-                Err(bad) => summary.refuse(&bad),
-            }
-        }
-        Some(summary)
-    });
-    let (spinner, mut rows) = (progress::spinner(|_| String::new()), 0);
-    for batch in batches {
-        batch.iter().try_for_each(|(place, proof)| import.push(*place, proof))?;
-        rows += batch.len() as u64;
-        spinner.set_message(format!("{} rows read", count(rows)));
-    }
-    let Ok(Some(summary)) = reader.join() else { bail!("the files could not be read to the end") };
-    spinner.set_message(format!("storing {} rows", count(rows)));
-    let intake = import.finish(|(file, line), error| {
-        let name = printable(&args.files[file].to_string_lossy());
-        progress::note(format_args!("error: {name}, line {line}: {error}"));
-    })?;
-    drop(spinner);
-    Summary { intake, ..summary }.conclude(&args.place)
-}
-
-/// Where to read `file`, and on whose word its bounds are stored.
-fn sources(file: &Path, name: Option<&str>) -> (formats::Source, Source) {
-    let (input, own_name) = match file.as_os_str() == "-" {
-        true => (formats::Source::StandardInput, "standard input".into()),
-        false => {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            (formats::Source::File(file.into()), name)
+    let (spinner, mut summary) = (progress::spinner(|_| String::new()), Summary::default());
+    let show = |event| match event {
+        ImportEvent::Read(rows) => spinner.set_message(format!("{} rows read", count(rows))),
+        ImportEvent::Storing(rows) => spinner.set_message(format!("storing {} rows", count(rows))),
+        ImportEvent::Bad(bad) => summary.refuse(&bad),
+        ImportEvent::Contradicted((file, line), error) => {
+            let name = printable(&args.files[file].to_string_lossy());
+            progress::note(format_args!("error: {name}, line {line}: {error}"));
         }
     };
-    (input, Source::import(name.unwrap_or(&own_name)))
-}
-
-/// Sends on the proven rows of one file, unless nobody takes them any more.
-fn read(
-    rows: Results,
-    file: usize,
-    sender: &SyncSender<Vec<(Place, Proof)>>,
-    summary: &mut Summary,
-) -> Option<()> {
-    let mut batch = Vec::new();
-    for row in rows {
-        match row {
-            Ok((origin, Row::Proven(position, bounds, best))) => {
-                match Proof::imported(position, bounds, best) {
-                    Ok(proof) => batch.push(((file, origin.line()), proof)),
-                    Err(cause) => summary.refuse(&origin.refuse(cause)),
-                }
-            }
-            Ok((_, Row::Unproven)) => summary.unproven += 1,
-            Err(bad) => summary.refuse(&bad),
-        }
-        if batch.len() == BATCH {
-            sender.send(std::mem::take(&mut batch)).ok()?;
-        }
-    }
-    sender.send(batch).ok()
+    let Imported { intake, unproven } =
+        store.import_files(&args.files, args.name.as_deref(), args.board.size, show)?;
+    drop(spinner);
+    Summary { intake, unproven, ..summary }.conclude(&args.place)
 }
 
 pub(super) fn merge(args: &MergeArgs) -> Result<Status> {

@@ -1,8 +1,8 @@
-//! A solver with a database in front of it, in one process.
+//! A solver with a database in front of it, in one process, and the names under which a search
+//! is stored.
 
 use std::hash::{BuildHasher, RandomState};
 
-use super::task::salvage;
 use crate::{
     game::{Goal, Position},
     search::{Control, Solution, Solver},
@@ -71,7 +71,7 @@ impl<'a> Archive<'a> {
             proofs.extend(salvage(solver, &position));
         }
 
-        let source = Source::worker(&super::default_name(), &super::build(solver));
+        let source = Source::worker(&default_name(), &build(solver));
         let source = self.txn.admit(&source)?;
         let root = self.root.filter(|root| root.canonical().0 != position.canonical().0);
         for charged in [position].into_iter().chain(root) {
@@ -84,4 +84,23 @@ impl<'a> Archive<'a> {
         }
         learnt.map(|()| found)
     }
+}
+
+/// The proven bounds that a stopped search of `position` has left in the table, two plies deep.
+pub(crate) fn salvage(solver: &Solver, position: &Position) -> impl Iterator<Item = Proof> {
+    let children = || position.children().map(|(_, child)| child);
+    let grandchildren = children().flat_map(|child| child.children()).map(|(_, next)| next);
+    children().chain(grandchildren).filter_map(|next| Proof::of_search(next, solver.known(&next)))
+}
+
+/// The program that a proof comes from: its version, a digest of the engine's code, the kernel.
+pub(crate) fn build(solver: &Solver) -> String {
+    let (version, engine) = (env!("CARGO_PKG_VERSION"), env!("OUTFLANK_ENGINE_DIGEST"));
+    format!("{version}+{engine} {}", solver.kernel())
+}
+
+/// The name of a worker that is given none: that of its machine.
+pub(crate) fn default_name() -> String {
+    let host = gethostname::gethostname().to_string_lossy().into_owned();
+    if Source::is_valid_name(&host) { host } else { "worker".to_owned() }
 }
