@@ -5,7 +5,7 @@ use std::{num::NonZeroUsize, sync::Arc};
 use rand::{RngCore, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{limits::PLANNED_MIN, *};
+use super::{limits::PLANNED_MIN, predictor::outlook, *};
 use crate::{
     eval::{COSTS_MIN, CostModel, Model},
     game::{Goal, Position, Size, naive},
