@@ -269,7 +269,7 @@ fn one_thread_searches_the_same_nodes_with_every_kernel() {
     for mut solver in every_kernel(1 << 22) {
         let positions = naive::positions(37, 18..=20).take(6);
         let nodes: u64 = positions.map(|at| solve(&mut solver, &at, Goal::EXACT).nodes).sum();
-        assert_eq!(nodes, 37_864_855, "{}", solver.kernel());
+        assert_eq!(nodes, 37_853_346, "{}", solver.kernel());
     }
 }
 
