@@ -1,8 +1,10 @@
 import os
 import random
 import re
+import signal
 import struct
 import subprocess
+import threading
 from contextlib import ExitStack
 
 import pytest
@@ -48,6 +50,14 @@ def games(folder):
     (folder / "WTH.TRN").write_bytes(header(0, 1) + struct.pack("26s", b"Cup"))
     (folder / "games.wtb").write_bytes(header(9, 0) + b"".join(records))
     return folder / "games.wtb"
+
+
+@pytest.fixture
+def ctrl_c_soon():
+    """Has another thread send SIGINT in a moment, even in a background job that ignores it."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start
+    signal.signal(signal.SIGINT, inherited)
 
 
 @pytest.fixture

@@ -1,7 +1,4 @@
 import json
-import os
-import signal
-import threading
 
 import pytest
 
@@ -46,10 +43,10 @@ def test_a_job_has_the_solver_s_values_and_keeps_its_sources(cluster, games, com
     assert json.loads(lines.splitlines()[0])["source"] == entries[0].source
 
 
-def test_ctrl_c_stops_a_wait_and_not_the_job(cluster):
+def test_ctrl_c_stops_a_wait_and_not_the_job(cluster, ctrl_c_soon):
     client = outflank.Client(*cluster)
     job = client.submit("start")
-    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    ctrl_c_soon()
     with pytest.raises(KeyboardInterrupt):
         job.wait()
     assert (job.progress().state, job.results()[0].value) == ("running", None)

@@ -1,8 +1,5 @@
 import json
-import os
 import pickle
-import signal
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -86,9 +83,9 @@ def test_the_table_is_kept_between_calls(board):
 
 
 @pytest.mark.parametrize("positions", ["start", ["start"] * 3])
-def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_search(positions, board):
+def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_search(positions, board, ctrl_c_soon):
     # The timer's thread needs the GIL to send its signal, and the search would never end.
-    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    ctrl_c_soon()
     with pytest.raises(KeyboardInterrupt):
         outflank.solve(positions)
     assert outflank.solve(board).value == 18
