@@ -28,7 +28,7 @@ function question({ question, positions, answered }) {
 }
 
 /** What is proven of the job's entry, as the database has it now. @param {Job} job */
-function outcome({ entry, state, likely }) {
+function outcome({ entry, state, likely, positions, question }) {
   if (!entry) return "";
   if (entry.error) return sentence(entry.error);
   const notes = [
@@ -38,13 +38,14 @@ function outcome({ entry, state, likely }) {
     entry.imported && "rests on imported values",
     !entry.settled && state === "done" && "its answer has been withdrawn",
   ];
-  return [standing(entry), ...notes].filter(Boolean).join(" · ");
+  const which = positions > 1 && question ? `Entry ${question.id}: ` : "";
+  return which + [standing(entry), ...notes].filter(Boolean).join(" · ");
 }
 
 /** @param {Job} job */
 function effort(job) {
   const { state, workers, nodes_per_second: speed, seconds_left: left } = job;
-  const spent = `${compact(job.units)} units, ${compact(job.nodes)} nodes`;
+  const spent = `${plural(job.units, "unit")}, ${compact(job.nodes)} nodes`;
   if (state !== "running") return job.out_of_budget ? `${spent} · its budget ran out` : spent;
   const parts = [spent, plural(workers, "worker"), speed > 0 && `${compact(speed)} nodes/s`];
   return [...parts, left !== null && `roughly ${duration(left)} left`].filter(Boolean).join(" · ");

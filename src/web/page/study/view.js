@@ -148,10 +148,9 @@ export class BoardView {
     drawProgress(this.searches.running, info);
     drawMoves(known);
     byId("game").hidden = game.root.children.length === 0;
-    patch(
-      byId("game-title"),
-      [game.tags.event, game.tags.date].filter(Boolean).join(", ") || "Game",
-    );
+    const { event, date = "" } = game.tags;
+    const title = [event, !event?.includes(date) && date].filter(Boolean).join(", ");
+    patch(byId("game-title"), title || "Game");
     drawGraph(node, judged);
     drawRecord(game.root, node, judged);
     drawReview(node, judged);
