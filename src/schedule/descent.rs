@@ -21,6 +21,8 @@ pub(super) struct Errand<'a> {
     pub targets: Targets,
     /// Whether the entry's own claims are scouted before they are proved, to rank it by.
     pub prices_first: bool,
+    /// Whether a claim that should be split is attempted whole instead, to end the walk.
+    pub is_hurried: bool,
 }
 
 /// A claim that is ready to be a unit.
@@ -62,7 +64,8 @@ impl Graph {
             true => Some(UnitLimits::to_scout(sizing.scouting(cost, chance, &info.hint), cost)),
             false => sizing.limits(cost, chance, &info.hint, target),
         };
-        let Some(limits) = limits else {
+        let whole = errand.is_hurried.then(|| UnitLimits::to_prove(target));
+        let Some(limits) = limits.or(whole) else {
             if !info.hint.is_split {
                 self.set_hint(txn, aim.node, Hint { is_split: true, ..info.hint });
                 self.wake_parents(aim.node);

@@ -171,7 +171,9 @@ impl Scheduler {
         now: Duration,
         is_first: bool,
     ) -> Result<Option<(Leaf, Purpose)>, StoreError> {
+        let mut descents = 0;
         loop {
+            descents += 1;
             self.settle(txn, now, 0)?;
             let urgent =
                 self.queue.first().filter(|(is_speculative, ..)| is_first || !is_speculative);
@@ -194,6 +196,7 @@ impl Scheduler {
                 most_doubt,
                 targets: targets.at_most(left.max(sizing.sizes.smallest)),
                 prices_first: job.is_cheapest_first(),
+                is_hurried: descents >= self.settings.most_descents,
             };
             match self.graph.descend(txn, &self.leases, roots, &errand) {
                 Ok(Some(mut leaf)) => {

@@ -100,12 +100,15 @@ impl Graph {
         let moves = Vec::from_iter(node.children.iter().map(prospect));
         let mut hint = Hint { minimax: Some(choice::minimax(&moves)), ..info.hint };
         let (mut plans, mut settled) = (Vec::new(), Vec::new());
+        // Its claims choose as one. If each took the others for strangers whose work it could
+        // share, two of them could swap moves for ever.
+        let old = Vec::from_iter(node.pursuits.iter().flat_map(|it| &it.steps).flatten().copied());
         for pursuit in &node.pursuits {
             let (aim, Some(steps)) = (pursuit.aim, &pursuit.steps) else { continue };
             let progress = |turn, aim| {
                 // A plan that is read afresh takes up the choice that was stored.
                 let was_chosen = steps.is_empty() && hint.chosen == Some(turn);
-                self.progress(aim, steps, was_chosen, leases)
+                self.progress(aim, &old, was_chosen, leases)
             };
             match aim.goal.is_settled_by(info.bounds) {
                 true => settled.push(aim),
@@ -147,7 +150,7 @@ impl Graph {
         txn.set_hint(&info.position, hint);
     }
 
-    /// The work so far on `aim`, as a claim sees it whose steps were `old`.
+    /// The work so far on `aim`, as a position sees it whose claims' steps were `old`.
     fn progress(
         &self,
         aim: NodeAim,

@@ -42,6 +42,9 @@ pub(crate) struct Settings {
     /// Idle parts of the graph are folded away once it has twice the nodes that the last folding
     /// left, and at least this many.
     pub fold_from: usize,
+    /// The walks down the plan that finding one unit may take. Each opens a position, which may
+    /// change the plan above it, and estimates promise no end to that.
+    pub most_descents: usize,
 }
 
 impl Settings {
@@ -54,6 +57,7 @@ impl Settings {
             first_unit: 0,
             resumes_jobs: true,
             fold_from: 1 << 16,
+            most_descents: 4096,
         }
     }
 }

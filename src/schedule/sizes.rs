@@ -94,6 +94,11 @@ pub(super) struct UnitLimits {
 }
 
 impl UnitLimits {
+    /// An attempt at a claim that should take no more than `target` nodes.
+    pub fn to_prove(target: f64) -> Self {
+        Self { proof_nodes: (target * OVERRUN_FACTOR) as u64, scout_nodes: 0 }
+    }
+
     /// A scout of a claim of `cost`. It starts with a short attempt at the proof, in case that cost
     /// is far too high, unless the attempt would be hopeless even so.
     pub fn to_scout(scout_nodes: u64, cost: f64) -> Self {
@@ -225,10 +230,7 @@ impl Sizing {
         }
         // What a stopped attempt has proved is of use only to the parts.
         if cost <= target && hint.overrun == 0 {
-            return Some(UnitLimits {
-                proof_nodes: (target * OVERRUN_FACTOR) as u64,
-                scout_nodes: 0,
-            });
+            return Some(UnitLimits::to_prove(target));
         }
         let effort = self.scouting(cost, chance, hint);
         Self::lacks(effort, hint).then(|| UnitLimits::to_scout(effort, cost))

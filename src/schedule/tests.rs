@@ -41,6 +41,10 @@ struct Hand {
 fn run_with_faults(seed: u64) -> Vec<Unit> {
     let mut rng = Pcg64::seed_from_u64(seed);
     let mut rig = Rig::new(TINY);
+    if seed % 10 == 9 {
+        rig.config.scheduler.most_descents = 2;
+        rig.restart();
+    }
     let positions = naive::positions(seed, 0..=9).take(5).chain([game(seed, 9)]);
     let problems: Vec<_> = positions.map(|position| random_problem(position, &mut rng)).collect();
     // The jobs overlap, so each uses the other's results.
