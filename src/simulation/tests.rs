@@ -32,6 +32,15 @@ fn through_faults_answers_are_right_and_nothing_acknowledged_is_lost() {
     );
 }
 
+/// In the first two, claims on one position take up each other's moves in turn. In the others, a
+/// faulty worker's first report arrives after its revocation.
+#[test]
+fn rare_turns_of_events_end_well() {
+    for seed in [668, 1427, 997, 3700] {
+        with_faults(seed).unwrap_or_else(|failure| panic!("seed {seed}: {failure}"));
+    }
+}
+
 #[test]
 fn a_seed_always_gives_the_same_run() {
     for seed in 41..=45 {

@@ -161,8 +161,9 @@ impl Cluster<'_> {
                 (Caller::Worker(call), Reply::Orders(_)) => Some(&**call),
                 _ => None,
             });
-            let world = &mut self.world.borrow_mut();
-            self.observer.watch(&self.disk, calls.collect(), counts, audit, world)?;
+            let calls = Vec::from_iter(calls);
+            self.clean_up_after(&calls);
+            self.observer.watch(&self.disk, calls, counts, audit, &mut self.world.borrow_mut())?;
         }
         if self.setup.jobs.iter().any(|job| job.budget != Default::default()) {
             invariants::budgets(&self.disk.transaction(), &self.setup.jobs, time.date)?;

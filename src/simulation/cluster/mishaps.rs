@@ -4,6 +4,7 @@ use rand::{Rng, seq::IndexedRandom};
 
 use super::{Cluster, coordinator::Request};
 use crate::{
+    schedule::Call,
     simulation::{
         conduct::Conduct,
         invariants::Violation,
@@ -73,6 +74,18 @@ impl Cluster<'_> {
         }
         // One that has never reported cannot be revoked, so it is mended instead.
         self.conducts.fill(Conduct::Honest);
+    }
+
+    /// Has the operator revoke again if one of `calls` is the first report of a faulty worker, which
+    /// may have been on its way during the clean-up.
+    pub(super) fn clean_up_after(&mut self, calls: &[&Call]) {
+        let is_suspect = |call: &&Call| {
+            !call.reports.is_empty() && self.setup.faulty().contains(&&*call.worker.name)
+        };
+        if self.is_cleaned_up && calls.iter().any(is_suspect) && !self.setup.is_foolproof() {
+            self.is_cleaned_up = false;
+            self.network.after(LEASE, Happening::CleanUp);
+        }
     }
 
     fn ask(&mut self, request: Request) {
