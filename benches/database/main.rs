@@ -1,4 +1,4 @@
-//! Measures a database of many positions: size, import, first answer, lookups, queries over gRPC.
+//! Measures a database of many positions: size, import, lookups, queries over gRPC, revocation.
 //!
 //! `scripts/cargo bench --bench database -- [POSITIONS [DIR]]`. It makes 50 million positions by
 //! default, in about 2 GB of scratch space. What a given DIR holds from an earlier run is used again.
@@ -44,7 +44,11 @@ fn main() -> Result<()> {
     fastrand::Rng::with_seed(2).shuffle(&mut positions);
     positions.truncate(500_000);
     look_up(&db, &positions)?;
-    remote::measure(&db, &positions[..positions.len().min(10_000)])
+    let revoked = &proof::files(&folder)[0];
+    let name = revoked.file_name().context("a file has a name")?;
+    remote::measure(&db, &positions[..positions.len().min(10_000)], name)?;
+    // The next run needs them all again.
+    run(outflank().args(["db", "import", "--db"]).arg(&db).arg(revoked)).map(drop)
 }
 
 fn print_size(db: &Path) -> Result<()> {
