@@ -128,11 +128,7 @@ impl Cluster<'_> {
                 Caller::Operator(request) => self.requests.retain(|open| *open != request),
             }
         }
-        let txn = self.disk.transaction();
-        if has_changed
-            && self.requests.is_empty()
-            && invariants::have_ended(&txn, &self.setup.jobs)?
-        {
+        if has_changed && self.is_at_rest()? {
             self.is_over = self.is_cleaned_up;
             self.clean_up();
         }

@@ -178,7 +178,11 @@ impl<'a> Cluster<'a> {
             Happening::Reply(id, reply) => self.resume(id, Some(reply)),
             Happening::Wake(id) => self.resume(id, None),
             Happening::Tick if self.network.now > self.last_progress + STALL => {
-                return Err(Violation::Stalled);
+                // A clean-up that finds nobody to revoke brings no round that would end the run.
+                self.is_over = self.is_cleaned_up && self.is_at_rest()?;
+                if !self.is_over {
+                    return Err(Violation::Stalled);
+                }
             }
             Happening::Tick => {
                 self.coordinator.iter_mut().for_each(|process| process.has_ticked = true);
@@ -193,6 +197,12 @@ impl<'a> Cluster<'a> {
             Happening::Mishap => self.mishap()?,
         }
         Ok(())
+    }
+
+    /// Whether the jobs have ended, and the operator waits for nothing.
+    fn is_at_rest(&self) -> Result<bool, Violation> {
+        Ok(self.requests.is_empty()
+            && invariants::have_ended(&self.disk.transaction(), &self.setup.jobs)?)
     }
 
     fn join(&mut self, slot: usize) {
