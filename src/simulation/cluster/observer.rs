@@ -28,8 +28,10 @@ pub(super) struct Observer<'a> {
     pub lies: Vec<Position>,
     /// The honest proofs that were facts when they were acknowledged.
     facts: Vec<Proof>,
-    /// The positions that the operator has revoked. These and the next two are canonical.
+    /// The positions that the operator has revoked. These and the next three are canonical.
     excused: BTreeSet<Position>,
+    /// The positions of votes that reached a run without audits, which may take them for results.
+    stray_votes: BTreeSet<Position>,
     /// As of the last commit: the open audits, the disputes, and whether a sweep was under way.
     pending: BTreeSet<Position>,
     disputed: Vec<Position>,
@@ -51,8 +53,20 @@ impl<'a> Observer<'a> {
         let has_audits = setup.audit != [0.0; 2] || !setup.faulty().is_empty();
         let workers =
             setup.faulty().into_iter().map(|it| (it.to_owned(), History::default())).collect();
-        let (lies, facts, excused, pending, disputed, is_sweeping) = Default::default();
-        Self { setup, has_audits, lies, facts, excused, pending, disputed, is_sweeping, workers }
+        let (lies, facts, excused, stray_votes, pending, disputed, is_sweeping) =
+            Default::default();
+        Self {
+            setup,
+            has_audits,
+            lies,
+            facts,
+            excused,
+            stray_votes,
+            pending,
+            disputed,
+            is_sweeping,
+            workers,
+        }
     }
 
     pub fn note_issued(&mut self, worker: &str, units: &[Unit]) {
@@ -92,7 +106,8 @@ impl<'a> Observer<'a> {
             for report in &call.reports {
                 let is_audited = |it: &Position| earlier.contains(&it.canonical().0);
                 if self.has_audits && report.unit.proof_nodes >= CHECK_NODES {
-                    continue;
+                    let position = report.unit.claim.position.canonical().0;
+                    self.stray_votes.extend((audit == 0.0).then_some(position));
                 } else if self.workers.contains_key(&call.worker.name) {
                     let is_unseen = |it: &&Proof| !self.lies.contains(it.position());
                     let mut lies = Vec::from_iter(report.proofs.iter().filter(is_unseen));
@@ -167,7 +182,9 @@ impl<'a> Observer<'a> {
             {
                 (history.lucky_lies, largest_believed) =
                     (history.lucky_lies + 1, largest_believed.max(empties));
-                if history.issued < 10 << empties {
+                if history.issued < 10 << empties
+                    && !self.stray_votes.contains(&position.canonical().0)
+                {
                     return Err(Violation::Unearned(worker.to_owned(), *position));
                 }
             } else if !is_fact(txn, lie)? {
