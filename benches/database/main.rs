@@ -1,7 +1,7 @@
 //! Measures a database of many positions: size, import, lookups, queries over gRPC, revocation.
 //!
 //! `scripts/cargo bench --bench database -- [POSITIONS [DIR]]`. It makes 50 million positions by
-//! default, in about 2 GB of scratch space. What a given DIR holds from an earlier run is used again.
+//! default, in about 2 GB of scratch space. A given DIR keeps the rows for the next run.
 
 mod process;
 mod proof;
@@ -22,16 +22,14 @@ fn main() -> Result<()> {
     let rows: u64 = arguments.next().map_or(Ok(50_000_000), |rows| rows.parse())?;
     let scratch = tempfile::tempdir()?;
     let folder = arguments.next().map_or(scratch.path().to_owned(), PathBuf::from);
-    let (db, sample) = (folder.join("db"), folder.join("sample.txt"));
+    let (db, sample) = (scratch.path().join("db"), folder.join("sample.txt"));
     if !sample.exists() {
         fs::create_dir_all(&folder)?;
         proof::write(&folder, rows, &sample)?;
     }
-    if !db.exists() {
-        let import =
-            run(outflank().args(["db", "import", "--db"]).arg(&db).args(proof::files(&folder)))?;
-        println!("import: {:.0} rows/s, {}", rows as f64 / import.seconds, import.memory);
-    }
+    let import =
+        run(outflank().args(["db", "import", "--db"]).arg(&db).args(proof::files(&folder)))?;
+    println!("import: {:.0} rows/s, {}", rows as f64 / import.seconds, import.memory);
     print_size(&db)?;
 
     let text = fs::read_to_string(&sample)?;
@@ -46,9 +44,7 @@ fn main() -> Result<()> {
     look_up(&db, &positions)?;
     let revoked = &proof::files(&folder)[0];
     let name = revoked.file_name().context("a file has a name")?;
-    remote::measure(&db, &positions[..positions.len().min(10_000)], name)?;
-    // The next run needs them all again.
-    run(outflank().args(["db", "import", "--db"]).arg(&db).arg(revoked)).map(drop)
+    remote::measure(&db, &positions[..positions.len().min(10_000)], name)
 }
 
 fn print_size(db: &Path) -> Result<()> {
