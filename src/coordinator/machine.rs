@@ -166,7 +166,7 @@ impl<T: Ticket> Core<T> {
         match event {
             Event::Call { mut call, is_confined, ticket } => {
                 // Of two workers on one position, the one that says it has searched more stays.
-                for (unit, nodes) in call.held.iter_mut().filter(|_| is_confined) {
+                for (unit, nodes) in call.held.iter_mut().filter(|held| is_confined && held.1 > 0) {
                     let holder = scheduler.holder(&unit.claim.position);
                     if holder.is_some_and(|holder| holder != call.worker.session) {
                         *nodes = 0;

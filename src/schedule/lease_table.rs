@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Call, Hold, Report, SessionId, Unit, WorkerInfo,
@@ -114,15 +114,18 @@ impl LeaseTable {
         self.present = self.present + usize::from(worker.has_left) - usize::from(call.is_leaving);
         (worker.sequence, worker.has_left) = (call.sequence, call.is_leaving);
 
-        let (mut earlier, mut adopted) = (std::mem::take(&mut worker.leases), Vec::new());
-        for &(unit, nodes) in call.held.iter().filter(|_| !call.is_leaving) {
-            let lease = earlier.remove(&unit.id).unwrap_or_else(|| {
+        let held = if call.is_leaving { &[][..] } else { &call.held };
+        let listed = FxHashSet::from_iter(held.iter().map(|(unit, _)| unit.id));
+        let gone = Vec::from_iter(worker.leases.keys().copied().filter(|id| !listed.contains(id)));
+        let gone = gone.iter().filter_map(|id| worker.leases.remove_entry(id)).collect();
+        let mut adopted = Vec::new();
+        for &(unit, nodes) in held {
+            worker.leases.entry(unit.id).or_insert_with(|| {
                 adopted.push(unit);
                 Lease::new(&unit, None, nodes)
             });
-            worker.leases.insert(unit.id, lease);
         }
-        self.release(session, &earlier, false);
+        self.release(session, &gone, false);
         adopted.iter().for_each(|unit| self.contest(session, unit.id));
         (finished, adopted)
     }
