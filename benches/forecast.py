@@ -1,4 +1,4 @@
-"""Compares what `plan` predicted with what proofs took, and draws the plot of docs/proofs.md."""
+"""Compares what `plan` predicted with what proofs took, and plots one against the other."""
 
 import argparse
 import json
