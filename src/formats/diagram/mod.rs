@@ -69,6 +69,8 @@ pub(super) fn read(
         is_near &= !legend.is_empty() || single::is_rule(text);
         drawing.legend.extend(legend);
     }
+    // The first line is used up even if it proves to be no row, so that reading always moves on.
+    drawing.take(&lines.next_content()?);
     while lines.next_content_if(|line| drawing.take(line)).is_some() {}
     read_below(&mut drawing, lines);
     if drawing.legend.is_empty() {

@@ -175,3 +175,11 @@ fn endless_and_binary_input_is_refused_at_once() {
     }
     assert_refused(b"\x1f\x8b\x08\0\0\0\0\0", "gzip");
 }
+
+#[test]
+fn a_line_that_only_resembles_a_row_is_one_fault_and_reading_goes_on() {
+    let input = Box::new(Cursor::new(format!("{BOARD}\nX,O,,,X,O,\n{BOARD}\n")));
+    let items = recognise(input, Size::Eight.into(), Some("test".into()), None).unwrap();
+    let are_good: Vec<_> = items.take(4).map(|(_, item)| item.is_ok()).collect();
+    assert_eq!(are_good, [true, false, true]);
+}
