@@ -9,6 +9,7 @@ use super::{
     Children, Kernel,
     avx2::{Avx2, UPSIDE_DOWN},
     lanes::{Lanes, past_runs_of_boards, runs},
+    lockstep,
     rays::{AXES, FLIPPABLE, RAYS},
 };
 use crate::game::{Board, Size};
@@ -266,6 +267,12 @@ impl Kernel for Avx512 {
                 out.replies.as_chunks_mut::<8>().0[group] = cast(replies);
             }
         }
+    }
+
+    #[inline(always)]
+    fn value_of_four(self, board: Board, empty: u64, size: Size) -> Option<i32> {
+        // SAFETY: `self` shows that the CPU has AVX-512 and GFNI.
+        unsafe { lockstep::value_of_four(board, empty, size) }
     }
 
     #[inline(always)]

@@ -15,6 +15,8 @@ mod dispatch;
 mod flips;
 mod lanes;
 mod last_move;
+#[cfg(target_arch = "x86_64")]
+mod lockstep;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod pages;
@@ -78,6 +80,13 @@ pub(crate) trait Kernel: Vectors + Send + Sync + 'static {
             out.set(i, square, child);
             out.replies[i % N] = self.moves(child, size);
         }
+    }
+
+    /// The value of `board`, whose four empty squares are `empty`, if the mover has a move and this
+    /// kernel has a quicker way to it than a search.
+    #[inline(always)]
+    fn value_of_four(self, _board: Board, _empty: u64, _size: Size) -> Option<i32> {
+        None
     }
 
     /// For each axis in [`rays::AXES`], the squares whose line holds one of `empty`.

@@ -49,6 +49,21 @@ fn the_last_move_is_scored_as_the_rules_say() {
 }
 
 #[test]
+fn four_empties_have_the_value_that_the_rules_give() {
+    for position in naive::positions(13, 4..=4).take(50_000) {
+        let (board, size) = (position.board(), position.size());
+        for any in AnyKernel::supported() {
+            let has_value = any.choice() == KernelChoice::Avx512 && board.moves(size) != 0;
+            assert_eq!(
+                with_kernel!(any, kernel => kernel.value_of_four(board, board.empty(size), size)),
+                has_value.then(|| naive::value(&position)),
+                "{position}"
+            );
+        }
+    }
+}
+
+#[test]
 fn open_lines_are_those_through_an_empty_square() {
     for position in naive::positions(12, 0..=20).take(3000) {
         let empty = position.board().empty(position.size());

@@ -11,6 +11,10 @@ use crate::{
     kernel::{Kernel, Wide, WideBoard, last_move_score},
 };
 
+/// What [`Kernel::value_of_four`] counts as: the nodes that a search of four empties takes on
+/// average. So counts, budgets and the cost model mean the same with every kernel.
+const NODES_OF_FOUR: u64 = 8;
+
 /// The part of `set` that is in `to`, or all of it if none is.
 #[inline(always)]
 fn narrowed(set: u64, to: u64) -> u64 {
@@ -134,6 +138,10 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 if let Some(upper) = this.stability_cutoff(board, pivot, 4) {
                     this.nodes += 1;
                     return upper;
+                }
+                if let Some(value) = this.kernel.value_of_four(board, empty, Self::SIZE) {
+                    this.nodes += NODES_OF_FOUR;
+                    return value;
                 }
                 match this.few::<4>(
                     WideBoard::new(this.kernel, board),
