@@ -1,13 +1,14 @@
 //! Some of a solver's threads, at work on one position.
 
 use std::{
+    ops::RangeInclusive,
     sync::atomic::{AtomicU64, Ordering::Relaxed},
     thread,
 };
 
 use super::{
     Control, Effort, Estimate, Plan, Predictor, Solution,
-    limits::SPLIT_MIN,
+    limits::{CLOSE_PLANNED_MIN, SPLIT_MIN},
     planner::Tree,
     searcher::Searcher,
     tables::{Cache, Draft, Key, Tables},
@@ -102,9 +103,16 @@ impl Crew<'_> {
         let size = Searcher::<K, WIDTH>::SIZE;
         let weights = self.weights.unwrap_or_else(|| Weights::built_in(size));
         let predictor = Predictor { kernel: self.kernel, size, weights, costs: self.costs };
+        // Most of the search for a small position's value is close, where planning loses time.
+        let is_wide = |open: RangeInclusive<i32>| open.end() - open.start() > 2;
+        let may_plan = board.empty(size).count_ones() >= CLOSE_PLANNED_MIN
+            || !matches!(&job, Job::Solve(goal, known) if is_wide(goal.open_thresholds(known.bounds)));
         let memories = self.caches.iter_mut().zip(&mut *self.trees);
         let mut searchers = (0..team.size()).zip(memories).map(|(seat, memory)| {
-            Searcher::<K, WIDTH>::new(kernel, predictor, self.tables, memory, team, seat)
+            let mut searcher =
+                Searcher::<K, WIDTH>::new(kernel, predictor, self.tables, memory, team, seat);
+            searcher.may_plan = may_plan;
+            searcher
         });
         let mut leader = searchers.next().expect("a solver has a thread");
         thread::scope(|scope| {

@@ -109,6 +109,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     #[inline(always)]
     pub fn is_worth_planning(&mut self, node: &Node, pivot: i32, agenda: &Agenda) -> bool {
         if Self::empties(node.board) < PLANNED_MIN
+            || !self.may_plan
             || agenda.hopeless
             || agenda.open.count_ones() < 2
         {

@@ -36,6 +36,8 @@ pub(super) struct Searcher<'a, K, const WIDTH: u8> {
     pub tables: &'a Tables,
     pub lookahead: Lookahead<'a, K>,
     pub planner: Planner<'a>,
+    /// Whether it may order moves by the cost model.
+    pub may_plan: bool,
     pub team: &'a Team<'a>,
     /// Its place in the team.
     pub seat: usize,
@@ -57,8 +59,20 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
     ) -> Self {
         let lookahead = Lookahead::new(kernel, predictor.weights, Self::SIZE);
         let planner = Planner::new(predictor, tables, tree);
-        let (nodes, reported, scope) = (0, 0, None);
-        Self { kernel, nodes, reported, cache, tables, lookahead, planner, team, seat, scope }
+        let (nodes, reported, may_plan, scope) = (0, 0, true, None);
+        Self {
+            kernel,
+            nodes,
+            reported,
+            cache,
+            tables,
+            lookahead,
+            planner,
+            may_plan,
+            team,
+            seat,
+            scope,
+        }
     }
 
     #[inline(always)]
