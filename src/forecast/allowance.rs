@@ -4,7 +4,7 @@ use std::time::Instant;
 
 /// A forecast spends about this share of the proof's predicted nodes. A small proof gets the larger
 /// share, up to `MODEST_NODES`, and any proof gets `LEAST_NODES`.
-const SHARE: f64 = 0.05;
+const SHARE: f64 = 0.04;
 const SHARE_OF_SMALL: f64 = 0.2;
 const MODEST_NODES: f64 = 1e7;
 const LEAST_NODES: f64 = 1e6;
@@ -22,8 +22,12 @@ const WIDTH_MIN: f64 = 16.0;
 /// A leaf is predicted to take at most this share of the allowance over the questions at a ply.
 const LEAF_SHARE: f64 = 0.3;
 
-/// The share of what is left that goes to lookahead, and not to leaves.
+/// The share of what is left that goes to lookahead, and not to leaves, spread evenly over the plies.
 const PLAN_SHARE: f64 = 0.6;
+
+/// Where the forecast has its whole `SHARE`, one ply's lookahead may take this much of what is left.
+/// It then chooses its first moves as well as the proof will, and those decide most of the cost.
+const PLY_SHARE: f64 = 0.5;
 
 /// What the logarithm of a question's cost usually falls by with each ply.
 const FALL_PER_PLY: f64 = 0.6;
@@ -41,6 +45,8 @@ pub(crate) struct Limits {
 /// The search that is left to a forecast, in nodes of exact search or the time that those take.
 pub(super) struct Allowance {
     nodes: f64,
+    /// What the proof seems to cost.
+    expected: f64,
     spent: f64,
     started: Instant,
     deadline: Option<Instant>,
@@ -53,7 +59,8 @@ impl Allowance {
     pub fn new(predicted: f64, limits: Limits, threads: usize) -> Self {
         let Limits { width, deadline, .. } = limits;
         let (started, threads) = (Instant::now(), threads as f64);
-        let mut all = Self { nodes: 0.0, spent: 0.0, started, deadline, threads, width: 0 };
+        let mut all =
+            Self { nodes: 0.0, expected: 0.0, spent: 0.0, started, deadline, threads, width: 0 };
         all.expect(predicted);
         let fitting = (WIDTH * (all.left() / 1e7).cbrt()).max(WIDTH_MIN);
         Self { width: width.unwrap_or(fitting as usize), ..all }
@@ -62,9 +69,12 @@ impl Allowance {
     /// Takes in that the proof now seems to cost `nodes`.
     pub fn expect(&mut self, nodes: f64) {
         let most = if self.deadline.is_some() { f64::INFINITY } else { USUAL_NODES };
+        // A lookahead that finds a cheap proof must leave enough to sample it.
         self.nodes = (SHARE * nodes)
             .max((SHARE_OF_SMALL * nodes).min(MODEST_NODES))
+            .max(self.nodes.min(self.spent))
             .clamp(LEAST_NODES, most);
+        self.expected = nodes;
     }
 
     pub fn spend(&mut self, nodes: f64) {
@@ -100,9 +110,10 @@ impl Allowance {
         LEAF_SHARE * self.left() / self.width as f64
     }
 
-    /// The lookahead for each of `count` questions, of which the dearest takes `nodes`.
-    pub fn lookahead(&self, count: usize, nodes: f64) -> f64 {
+    /// The most lookahead for a ply whose dearest question takes `nodes`.
+    pub fn lookahead(&self, nodes: f64) -> f64 {
         let plies = ((nodes / self.leaf_nodes()).ln() / FALL_PER_PLY).clamp(2.0, 60.0);
-        PLAN_SHARE * self.left() / plies / count as f64
+        let afforded = ((self.spent + self.left()) / (SHARE * self.expected)).min(1.0);
+        (PLAN_SHARE / plies).max(PLY_SHARE * afforded) * self.left()
     }
 }

@@ -27,14 +27,14 @@ const HASH_BYTES: u64 = 32 << 20;
 /// meets too few of them to merge, so this is applied at each ply below a resampled question.
 const DISTINCT: f64 = 0.95;
 
-/// Real proofs cost about this share of sampled ones, whose choices have less lookahead and are
-/// never reconsidered. It is applied once, below each claim.
-const BETTER_CHOICES: f64 = 0.65;
+/// Real proofs cost about this share of sampled ones, whose choices are never reconsidered. It is
+/// applied once, below each claim. It and the two errors are fitted as `docs/proofs.md` says.
+const BETTER_CHOICES: f64 = 0.8;
 
 /// The standard deviation of the logarithm of a real cost around the passes' mean, besides their
 /// own spread: at the top of a proof, and for each ply that is sampled below it.
 const SHARED_ERROR: f64 = 0.5;
-const ERROR_PER_PLY: f64 = 0.013;
+const ERROR_PER_PLY: f64 = 0.009;
 /// The same for a cost that is only predicted, because the deadline came first.
 const PREDICTION_ERROR: f64 = 1.2;
 /// The standard deviations on each side of an interval that holds nine real costs in ten.
@@ -149,7 +149,9 @@ impl Sampler {
         let threads = options.threads.get();
         let hash_bytes = (options.hash_bytes / threads as u64).min(HASH_BYTES);
         let each = SolverOptions { threads: NonZeroUsize::MIN, hash_bytes, ..options.clone() };
-        let solvers = (0..threads).map(|_| Solver::new(&each)).collect::<Result<_, _>>()?;
+        let solver =
+            |_| Ok(Solver::new(&each)?.with_lookahead_of(options.hash_bytes / threads as u64));
+        let solvers = (0..threads).map(solver).collect::<Result<_, SolverError>>()?;
         Ok(Self { solvers, book: Box::new(|_| None) })
     }
 
@@ -259,14 +261,19 @@ impl Sampler {
         // Dealt out from the dearest down, which gives each thread a like share on every run.
         members.sort_by_key(|member| Reverse(member.particle.nodes as u64));
         let dearest = members.first().map_or(0.0, |member| member.particle.nodes);
-        let lookahead = allowance.lookahead(members.len(), dearest);
-        let efforts = Efforts { leaf_nodes: allowance.leaf_nodes(), lookahead };
+        let lookahead = allowance.lookahead(dearest);
+        let leaf_nodes = allowance.leaf_nodes();
+        let mass: f64 = members.iter().map(|member| member.particle.mass()).sum();
 
         let (threads, members, shared) = (self.solvers.len(), &members, &*allowance);
         let done = thread::scope(|scope| {
             let hands = self.solvers.iter_mut().zip(0..members.len()).map(|(solver, first)| {
                 let hand = members[first..].iter().step_by(threads);
                 let visit = move |member: &&Member| {
+                    let efforts = Efforts {
+                        leaf_nodes,
+                        lookahead: lookahead * member.particle.mass() / mass,
+                    };
                     (member.key(), visit(solver, &member.particle, efforts, shared))
                 };
                 scope.spawn(move || Vec::from_iter(hand.map(visit)))

@@ -96,6 +96,14 @@ impl Solver {
         })
     }
 
+    /// The same solver with the room for lookahead that one with tables of `hash_bytes` has.
+    pub(crate) fn with_lookahead_of(self, hash_bytes: u64) -> Self {
+        Self {
+            trees: vec![Tree::new(hash_bytes / TREE_SHARE / self.threads() as u64); self.threads()],
+            ..self
+        }
+    }
+
     /// The same solver with other `weights`, for boards of every size.
     pub(crate) fn with_weights(self, weights: Arc<Pages<Weights>>) -> Self {
         Self { weights: Some(weights), ..self }
