@@ -2,10 +2,9 @@
 //!
 //! No message here ever quotes a line of a token file, since any word of it may be a token.
 
-use std::{fmt, fs::File, io::Read, path::Path, str::FromStr, sync::Arc};
+use std::{collections::HashMap, fmt, fs::File, io::Read, path::Path, str::FromStr, sync::Arc};
 
 use ring::digest::{SHA256, digest};
-use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 use tonic::metadata::AsciiMetadataValue;
 
 use super::check_name;
@@ -112,7 +111,7 @@ impl From<Denied> for tonic::Status {
     }
 }
 
-/// Digests have one length, so comparing them tells nothing even of a token's length.
+/// Tokens are looked up by their digests, so the time that takes tells nothing of any token.
 type Digest = [u64; 4];
 
 fn digest_of(token: &[u8]) -> Digest {
@@ -121,7 +120,6 @@ fn digest_of(token: &[u8]) -> Digest {
 
 struct Grant {
     token: String,
-    digest: Digest,
     caller: Caller,
 }
 
@@ -140,14 +138,16 @@ impl Grant {
             return Err(format!("a token is up to {MAX_TOKEN_BYTES} printable ASCII characters"));
         }
         let name = name.map(check_name).transpose().map_err(|fault| fault.0)?.map(Arc::from);
-        let (digest, caller) = (digest_of(token.as_bytes()), Caller { role, name });
-        Ok(Self { token: token.to_owned(), digest, caller })
+        Ok(Self { token: token.to_owned(), caller: Caller { role, name } })
     }
 }
 
 /// The contents of a token file: at least one token.
 #[derive(Clone)]
-pub(crate) struct Tokens(Arc<[Grant]>);
+pub(crate) struct Tokens {
+    grants: Arc<[Grant]>,
+    callers: Arc<HashMap<Digest, Caller>>,
+}
 
 impl Tokens {
     /// One new token with all rights.
@@ -157,35 +157,30 @@ impl Tokens {
         format!("{number:032x}").parse().expect("it is a token")
     }
 
-    /// The holder of the token in an `Authorization` header. It looks at every token alike.
+    /// The holder of the token in an `Authorization` header.
     pub(super) fn identify(&self, header: &[u8]) -> Option<Caller> {
         let (scheme, token) = header.split_at_checked("Bearer ".len())?;
-        let offered = digest_of(token.trim_ascii());
-        let (mut place, mut is_found) = (0, Choice::from(0));
-        for (index, grant) in (0_u64..).zip(&*self.0) {
-            let is_same = grant.digest.ct_eq(&offered);
-            place.conditional_assign(&index, is_same);
-            is_found |= is_same;
-        }
-        let is_known = bool::from(is_found) && scheme.eq_ignore_ascii_case(b"Bearer ");
-        is_known.then(|| self.0[place as usize].caller.clone())
+        let caller = self.callers.get(&digest_of(token.trim_ascii()))?;
+        scheme.eq_ignore_ascii_case(b"Bearer ").then(|| caller.clone())
     }
 
     /// The header that a client sends: the only token, or else the first with all rights.
     pub(super) fn header(&self) -> Option<AsciiMetadataValue> {
-        let grant =
-            self.0.iter().find(|one| self.0.len() == 1 || one.caller.role == Role::Admin)?;
+        let grant = self
+            .grants
+            .iter()
+            .find(|one| self.grants.len() == 1 || one.caller.role == Role::Admin)?;
         let mut header = AsciiMetadataValue::try_from(format!("Bearer {}", grant.token)).ok()?;
         header.set_sensitive(true);
         Some(header)
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|grant| grant.caller.name.as_deref())
+        self.grants.iter().filter_map(|grant| grant.caller.name.as_deref())
     }
 
     pub(super) fn is_any_short(&self) -> bool {
-        self.0.iter().any(|grant| grant.token.len() < SAFE_LENGTH)
+        self.grants.iter().any(|grant| grant.token.len() < SAFE_LENGTH)
     }
 }
 
@@ -193,7 +188,7 @@ impl FromStr for Tokens {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let mut grants: Vec<Grant> = Vec::new();
+        let (mut grants, mut callers) = (Vec::new(), HashMap::new());
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
             let words = Vec::from_iter(line.split_whitespace().take_while(|w| !w.starts_with('#')));
@@ -201,7 +196,7 @@ impl FromStr for Tokens {
                 continue;
             }
             let grant = Grant::read(&words).map_err(|fault| format!("line {number}: {fault}"))?;
-            if grants.iter().any(|earlier| earlier.digest == grant.digest) {
+            if callers.insert(digest_of(grant.token.as_bytes()), grant.caller.clone()).is_some() {
                 return Err(format!("line {number}: an earlier line has the same token"));
             }
             grants.push(grant);
@@ -209,13 +204,13 @@ impl FromStr for Tokens {
         if grants.is_empty() {
             Err("it holds no token".to_owned())
         } else {
-            Ok(Self(grants.into()))
+            Ok(Self { grants: grants.into(), callers: callers.into() })
         }
     }
 }
 
 impl fmt::Debug for Tokens {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} tokens", self.0.len())
+        write!(f, "{} tokens", self.grants.len())
     }
 }
