@@ -84,7 +84,7 @@ impl<T: Ticket> LongPolls<T> {
                 continue;
             }
             let orders = work.orders(txn, session, now)?;
-            if orders != Orders::default() || now >= *deadline {
+            if !orders.units.is_empty() || !orders.cancel.is_empty() || now >= *deadline {
                 replies.extend(self.leave(session).map(|ticket| (ticket, orders)));
             }
         }
