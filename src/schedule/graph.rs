@@ -88,12 +88,14 @@ pub(super) struct Graph {
     pub woken: BTreeSet<Owner>,
     /// Nodes that have lost their last pursuit, and whose units may be cancelled.
     pub abandoned: Vec<NodeId>,
+    /// Positions whose claims are settled, and below which no hint is needed any longer.
+    pub decided: Vec<Position>,
 }
 
 impl Graph {
     pub fn new(planner: StepPlanner, shallow_eval: Box<Evaluator>) -> Self {
-        let (nodes, stale, woken, abandoned) = Default::default();
-        Self { planner, shallow_eval, nodes, stale, woken, abandoned }
+        let (nodes, stale, woken, abandoned, decided) = Default::default();
+        Self { planner, shallow_eval, nodes, stale, woken, abandoned, decided }
     }
 
     pub fn node_mut(&mut self, id: NodeId) -> &mut GraphNode {
@@ -125,7 +127,11 @@ impl Graph {
     }
 
     pub fn detach(&mut self, owner: Owner, aim: NodeAim) {
-        remove_one(&mut self.node_mut(aim.node).owners, owner);
+        let GraphNode { info, owners, .. } = self.node_mut(aim.node);
+        remove_one(owners, owner);
+        let is_decided = info.hint.is_scouted && aim.goal.is_settled_by(info.bounds);
+        let position = info.position;
+        self.decided.extend(is_decided.then_some(position));
         self.release(aim);
     }
 

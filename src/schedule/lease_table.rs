@@ -221,6 +221,12 @@ impl LeaseTable {
         (worker.info.threads, worker.proving_speed())
     }
 
+    /// The nodes a second of the slowest worker that is present.
+    pub fn least_speed(&self) -> Option<f64> {
+        let present = self.workers.values().filter(|worker| !worker.has_left);
+        present.map(LeaseHolder::proving_speed).min_by(f64::total_cmp)
+    }
+
     pub fn job_of(&self, session: SessionId, unit: u64) -> Option<JobId> {
         self.workers.get(&session)?.leases.get(&unit)?.job
     }

@@ -8,11 +8,11 @@ use super::{
     choice::{self, LOYALTY, Progress, StepPlan},
     graph::{Graph, NodeError},
     lease_table::LeaseTable,
-    node_info::NodeId,
+    node_info::{NodeId, NodeInfo},
     step::{Doubt, NodeAim, PlanStep, StepRole, WorkState},
 };
 use crate::{
-    game::{Bounds, Position},
+    game::Position,
     search::Outlook,
     store::{Hint, Prediction, Proof, SourceId, StoreError, Transaction},
 };
@@ -134,8 +134,8 @@ impl Graph {
         if hint != info.hint {
             self.set_hint(txn, id, hint);
         }
-        if plans.is_empty() {
-            self.forget_hints(txn, id, &settled);
+        if plans.is_empty() && !may_be_asked_again(&info, &settled) {
+            self.decided.push(info.position);
         }
         for (aim, plan) in plans {
             has_changed |= self.adopt(aim, plan, leases);
@@ -192,26 +192,16 @@ impl Graph {
         old.into_iter().for_each(|step| self.release(step.aim));
         has_changed
     }
+}
 
-    /// Deletes the hints just below `id`, whose last claims are `settled`.
-    fn forget_hints(&self, txn: &mut Transaction, id: NodeId, settled: &[NodeAim]) {
-        let node = &self.nodes[&id];
-        let estimate = node.info.hint.estimate.discs;
-        let is_near = |aim: &NodeAim| {
-            (aim.goal.alpha() - NEAR_MISS..=aim.goal.beta() + NEAR_MISS).contains(&estimate)
-        };
-        if node.info.bounds.value().is_some() || !settled.iter().any(is_near) {
-            let children = node.children.iter().map(|(_, child)| &self.nodes[child]);
-            for child in children {
-                // A proof that was begun and dropped can be found again only through its hint.
-                let is_open = child.info.bounds == Bounds::unknown(child.info.position.size());
-                let is_resumable = child.info.hint.is_split && is_open;
-                if !is_resumable && child.parents.len() == 1 && child.owners.is_empty() {
-                    txn.forget_hint(&child.info.position);
-                }
-            }
-        }
-    }
+/// Whether a position whose last claims are `settled` was decided so narrowly that its hints may
+/// serve another.
+fn may_be_asked_again(info: &NodeInfo, settled: &[NodeAim]) -> bool {
+    let is_near = |aim: &NodeAim| {
+        (aim.goal.alpha() - NEAR_MISS..=aim.goal.beta() + NEAR_MISS)
+            .contains(&info.hint.estimate.discs)
+    };
+    info.bounds.value().is_none() && settled.iter().any(is_near)
 }
 
 /// Whether `old` may stand in for `new`.

@@ -88,6 +88,10 @@ pub(crate) struct Scheduler {
     ended: Vec<(JobId, JobState)>,
     pub(super) graph: Graph,
     fold_at: usize,
+    /// Whether the store has hints left to prune.
+    is_pruning: bool,
+    /// When the largest scout is next fitted to the workers.
+    resize_at: Duration,
     /// The time at which leases were last looked at.
     pub(super) now: Duration,
     pub(super) leases: LeaseTable,
@@ -117,6 +121,8 @@ impl Scheduler {
             ended: Vec::new(),
             graph: Graph::new(planner, Box::new(shallow_eval)),
             fold_at: settings.fold_from,
+            is_pruning: txn.is_pruning()?,
+            resize_at: Duration::ZERO,
             leases: LeaseTable::default(),
         };
         (1..=txn.last_job()?).try_for_each(|id| scheduler.reload(txn, id))?;
@@ -187,6 +193,14 @@ impl Scheduler {
     /// Takes back the units of workers that have been silent for too long, and names the workers.
     pub fn expire(&mut self, now: Duration) -> Vec<WorkerInfo> {
         self.now = now;
+        if let Some(time) = self.settings.unit_time.filter(|_| now >= self.resize_at)
+            && let Some(speed) = self.leases.least_speed()
+        {
+            // The plan asks for a scout before it knows who will get it, so it suits the slowest.
+            let largest = (speed * time.as_secs_f64()).max(self.settings.sizes.largest);
+            self.graph.planner.sizing.sizes.largest = largest;
+            self.resize_at = now.saturating_add(self.settings.lease);
+        }
         self.leases.expire(now.saturating_sub(self.settings.lease))
     }
 
@@ -207,6 +221,16 @@ impl Scheduler {
     /// Whether [`replan`](Self::replan) has something to do.
     pub fn is_stale(&self) -> bool {
         !(self.is_repaired() && self.restless.is_empty() && self.ended.is_empty())
+    }
+
+    /// Takes a step in deleting the hints that are needed no longer. Returns whether any are left.
+    pub fn prune_hints(&mut self, txn: &mut Transaction) -> Result<bool, StoreError> {
+        let decided = std::mem::take(&mut self.graph.decided);
+        if self.is_pruning || !decided.is_empty() {
+            let is_in_use = |at: &Position| self.graph.nodes.contains_key(&NodeId::of(at));
+            self.is_pruning = txn.prune_hints(&decided, is_in_use)?;
+        }
+        Ok(self.is_pruning)
     }
 
     /// Backs up what the events have brought, and finishes entries and jobs. Returns the jobs that

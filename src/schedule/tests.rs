@@ -7,7 +7,7 @@ use super::{rig::*, *};
 use crate::{
     analysis::Question,
     coordinator::Event,
-    game::{Goal, Position, Size, naive},
+    game::{Bounds, Goal, Position, Size, naive},
     store::{Claim, JobState, Problem},
 };
 
@@ -252,4 +252,29 @@ fn a_bound_that_one_entry_derives_finishes_an_earlier_one_without_another_event(
     });
     rig.exchange(1, &[], reports.collect());
     assert_eq!(rig.job(job).job.state(), JobState::Done);
+}
+
+#[test]
+fn a_finished_proof_keeps_no_hints_but_its_roots_and_the_splits_of_dropped_lines() {
+    for seed in 0..8 {
+        let (mut rig, mut rng) = (Rig::new(TINY), Pcg64::seed_from_u64(seed));
+        let (root, mut heard) = (game(seed, 9), HashSet::new());
+        let job = rig.submit(0, [exact(root)]);
+        let mut reports = Vec::new();
+        while rig.job(job).job.state() != JobState::Done || rig.core.is_busy() {
+            let units = rig.exchange(1, &[], reports).units.into_iter();
+            reports = Vec::from_iter(units.map(|unit| match unit.scout_nodes {
+                0 => settled(unit),
+                _ => overrun(unit, 4, &mut rng),
+            }));
+            heard.extend(reports.iter().flat_map(|it| &it.opinions).map(|it| it.position));
+        }
+        assert!(heard.len() > 10, "seed {seed} was hardly split");
+        let txn = rig.transaction();
+        for position in heard.iter().filter(|&&position| position != root) {
+            let is_open = txn.fact(position).unwrap().bounds == Bounds::unknown(Size::Eight);
+            let hint = txn.hint(position).unwrap();
+            assert!(hint.is_none_or(|hint| hint.is_split && is_open), "seed {seed}: {position}");
+        }
+    }
 }

@@ -12,8 +12,8 @@ use crate::{
 
 /// The coordinator's default lease.
 pub(super) const LEASE: Duration = Duration::from_secs(30);
-/// The longest that a call is held back. It is a second in a real cluster; news goes out at once in
-/// both, so this only spares events.
+/// The longest that a call is held back, unless units are longer. It is a second in a real cluster;
+/// news goes out at once in both, so this only spares events.
 pub(super) const HEARTBEAT: Duration = Duration::from_millis(7500);
 
 const LATENCY: Duration = Duration::from_millis(1);

@@ -2,14 +2,14 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use super::network::{CallId, HEARTBEAT, Happening, VirtualNetwork};
+use super::network::{CallId, Happening, VirtualNetwork};
 use crate::{
     schedule::{Orders, Report, Unit, WorkerInfo},
     worker::{Instructions, Session},
 };
 
-/// A call with no reply by now has failed.
-const PATIENCE: Duration = HEARTBEAT.saturating_add(Duration::from_secs(2));
+/// A call has failed if its reply is this much later than a heartbeat.
+const GRACE: Duration = Duration::from_secs(2);
 
 pub(super) struct VirtualWorker {
     session: Session,
@@ -17,6 +17,7 @@ pub(super) struct VirtualWorker {
     pub last_call: CallId,
     /// Nodes a second.
     speed: f64,
+    heartbeat: Duration,
     /// What each unit will come to, in the order of searching.
     searches: VecDeque<Report>,
     /// When the first of them began.
@@ -28,12 +29,13 @@ pub(super) struct VirtualWorker {
 }
 
 impl VirtualWorker {
-    pub fn new(worker: WorkerInfo, speed: f64) -> Self {
+    pub fn new(worker: WorkerInfo, speed: f64, heartbeat: Duration) -> Self {
         let (last_call, searches, began, frozen_until, busy) = Default::default();
         Self {
             session: Session::new(worker),
             last_call,
             speed,
+            heartbeat,
             searches,
             began,
             frozen_until,
@@ -50,7 +52,7 @@ impl VirtualWorker {
         call.reports.extend(extra);
         self.last_call = (call.worker.session, call.sequence);
         network.send(Happening::Call(Box::new(call)));
-        let mut wait = PATIENCE;
+        let mut wait = self.heartbeat + GRACE;
         if self.session.is_heartbeat() {
             wait = wait
                 .min(self.began + self.searches.iter().map(|it| it.time).sum::<Duration>() - now);

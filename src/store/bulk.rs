@@ -82,6 +82,15 @@ impl Store {
         Table::ALL.into_iter().try_for_each(flush)
     }
 
+    /// Deletes the hints that a coordinator had yet to prune when it stopped.
+    pub fn finish_pruning(&self) -> Result<(), StoreError> {
+        let mut txn = self.transaction();
+        while txn.prune_hints(&[], |_| false)? {
+            self.relieve(&mut txn)?;
+        }
+        self.commit(txn)
+    }
+
     /// Rewrites every table in its smallest form.
     pub fn compact(&self) -> Result<(), StoreError> {
         self.flush()?;

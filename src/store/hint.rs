@@ -132,7 +132,7 @@ impl Transaction<'_> {
         self.with_book(position, self.stored_hint(position)?)
     }
 
-    fn stored_hint(&self, position: &Position) -> Result<Option<Hint>, StoreError> {
+    pub(super) fn stored_hint(&self, position: &Position) -> Result<Option<Hint>, StoreError> {
         let key = Key::of(position);
         self.read_message(Table::Hints, key.bytes.clone(), |record: Record| {
             let Record { discs, best, effort, overrun, is_split, is_scouted, .. } = record;
@@ -168,9 +168,5 @@ impl Transaction<'_> {
             chosen,
         };
         self.write(Table::Hints, key.bytes, record.encode_to_vec());
-    }
-
-    pub fn forget_hint(&mut self, position: &Position) {
-        self.delete(Table::Hints, Key::of(position).bytes);
     }
 }

@@ -37,6 +37,7 @@ mod merge;
 mod parcel;
 mod parents;
 mod pending;
+mod pruning;
 
 mod proof;
 mod repair;

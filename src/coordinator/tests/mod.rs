@@ -3,6 +3,7 @@
 mod accounts;
 mod audits;
 mod disputes;
+mod long_units;
 mod revoking;
 
 use std::time::Duration;

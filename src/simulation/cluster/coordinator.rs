@@ -11,7 +11,7 @@ use crate::{
     schedule::Call,
     simulation::{
         invariants::{self, Violation},
-        network::{HEARTBEAT, Happening, LEASE},
+        network::{Happening, LEASE},
     },
     store::{Revocation, Suspect},
 };
@@ -62,10 +62,12 @@ impl Process {
 impl Cluster<'_> {
     pub(super) fn restart(&mut self) -> Result<(), Violation> {
         let run = self.totals.coordinator_crashes;
-        let mut config = Config::new(LEASE, self.network.rng.random());
-        (config.long_poll, config.sweep_effort) = (HEARTBEAT, SWEEP_EFFORT);
+        let heartbeat = self.setup.heartbeat();
+        let mut config = Config::new(4 * heartbeat, self.network.rng.random());
+        (config.long_poll, config.sweep_effort) = (heartbeat, SWEEP_EFFORT);
         (config.scheduler.sizes, config.scheduler.first_unit) = (self.setup.sizes, run << 40);
         config.scheduler.unit_time = self.setup.unit_time;
+        config.is_quiet = true;
         config.audit = self.setup.audit[run as usize % 2];
         let world = Rc::clone(self.world);
         let shallow_eval = move |position: &Position| world.borrow_mut().estimate(position, 0);

@@ -53,6 +53,11 @@ pub(super) struct Setup {
 }
 
 impl Setup {
+    /// The time between a worker's heartbeats, which is a quarter of its lease.
+    fn heartbeat(&self) -> Duration {
+        self.unit_time.unwrap_or_default().max(HEARTBEAT)
+    }
+
     /// The names of the workers that are not honest.
     pub fn faulty(&self) -> Vec<&str> {
         let faulty = self.slots.iter().filter(|slot| slot.conduct != Conduct::Honest);
@@ -186,7 +191,7 @@ impl<'a> Cluster<'a> {
             }
             Happening::Tick => {
                 self.coordinator.iter_mut().for_each(|process| process.has_ticked = true);
-                self.network.after(HEARTBEAT, Happening::Tick);
+                self.network.after(self.setup.heartbeat(), Happening::Tick);
             }
             Happening::Synced(run) if run == self.totals.coordinator_crashes => self.end_round()?,
             Happening::Synced(_) | Happening::Due => {}
@@ -210,7 +215,7 @@ impl<'a> Cluster<'a> {
         self.joins += 1;
         let session = self.joins * self.workers.len() as u64 + slot as u64;
         let info = WorkerInfo { session, name, build: "virtual".to_owned(), threads: 1 };
-        let mut worker = VirtualWorker::new(info, speed);
+        let mut worker = VirtualWorker::new(info, speed, self.setup.heartbeat());
         if self.conducts[slot] == Conduct::Pads {
             // It takes no unit until its padding has had time to be confirmed.
             let (rng, world) = (&mut self.network.rng, &mut self.world.borrow_mut());

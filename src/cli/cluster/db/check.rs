@@ -46,6 +46,7 @@ pub(super) fn compact(args: &CompactArgs) -> Result<Status> {
     let _interrupt = Interrupt::install()?;
     let store = Store::open_existing(&args.place.db)?;
     let before = store.bytes()?;
+    store.finish_pruning()?;
     store.compact()?;
     let bytes = store.bytes()?;
     let text = format!("{} before, {} now", ByteSize(before), ByteSize(bytes));
