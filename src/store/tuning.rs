@@ -12,11 +12,12 @@ use super::{Share, StoreError, directory, files, transaction::Table};
 /// A lookup unpacks one block, so small ones are quicker; they cost 3% more space than 16 KiB.
 const BLOCK_BYTES: usize = 4 << 10;
 /// The keys that are stored as differences from one that is stored whole.
-const RESTART_KEYS: i32 = 32;
+const RESTART_KEYS: i32 = 64;
 const CACHE_BYTES: usize = 256 << 20;
-/// The levels of zstd for files that will soon be rewritten, and for the bulk of the data.
+/// The levels of zstd for files that will soon be rewritten, and for the bulk of the data. From
+/// level 12 it uses matches of three bytes, which short records are full of.
 const QUICK_LEVEL: i32 = 1;
-const LASTING_LEVEL: i32 = 3;
+const LASTING_LEVEL: i32 = 13;
 /// RocksDB's default, which means nothing to zstd.
 const WINDOW_BITS: i32 = -14;
 /// Bounds the log that is replayed on opening, and so the time that opening takes.

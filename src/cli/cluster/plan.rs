@@ -166,6 +166,7 @@ impl Forecaster<'_> {
         let spinner = progress::spinner(|_| String::new());
         let show = |empties: u32, nodes: f64| {
             let message = format!("{name}: sampling at {empties} empties; about {nodes:.1e} nodes");
+            tracing::debug!(empties, nodes, "sampling");
             if spinner.is_hidden() && logged.get().elapsed() >= LOG_INTERVAL {
                 tracing::info!("{message}");
                 logged.set(Instant::now());
