@@ -4,7 +4,7 @@ use std::time::Instant;
 
 /// A forecast spends about this share of the proof's predicted nodes. A small proof gets the larger
 /// share, up to `MODEST_NODES`, and any proof gets `LEAST_NODES`.
-const SHARE: f64 = 0.04;
+const SHARE: f64 = 0.03;
 const SHARE_OF_SMALL: f64 = 0.2;
 const MODEST_NODES: f64 = 1e7;
 const LEAST_NODES: f64 = 1e6;

@@ -16,6 +16,7 @@ mod sampler;
 #[cfg(all(test, feature = "cluster"))]
 mod tests;
 #[cfg(feature = "cluster")]
+mod totals;
 mod visit;
 
 #[cfg(feature = "cluster")]

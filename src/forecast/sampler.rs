@@ -10,6 +10,7 @@ use super::{
     allowance::Allowance,
     book::{self, Book},
     resample,
+    totals::Totals,
     visit::{Efforts, Visit, visit},
 };
 use crate::{
@@ -27,19 +28,6 @@ const HASH_BYTES: u64 = 32 << 20;
 /// meets too few of them to merge, so this is applied at each ply below a resampled question.
 const DISTINCT: f64 = 0.95;
 
-/// Real proofs cost about this share of sampled ones, whose choices are never reconsidered. It is
-/// applied once, below each claim. It and the two errors are fitted as `docs/proofs.md` says.
-const BETTER_CHOICES: f64 = 0.8;
-
-/// The standard deviation of the logarithm of a real cost around the passes' mean, besides their
-/// own spread: at the top of a proof, and for each ply that is sampled below it.
-const SHARED_ERROR: f64 = 0.5;
-const ERROR_PER_PLY: f64 = 0.009;
-/// The same for a cost that is only predicted, because the deadline came first.
-const PREDICTION_ERROR: f64 = 1.2;
-/// The standard deviations on each side of an interval that holds nine real costs in ten.
-const DEVIATIONS: f64 = 1.645;
-
 /// The predicted cost of a proof.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Forecast {
@@ -56,8 +44,6 @@ struct Member {
     particle: Particle,
     /// Whether it, or a question above it, stands for others than itself.
     is_resampled: bool,
-    /// Whether it is asked by a claim, and not by a move.
-    is_root: bool,
 }
 
 impl Member {
@@ -67,7 +53,7 @@ impl Member {
             particle.holds = particle.holds.map(|holds| !holds);
         }
         particle.position = particle.position.canonical().0;
-        (!particle.position.is_over()).then_some(Self { particle, is_resampled, is_root: false })
+        (!particle.position.is_over()).then_some(Self { particle, is_resampled })
     }
 
     fn key(&self) -> (Position, i32) {
@@ -116,7 +102,7 @@ impl Pass {
 
     /// Counts the ply's leaves, and replaces its other questions by those after their moves.
     fn descend(&mut self, visits: &HashMap<(Position, i32), Visit>) {
-        for member @ Member { particle, is_resampled, is_root } in std::mem::take(&mut self.ply) {
+        for member @ Member { particle, is_resampled } in std::mem::take(&mut self.ply) {
             match &visits[&member.key()] {
                 Visit::Solved { nodes, seconds } => {
                     self.solved += particle.weight * nodes;
@@ -124,9 +110,7 @@ impl Pass {
                 }
                 Visit::Skipped => self.predicted += particle.mass(),
                 Visit::Split(plan) => {
-                    let weight = particle.weight
-                        * if is_resampled { DISTINCT } else { 1.0 }
-                        * if is_root { BETTER_CHOICES } else { 1.0 };
+                    let weight = particle.weight * if is_resampled { DISTINCT } else { 1.0 };
                     let parent = Particle { weight, ..particle };
                     let children = parent.children(plan).into_iter();
                     self.ply
@@ -202,7 +186,7 @@ impl Sampler {
                 members.iter().map(|member| member.particle.mass()).sum::<f64>()
             };
             let total = |pass: &Pass| pass.solved + pass.predicted + mass(&pass.ply);
-            let expected = passes.iter().map(total).sum::<f64>() / PASSES as f64 + mass(&roots);
+            let expected = Totals::of(passes.iter().map(total)).likely() + mass(&roots);
             allowance.expect(expected);
             progress(empties, expected);
 
@@ -243,9 +227,7 @@ impl Sampler {
             // A value inside the window is taken to be right; a single question may go either way.
             let holds = (first < last).then_some(threshold == first);
             let nodes = outlook(&position, threshold).nodes;
-            let root =
-                Member::new(Particle { position, threshold, holds, weight: 1.0, nodes }, false)?;
-            Some(Member { is_root: true, ..root })
+            Member::new(Particle { position, threshold, holds, weight: 1.0, nodes }, false)
         })
     }
 
@@ -309,22 +291,18 @@ fn credit<E>(
     Ok(())
 }
 
-/// The mean of `passes` that went down `plies`, and its interval. `speed` prices predicted nodes.
+/// The forecast of `passes` that went down `plies`. `speed` prices predicted nodes.
 fn summarise(passes: &[Pass], plies: u32, speed: f64) -> Forecast {
-    let mean = |of: &dyn Fn(&Pass) -> f64| passes.iter().map(of).sum::<f64>() / PASSES as f64;
-    let nodes = mean(&|pass| pass.solved + pass.predicted);
-    if nodes == 0.0 {
+    let totals = Totals::of(passes.iter().map(|pass| pass.solved + pass.predicted));
+    if totals.mean == 0.0 {
         return Forecast::default();
     }
-    let spread = mean(&|pass| ((pass.solved + pass.predicted) / nodes - 1.0).powi(2));
-    let shared = SHARED_ERROR + ERROR_PER_PLY * f64::from(plies);
-    let unsampled = PREDICTION_ERROR * mean(&|pass| pass.predicted) / nodes;
-    let deviation = (spread / (PASSES - 1) as f64 + shared.powi(2) + unsampled.powi(2)).sqrt();
-    let factor = (DEVIATIONS * deviation).exp();
+    let per_node = |of: &dyn Fn(&Pass) -> f64| Totals::of(passes.iter().map(of)).mean / totals.mean;
+    let (nodes, factor) = (totals.likely(), totals.reach(plies, per_node(&|pass| pass.predicted)));
     Forecast {
         nodes,
         nodes_low: nodes / factor,
         nodes_high: nodes * factor,
-        core_seconds: mean(&|pass| pass.seconds + pass.predicted / speed),
+        core_seconds: nodes * per_node(&|pass| pass.seconds + pass.predicted / speed),
     }
 }

@@ -35,7 +35,7 @@ const LOG_INTERVAL: Duration = Duration::from_secs(10);
 /// Estimate what proving positions would cost, by sampling their proofs
 ///
 /// It follows the solver's own choices, and solves a sample of the leaves. That takes about a
-/// twentieth of the proof's time, and at most some seconds for each entry unless --time gives more.
+/// thirtieth of the proof's time, and at most some seconds for each entry unless --time gives more.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
