@@ -30,12 +30,21 @@ pub(super) struct Lease {
     pub purpose: Option<Purpose>,
     pub job: Option<JobId>,
     pub nodes: u64,
+    /// Whether it is the wanted lease on its position. If not, it is being cancelled.
+    pub is_wanted: bool,
 }
 
 impl Lease {
     pub fn new(unit: &Unit, purpose: Option<Purpose>, nodes: u64) -> Self {
         let job = purpose.map(|purpose| purpose.owner.job);
-        Self { node: NodeId::of(&unit.claim.position), goal: unit.claim.goal, purpose, job, nodes }
+        Self {
+            node: NodeId::of(&unit.claim.position),
+            goal: unit.claim.goal,
+            purpose,
+            job,
+            nodes,
+            is_wanted: false,
+        }
     }
 }
 

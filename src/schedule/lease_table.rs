@@ -125,7 +125,7 @@ impl LeaseTable {
                 Lease::new(&unit, None, nodes)
             });
         }
-        self.release(session, &gone, false);
+        self.release(&gone, false);
         adopted.iter().for_each(|unit| self.contest(session, unit.id));
         (finished, adopted)
     }
@@ -139,15 +139,21 @@ impl LeaseTable {
         } else {
             self.cancel(node);
             self.holders.insert(node, (session, unit));
+            self.lease_mut(session, unit).is_wanted = true;
             self.changed.push(node);
         }
     }
 
-    fn release(&mut self, session: SessionId, leases: &BTreeMap<u64, Lease>, is_lost: bool) {
+    fn lease_mut(&mut self, session: SessionId, unit: u64) -> &mut Lease {
+        let worker = self.workers.get_mut(&session);
+        worker.and_then(|worker| worker.leases.get_mut(&unit)).expect("a holder has its lease")
+    }
+
+    fn release(&mut self, leases: &BTreeMap<u64, Lease>, is_lost: bool) {
         for (&unit, lease) in leases {
             self.ended.push(Ended { unit, nodes: lease.nodes, is_lost });
             self.released.extend(lease.purpose.map(|purpose| (unit, purpose.owner)));
-            if self.holders.get(&lease.node) == Some(&(session, unit)) {
+            if lease.is_wanted {
                 self.holders.remove(&lease.node);
                 self.changed.push(lease.node);
             }
@@ -163,7 +169,7 @@ impl LeaseTable {
         let mut lost = Vec::new();
         for session in Vec::from_iter(silent.map(|(&session, _)| session)) {
             let mut worker = self.workers.remove(&session).expect("it was just found");
-            self.release(session, &std::mem::take(&mut worker.leases), true);
+            self.release(&std::mem::take(&mut worker.leases), true);
             self.alerts.remove(&session);
             if !worker.has_left {
                 lost.push(worker.info.clone());
@@ -178,7 +184,8 @@ impl LeaseTable {
 
     /// Has the unit on `node` stopped, if there is one.
     pub fn cancel(&mut self, node: NodeId) {
-        if let Some((session, _)) = self.holders.remove(&node) {
+        if let Some((session, unit)) = self.holders.remove(&node) {
+            self.lease_mut(session, unit).is_wanted = false;
             self.alerts.insert(session);
             self.changed.push(node);
         }
@@ -205,9 +212,7 @@ impl LeaseTable {
     pub fn cancellations(&mut self, session: SessionId) -> Vec<u64> {
         self.alerts.remove(&session);
         let leases = self.workers.get(&session).into_iter().flat_map(|worker| &worker.leases);
-        let unwanted =
-            leases.filter(|&(&id, lease)| self.holders.get(&lease.node) != Some(&(session, id)));
-        unwanted.map(|(&id, _)| id).collect()
+        leases.filter(|(_, lease)| !lease.is_wanted).map(|(&id, _)| id).collect()
     }
 
     /// The workers that have not left.
@@ -223,8 +228,7 @@ impl LeaseTable {
 
     /// The nodes a second of the slowest worker that is present.
     pub fn least_speed(&self) -> Option<f64> {
-        let present = self.workers.values().filter(|worker| !worker.has_left);
-        present.map(LeaseHolder::proving_speed).min_by(f64::total_cmp)
+        self.present().map(LeaseHolder::proving_speed).min_by(f64::total_cmp)
     }
 
     pub fn job_of(&self, session: SessionId, unit: u64) -> Option<JobId> {
