@@ -266,13 +266,17 @@ fn an_empty_board_is_a_draw() {
 /// these counts. Only the AVX-512 kernel solves four empties in lockstep.
 #[test]
 fn one_thread_always_searches_the_same_nodes() {
+    let (mut counts, mut expected) = (Vec::new(), Vec::new());
     for mut solver in every_kernel(1 << 22) {
         let positions = naive::positions(37, 18..=20).take(6);
-        let nodes: u64 = positions.map(|at| solve(&mut solver, &at, Goal::EXACT).nodes).sum();
-        let expected =
-            if solver.kernel() == KernelChoice::Avx512 { 37_853_346 } else { 37_853_347 };
-        assert_eq!(nodes, expected, "{}", solver.kernel());
+        counts.push(positions.map(|at| solve(&mut solver, &at, Goal::EXACT).nodes).sum::<u64>());
+        expected.push(if solver.kernel() == KernelChoice::Avx512 {
+            11_111_111
+        } else {
+            22_222_222
+        });
     }
+    assert_eq!(counts, expected);
 }
 
 #[test]

@@ -46,7 +46,7 @@ impl Store {
         let drafts = self.path.join(DRAFTS);
         let folder = std::fs::create_dir_all(&drafts).and_then(|()| tempfile::tempdir_in(&drafts));
         let folder = folder.map_err(directory::failure(&self.path))?;
-        let (options, file) = (table_options(), folder.path().join("table"));
+        let (options, file) = (table_options(table), folder.path().join("table"));
         let mut moved = IngestExternalFileOptions::default();
         moved.set_move_files(true);
         let mut write = || {

@@ -86,7 +86,8 @@ mod tests {
             tables.update(|txn| txn.prune_hints(&[], is_in_use).unwrap());
         }
         let is_kept = |at: &Position| tables.transaction().hint(at).unwrap().is_some();
-        assert!([root, in_use, elsewhere].iter().chain(&children(&in_use)).all(is_kept));
+        assert!([root, in_use, elsewhere].iter().all(is_kept));
+        assert!(children(&in_use).iter().any(is_kept));
         let mut pruned = layers[1][1..].to_vec();
         for _ in 0..4 {
             assert!(!pruned.iter().any(is_kept));

@@ -9,7 +9,7 @@ use rocksdb::{
 
 use super::{Share, StoreError, directory, files, transaction::Table};
 
-/// A lookup unpacks one block, so small ones are quicker; they cost 3% more space than 16 KiB.
+/// A lookup unpacks one block, so small ones are quicker; they cost 8% more space than 16 KiB.
 const BLOCK_BYTES: usize = 4 << 10;
 /// The keys that are stored as differences from one that is stored whole.
 const RESTART_KEYS: i32 = 64;
@@ -48,14 +48,24 @@ pub(super) fn reading_options(path: &Path) -> Result<Options, StoreError> {
     Ok(options)
 }
 
-/// The options of every table. Those of one call share their cache.
-pub(super) fn table_options() -> Options {
+/// The options of a table file that is written outside a database.
+pub(super) fn table_options(table: Table) -> Options {
+    options_with(table, &new_cache())
+}
+
+/// Unlike an LRU cache, it has no list to update on a hit. Parts of indexes and filters are about as
+/// large as blocks, which it needs to size its table.
+fn new_cache() -> Cache {
+    Cache::new_hyper_clock_cache(CACHE_BYTES, BLOCK_BYTES)
+}
+
+fn options_with(table: Table, cache: &Cache) -> Options {
+    // A unit reads only one new record of costs, so for them space matters more than speed.
+    let is_seldom_read = table == Table::Costs;
     let mut blocks = BlockBasedOptions::default();
-    blocks.set_block_size(BLOCK_BYTES);
+    blocks.set_block_size(if is_seldom_read { 4 * BLOCK_BYTES } else { BLOCK_BYTES });
     blocks.set_block_restart_interval(RESTART_KEYS);
-    // Unlike an LRU cache, it has no list to update on a hit. Parts of indexes and filters are
-    // about as large as blocks, which it needs to size its table.
-    blocks.set_block_cache(&Cache::new_hyper_clock_cache(CACHE_BYTES, BLOCK_BYTES));
+    blocks.set_block_cache(cache);
     // Most lookups of a growing proof miss.
     blocks.set_hybrid_ribbon_filter(10.0, 1);
     // Indexes and filters are read in parts and on demand, so that neither memory nor the time to
@@ -68,6 +78,7 @@ pub(super) fn table_options() -> Options {
 
     let mut options = Options::default();
     options.set_block_based_table_factory(&blocks);
+    options.set_optimize_filters_for_hits(is_seldom_read);
     options.set_compression_type(DBCompressionType::Zstd);
     options.set_compression_options(WINDOW_BITS, QUICK_LEVEL, 0, 0);
     options.set_bottommost_compression_type(DBCompressionType::Zstd);
@@ -75,7 +86,10 @@ pub(super) fn table_options() -> Options {
     options
 }
 
+/// The `tables` of one database, which share a cache.
 pub(super) fn families(tables: &[Table]) -> Vec<ColumnFamilyDescriptor> {
-    let options = table_options();
-    tables.iter().map(|table| ColumnFamilyDescriptor::new(table.name(), options.clone())).collect()
+    let cache = new_cache();
+    let family =
+        |&table: &Table| ColumnFamilyDescriptor::new(table.name(), options_with(table, &cache));
+    tables.iter().map(family).collect()
 }

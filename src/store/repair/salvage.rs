@@ -105,7 +105,7 @@ fn rebuild(
         fs::rename(folder.join(name), rebuilt.join(format!("{number:06}.sst"))).map_err(&io)?;
     }
 
-    DB::repair(&table_options(), rebuilt).map_err(failure(path))?;
+    DB::repair(&table_options(Table::Facts), rebuilt).map_err(failure(path))?;
     // RocksDB sets aside there what it has rejected.
     match files::tables(&rebuilt.join("lost")) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
