@@ -17,6 +17,7 @@ mod sampler;
 mod tests;
 #[cfg(feature = "cluster")]
 mod totals;
+#[cfg(feature = "cluster")]
 mod visit;
 
 #[cfg(feature = "cluster")]

@@ -97,6 +97,7 @@ impl Solver {
     }
 
     /// The same solver with the room for lookahead that one with tables of `hash_bytes` has.
+    #[cfg(feature = "cluster")]
     pub(crate) fn with_lookahead_of(self, hash_bytes: u64) -> Self {
         Self {
             trees: vec![Tree::new(hash_bytes / TREE_SHARE / self.threads() as u64); self.threads()],
