@@ -27,7 +27,8 @@ impl Transaction<'_> {
     }
 
     /// Deletes some of the hints below `decided` and below the positions of earlier calls, and
-    /// returns whether any are left. It stops at each position that `is_in_use`.
+    /// returns whether any are left. It stops at each position that `is_in_use`, which it names in
+    /// any orientation.
     pub fn prune_hints(
         &mut self,
         decided: &[Position],
@@ -80,7 +81,7 @@ mod tests {
             layers.iter().flatten().chain([&elsewhere]).for_each(|at| txn.set_hint(at, hint));
         });
 
-        let is_in_use = |at: &Position| *at == in_use;
+        let is_in_use = |at: &Position| at.canonical().0 == in_use.canonical().0;
         assert!(tables.update(|txn| txn.prune_hints(&[root], is_in_use).unwrap()));
         while tables.transaction().is_pruning().unwrap() {
             tables.update(|txn| txn.prune_hints(&[], is_in_use).unwrap());
