@@ -51,7 +51,6 @@ pub(crate) struct Core<T> {
     polls: LongPolls<T>,
     sweep: Sweep,
     is_sweeping: bool,
-    is_pruning: bool,
     /// Whether it has yet to take its first step.
     is_new: bool,
     /// The positions that operators want withdrawn, and those operators.
@@ -83,7 +82,6 @@ impl<T: Ticket> Core<T> {
             polls: LongPolls::new(),
             sweep: Sweep::default(),
             is_sweeping: true,
-            is_pruning: false,
             is_new: true,
             withdrawals: Vec::new(),
             revokers: Vec::new(),
@@ -94,7 +92,7 @@ impl<T: Ticket> Core<T> {
 
     /// Whether the next step should come at once, even if no event has.
     pub fn is_busy(&self) -> bool {
-        self.is_sweeping || self.is_pruning || self.work.scheduler.is_stale()
+        self.is_sweeping || self.work.scheduler.is_pruning() || self.work.scheduler.is_stale()
     }
 
     /// When the first call that is held back must be answered.
@@ -144,7 +142,7 @@ impl<T: Ticket> Core<T> {
         let orders = self.polls.serve(&mut self.work, txn, now)?;
         self.replies.extend(orders.into_iter().map(|(ticket, it)| (ticket, Reply::Orders(it))));
 
-        self.is_pruning = self.work.scheduler.prune_hints(txn)?;
+        self.work.scheduler.prune_hints(txn)?;
         self.is_sweeping = !self.withdrawals.is_empty() || txn.needs_sweep()?;
         if !self.is_sweeping {
             let revoked = std::mem::take(&mut self.sweep.revoked);

@@ -88,7 +88,6 @@ pub(crate) struct Scheduler {
     ended: Vec<(JobId, JobState)>,
     pub(super) graph: Graph,
     fold_at: usize,
-    /// Whether the store has hints left to prune.
     is_pruning: bool,
     /// When the largest scout is next fitted to the workers.
     resize_at: Duration,
@@ -223,14 +222,19 @@ impl Scheduler {
         !(self.is_repaired() && self.restless.is_empty() && self.ended.is_empty())
     }
 
-    /// Takes a step in deleting the hints that are needed no longer. Returns whether any are left.
-    pub fn prune_hints(&mut self, txn: &mut Transaction) -> Result<bool, StoreError> {
+    /// Takes a step in deleting the hints that are needed no longer.
+    pub fn prune_hints(&mut self, txn: &mut Transaction) -> Result<(), StoreError> {
         let decided = std::mem::take(&mut self.graph.decided);
         if self.is_pruning || !decided.is_empty() {
             let is_in_use = |at: &Position| self.graph.nodes.contains_key(&NodeId::of(at));
             self.is_pruning = txn.prune_hints(&decided, is_in_use)?;
         }
-        Ok(self.is_pruning)
+        Ok(())
+    }
+
+    /// Whether the store has hints left to prune.
+    pub fn is_pruning(&self) -> bool {
+        self.is_pruning
     }
 
     /// Backs up what the events have brought, and finishes entries and jobs. Returns the jobs that
