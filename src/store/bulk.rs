@@ -2,7 +2,7 @@
 
 use rocksdb::{
     BottommostLevelCompaction, CompactOptions, IngestExternalFileOptions, SstFileWriter,
-    WaitForCompactOptions, properties,
+    WaitForCompactOptions,
 };
 
 use super::{
@@ -18,6 +18,8 @@ pub(super) const BATCH: usize = 1 << 16;
 const SPARE_FILES: u64 = 8;
 /// An eighth of the size that RocksDB aims for.
 const BYTES_PER_FILE: u64 = 8 << 20;
+/// About what a packed fact takes.
+const BYTES_PER_FACT: u64 = 8;
 
 impl Store {
     /// As [`commit`](Self::commit), but many facts go past the log into a file of their own, after
@@ -62,9 +64,8 @@ impl Store {
     /// Ends a task that has `added` facts: compacts if they are many and much of the database, and
     /// otherwise only flushes.
     pub fn tidy(&self, added: u64) -> Result<(), StoreError> {
-        let facts = self.family(Table::Facts);
-        let all = self.db.property_int_value_cf(facts, properties::ESTIMATE_NUM_KEYS);
-        let all = all.map_err(failure(&self.path))?.unwrap_or(0);
+        let bytes = self.db.get_column_family_metadata_cf(self.family(Table::Facts)).size;
+        let all = bytes / BYTES_PER_FACT;
         if added >= (all / 4).max(BATCH as u64) { self.compact() } else { self.flush() }
     }
 
@@ -91,8 +92,13 @@ impl Store {
         self.commit(txn)
     }
 
-    /// Rewrites every table in its smallest form.
+    /// Rewrites every table in its smallest form. Nothing else may write meanwhile.
     pub fn compact(&self) -> Result<(), StoreError> {
+        self.pack_facts().and_then(|()| self.merge_files())
+    }
+
+    /// Has RocksDB rewrite every table with the records that it has.
+    pub(super) fn merge_files(&self) -> Result<(), StoreError> {
         self.flush()?;
         Table::ALL.into_iter().try_for_each(|table| self.compact_table(table))
     }

@@ -93,7 +93,9 @@ impl Draft {
 
     /// The copy, with all that has been added so far.
     pub(super) fn store(&mut self) -> Result<&Store, StoreError> {
-        self.write_file().map(|()| &self.store)
+        self.write_file()?;
+        self.store.look_for_packs();
+        Ok(&self.store)
     }
 
     /// Gives the copy its name. Returns its positions and its bytes.

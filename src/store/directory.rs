@@ -13,7 +13,11 @@ use super::{StoreError, files};
 use crate::writing::{MARKER, PREAMBLE};
 
 /// The format that this release writes. It reads every earlier one as it is.
-pub(crate) const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
+
+/// The format of the records that a backup or a merge sends. Facts travel loose, so a release that
+/// knows no packs can take them.
+pub(crate) const RECORD_FORMAT: u32 = 3;
 
 enum Contents {
     /// No directory, an empty one, or one whose creation was interrupted.

@@ -104,9 +104,7 @@ impl<'a> Import<'a> {
                 refused.into_iter().for_each(|(place, error)| report(place, error));
             }
             if round.len() < ROUND {
-                // Sorted rows leave a database that was empty in its smallest form.
-                let was_used = writer.layers.contains(&true);
-                return self.store.tidy(if was_used { intake.added } else { 0 }).map(|()| intake);
+                return self.store.tidy(intake.added).map(|()| intake);
             }
         }
     }

@@ -28,18 +28,18 @@ mod host;
 mod import;
 mod import_files;
 mod integrity;
-pub(crate) use import_files::{ImportEvent, Imported};
 mod job;
 mod key;
 mod learn;
 mod memory;
 mod merge;
+mod pack;
+mod packed;
 mod parcel;
 mod parents;
 mod pending;
-mod pruning;
-
 mod proof;
+mod pruning;
 mod repair;
 mod revoke;
 mod rocks;
@@ -61,17 +61,16 @@ pub(crate) use book::{BookInfo, BookKind, GamesDraft, ScoresDraft, StoredScore, 
 pub(crate) use copy::{Chunk, Draft};
 pub(crate) use cost::RunId;
 pub(crate) use descriptors::Share;
-pub(crate) use directory::FORMAT;
+pub(crate) use directory::RECORD_FORMAT;
 pub(crate) use dispute::Dispute;
 pub(crate) use error::StoreError;
 pub(crate) use hint::{Hint, Prediction};
 pub(crate) use import::{Import, Intake, Place};
+pub(crate) use import_files::{ImportEvent, Imported};
 pub(crate) use job::{Budget, Effort, Entry, Job, JobId, JobState, Order, Submission};
 pub(crate) use memory::MemoryTables;
-
 pub(crate) use parcel::{Merged, Parcel};
 pub(crate) use pending::PendingResult;
-
 pub(crate) use proof::Proof;
 pub(crate) use revoke::{Revocation, Revoked};
 pub(crate) use rocks::Store;

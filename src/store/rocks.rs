@@ -2,7 +2,10 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
@@ -34,6 +37,7 @@ pub(crate) struct Store {
     // Declared first, so that it closes before the lock goes.
     pub(super) db: Arc<DB>,
     pub(super) path: PathBuf,
+    pub(super) has_packs: AtomicBool,
     recorder: Option<Recorder>,
     write_lock: Option<WriteLock>,
 }
@@ -56,8 +60,14 @@ impl Store {
         lock.seal()?;
         let db = Arc::new(db);
         let recorder = Recorder::start(Arc::clone(&db), path).map_err(directory::failure(path))?;
-        let store =
-            Self { db, path: path.to_owned(), recorder: Some(recorder), write_lock: Some(lock) };
+        let store = Self {
+            db,
+            path: path.to_owned(),
+            has_packs: false.into(),
+            recorder: Some(recorder),
+            write_lock: Some(lock),
+        };
+        store.look_for_packs();
         store.merge_small_files()?;
         store.finish_revocation().map(|_| store)
     }
@@ -79,7 +89,13 @@ impl Store {
         let open = || {
             host::require_local_writer(path)?;
             let db = open_secondary(path)?.into();
-            let store = Self { db, path: path.to_owned(), recorder: None, write_lock: None };
+            let store = Self {
+                db,
+                path: path.to_owned(),
+                has_packs: true.into(),
+                recorder: None,
+                write_lock: None,
+            };
             store.catch_up().map(|()| store)
         };
         // The writer can delete a file between our reading its name and opening it.
@@ -92,7 +108,10 @@ impl Store {
     pub fn catch_up(&self) -> Result<(), StoreError> {
         if !self.is_writable() {
             host::require_local_writer(&self.path)?;
+            // Other threads may read meanwhile, and the writer may have packed the facts.
+            self.has_packs.store(true, Relaxed);
             self.db.try_catch_up_with_primary().map_err(failure(&self.path))?;
+            self.look_for_packs();
         }
         match self.transaction().is_revoking()? {
             true => Err(StoreError::Revoking(self.path.clone())),
@@ -121,9 +140,14 @@ impl Store {
         for ((table, key), value) in writes {
             match value {
                 Some(value) => batch.put_cf(self.family(table), key, value),
+                None if self.may_be_packed(table) => batch.put_cf(self.family(table), key, []),
                 None => batch.delete_cf(self.family(table), key),
             }
         }
+        self.write_batch(batch)
+    }
+
+    pub(super) fn write_batch(&self, batch: WriteBatch) -> Result<(), StoreError> {
         if batch.is_empty() {
             return Ok(());
         }
@@ -153,13 +177,38 @@ impl Store {
         prefix: &[u8],
         snapshot: Option<&'a Snapshot<'a>>,
     ) -> impl Iterator<Item = Result<Pair, StoreError>> + use<'a> {
-        let mut options = ReadOptions::default();
+        self.records_from(table, prefix, prefix, snapshot)
+    }
+
+    /// As [`scan`](Self::scan), beginning at the key `from`.
+    pub(super) fn records_from<'a>(
+        &'a self,
+        table: Table,
+        prefix: &[u8],
+        from: &[u8],
+        snapshot: Option<&'a Snapshot<'a>>,
+    ) -> Box<dyn Iterator<Item = Result<Pair, StoreError>> + 'a> {
+        match table {
+            Table::Facts => Box::new(self.facts_from(prefix, from, snapshot)),
+            _ => Box::new(self.stored(table, prefix, from, snapshot)),
+        }
+    }
+
+    /// The same as RocksDB has them, with no pack opened.
+    pub(super) fn stored<'a>(
+        &'a self,
+        table: Table,
+        prefix: &[u8],
+        from: &[u8],
+        snapshot: Option<&'a Snapshot<'a>>,
+    ) -> impl Iterator<Item = Result<Pair, StoreError>> + use<'a> {
+        let (mut options, start) =
+            (ReadOptions::default(), IteratorMode::From(from, Direction::Forward));
         options.fill_cache(!prefix.is_empty());
         options.set_iterate_range(rocksdb::PrefixRange(prefix));
         snapshot.inspect(|snapshot| options.set_snapshot(snapshot));
         let family = self.db.cf_handle(table.name());
-        let pairs =
-            family.map(|found| self.db.iterator_cf_opt(found, options, IteratorMode::Start));
+        let pairs = family.map(|found| self.db.iterator_cf_opt(found, options, start));
         pairs.into_iter().flatten().map(|pair| pair.map_err(failure(&self.path)))
     }
 
@@ -208,7 +257,8 @@ impl Drop for Store {
 impl Tables for Store {
     fn read(&self, table: Table, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         let Some(family) = self.db.cf_handle(table.name()) else { return Ok(None) };
-        self.db.get_cf(family, key).map_err(failure(&self.path))
+        let found = self.db.get_cf(family, key).map_err(failure(&self.path))?;
+        if table == Table::Facts { self.loose_or_packed(key, found) } else { Ok(found) }
     }
 
     fn page(
@@ -218,13 +268,7 @@ impl Tables for Store {
         from: &[u8],
         most: usize,
     ) -> Result<Rows, StoreError> {
-        let Some(family) = self.db.cf_handle(table.name()) else { return Ok(Rows::new()) };
-        let mut options = ReadOptions::default();
-        options.fill_cache(!prefix.is_empty());
-        options.set_iterate_range(rocksdb::PrefixRange(prefix));
-        let start = IteratorMode::From(from, Direction::Forward);
-        let pairs = self.db.iterator_cf_opt(family, options, start).take(most);
-        let rows = pairs.map(|pair| pair.map(|(key, value)| (key.into(), value.into())));
-        rows.collect::<Result<_, _>>().map_err(failure(&self.path))
+        let pairs = self.records_from(table, prefix, from, None).take(most);
+        pairs.map(|pair| pair.map(|(key, value)| (key.into(), value.into()))).collect()
     }
 }

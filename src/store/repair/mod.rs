@@ -65,7 +65,11 @@ impl Store {
 
 fn is_well_formed(table: Table, key: &[u8], value: &[u8]) -> bool {
     match table {
-        Table::Facts => Key::decode(key).and_then(|key| Record::decode(&key, value)).is_some(),
+        Table::Facts => match super::packed::unpack(key, value) {
+            Some(facts) => facts.iter().all(|(key, value)| Record::parse(key, value).is_ok()),
+            None => Key::decode(key)
+                .is_some_and(|key| value.is_empty() || Record::decode(&key, value).is_some()),
+        },
         Table::Costs => super::cost::is_cost(key, value),
         Table::Evidence => Evidence::decode(key, value).is_ok(),
         Table::Books => super::book::check(key, value).is_ok(),

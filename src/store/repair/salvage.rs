@@ -97,7 +97,7 @@ fn rebuild(
     }
     let placeholders = Table::ALL.map(|table| ((table, PLACEHOLDER.to_vec()), Some(Vec::new())));
     oldest.write(Writes::from(placeholders))?;
-    oldest.compact()?;
+    oldest.merge_files()?;
     let folder = oldest.path.clone();
     drop(oldest);
     let unused = tables.keys().chain(logs.keys()).max().map_or(1, |last| last + 1);

@@ -4,8 +4,8 @@ use rocksdb::{DB, DBRawIterator};
 
 use crate::store::{StoreError, transaction::Table};
 
-/// No position's key is longer, so a search from this many zeros can pass any first block.
-const KEY_BYTES: usize = 17;
+/// No key of a position or a pack is longer, so a search from this many zeros can pass any first block.
+const KEY_BYTES: usize = 18;
 
 /// Gives `sink` the records of `table` that can be read, in order. Returns the cause of each gap.
 pub(super) fn readable(

@@ -1,5 +1,6 @@
 mod combining;
 mod damage;
+mod packing;
 mod revoking;
 mod upkeep;
 

@@ -72,7 +72,7 @@ fn a_database_of_format_1_is_read_and_its_job_resumed() {
     assert!(
         positions("merged") == positions("copy") && positions("copy") < positions("outflank.db")
     );
-    assert!(fs::read_to_string(site.path("outflank.db/OUTFLANK")).unwrap().ends_with("format 3\n"));
+    assert!(fs::read_to_string(site.path("outflank.db/OUTFLANK")).unwrap().ends_with("format 4\n"));
 }
 
 /// Every later release must read `tests/data/format-2`, and `export-1.csv.zst`, its export.
@@ -98,4 +98,26 @@ fn a_database_of_format_2_is_read_with_its_import_evidence_bar_and_open_audit() 
     site.assert_fails(&format!("worker {at} --name faulty"), 1, "barred");
     let _auditor = site.start(&format!("worker {at} --name two"));
     assert_eq!(site.record(&format!("jobs results 3 --wait {at}"))["value"], 0);
+}
+
+/// Every later release must read `tests/data/format-3`, before its facts are packed and after.
+#[test]
+fn a_database_of_format_3_is_read_with_its_costs_book_and_job_and_then_packed() {
+    let site = site_with("format-3");
+    for format in ["format 3\n", "format 4\n"] {
+        assert!(fs::read_to_string(site.path("outflank.db/OUTFLANK")).unwrap().ends_with(format));
+        let checked = site.record("db check");
+        assert_eq!((&checked["valid"], &checked["positions"]), (&json!(true), &json!(13)));
+        let known = site.record(&format!("query {} --line", game(16)));
+        assert!(known["value"] == 0 && known["total_nodes"] == 84_791 && known["line"][15] == "h6");
+        assert_eq!(site.record("book show f5")["games"]["draws"], 1);
+        site.record("db compact");
+    }
+
+    let coordinator = site.start("coordinator --listen 127.0.0.1:0");
+    let at = format!("--coordinator {}", coordinator.address());
+    site.record(&format!("db revoke --worker example {at}"));
+    assert_eq!(site.record(&format!("query {} {at}", game(16)))["value"], json!(null));
+    let _worker = site.start(&format!("worker {at} --name other"));
+    assert_eq!(site.record(&format!("jobs results 1 --wait {at}"))["value"], 0);
 }
