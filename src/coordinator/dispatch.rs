@@ -2,17 +2,26 @@
 
 use std::time::Duration;
 
-use super::{auditor::Auditor, strikes::Strikes};
+use rand_pcg::Pcg64;
+
+use super::{Counts, queue::AuditQueue, strikes::Strikes};
 use crate::{
     schedule::{Call, Orders, Scheduler, SessionId},
     store::{StoreError, Transaction},
 };
 
-/// The two sources of units, and the record of which units are dangerous.
+/// The two sources of units, and the record of which units are dangerous. `auditor` has its
+/// methods that open and close audits.
 pub(super) struct Dispatcher {
     pub scheduler: Scheduler,
-    pub auditor: Auditor,
+    pub audits: AuditQueue,
     pub strikes: Strikes,
+    /// The share of proofs that is audited.
+    pub share: f64,
+    /// Secret, so that a worker cannot tell which proofs those are.
+    pub chance: Pcg64,
+    /// What has happened in the current round.
+    pub counts: Counts,
 }
 
 impl Dispatcher {
@@ -23,22 +32,21 @@ impl Dispatcher {
         call: Call,
         now: Duration,
     ) -> Result<bool, StoreError> {
-        let Self { scheduler, auditor, strikes } = self;
         let (session, is_leaving) = (call.worker.session, call.is_leaving);
         let held = Vec::from_iter(call.held.iter().filter(|_| !is_leaving).map(|held| held.0));
         for report in &call.reports {
-            strikes.forgive(&report.unit.claim.position, scheduler);
+            self.strikes.forgive(&report.unit.claim.position, &mut self.scheduler);
         }
-        let is_current = auditor.hear(scheduler, txn, call, now)?;
+        let is_current = self.audit_call(txn, call, now)?;
         if is_current {
-            strikes.watch(session, &held);
+            self.strikes.watch(session, &held);
         }
         Ok(is_current)
     }
 
     /// Whether some idle worker might be given a unit.
     pub fn has_work(&self) -> bool {
-        self.auditor.queue.has_work() || self.scheduler.has_work() && !self.auditor.is_swamped()
+        self.audits.has_work() || self.scheduler.has_work() && !self.is_swamped()
     }
 
     /// Audits come before all other work.
@@ -48,16 +56,14 @@ impl Dispatcher {
         session: SessionId,
         now: Duration,
     ) -> Result<Orders, StoreError> {
-        let Self { scheduler, auditor, strikes } = self;
-        let units = match strikes.is_idle(session) {
-            true => auditor.take_checks(session, |position| !strikes.is_set_aside(position)),
-            false => Vec::new(),
+        let worker = self.scheduler.worker(session).filter(|_| self.strikes.is_idle(session));
+        let is_safe = |position: &_| !self.strikes.is_set_aside(position);
+        let checks = worker.map(|worker| self.audits.take(worker, is_safe)).unwrap_or_default();
+        let mut orders = match self.audits.is_busy(session) || self.is_swamped() {
+            true => self.scheduler.orders_of(session, checks),
+            false => self.scheduler.orders(txn, session, now)?,
         };
-        let mut orders = match auditor.queue.is_busy(session) || auditor.is_swamped() {
-            true => scheduler.orders_of(session, units),
-            false => scheduler.orders(txn, session, now)?,
-        };
-        strikes.issue(session, &mut orders.units);
+        self.strikes.issue(session, &mut orders.units);
         Ok(orders)
     }
 }

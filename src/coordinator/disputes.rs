@@ -8,11 +8,10 @@ use std::{collections::BTreeMap, time::Duration};
 
 use super::{
     audit::{Audit, Origin},
-    auditor::Auditor,
+    dispatch::Dispatcher,
 };
 use crate::{
     game::Position,
-    schedule::Scheduler,
     store::{Dispute, StoreError, Transaction},
 };
 
@@ -29,68 +28,65 @@ impl Disputes {
     }
 
     /// Makes the audits agree with the stored disputes, and fails the jobs that wait for one in
-    /// vain. Returns the number of disputes that are new.
+    /// vain.
     pub fn review(
         &mut self,
-        scheduler: &mut Scheduler,
-        auditor: &mut Auditor,
+        work: &mut Dispatcher,
         txn: &mut Transaction,
         now: Duration,
-    ) -> Result<u64, StoreError> {
-        let (mut earlier, mut new) = (std::mem::take(&mut self.open), 0);
+    ) -> Result<(), StoreError> {
+        let mut earlier = std::mem::take(&mut self.open);
         for position in txn.disputed()? {
             let known = earlier.remove(&position);
-            new += u64::from(known.is_none());
+            work.counts.disputes += u64::from(known.is_none());
             let current = txn.dispute(&position)?;
             let is_in_hand = |(dispute, _): &(Dispute, _)| {
-                let has_audit =
-                    dispute.claim.is_none() || auditor.queue.dispute(&position).is_some();
+                let has_audit = dispute.claim.is_none() || work.audits.dispute(&position).is_some();
                 has_audit && current.as_ref() == Some(dispute)
             };
             let state = match known.filter(is_in_hand) {
-                None => take_up(scheduler, auditor, txn, &position)?.map(|dispute| (dispute, now)),
+                None => take_up(work, txn, &position)?.map(|dispute| (dispute, now)),
                 known => known,
             };
             let Some((dispute, hoped)) = state else { continue };
             // With no worker at all, a job waits as it would for any other unit.
-            let mut names = auditor.names.values().peekable();
-            let has_hope = auditor.queue.dispute(&position).is_some_and(|audit| {
+            let mut names = work.scheduler.names().peekable();
+            let has_hope = work.audits.dispute(&position).is_some_and(|audit| {
                 names.peek().is_none() || names.any(|name| audit.wants(0, name))
             });
             self.open.insert(position, (dispute, if has_hope { now } else { hoped }));
         }
         for position in earlier.keys() {
             tracing::warn!("the contradiction at {position} is settled");
-            drop_audit(auditor, position);
+            drop_audit(work, position);
         }
-        scheduler.fail_blocked(txn, |position| {
+        work.scheduler.fail_blocked(txn, |position| {
             self.open.get(&position.canonical().0).is_some_and(|(dispute, hoped)| {
                 dispute.claim.is_some() && now < *hoped + self.patience
             })
         });
-        Ok(new)
+        Ok(())
     }
 }
 
 /// Starts the audit of the dispute at `position` anew, unless the dispute has lapsed.
 fn take_up(
-    scheduler: &mut Scheduler,
-    auditor: &mut Auditor,
+    work: &mut Dispatcher,
     txn: &mut Transaction,
     position: &Position,
 ) -> Result<Option<Dispute>, StoreError> {
-    drop_audit(auditor, position);
+    drop_audit(work, position);
     let Some(dispute) = txn.reconsider(position)? else {
         tracing::warn!("the contradiction at {position} is settled");
         return Ok(None);
     };
     tracing::error!("{}", dispute.description);
     if let Some(claim) = dispute.claim.clone() {
-        auditor.open(scheduler, txn, Audit::new(claim, Origin::Dispute(dispute.clone().into())))?;
+        work.open_audit(txn, Audit::new(claim, Origin::Dispute(dispute.clone().into())))?;
     }
     Ok(Some(dispute))
 }
 
-fn drop_audit(auditor: &mut Auditor, position: &Position) {
-    auditor.queue.remove_if(|audit| audit.dispute().is_some_and(|it| it.position == *position));
+fn drop_audit(work: &mut Dispatcher, position: &Position) {
+    work.audits.remove_if(|audit| audit.dispute().is_some_and(|it| it.position == *position));
 }

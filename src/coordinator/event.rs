@@ -36,7 +36,7 @@ pub(crate) enum Event<T> {
     /// Proofs that the coordinator's own process has made, and that are therefore not audited.
     /// They get [`Reply::Stored`] or [`Reply::Banned`].
     Proofs(Source, Vec<Proof>, T),
-    /// Part of another database, which is trusted. It gets [`Reply::Merged`] or [`Reply::Banned`].
+    /// Part of another database, which is trusted. It gets [`Reply::Merged`] or [`Reply::Refused`].
     Merge(Parcel, T),
     /// The driver has committed a new job.
     TakeUp(JobId),
@@ -54,8 +54,9 @@ pub(crate) enum Reply {
     Orders(Orders),
     Stored,
     Merged(Merged),
-    /// Nothing was stored, for this reason.
+    /// Nothing was stored, for this reason: the sender is banned, or a source that it cites is.
     Banned(String),
+    Refused(String),
     Revoked(Revoked),
     UnknownSource(String),
     /// Whether there was a ban to lift.

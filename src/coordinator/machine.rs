@@ -2,9 +2,17 @@
 
 use std::time::Duration;
 
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+
 use super::{
-    Counts, Event, Reply, Round, Ticket, Time, auditor::Auditor, dispatch::Dispatcher,
-    disputes::Disputes, long_polls::LongPolls, strikes::Strikes,
+    Counts, Event, Reply, Round, Ticket, Time,
+    audit::{Audit, Origin},
+    dispatch::Dispatcher,
+    disputes::Disputes,
+    long_polls::LongPolls,
+    queue::AuditQueue,
+    strikes::Strikes,
 };
 use crate::{
     game::Position,
@@ -58,7 +66,6 @@ pub(crate) struct Core<T> {
     revokers: Vec<T>,
     /// What the current round will return.
     replies: Vec<(T, Reply)>,
-    counts: Counts,
 }
 
 impl<T: Ticket> Core<T> {
@@ -70,10 +77,14 @@ impl<T: Ticket> Core<T> {
         tables: &dyn Tables,
     ) -> Result<Self, StoreError> {
         let (txn, lease) = (Transaction::new(tables), config.scheduler.lease);
+        let mut chance = Pcg64::seed_from_u64(config.seed);
         let work = Dispatcher {
             scheduler: Scheduler::new(config.scheduler, shallow_eval, &txn)?,
-            auditor: Auditor::new(config.audit, config.seed, txn.pending_results()?),
+            audits: AuditQueue::new(chance.random()),
             strikes: Strikes::new(lease),
+            share: config.audit,
+            chance,
+            counts: Counts::default(),
         };
         Ok(Self {
             config,
@@ -86,7 +97,6 @@ impl<T: Ticket> Core<T> {
             withdrawals: Vec::new(),
             revokers: Vec::new(),
             replies: Vec::new(),
-            counts: Counts::default(),
         })
     }
 
@@ -110,7 +120,7 @@ impl<T: Ticket> Core<T> {
     }
 
     pub fn status(&self, txn: &Transaction) -> Result<Status, StoreError> {
-        self.work.scheduler.status(txn, self.work.auditor.queue.len() as u64)
+        self.work.scheduler.status(txn, self.work.audits.len() as u64)
     }
 
     /// One round. `tables` must hold the writes of every earlier one. After an error, drop this.
@@ -124,17 +134,18 @@ impl<T: Ticket> Core<T> {
         let txn = &mut transaction;
         if std::mem::take(&mut self.is_new) {
             txn.forget_old_assignments()?;
+            // The audits that an earlier run left open go on, whatever share this one audits.
+            for pending in txn.pending_results()? {
+                self.work.open_audit(txn, Audit::new(pending, Origin::Unsolicited))?;
+            }
         }
-        self.work.auditor.restore(&mut self.work.scheduler, txn)?;
         for event in events {
             self.take(txn, event, now)?;
         }
         self.expire(now);
         self.work.scheduler.set_date(date);
 
-        let Dispatcher { scheduler, auditor, .. } = &mut self.work;
-        self.counts.disputes += self.disputes.review(scheduler, auditor, txn, now)?;
-        self.counts.revocations += auditor.take_revocations();
+        self.disputes.review(&mut self.work, txn, now)?;
         self.sweep(txn, now)?;
         let has_changed = self.is_sweeping || self.work.scheduler.is_stale();
         self.replan(txn, now)?;
@@ -152,7 +163,7 @@ impl<T: Ticket> Core<T> {
         Ok(Round {
             writes: transaction.into_writes(),
             replies: std::mem::take(&mut self.replies),
-            counts: std::mem::take(&mut self.counts),
+            counts: std::mem::take(&mut self.work.counts),
             has_changed,
         })
     }
@@ -163,7 +174,7 @@ impl<T: Ticket> Core<T> {
         event: Event<T>,
         now: Duration,
     ) -> Result<(), StoreError> {
-        let Dispatcher { scheduler, auditor, strikes } = &mut self.work;
+        let Dispatcher { scheduler, strikes, .. } = &mut self.work;
         match event {
             Event::Call { mut call, is_confined, ticket } => {
                 // Of two workers on one position, the one that says it has searched more stays.
@@ -185,7 +196,7 @@ impl<T: Ticket> Core<T> {
             },
             Event::Merge(parcel, ticket) => match txn.merge(&parcel) {
                 Err(error @ StoreError::Barred(_)) => {
-                    self.replies.push((ticket, Reply::Banned(error.to_string())));
+                    self.replies.push((ticket, Reply::Refused(error.to_string())));
                 }
                 taken => {
                     let (merged, tightened) = taken?;
@@ -204,10 +215,10 @@ impl<T: Ticket> Core<T> {
             Event::Revoke(Revocation::Positions(positions), ticket) => {
                 self.withdrawals.extend(positions);
                 self.revokers.push(ticket);
-                self.counts.revocations += 1;
+                self.work.counts.revocations += 1;
             }
             Event::Revoke(Revocation::Source(suspect), ticket) => {
-                match auditor.revoke(scheduler, txn, &suspect, Suspect::BY_OPERATOR) {
+                match self.work.revoke(txn, &suspect, Suspect::BY_OPERATOR) {
                     Err(error @ StoreError::UnknownSource(_)) => {
                         self.replies.push((ticket, Reply::UnknownSource(error.to_string())));
                     }
@@ -231,7 +242,7 @@ impl<T: Ticket> Core<T> {
     ) -> Result<(), StoreError> {
         let (worker, is_leaving, is_idle) =
             (call.worker.clone(), call.is_leaving, call.held.is_empty());
-        let is_known = self.work.scheduler.is_present(worker.session);
+        let is_known = self.work.scheduler.worker(worker.session).is_some();
         if let Some(ban) = txn.ban(&Source::worker(&worker.name, &worker.build))? {
             // It exits on this reply, so its units go to others at once.
             if is_known {
@@ -243,7 +254,7 @@ impl<T: Ticket> Core<T> {
             return Ok(());
         }
         let can_wait = call.reports.is_empty() && !is_leaving;
-        self.counts.reports += call.reports.len() as u64;
+        self.work.counts.reports += call.reports.len() as u64;
         let overtaken = if self.work.hear(txn, call, now)? {
             if is_leaving {
                 self.log(format_args!("the worker {} has left", worker.name));
@@ -262,11 +273,11 @@ impl<T: Ticket> Core<T> {
 
     /// Takes back the units of workers whose leases have run out.
     fn expire(&mut self, now: Duration) {
-        let Dispatcher { scheduler, auditor, strikes } = &mut self.work;
+        let Dispatcher { scheduler, audits, strikes, counts, .. } = &mut self.work;
         for worker in scheduler.expire(now) {
             tracing::warn!("the worker {} is silent; its units go to others", worker.name);
-            self.counts.workers_lost += 1;
-            auditor.forget(worker.session);
+            counts.workers_lost += 1;
+            audits.reconcile(worker.session, &[]);
             strikes.strike(worker.session, now, scheduler);
         }
         strikes.release(Some(now), scheduler);

@@ -21,6 +21,7 @@ const BUNDLE_NODES: u64 = 2_000_000;
 /// An audit's number, times two, plus the place of the check in it.
 type UnitId = u64;
 
+#[derive(Default)]
 pub(super) struct AuditQueue {
     audits: BTreeMap<u64, Audit>,
     next: u64,
@@ -34,8 +35,7 @@ pub(super) struct AuditQueue {
 impl AuditQueue {
     /// Units are numbered from near `first_unit`, which must be far from all other numbers.
     pub fn new(first_unit: u64) -> Self {
-        let (audits, free, held, numbers) = Default::default();
-        Self { audits, next: first_unit / 4, free, held, numbers }
+        Self { next: first_unit / 4, ..Self::default() }
     }
 
     pub fn len(&self) -> usize {
@@ -110,20 +110,15 @@ impl AuditQueue {
         }
     }
 
-    /// The oldest checks that want the word of `name` and pass `test`, now held by `session`.
-    pub fn take(
-        &mut self,
-        session: SessionId,
-        name: &str,
-        test: impl Fn(&Position) -> bool,
-    ) -> Vec<Unit> {
+    /// The oldest checks that want the word of `worker` and pass `test`. It now holds them.
+    pub fn take(&mut self, worker: &WorkerInfo, test: impl Fn(&Position) -> bool) -> Vec<Unit> {
         let (mut units, mut nodes) = (Vec::new(), 0_u64);
         for &id in &self.free {
             let audit = &self.audits[&(id / 2)];
             let (claim, spent) = (audit.checks[place(id)].claim(), audit.pending.nodes);
             if units.len() == MAX_HELD || nodes >= BUNDLE_NODES {
                 break;
-            } else if audit.wants(place(id), name) && test(&claim.position) {
+            } else if audit.wants(place(id), &worker.name) && test(&claim.position) {
                 // The nodes behind a disputed bound may be unknown, so only the worker limits these.
                 let budget = spent.saturating_mul(BUDGET_FACTOR).max(LEAST_BUDGET);
                 let proof_nodes = if audit.dispute().is_some() { u64::MAX } else { budget };
@@ -133,7 +128,7 @@ impl AuditQueue {
         }
         for unit in &units {
             self.free.remove(&unit.id);
-            self.held.entry(session).or_default().push(unit.id);
+            self.held.entry(worker.session).or_default().push(unit.id);
         }
         units
     }

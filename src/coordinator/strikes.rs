@@ -21,6 +21,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(24 * 3600);
 /// Counts on positions that the plan has left behind are forgotten beyond this many.
 const MOST_COUNTED: usize = 1 << 16;
 
+#[derive(Default)]
 pub(super) struct Strikes {
     lease: Duration,
     /// The positions that each busy worker holds.
@@ -33,8 +34,7 @@ pub(super) struct Strikes {
 
 impl Strikes {
     pub fn new(lease: Duration) -> Self {
-        let (held, counts, returns) = Default::default();
-        Self { lease, held, counts, returns }
+        Self { lease, ..Self::default() }
     }
 
     pub fn is_idle(&self, session: SessionId) -> bool {

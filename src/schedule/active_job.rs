@@ -31,6 +31,7 @@ const LOYALTY: f64 = 2.0;
 pub(super) const GRACE: u64 = 2000;
 
 /// A running or paused job.
+#[derive(Default)]
 pub(super) struct ActiveJob {
     id: JobId,
     pub record: Job,
@@ -57,22 +58,7 @@ pub(super) struct ActiveJob {
 
 impl ActiveJob {
     pub fn new(id: JobId, record: Job) -> Self {
-        let (tasks, offers, backlog, reservations, unsaved) = Default::default();
-        Self {
-            id,
-            tasks,
-            offers,
-            backlog,
-            reservations,
-            busy: 0,
-            nodes_left: 0,
-            admitted: (0, 0.0),
-            next: record.first_open,
-            is_late: false,
-            unsaved,
-            saved: record.clone(),
-            record,
-        }
+        Self { id, next: record.first_open, saved: record.clone(), record, ..Self::default() }
     }
 
     pub fn is_running(&self) -> bool {

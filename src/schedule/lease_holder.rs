@@ -36,18 +36,12 @@ pub(super) struct Lease {
 
 impl Lease {
     pub fn new(unit: &Unit, purpose: Option<Purpose>, nodes: u64) -> Self {
-        let job = purpose.map(|purpose| purpose.owner.job);
-        Self {
-            node: NodeId::of(&unit.claim.position),
-            goal: unit.claim.goal,
-            purpose,
-            job,
-            nodes,
-            is_wanted: false,
-        }
+        let (job, node) = (purpose.map(|it| it.owner.job), NodeId::of(&unit.claim.position));
+        Self { node, goal: unit.claim.goal, purpose, job, nodes, is_wanted: false }
     }
 }
 
+#[derive(Default)]
 pub(super) struct LeaseHolder {
     pub info: WorkerInfo,
     pub sequence: u64,
@@ -68,20 +62,9 @@ pub(super) struct LeaseHolder {
 impl LeaseHolder {
     /// One that is yet to be counted as present.
     pub fn new(info: &WorkerInfo, now: Duration) -> Self {
-        let (sequence, leases, trail, units, nodes, recent) = Default::default();
-        Self {
-            info: info.clone(),
-            sequence,
-            joined: now,
-            heard: now,
-            has_left: true,
-            leases,
-            trail,
-            units,
-            nodes,
-            recent,
-            proving: (FIRST_SECOND_NODES * f64::from(info.threads.max(1)), 1.0),
-        }
+        let proving = (FIRST_SECOND_NODES * f64::from(info.threads.max(1)), 1.0);
+        let info = info.clone();
+        Self { info, joined: now, heard: now, has_left: true, proving, ..Self::default() }
     }
 
     /// Takes in the progress that `call` tells of. Returns its reports on units issued to it.

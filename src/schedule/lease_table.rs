@@ -62,12 +62,13 @@ impl LeaseTable {
         self.present
     }
 
-    pub fn is_present(&self, session: SessionId) -> bool {
-        self.workers.get(&session).is_some_and(|worker| !worker.has_left)
+    /// The worker, if it is present.
+    pub fn worker(&self, session: SessionId) -> Option<&LeaseHolder> {
+        self.workers.get(&session).filter(|worker| !worker.has_left)
     }
 
     pub fn is_idle(&self, session: SessionId) -> bool {
-        self.is_present(session) && self.workers[&session].leases.is_empty()
+        self.worker(session).is_some_and(|worker| worker.leases.is_empty())
     }
 
     pub fn is_leased(&self, node: NodeId) -> bool {

@@ -90,7 +90,7 @@ impl Report {
 }
 
 /// A worker, as it describes itself.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct WorkerInfo {
     pub session: SessionId,
     pub name: String,

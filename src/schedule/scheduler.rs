@@ -212,9 +212,14 @@ impl Scheduler {
         }
     }
 
-    /// Whether the worker has been heard, and has neither left nor expired since.
-    pub fn is_present(&self, session: SessionId) -> bool {
-        self.leases.is_present(session)
+    /// The worker, if it has been heard and has neither left nor expired since.
+    pub fn worker(&self, session: SessionId) -> Option<&WorkerInfo> {
+        self.leases.worker(session).map(|worker| &worker.info)
+    }
+
+    /// The names of all such workers.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.leases.present().map(|worker| &*worker.info.name)
     }
 
     /// Whether [`replan`](Self::replan) has something to do.

@@ -10,7 +10,7 @@ use tokio::{
 use super::{Role, ServiceError, handle::Handle, metrics::Metrics};
 use crate::{
     analysis::Analysis,
-    coordinator::Event,
+    coordinator::{Core, Event},
     game::Position,
     rpc::{JobResult, MAX_QUERY, MAX_QUESTIONS, Upload},
     schedule::{JobStatus, Status},
@@ -44,18 +44,13 @@ impl Api {
     /// The media type of [`metrics`](Self::metrics).
     pub const METRICS_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-    pub(super) fn new(
-        store: Arc<Store>,
-        event_loop: Handle,
-        metrics: Arc<Metrics>,
-        role: Role,
-    ) -> Self {
-        let lookups = Arc::new(Semaphore::new(LOOKUPS));
-        Self { store, event_loop, metrics, lookups, intake: Arc::default(), role }
+    pub(super) fn new(store: Store, event_loop: Handle, role: Role) -> Self {
+        let (store, lookups) = (Arc::new(store), Arc::new(Semaphore::new(LOOKUPS)));
+        Self { store, event_loop, metrics: Arc::default(), lookups, intake: Arc::default(), role }
     }
 
     pub async fn status(&self) -> Result<Status, ServiceError> {
-        Ok(self.event_loop.inspect(|core, txn| core.status(txn)).await??)
+        self.event_loop.read(Core::status).await
     }
 
     /// The text that Prometheus scrapes.
@@ -83,14 +78,14 @@ impl Api {
 
     /// The proof of `problem` as it stands, `depth` moves deep, with its workers.
     pub async fn tree(&self, problem: Problem, depth: u32) -> Result<Tree, ServiceError> {
-        let activity = self.event_loop.read(|scheduler, txn| scheduler.activity(txn)).await??;
+        let activity = self.event_loop.read(|core, txn| core.scheduler().activity(txn)).await?;
         self.look_up(move |txn| tree::read(txn, &problem, depth, &activity)).await
     }
 
     /// Stores `proofs` that this process has made. They are on disk when it returns, and running
     /// jobs draw on them.
     pub async fn record(&self, source: Source, proofs: Vec<Proof>) -> Result<(), ServiceError> {
-        self.event_loop.record(source, proofs).await
+        self.event_loop.request(|ticket| Event::Proofs(source, proofs, ticket)).await.map(drop)
     }
 
     /// Creates a job, or finds the one that its request has created before.
@@ -129,18 +124,18 @@ impl Api {
     }
 
     pub async fn job(&self, id: JobId) -> Result<JobStatus, ServiceError> {
-        let job = self.event_loop.read(move |scheduler, txn| scheduler.job(txn, id)).await??;
+        let job = self.event_loop.read(move |core, txn| core.scheduler().job(txn, id)).await?;
         job.ok_or(ServiceError::NoJob(id))
     }
 
     /// The next jobs whose ids are above `after`; none if there are no more.
     pub async fn jobs(&self, after: JobId) -> Result<Vec<JobStatus>, ServiceError> {
-        let jobs = self.event_loop.read(move |scheduler, txn| {
+        let jobs = self.event_loop.read(move |core, txn| {
             let ids = (after..txn.last_job()?).map(|id| id + 1);
-            let jobs = ids.filter_map(|id| scheduler.job(txn, id).transpose());
-            jobs.take(PAGE).collect::<Result<_, StoreError>>()
+            let jobs = ids.filter_map(|id| core.scheduler().job(txn, id).transpose());
+            jobs.take(PAGE).collect()
         });
-        Ok(jobs.await??)
+        jobs.await
     }
 
     /// Resumes, pauses or cancels a job.

@@ -3,7 +3,6 @@
 use std::io;
 
 use crate::{
-    coordinator::Reply,
     rpc::Invalid,
     store::{JobId, JobState, StoreError},
 };
@@ -37,16 +36,5 @@ pub(crate) enum ServiceError {
 impl From<Invalid> for ServiceError {
     fn from(invalid: Invalid) -> Self {
         Self::Invalid(invalid.0)
-    }
-}
-
-/// The error for a reply other than the one that a request hoped for.
-impl From<Reply> for ServiceError {
-    fn from(reply: Reply) -> Self {
-        match reply {
-            Reply::Banned(reason) => Self::Barred(reason),
-            Reply::UnknownSource(cause) => Self::Unknown(cause),
-            _ => Self::Crashed,
-        }
     }
 }

@@ -1,22 +1,14 @@
 //! The thread that drives the coordinator: it gathers requests, steps, syncs, and only then replies.
 
-use std::{
-    sync::{Arc, mpsc},
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    clock::LoopClock,
-    handle::{Handle, Request},
-    metrics::Metrics,
-};
+use super::{Server, clock::LoopClock, handle::Request};
 use crate::{
-    coordinator::{Config, Core, Round, Time},
+    coordinator::{Core, Round, Time},
     schedule::shallow_eval,
-    store::{Budget, Store, StoreError},
+    store::{Budget, StoreError},
 };
 
 /// The longest that the thread sleeps, and so the precision of its timeouts.
@@ -24,27 +16,12 @@ const TICK: Duration = Duration::from_millis(50);
 /// The most requests behind one commit.
 const BATCH: usize = 1024;
 /// The most requests that wait. Further callers are told to try again.
-const QUEUE: usize = 8 * BATCH;
+pub(super) const QUEUE: usize = 8 * BATCH;
 
-pub(super) struct EventLoop {
-    pub config: Config,
-    store: Arc<Store>,
-    requests: mpsc::Receiver<Request>,
-    changes: watch::Sender<()>,
-    metrics: Arc<Metrics>,
-}
-
-impl EventLoop {
-    pub fn new(store: Arc<Store>, config: Config, metrics: Arc<Metrics>) -> (Self, Handle) {
-        let (sender, requests) = mpsc::sync_channel(QUEUE);
-        let (changes, watcher) = watch::channel(());
-        let handle = Handle { requests: sender, changes: watcher };
-        (Self { config, store, requests, changes, metrics }, handle)
-    }
-
+impl Server {
     /// Serves requests until `stop`. After an error, no reply that was owed is sent.
-    pub fn run(self, stop: &CancellationToken) -> Result<(), StoreError> {
-        let store = &*self.store;
+    pub(super) fn run_event_loop(self, stop: &CancellationToken) -> Result<(), StoreError> {
+        let store = &*self.api.store;
         let mut clock = LoopClock::new(self.config.scheduler.lease, Instant::now());
         let mut core = Core::new(self.config, shallow_eval, store)?;
         while !stop.is_cancelled() {
@@ -62,7 +39,7 @@ impl EventLoop {
             let Round { writes, replies, counts, has_changed } = core.step(store, events, time)?;
             let committing = Instant::now();
             store.write(writes)?;
-            self.metrics.count(counts, committing.elapsed());
+            self.api.metrics.count(counts, committing.elapsed());
 
             // If orders are lost, the worker's next call shows that it does not hold the units.
             replies.into_iter().for_each(|(ticket, reply)| drop(ticket.send(reply)));

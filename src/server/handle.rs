@@ -7,8 +7,7 @@ use tokio::sync::{oneshot, watch};
 use super::ServiceError;
 use crate::{
     coordinator::{Core, Event, Reply, Ticket},
-    schedule::{Call, Orders, Scheduler},
-    store::{Merged, Parcel, Proof, Revocation, Revoked, Source, StoreError, Suspect, Transaction},
+    store::{StoreError, Transaction},
 };
 
 pub(super) type Responder = oneshot::Sender<Reply>;
@@ -36,41 +35,16 @@ pub(super) struct Handle {
 }
 
 impl Handle {
-    pub async fn exchange(&self, call: Call, is_confined: bool) -> Result<Orders, ServiceError> {
-        match self.request(|ticket| Event::Call { call, is_confined, ticket }).await? {
-            Reply::Orders(orders) => Ok(orders),
-            other => Err(other.into()),
-        }
-    }
-
-    pub async fn record(&self, source: Source, proofs: Vec<Proof>) -> Result<(), ServiceError> {
-        match self.request(|ticket| Event::Proofs(source, proofs, ticket)).await? {
-            Reply::Stored => Ok(()),
-            other => Err(other.into()),
-        }
-    }
-
-    pub async fn merge(&self, parcel: Parcel) -> Result<Merged, ServiceError> {
-        match self.request(|ticket| Event::Merge(parcel, ticket)).await? {
-            Reply::Merged(merged) => Ok(merged),
-            Reply::Banned(reason) => Err(ServiceError::Invalid(reason)),
-            other => Err(other.into()),
-        }
-    }
-
-    /// Returns when all is withdrawn. Workers are served meanwhile.
-    pub async fn revoke(&self, revocation: Revocation) -> Result<Revoked, ServiceError> {
-        match self.request(|ticket| Event::Revoke(revocation, ticket)).await? {
-            Reply::Revoked(revoked) => Ok(revoked),
-            other => Err(other.into()),
-        }
-    }
-
-    /// Lifts the ban on `suspect`, and returns whether there was one.
-    pub async fn readmit(&self, suspect: Suspect) -> Result<bool, ServiceError> {
-        match self.request(|ticket| Event::Readmit(suspect, ticket)).await? {
-            Reply::Readmitted(was_banned) => Ok(was_banned),
-            other => Err(other.into()),
+    /// Sends an event, and waits for its reply. A refusal is an error.
+    pub async fn request(
+        &self,
+        event: impl FnOnce(Responder) -> Event<Responder>,
+    ) -> Result<Reply, ServiceError> {
+        match self.ask(|ticket| Request::Event(event(ticket))).await? {
+            Reply::Banned(reason) => Err(ServiceError::Barred(reason)),
+            Reply::Refused(reason) => Err(ServiceError::Invalid(reason)),
+            Reply::UnknownSource(cause) => Err(ServiceError::Unknown(cause)),
+            reply => Ok(reply),
         }
     }
 
@@ -90,21 +64,15 @@ impl Handle {
         drop(self.requests.send(Request::Fail(error)));
     }
 
-    /// Looks at the scheduler at a moment when all its changes are on disk.
+    /// Looks at the coordinator at a moment when all its changes are on disk.
     pub async fn read<T: Send + 'static>(
         &self,
-        look: impl FnOnce(&Scheduler, &Transaction) -> T + Send + 'static,
+        look: impl FnOnce(&Core<Responder>, &Transaction) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, ServiceError> {
-        self.inspect(|core, txn| look(core.scheduler(), txn)).await
-    }
-
-    /// As [`read`](Self::read), with all of the coordinator.
-    pub async fn inspect<T: Send + 'static>(
-        &self,
-        look: impl FnOnce(&Core<Responder>, &Transaction) -> T + Send + 'static,
-    ) -> Result<T, ServiceError> {
-        self.ask(|reply| Request::Read(Box::new(|core, txn| drop(reply.send(look(core, txn))))))
-            .await
+        let read = |reply: oneshot::Sender<_>| {
+            Request::Read(Box::new(|core, txn| drop(reply.send(look(core, txn)))))
+        };
+        Ok(self.ask(read).await??)
     }
 
     /// Wakes its holder whenever a job may have advanced, from now on.
@@ -112,13 +80,6 @@ impl Handle {
         let mut changes = self.changes.clone();
         changes.mark_unchanged();
         changes
-    }
-
-    async fn request(
-        &self,
-        event: impl FnOnce(Responder) -> Event<Responder>,
-    ) -> Result<Reply, ServiceError> {
-        self.ask(|ticket| Request::Event(event(ticket))).await
     }
 
     async fn ask<T>(

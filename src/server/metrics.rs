@@ -20,6 +20,7 @@ const NODES_PER_WORKER: f64 = 3e9;
 const AUDITORS: f64 = 3.0;
 
 /// What has happened since the coordinator started.
+#[derive(Default)]
 pub(super) struct Metrics {
     results: Counter,
     workers_lost: Counter,
@@ -27,29 +28,23 @@ pub(super) struct Metrics {
     disputes: Counter,
     pub calls_denied: Counter,
     pub calls_invalid: Counter,
-    commit_seconds: Histogram,
+    commit_seconds: Seconds,
+}
+
+/// A histogram of times from a millisecond to a quarter of a minute.
+struct Seconds(Histogram);
+
+impl Default for Seconds {
+    fn default() -> Self {
+        Self(Histogram::new(exponential_buckets(0.001, 4.0, 8)))
+    }
 }
 
 impl Metrics {
-    pub fn new() -> Self {
-        let (results, workers_lost, revocations, disputes, calls_denied, calls_invalid) =
-            Default::default();
-        let commit_seconds = Histogram::new(exponential_buckets(0.001, 4.0, 8));
-        Self {
-            results,
-            workers_lost,
-            revocations,
-            disputes,
-            calls_denied,
-            calls_invalid,
-            commit_seconds,
-        }
-    }
-
     /// Adds a round, whose writes took the time `commit`.
     pub fn count(&self, counts: Counts, commit: Duration) {
         if counts.reports > 0 {
-            self.commit_seconds.observe(commit.as_secs_f64());
+            self.commit_seconds.0.observe(commit.as_secs_f64());
         }
         self.results.inc_by(counts.reports);
         self.workers_lost.inc_by(counts.workers_lost);
@@ -78,7 +73,7 @@ impl Metrics {
             registry.register(name, help, counter.clone());
         }
         let help = "The time taken to write and sync a batch of results";
-        registry.register("commit_seconds", help, self.commit_seconds.clone());
+        registry.register("commit_seconds", help, self.commit_seconds.0.clone());
         let mut text = String::new();
         encode(&mut text, &registry).expect("a string takes any text");
         text
@@ -91,27 +86,18 @@ fn gauges(status: &Status) -> [(&'static str, &'static str, f64); 13] {
     let open = jobs_in(JobState::Running).map(|job| job.entries.saturating_sub(job.answered));
     let threads = workers.iter().map(|status| u64::from(status.worker.threads));
     let busy = workers.iter().filter(|worker| worker.held > 0).count() as f64;
+    let leased = workers.iter().map(|worker| worker.held).sum::<u64>() as f64;
+    let set_aside = status.set_aside.len() as f64;
     let running = jobs_in(JobState::Running).count() as f64;
     let wanted = (busy + *ready_units as f64).min((nodes_left / NODES_PER_WORKER).ceil());
+    let wanted = wanted.max(running.min(1.0)).max(if status.audits > 0 { AUDITORS } else { 0.0 });
     [
         ("workers", "Workers that are connected", workers.len() as f64),
-        (
-            "workers_wanted",
-            "Workers that the queued work would keep busy",
-            wanted.max(running.min(1.0)).max(if status.audits > 0 { AUDITORS } else { 0.0 }),
-        ),
+        ("workers_wanted", "Workers that the queued work would keep busy", wanted),
         ("threads", "The threads of all workers", threads.sum::<u64>() as f64),
         ("units_ready", "Claims that wait for a worker", *ready_units as f64),
-        (
-            "units_leased",
-            "Units that workers hold",
-            workers.iter().map(|w| w.held).sum::<u64>() as f64,
-        ),
-        (
-            "units_set_aside",
-            "Units with which workers keep being lost",
-            status.set_aside.len() as f64,
-        ),
+        ("units_leased", "Units that workers hold", leased),
+        ("units_set_aside", "Units with which workers keep being lost", set_aside),
         ("audits_open", "Results that wait for another worker's word", status.audits as f64),
         ("disputes_open", "Positions whose bounds contradict each other", status.disputes as f64),
         ("jobs_running", "Jobs that are running", running),

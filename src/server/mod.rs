@@ -17,7 +17,6 @@ mod identity;
 mod json;
 mod listener;
 mod local_cluster;
-
 mod metrics;
 mod passes;
 mod service;
@@ -25,9 +24,9 @@ mod service;
 mod tests;
 mod worker;
 
-use std::{io, sync::Arc, time::Duration};
+use std::{io, sync::mpsc, time::Duration};
 
-use tokio::task::JoinSet;
+use tokio::{sync::watch, task::JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -39,11 +38,10 @@ use crate::{
 pub(crate) use api::Api;
 pub(crate) use connections::{Connection, ConnectionLimits, Incoming};
 pub(crate) use error::ServiceError;
-use event_loop::EventLoop;
+use handle::{Handle, Request};
 pub(crate) use json::{JobJson, describe_goal, status_json};
 pub(crate) use listener::GrpcListener;
 pub(crate) use local_cluster::{LocalCluster, replace_earlier_run};
-use metrics::Metrics;
 pub(crate) use worker::work;
 
 /// How long calls in progress may take to end when the coordinator stops.
@@ -73,7 +71,10 @@ pub(crate) enum Role {
 
 /// A coordinator that is yet to serve.
 pub(crate) struct Server {
-    event_loop: EventLoop,
+    pub config: Config,
+    requests: mpsc::Receiver<Request>,
+    /// Signalled whenever a job may have advanced.
+    changes: watch::Sender<()>,
     api: Api,
 }
 
@@ -87,21 +88,10 @@ impl Server {
         config.scheduler.resumes_jobs = role == Role::Service;
         config.scheduler.unit_time = Some(UnitSizes::TIME);
         config.scheduler.first_unit = rpc::unique_number();
-        let (store, metrics) = (Arc::new(store), Arc::new(Metrics::new()));
-        let (event_loop, handle) = EventLoop::new(Arc::clone(&store), config, Arc::clone(&metrics));
-        Self { event_loop, api: Api::new(store, handle, metrics, role) }
-    }
-
-    /// Has `share` of the results, from 0 to 1, confirmed by a second worker before they count.
-    pub fn with_audit(mut self, share: f64) -> Self {
-        self.event_loop.config.audit = share;
-        self
-    }
-
-    /// Sizes units so that the largest take their workers about `time`.
-    pub fn with_unit_time(mut self, time: Duration) -> Self {
-        self.event_loop.config.scheduler.unit_time = Some(time);
-        self
+        let (sender, requests) = mpsc::sync_channel(event_loop::QUEUE);
+        let (changes, watcher) = watch::channel(());
+        let api = Api::new(store, Handle { requests: sender, changes: watcher }, role);
+        Self { config, requests, changes, api }
     }
 
     /// A handle whose calls are answered while the coordinator serves.
@@ -115,11 +105,11 @@ impl Server {
         listeners: Vec<GrpcListener>,
         stop: CancellationToken,
     ) -> Result<(), ServerError> {
-        let (Self { event_loop, api }, stop) = (self, stop.child_token());
+        let (api, stop) = (self.api(), stop.child_token());
         let guard = stop.clone().drop_guard();
         let event_loop = tokio::task::spawn_blocking({
             let stop = stop.clone().drop_guard();
-            move || event_loop.run(stop.token())
+            move || self.run_event_loop(stop.token())
         });
         let serve = |listener: GrpcListener| listener.serve(api.clone(), stop.clone());
         let mut servers = JoinSet::from_iter(listeners.into_iter().map(serve));

@@ -1,33 +1,39 @@
 //! The gRPC handlers. They check the caller's rights and input, and leave the rest to the [`Api`].
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use tokio::{sync::Semaphore, time::timeout};
+use tokio::{
+    sync::{Semaphore, mpsc},
+    time::timeout,
+};
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{
     Api, ServiceError,
     identity::Identities,
-    passes::{Parts, Passes},
+    passes::{self, Parts},
 };
 use crate::{
-    rpc::{self, Caller, Denied, MAX_QUERY, MAX_QUESTIONS, Right, ServerAccess, Upload, wire},
+    coordinator::{Event, Reply},
+    rpc::{self, Caller, Denied, MAX_QUERY, MAX_QUESTIONS, Right, ServerAccess, Upload, wire::*},
     schedule::Call,
     store::Submission,
 };
 
+/// The most passes over the whole database at once.
+const PASSES: usize = 2;
 /// The most jobs that are received at once.
 const UPLOADS: usize = 64;
 /// How long a job's sender may pause.
 const UPLOAD_PAUSE: Duration = Duration::from_secs(60);
 
-type Reply<T> = Result<Response<T>, Status>;
+type Answer<T> = Result<Response<T>, Status>;
 
 pub(super) struct Service {
     api: Api,
     identities: Identities,
     uploads: Semaphore,
-    passes: Passes,
+    passes: Arc<Semaphore>,
 }
 
 impl From<ServiceError> for Status {
@@ -48,7 +54,7 @@ impl From<ServiceError> for Status {
 
 impl Service {
     pub fn new(api: Api, access: &ServerAccess) -> Self {
-        let (identities, passes) = (Identities::new(access), Passes::new(&api));
+        let (identities, passes) = (Identities::new(access), Semaphore::new(PASSES).into());
         Self { api, identities, uploads: Semaphore::new(UPLOADS), passes }
     }
 
@@ -61,7 +67,7 @@ impl Service {
 }
 
 /// Gathers a job from its messages.
-async fn receive(mut messages: Streaming<wire::SubmitRequest>) -> Result<Upload, Status> {
+async fn receive(mut messages: Streaming<SubmitRequest>) -> Result<Upload, Status> {
     let stalled = |_| Status::deadline_exceeded("the rest of the job did not come");
     let (mut upload, mut total) = (Upload::new(String::new(), 0), None);
     while upload.count() <= MAX_QUESTIONS
@@ -89,11 +95,8 @@ async fn receive(mut messages: Streaming<wire::SubmitRequest>) -> Result<Upload,
 }
 
 #[tonic::async_trait]
-impl wire::coordinator_server::Coordinator for Service {
-    async fn exchange(
-        &self,
-        request: Request<wire::ExchangeRequest>,
-    ) -> Reply<wire::ExchangeResponse> {
+impl coordinator_server::Coordinator for Service {
+    async fn exchange(&self, request: Request<ExchangeRequest>) -> Answer<ExchangeResponse> {
         let peer = request.remote_addr().map(tracing::field::display);
         let (request, caller) = self.allow(request, Right::Work)?;
         let mut call = Call::try_from(request).inspect_err(|fault| {
@@ -101,109 +104,109 @@ impl wire::coordinator_server::Coordinator for Service {
             tracing::warn!(peer, name = caller.name.as_deref(), "refused a worker's call: {fault}");
         })?;
         self.identities.impose(&caller, &mut call.worker)?;
-        let orders = self.api.event_loop.exchange(call, self.identities.are_distinct()).await?;
+        let is_confined = self.identities.are_distinct();
+        let reply = self.api.event_loop.request(|ticket| Event::Call { call, is_confined, ticket });
+        let Reply::Orders(orders) = reply.await? else { return Err(ServiceError::Crashed.into()) };
         Ok(Response::new(orders.into()))
     }
 
-    async fn submit(
-        &self,
-        request: Request<Streaming<wire::SubmitRequest>>,
-    ) -> Reply<wire::SubmitResponse> {
+    async fn submit(&self, request: Request<Streaming<SubmitRequest>>) -> Answer<SubmitResponse> {
         let (messages, _) = self.allow(request, Right::Submit)?;
         let _place = self.uploads.try_acquire().map_err(|_| ServiceError::Busy)?;
         let job = self.api.upload(receive(messages).await?).await?;
-        Ok(Response::new(wire::SubmitResponse { job, keeps_budgets: true }))
+        Ok(Response::new(SubmitResponse { job, keeps_budgets: true }))
     }
 
-    async fn list_jobs(
-        &self,
-        request: Request<wire::ListJobsRequest>,
-    ) -> Reply<wire::ListJobsResponse> {
-        let (wire::ListJobsRequest { after }, _) = self.allow(request, Right::Read)?;
+    async fn list_jobs(&self, request: Request<ListJobsRequest>) -> Answer<ListJobsResponse> {
+        let (ListJobsRequest { after }, _) = self.allow(request, Right::Read)?;
         let jobs = rpc::to_wire(self.api.jobs(after).await?);
-        Ok(Response::new(wire::ListJobsResponse { jobs }))
+        Ok(Response::new(ListJobsResponse { jobs }))
     }
 
     async fn set_job_state(
         &self,
-        request: Request<wire::SetJobStateRequest>,
-    ) -> Reply<wire::SetJobStateResponse> {
-        let (wire::SetJobStateRequest { job, state }, _) = self.allow(request, Right::Submit)?;
+        request: Request<SetJobStateRequest>,
+    ) -> Answer<SetJobStateResponse> {
+        let (SetJobStateRequest { job, state }, _) = self.allow(request, Right::Submit)?;
         let job = self.api.set_state(job, rpc::job_state(state)?).await?;
-        Ok(Response::new(wire::SetJobStateResponse { job: Some(job.into()) }))
+        Ok(Response::new(SetJobStateResponse { job: Some(job.into()) }))
     }
 
-    async fn get_results(
-        &self,
-        request: Request<wire::GetResultsRequest>,
-    ) -> Reply<wire::GetResultsResponse> {
-        let (wire::GetResultsRequest { job, start, wait }, _) = self.allow(request, Right::Read)?;
+    async fn get_results(&self, request: Request<GetResultsRequest>) -> Answer<GetResultsResponse> {
+        let (GetResultsRequest { job, start, wait }, _) = self.allow(request, Right::Read)?;
         let (job, results) = self.api.results(job, start, wait).await?;
         let (job, results) = (Some(job.into()), rpc::to_wire(results));
-        Ok(Response::new(wire::GetResultsResponse { job, results }))
+        Ok(Response::new(GetResultsResponse { job, results }))
     }
 
-    async fn get_status(
-        &self,
-        request: Request<wire::GetStatusRequest>,
-    ) -> Reply<wire::GetStatusResponse> {
+    async fn get_status(&self, request: Request<GetStatusRequest>) -> Answer<GetStatusResponse> {
         self.allow(request, Right::Read)?;
         Ok(Response::new(self.api.status().await?.into()))
     }
 
-    async fn query(&self, request: Request<wire::QueryRequest>) -> Reply<wire::QueryResponse> {
-        let (wire::QueryRequest { positions, line }, _) = self.allow(request, Right::Read)?;
+    async fn query(&self, request: Request<QueryRequest>) -> Answer<QueryResponse> {
+        let (QueryRequest { positions, line }, _) = self.allow(request, Right::Read)?;
         let positions = rpc::list(positions, MAX_QUERY, "positions")?;
         let analyses = self.api.query(positions.clone(), line).await?;
         let answers = positions.into_iter().zip(analyses);
         let answers = answers.map(|(position, answer)| rpc::answer_to_wire(position, answer));
-        Ok(Response::new(wire::QueryResponse { answers: answers.collect() }))
+        Ok(Response::new(QueryResponse { answers: answers.collect() }))
     }
 
-    async fn get_tree(
-        &self,
-        request: Request<wire::GetTreeRequest>,
-    ) -> Reply<wire::GetTreeResponse> {
-        let (wire::GetTreeRequest { question, depth }, _) = self.allow(request, Right::Read)?;
+    async fn get_tree(&self, request: Request<GetTreeRequest>) -> Answer<GetTreeResponse> {
+        let (GetTreeRequest { question, depth }, _) = self.allow(request, Right::Read)?;
         let (_, problem): (u64, _) = rpc::required(question, "question")?;
         Ok(Response::new(self.api.tree(problem, depth).await?.into()))
     }
 
-    async fn merge(&self, request: Request<wire::MergeRequest>) -> Reply<wire::MergeResponse> {
-        let (request, _) = self.allow(request, Right::Admin)?;
-        Ok(Response::new(self.api.event_loop.merge(request.try_into()?).await?.into()))
+    async fn merge(&self, request: Request<MergeRequest>) -> Answer<MergeResponse> {
+        let parcel = self.allow(request, Right::Admin)?.0.try_into()?;
+        let reply = self.api.event_loop.request(|ticket| Event::Merge(parcel, ticket));
+        let Reply::Merged(merged) = reply.await? else { return Err(ServiceError::Crashed.into()) };
+        Ok(Response::new(merged.into()))
     }
 
-    type GetStatsStream = Parts<wire::GetStatsResponse>;
+    type GetStatsStream = Parts<GetStatsResponse>;
 
-    async fn get_stats(
-        &self,
-        request: Request<wire::GetStatsRequest>,
-    ) -> Reply<Self::GetStatsStream> {
+    async fn get_stats(&self, request: Request<GetStatsRequest>) -> Answer<Self::GetStatsStream> {
         self.allow(request, Right::Read)?;
-        Ok(Response::new(self.passes.stats()?))
+        let parts = passes::stream(&self.api.store, &self.passes, |store, send| {
+            send(store.stats()?.into())
+        });
+        Ok(Response::new(parts?))
     }
 
-    type BackUpStream = Parts<wire::BackUpResponse>;
+    type BackUpStream = Parts<BackUpResponse>;
 
-    async fn back_up(&self, request: Request<wire::BackUpRequest>) -> Reply<Self::BackUpStream> {
+    async fn back_up(&self, request: Request<BackUpRequest>) -> Answer<Self::BackUpStream> {
         self.allow(request, Right::Admin)?;
-        Ok(Response::new(self.passes.dump()?))
+        let parts = passes::stream(&self.api.store, &self.passes, |store, send| {
+            store.dump(|chunk| send(Some(chunk).into())).and_then(|()| send(None.into()))
+        });
+        Ok(Response::new(parts?))
     }
 
-    type RevokeStream = Parts<wire::RevokeResponse>;
+    type RevokeStream = Parts<RevokeResponse>;
 
-    async fn revoke(&self, request: Request<wire::RevokeRequest>) -> Reply<Self::RevokeStream> {
-        let (request, _) = self.allow(request, Right::Admin)?;
-        Ok(Response::new(self.passes.revoke(request.try_into()?)))
+    async fn revoke(&self, request: Request<RevokeRequest>) -> Answer<Self::RevokeStream> {
+        let revocation = self.allow(request, Right::Admin)?.0.try_into()?;
+        let ((sender, parts), event_loop) = (mpsc::channel(1), self.api.event_loop.clone());
+        // The one part comes when all is withdrawn. Workers are served meanwhile.
+        tokio::spawn(async move {
+            let part = match event_loop.request(|ticket| Event::Revoke(revocation, ticket)).await {
+                Ok(Reply::Revoked(revoked)) => Ok(revoked.into()),
+                other => Err(other.err().unwrap_or(ServiceError::Crashed).into()),
+            };
+            sender.send(part).await
+        });
+        Ok(Response::new(parts.into()))
     }
 
-    async fn readmit(
-        &self,
-        request: Request<wire::ReadmitRequest>,
-    ) -> Reply<wire::ReadmitResponse> {
-        let (wire::ReadmitRequest { suspect }, _) = self.allow(request, Right::Admin)?;
-        let was_barred = self.api.event_loop.readmit(rpc::suspect(suspect)?).await?;
-        Ok(Response::new(wire::ReadmitResponse { was_barred }))
+    async fn readmit(&self, request: Request<ReadmitRequest>) -> Answer<ReadmitResponse> {
+        let (ReadmitRequest { suspect }, _) = self.allow(request, Right::Admin)?;
+        let suspect = rpc::suspect(suspect)?;
+        let reply = self.api.event_loop.request(|ticket| Event::Readmit(suspect, ticket));
+        let was_barred = reply.await? == Reply::Readmitted(true);
+        Ok(Response::new(ReadmitResponse { was_barred }))
     }
 }

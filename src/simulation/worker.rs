@@ -11,6 +11,7 @@ use crate::{
 /// A call has failed if its reply is this much later than a heartbeat.
 const GRACE: Duration = Duration::from_secs(2);
 
+#[derive(Default)]
 pub(super) struct VirtualWorker {
     session: Session,
     /// The call whose reply it waits for.
@@ -30,17 +31,7 @@ pub(super) struct VirtualWorker {
 
 impl VirtualWorker {
     pub fn new(worker: WorkerInfo, speed: f64, heartbeat: Duration) -> Self {
-        let (last_call, searches, began, frozen_until, busy) = Default::default();
-        Self {
-            session: Session::new(worker),
-            last_call,
-            speed,
-            heartbeat,
-            searches,
-            began,
-            frozen_until,
-            busy,
-        }
+        Self { session: Session::new(worker), speed, heartbeat, ..Self::default() }
     }
 
     /// Makes its next call, with any `extra` reports that are no part of the protocol.

@@ -25,6 +25,7 @@ pub(crate) struct Instructions {
 }
 
 /// One run of one worker.
+#[derive(Default)]
 pub(crate) struct Session {
     worker: WorkerInfo,
     sequence: u64,
@@ -43,19 +44,8 @@ pub(crate) struct Session {
 
 impl Session {
     pub fn new(worker: WorkerInfo) -> Self {
-        let (sequence, held, stopping, reports, sent, is_leaving) = Default::default();
         let spent = (FIRST_SECOND_NODES, Duration::from_secs(1));
-        Self {
-            worker,
-            sequence,
-            held,
-            stopping,
-            reports,
-            sent,
-            is_leaving,
-            spent,
-            longest_unit: LONGEST_UNIT,
-        }
+        Self { worker, spent, longest_unit: LONGEST_UNIT, ..Self::default() }
     }
 
     /// The next call, given the nodes that each held unit has taken so far. Replies to earlier

@@ -94,9 +94,9 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let access = args.access.load()?;
     let listener = GrpcListener::open(&args.listen, access.clone())?;
     let site = args.http.bind(&access)?;
-    let coordinator = Server::new(Store::open(&args.database.db)?, Role::Service, args.lease)
-        .with_audit(args.audit.share)
-        .with_unit_time(args.unit_time);
+    let mut coordinator = Server::new(Store::open(&args.database.db)?, Role::Service, args.lease);
+    coordinator.config.audit = args.audit.share;
+    coordinator.config.scheduler.unit_time = Some(args.unit_time);
     if let Some(path) = &args.address_file {
         replace_file(path, |mut file| writeln!(file, "{}", listener.socket()))
             .with_context(|| format!("cannot write {}", path.display()))?;

@@ -118,8 +118,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         let so_far = output::count(nodes);
         tracing::info!("resuming after {} units and {so_far} nodes", output::count(units));
     }
-    let coordinator =
-        Server::new(store, Role::Embedded, Server::LEASE).with_audit(args.audit.share);
+    let mut coordinator = Server::new(store, Role::Embedded, Server::LEASE);
+    coordinator.config.audit = args.audit.share;
     if let Some(listener) = &public {
         tracing::info!("listening on {}", listener.socket());
     }

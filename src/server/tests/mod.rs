@@ -32,7 +32,8 @@ fn launch(directory: &tempfile::TempDir, access: ServerAccess, audit: f64) -> (A
     let listener = GrpcListener::open(&"127.0.0.1:0".parse().unwrap(), access).unwrap();
     let (address, stop) = (Address::of_listener(listener.socket()), CancellationToken::new());
     let store = Store::open(directory.path()).unwrap();
-    let coordinator = Server::new(store, Role::Service, Server::LEASE).with_audit(audit);
+    let mut coordinator = Server::new(store, Role::Service, Server::LEASE);
+    coordinator.config.audit = audit;
     tokio::spawn(coordinator.serve(vec![listener], stop.clone()));
     (address, stop.drop_guard())
 }
