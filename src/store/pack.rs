@@ -9,8 +9,8 @@ use bitstream_io::{BigEndian, BitRead, BitReader, BitWrite, BitWriter};
 
 use super::rocks::Pair;
 
-/// The most records in a pack. Twice as many would save 3% of the space, and slow each lookup.
-pub(super) const RECORDS: usize = 128;
+/// The most records in a pack. The format allows twice as many, but a lookup reads half of them.
+pub(super) const RECORDS: usize = 64;
 
 /// The bytes of a key that follow its layer's, at most.
 const KEY_BYTES: usize = 16;
@@ -202,7 +202,7 @@ mod tests {
         let [keys, values] = [(); 2].map(|()| random.choice([0, 1, 0x24, 0xff]).unwrap());
         let (length, longest) = (random.usize(9..=17), random.usize(1..=40));
         let mut records = BTreeMap::new();
-        for _ in 0..random.choice([1, 2, 77, RECORDS]).unwrap() {
+        for _ in 0..random.choice([1, 2, RECORDS, 128]).unwrap() {
             let key = (0..length).map(|at| 36 ^ if at == 0 { 0 } else { random.u8(..) & keys });
             let key = Box::from_iter(key);
             let value = (0..random.usize(1..=longest)).map(|_| !(random.u8(..) & values));

@@ -22,7 +22,7 @@ use super::{
 const PACK: u8 = 0xff;
 
 /// The packs that are written together.
-const PACKS_PER_COMMIT: usize = 1 << 13;
+const PACKS_PER_COMMIT: usize = 1 << 14;
 
 fn pack_key(last: &[u8]) -> Vec<u8> {
     [&[PACK], last].concat()

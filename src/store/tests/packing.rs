@@ -59,7 +59,7 @@ fn changes_and_deletions_outlast_packing_for_readers_backups_and_repairs() {
         scribble(&store, &keys, &mut expected, &mut random);
         assert_reads_as(&store, &keys, &expected);
         store.compact().unwrap();
-        assert!(store.stored(Table::Facts, &[], &[], None).count() < expected.len() / 50);
+        assert!(store.stored(Table::Facts, &[], &[], None).count() < expected.len() / 25);
         assert_reads_as(&store, &keys, &expected);
         reader.catch_up().unwrap();
         assert_reads_as(&reader, &keys, &expected);
