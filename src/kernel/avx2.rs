@@ -5,13 +5,12 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::{
-    Children, Kernel, Wide, WideBoard,
+    Children, Kernel, StableQuery, Wide, WideBoard,
     flips::{LINES, Lines},
-    lanes::{Lanes, past_runs, past_runs_of_boards},
-    rays::{AXES, FLIPPABLE, RAYS},
-    stability::LANDINGS,
+    lanes::{Lanes, moves_of_boards, past_runs},
+    rays::{AXES, FLIPPABLE, LANDINGS, RAYS},
 };
-use crate::game::{Board, Size, bits};
+use crate::game::{Board, Size};
 
 /// Evidence that the CPU has AVX2, BMI1, BMI2, LZCNT and POPCNT.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +36,12 @@ impl Lanes for Four {
     fn or(self, other: Self) -> Self {
         // SAFETY: as in `and`.
         Self(unsafe { _mm256_or_si256(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        // SAFETY: as in `and`.
+        Self(unsafe { _mm256_andnot_si256(other.0, self.0) })
     }
 
     #[inline(always)]
@@ -228,19 +233,28 @@ impl Kernel for Avx2 {
     }
 
     #[inline(always)]
-    fn expand<const N: usize>(self, board: Board, moves: u64, size: Size, out: &mut Children<N>) {
-        out.reset(moves);
-        for (i, square) in bits(moves).enumerate() {
-            out.set(i, square, board.after(square, self.flips(board, square)));
+    fn find_replies<const N: usize>(self, children: &mut Children<N>, size: Size) {
+        for group in 0..children.len().div_ceil(4).min(N / 4) {
+            let movers = self.four(children.movers.as_chunks().0[group]);
+            let opponents = self.four(children.opponents.as_chunks().0[group]);
+            let replies = moves_of_boards(movers, opponents, size);
+            children.replies.as_chunks_mut::<4>().0[group] = cast(replies.0);
         }
-        for group in 0..out.len().div_ceil(4).min(N / 4) {
-            let movers = self.four(out.movers.as_chunks().0[group]);
-            let opponents = self.four(out.opponents.as_chunks().0[group]);
-            let reached = past_runs_of_boards(movers, opponents).and(movers.splat(size.mask()));
-            // SAFETY: `self` shows that the CPU has AVX2.
-            let replies = unsafe { _mm256_andnot_si256(movers.or(opponents).0, reached.0) };
-            out.replies.as_chunks_mut::<4>().0[group] = cast(replies);
+    }
+
+    #[inline(always)]
+    fn find_stable<const N: usize>(
+        self,
+        children: &mut Children<N>,
+        query: StableQuery,
+        size: Size,
+    ) -> u64 {
+        for group in 0..children.len().div_ceil(4).min(N / 4) {
+            let discs = self.four(children.opponents.as_chunks().0[group]);
+            let stable = query.among(discs, discs.and(discs.splat(query.empty)), size);
+            children.stable.as_chunks_mut::<4>().0[group] = cast(stable.0);
         }
+        children.with_stable(query.wanted)
     }
 
     #[inline(always)]

@@ -6,9 +6,9 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::{
-    Children, Kernel,
+    Children, Kernel, StableQuery,
     avx2::{Avx2, UPSIDE_DOWN},
-    lanes::{Lanes, past_runs_of_boards, runs},
+    lanes::{Lanes, lines, moves_of_boards, runs},
     lockstep,
     rays::{AXES, FLIPPABLE, RAYS},
 };
@@ -42,6 +42,12 @@ impl Lanes for Eight {
     }
 
     #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        // SAFETY: as in `and`.
+        Self(unsafe { _mm512_andnot_si512(other.0, self.0) })
+    }
+
+    #[inline(always)]
     fn add(self, other: Self) -> Self {
         // SAFETY: as in `and`.
         Self(unsafe { _mm512_add_epi64(self.0, other.0) })
@@ -57,6 +63,23 @@ impl Lanes for Eight {
     fn down(self, by: Self) -> Self {
         // SAFETY: as in `and`.
         Self(unsafe { _mm512_srlv_epi64(self.0, by.0) })
+    }
+
+    /// A row is a byte, and a column comes round to itself when the lane is rotated.
+    #[inline(always)]
+    fn lines(self, axis: usize) -> Self {
+        // SAFETY: as in `and`.
+        unsafe {
+            match axis {
+                0 => Self(_mm512_movm_epi8(_mm512_test_epi8_mask(self.0, self.0))),
+                1 => {
+                    let set = self.or(Self(_mm512_rol_epi64::<32>(self.0)));
+                    let set = set.or(Self(_mm512_rol_epi64::<16>(set.0)));
+                    set.or(Self(_mm512_rol_epi64::<8>(set.0)))
+                }
+                _ => lines(self, axis),
+            }
+        }
     }
 }
 
@@ -151,6 +174,14 @@ impl Avx512 {
         Avx2::detect().filter(|_| present).map(Self)
     }
 
+    /// The squares of one of the [`groups`] of `children`.
+    #[inline(always)]
+    fn squares<const N: usize>(self, children: &Children<N>, group: usize) -> Eight {
+        let eight = i64::from_le_bytes(children.squares.as_chunks().0[group]);
+        // SAFETY: `self` shows that the CPU has AVX-512.
+        Eight(unsafe { _mm512_cvtepu8_epi64(_mm_cvtsi64_si128(eight)) })
+    }
+
     /// In every byte of lane `r`, the part of `set` that lies on ray `r`, nearest square lowest.
     #[inline(always)]
     fn along_rays(self, set: u64, routes: &Routes) -> Eight {
@@ -203,6 +234,12 @@ impl Avx512 {
     }
 }
 
+/// The numbers of the vectors that hold `children`, of which there is at least one.
+#[inline(always)]
+fn groups<const N: usize>(children: &Children<N>) -> std::ops::Range<usize> {
+    0..children.len().div_ceil(8).clamp(1, N / 8)
+}
+
 #[inline(never)]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,gfni")]
 #[target_feature(
@@ -248,25 +285,51 @@ impl Kernel for Avx512 {
     }
 
     #[inline(always)]
-    fn expand<const N: usize>(self, board: Board, moves: u64, size: Size, out: &mut Children<N>) {
+    fn play_all<const N: usize>(self, board: Board, moves: u64, out: &mut Children<N>) {
         out.reset(moves);
         // SAFETY: `self` shows that the CPU has AVX-512.
-        unsafe {
-            let listed: [u8; 64] = cast(_mm512_maskz_compress_epi8(moves, cast(EVERY_SQUARE)));
-            out.squares.copy_from_slice(&listed[..N]);
-            for group in 0..out.len().div_ceil(8).min(N / 8) {
-                let eight = i64::from_le_bytes(out.squares.as_chunks().0[group]);
-                let squares = Eight(_mm512_cvtepu8_epi64(_mm_cvtsi64_si128(eight)));
-                let flips = self.flips_of_siblings(board, squares);
-                let movers = Eight(_mm512_xor_si512(flips.0, flips.splat(board.opponent).0));
-                let opponents = flips.or(flips.splat(board.mover)).or(flips.splat(1).up(squares));
-                let reached = past_runs_of_boards(movers, opponents).and(flips.splat(size.mask()));
-                let replies = _mm512_andnot_si512(movers.or(opponents).0, reached.0);
-                out.movers.as_chunks_mut::<8>().0[group] = cast(movers.0);
-                out.opponents.as_chunks_mut::<8>().0[group] = cast(opponents.0);
-                out.replies.as_chunks_mut::<8>().0[group] = cast(replies);
-            }
+        let listed: [u8; 64] =
+            cast(unsafe { _mm512_maskz_compress_epi8(moves, cast(EVERY_SQUARE)) });
+        out.squares.copy_from_slice(&listed[..N]);
+        for group in groups(out) {
+            let squares = self.squares(out, group);
+            let flips = self.flips_of_siblings(board, squares);
+            let movers = flips.splat(board.opponent).without(flips);
+            let opponents = flips.or(flips.splat(board.mover)).or(flips.splat(1).up(squares));
+            out.movers.as_chunks_mut::<8>().0[group] = cast(movers.0);
+            out.opponents.as_chunks_mut::<8>().0[group] = cast(opponents.0);
         }
+    }
+
+    #[inline(always)]
+    fn find_replies<const N: usize>(self, children: &mut Children<N>, size: Size) {
+        for group in groups(children) {
+            let movers = Eight(cast(children.movers.as_chunks::<8>().0[group]));
+            let opponents = Eight(cast(children.opponents.as_chunks::<8>().0[group]));
+            let replies = moves_of_boards(movers, opponents, size);
+            children.replies.as_chunks_mut::<8>().0[group] = cast(replies.0);
+        }
+    }
+
+    #[inline(always)]
+    fn find_stable<const N: usize>(
+        self,
+        children: &mut Children<N>,
+        query: StableQuery,
+        size: Size,
+    ) -> u64 {
+        let mut places = 0;
+        for group in groups(children) {
+            let discs = Eight(cast(children.opponents.as_chunks::<8>().0[group]));
+            let stable = query.among(discs, discs.splat(1).up(self.squares(children, group)), size);
+            children.stable.as_chunks_mut::<8>().0[group] = cast(stable.0);
+            let wanted = stable.splat(query.wanted.into());
+            // SAFETY: `self` shows that the CPU has AVX-512.
+            let enough =
+                unsafe { _mm512_cmpge_epu64_mask(_mm512_popcnt_epi64(stable.0), wanted.0) };
+            places |= u64::from(enough) << (8 * group);
+        }
+        places & children.places()
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@ pub(crate) struct Children<const N: usize> {
     pub(super) movers: [u64; N],
     pub(super) opponents: [u64; N],
     pub(super) replies: [u64; N],
+    pub(super) stable: [u64; N],
     pub(super) squares: [u8; N],
     len: usize,
 }
@@ -18,7 +19,14 @@ impl<const N: usize> Children<N> {
     #[inline(always)]
     pub fn new() -> Self {
         const { assert!(N.is_power_of_two() && N >= 8) };
-        Self { movers: [0; N], opponents: [0; N], replies: [0; N], squares: [0; N], len: 0 }
+        Self {
+            movers: [0; N],
+            opponents: [0; N],
+            replies: [0; N],
+            stable: [0; N],
+            squares: [0; N],
+            len: 0,
+        }
     }
 
     #[inline(always)]
@@ -47,6 +55,22 @@ impl<const N: usize> Children<N> {
     #[inline(always)]
     pub fn replies(&self, i: usize) -> u64 {
         self.replies[i % N]
+    }
+
+    /// Some of the opponent's stable discs in child `i`. There are none until they are looked for.
+    #[inline(always)]
+    pub fn stable(&self, i: usize) -> u64 {
+        self.stable[i % N]
+    }
+
+    /// The places of the children with at least so many [`stable`](Self::stable) `discs`.
+    #[inline(always)]
+    pub(super) fn with_stable(&self, discs: u32) -> u64 {
+        let mut places = 0;
+        for i in 0..self.len {
+            places |= super::scalar(u64::from(self.stable(i).count_ones() >= discs)) << i;
+        }
+        places
     }
 
     #[inline(always)]

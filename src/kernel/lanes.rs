@@ -1,6 +1,7 @@
-//! Move generation on vectors of bitboards, written once for every vector width.
+//! Moves and lines on vectors of bitboards, written once for every vector width.
 
-use super::rays::{AXES, FLIPPABLE};
+use super::rays::{AXES, FLIPPABLE, LANDINGS};
+use crate::game::Size;
 
 /// A vector of bitboards. A value is evidence that the CPU has the instructions for it.
 pub(super) trait Lanes: Copy {
@@ -8,12 +9,68 @@ pub(super) trait Lanes: Copy {
     fn splat(self, set: u64) -> Self;
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
+    /// The squares that are not in `other`.
+    fn without(self, other: Self) -> Self;
     /// Adds lane by lane, wrapping.
     fn add(self, other: Self) -> Self;
     /// Shifts each lane towards the high bits by the same lane of `by`.
     fn up(self, by: Self) -> Self;
     /// Shifts each lane towards the low bits by the same lane of `by`.
     fn down(self, by: Self) -> Self;
+
+    /// The squares that share a line on `axis` with one of these.
+    #[inline(always)]
+    fn lines(self, axis: usize) -> Self {
+        lines(self, axis)
+    }
+}
+
+/// A vector of one.
+impl Lanes for u64 {
+    #[inline(always)]
+    fn splat(self, set: u64) -> Self {
+        set
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        self & other
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        self | other
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        self & !other
+    }
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+
+    #[inline(always)]
+    fn up(self, by: Self) -> Self {
+        self << by
+    }
+
+    #[inline(always)]
+    fn down(self, by: Self) -> Self {
+        self >> by
+    }
+}
+
+/// As [`Lanes::lines`], by steps of 1, 2 and 4 squares each way.
+#[inline(always)]
+pub(super) fn lines<V: Lanes>(mut set: V, axis: usize) -> V {
+    for (round, landings) in LANDINGS.iter().enumerate() {
+        let (step, landings) = (set.splat(AXES[axis] << round), set.splat(landings[axis]));
+        set = set.or(set.up(step).and(landings)).or(set.and(landings).down(step));
+    }
+    set
 }
 
 /// The runs of `flippable` that start next to `from`, going up each lane's axis and going down it.
@@ -41,14 +98,13 @@ pub(super) fn past_runs<V: Lanes>(mover: V, flippable: V, step: V) -> V {
     up.up(step).or(down.down(step))
 }
 
-/// With a board in each lane, the squares past a run in any direction: the legal moves are the
-/// empty ones among them.
+/// The legal moves of the board in each lane.
 #[inline(always)]
-pub(super) fn past_runs_of_boards<V: Lanes>(movers: V, opponents: V) -> V {
+pub(super) fn moves_of_boards<V: Lanes>(movers: V, opponents: V, size: Size) -> V {
     let mut reached = movers.splat(0);
     for axis in 0..4 {
         let flippable = opponents.and(movers.splat(FLIPPABLE[axis]));
         reached = reached.or(past_runs(movers, flippable, movers.splat(AXES[axis])));
     }
-    reached
+    reached.and(movers.splat(size.mask())).without(movers.or(opponents))
 }

@@ -36,10 +36,11 @@ pub(crate) use last_move::last_move_score;
 pub(crate) use pages::Pages;
 pub(crate) use portable::Portable;
 pub(crate) use scalar::scalar;
-pub(crate) use stability::stable_discs;
+pub(crate) use stability::{StableQuery, stable_discs};
 pub(crate) use vectors::Vectors;
 pub(crate) use wide::{Wide, WideBoard};
 
+use self::lanes::Lanes;
 use crate::game::{Board, Size, bits};
 
 /// Operations whose speed depends on the instruction set. The defaults are portable.
@@ -71,15 +72,44 @@ pub(crate) trait Kernel: Vectors + Send + Sync + 'static {
     /// As [`Board::flips`].
     fn wide_flips(self, board: WideBoard<Self::Wide>, square: u32) -> Self::Wide;
 
-    /// Plays each of `moves`, of which there are from 1 to `N`, and finds the replies to each.
+    /// Plays each of `moves`, of which there are from 1 to `N`.
     #[inline(always)]
-    fn expand<const N: usize>(self, board: Board, moves: u64, size: Size, out: &mut Children<N>) {
+    fn play_all<const N: usize>(self, board: Board, moves: u64, out: &mut Children<N>) {
         out.reset(moves);
         for (i, square) in bits(moves).enumerate() {
-            let child = board.after(square, self.flips(board, square));
-            out.set(i, square, child);
-            out.replies[i % N] = self.moves(child, size);
+            out.set(i, square, board.after(square, self.flips(board, square)));
         }
+    }
+
+    /// Finds the legal moves in each of `children`.
+    #[inline(always)]
+    fn find_replies<const N: usize>(self, children: &mut Children<N>, size: Size) {
+        for i in 0..children.len() {
+            children.replies[i % N] = self.moves(children.board(i), size);
+        }
+    }
+
+    /// [`play_all`](Self::play_all), and then [`find_replies`](Self::find_replies).
+    #[inline(always)]
+    fn expand<const N: usize>(self, board: Board, moves: u64, size: Size, out: &mut Children<N>) {
+        self.play_all(board, moves, out);
+        self.find_replies(out, size);
+    }
+
+    /// Finds [`Children::stable`], and returns the places of the children that have as many such
+    /// discs as `query` wants.
+    #[inline(always)]
+    fn find_stable<const N: usize>(
+        self,
+        children: &mut Children<N>,
+        query: StableQuery,
+        size: Size,
+    ) -> u64 {
+        for i in 0..children.len() {
+            let placed = 1 << children.square(i);
+            children.stable[i % N] = scalar(query.among(children.board(i).opponent, placed, size));
+        }
+        children.with_stable(query.wanted)
     }
 
     /// The value of `board`, whose four empty squares are `empty`, if the mover has a move and this
@@ -92,7 +122,7 @@ pub(crate) trait Kernel: Vectors + Send + Sync + 'static {
     /// For each axis in [`rays::AXES`], the squares whose line holds one of `empty`.
     #[inline(always)]
     fn open_lines(self, empty: u64) -> [u64; 4] {
-        stability::open_lines(empty)
+        [empty.lines(0), empty.lines(1), empty.lines(2), empty.lines(3)]
     }
 
     /// `sum + factor * term` in each lane, wrapping.

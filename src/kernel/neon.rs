@@ -5,12 +5,12 @@ use std::arch::{aarch64::*, asm, is_aarch64_feature_detected};
 use bytemuck::cast;
 
 use super::{
-    Children, Kernel,
+    Children, Kernel, StableQuery,
     flips::LINES,
-    lanes::{Lanes, past_runs, past_runs_of_boards},
+    lanes::{Lanes, moves_of_boards, past_runs},
     rays::{AXES, FLIPPABLE},
 };
-use crate::game::{Board, Size, bits};
+use crate::game::{Board, Size};
 
 /// Evidence that the CPU has NEON.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +36,12 @@ impl Lanes for Two {
     fn or(self, other: Self) -> Self {
         // SAFETY: as in `and`.
         Self(unsafe { vorrq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        // SAFETY: as in `and`.
+        Self(unsafe { vbicq_u64(self.0, other.0) })
     }
 
     #[inline(always)]
@@ -128,19 +134,28 @@ impl Kernel for Neon {
     }
 
     #[inline(always)]
-    fn expand<const N: usize>(self, board: Board, moves: u64, size: Size, out: &mut Children<N>) {
-        out.reset(moves);
-        for (i, square) in bits(moves).enumerate() {
-            out.set(i, square, board.after(square, self.flips(board, square)));
+    fn find_replies<const N: usize>(self, children: &mut Children<N>, size: Size) {
+        for pair in 0..children.len().div_ceil(2).min(N / 2) {
+            let movers = self.two(children.movers.as_chunks().0[pair]);
+            let opponents = self.two(children.opponents.as_chunks().0[pair]);
+            let replies = moves_of_boards(movers, opponents, size);
+            children.replies.as_chunks_mut::<2>().0[pair] = cast(replies.0);
         }
-        for pair in 0..out.len().div_ceil(2).min(N / 2) {
-            let movers = self.two(out.movers.as_chunks().0[pair]);
-            let opponents = self.two(out.opponents.as_chunks().0[pair]);
-            let reached = past_runs_of_boards(movers, opponents).and(movers.splat(size.mask()));
-            // SAFETY: `self` shows that the CPU has NEON.
-            let replies = unsafe { vbicq_u64(reached.0, movers.or(opponents).0) };
-            out.replies.as_chunks_mut::<2>().0[pair] = cast(replies);
+    }
+
+    #[inline(always)]
+    fn find_stable<const N: usize>(
+        self,
+        children: &mut Children<N>,
+        query: StableQuery,
+        size: Size,
+    ) -> u64 {
+        for pair in 0..children.len().div_ceil(2).min(N / 2) {
+            let discs = self.two(children.opponents.as_chunks().0[pair]);
+            let stable = query.among(discs, discs.and(discs.splat(query.empty)), size);
+            children.stable.as_chunks_mut::<2>().0[pair] = cast(stable.0);
         }
+        children.with_stable(query.wanted)
     }
 
     #[inline(always)]

@@ -10,6 +10,21 @@ pub(super) const AXES: [u64; 4] = [1, 8, 7, 9];
 pub(super) const FLIPPABLE: [u64; 4] = [INNER_COLUMNS, u64::MAX, INNER_COLUMNS, INNER_COLUMNS];
 const INNER_COLUMNS: u64 = 0x7e7e_7e7e_7e7e_7e7e;
 
+/// For steps of 1, 2 and 4 squares on each axis, the squares on which such a step towards the high
+/// bits can land without wrapping around the board.
+pub(super) const LANDINGS: [[u64; 4]; 3] = {
+    const COLUMN_A: u64 = 0x0101_0101_0101_0101;
+    let mut all = [[0; 4]; 3];
+    let mut round = 0;
+    while round < 3 {
+        let rightwards = COLUMN_A * ((0xff << (1 << round)) & 0xff);
+        let leftwards = COLUMN_A * (0xff >> (1 << round));
+        all[round] = [rightwards, u64::MAX, leftwards, rightwards];
+        round += 1;
+    }
+    all
+};
+
 /// The squares that have a neighbour on both sides along `axis`.
 #[inline(always)]
 pub(super) const fn inside(size: Size, axis: usize) -> u64 {

@@ -2,38 +2,11 @@
 
 use super::{
     Kernel,
+    lanes::Lanes,
     rays::{AXES, inside},
     scalar,
 };
 use crate::game::{Board, Size};
-
-/// For steps of 1, 2 and 4 squares on each axis, the squares on which such a step towards the high
-/// bits can land without wrapping around the board.
-pub(super) const LANDINGS: [[u64; 4]; 3] = {
-    const COLUMN_A: u64 = 0x0101_0101_0101_0101;
-    let mut all = [[0; 4]; 3];
-    let mut round = 0;
-    while round < 3 {
-        let rightwards = COLUMN_A * ((0xff << (1 << round)) & 0xff);
-        let leftwards = COLUMN_A * (0xff >> (1 << round));
-        all[round] = [rightwards, u64::MAX, leftwards, rightwards];
-        round += 1;
-    }
-    all
-};
-
-/// As [`Kernel::open_lines`].
-#[inline(always)]
-pub(super) fn open_lines(empty: u64) -> [u64; 4] {
-    let mut open = [empty; 4];
-    for (round, landings) in LANDINGS.iter().enumerate() {
-        for axis in 0..4 {
-            let (set, step) = (open[axis], AXES[axis] << round);
-            open[axis] |= ((set << step) & landings[axis]) | ((set & landings[axis]) >> step);
-        }
-    }
-    open
-}
 
 /// Some of the opponent's discs that no play can flip; never one that can be.
 ///
@@ -55,5 +28,42 @@ pub(crate) fn stable_discs(kernel: impl Kernel, board: Board, size: Size) -> u64
             return stable;
         }
         stable = grown;
+    }
+}
+
+/// How to look for the stable discs of the side that has just moved, in a node's children.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StableQuery {
+    /// The empty squares of the node.
+    pub empty: u64,
+    /// Discs of either colour that are known to be stable there.
+    pub known: u64,
+    /// The times that stability spreads from a disc to its neighbours. A fixed number needs no
+    /// branch, and the children's own searches take it further.
+    pub steps: u32,
+    /// The number of stable discs that is of interest.
+    pub wanted: u32,
+}
+
+impl StableQuery {
+    /// In each lane, some of `discs` that are stable by the rule of [`stable_discs`], once the disc
+    /// `placed` has been played.
+    #[inline(always)]
+    pub(super) fn among<V: Lanes>(self, discs: V, placed: V, size: Size) -> V {
+        let (all, empty) = (discs.splat(u64::MAX), discs.splat(self.empty).without(placed));
+        let (mut held, mut held_on_all) = ([all; 4], all);
+        for (axis, held) in held.iter_mut().enumerate() {
+            *held = all.without(empty.lines(axis).and(all.splat(inside(size, axis))));
+            held_on_all = held_on_all.and(*held);
+        }
+        let mut stable = discs.and(held_on_all.or(all.splat(self.known)));
+        for _ in 0..self.steps {
+            let mut safe = held;
+            for (safe, step) in safe.iter_mut().zip(AXES) {
+                *safe = safe.or(stable.up(all.splat(step))).or(stable.down(all.splat(step)));
+            }
+            stable = discs.and(safe[0]).and(safe[1]).and(safe[2].and(safe[3]));
+        }
+        stable
     }
 }

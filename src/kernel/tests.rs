@@ -120,6 +120,38 @@ fn no_play_flips_a_stable_disc() {
 }
 
 #[test]
+fn the_stable_discs_of_siblings_are_found_as_those_of_single_boards_are() {
+    let mut found = 0;
+    for position in
+        naive::positions(16, 1..=16).filter(|at| !at.must_pass() && !at.is_over()).take(5000)
+    {
+        let (board, size) = (position.board(), position.size());
+        let [own, other] = [board.passed(), board].map(|board| stable_discs(Portable, board, size));
+        let wanted = own.count_ones() + 2;
+        for (any, (known, steps)) in AnyKernel::supported().flat_map(|any| {
+            [(0, 64), (own | other, 64), (own | other, 0), (0, 2)].map(|how| (any, how))
+        }) {
+            let query = StableQuery { empty: board.empty(size), known, steps, wanted };
+            let mut children = Children::<16>::new();
+            let places = with_kernel!(any, kernel => {
+                kernel.play_all(board, board.moves(size), &mut children);
+                kernel.find_stable(&mut children, query, size)
+            });
+            assert_eq!(places & !children.places(), 0);
+            for i in 0..children.len() {
+                let (stable, all) =
+                    (children.stable(i), stable_discs(Portable, children.board(i), size));
+                let least = if steps == 64 { all } else { known & own };
+                assert_eq!((stable & !all, least & !stable), (0, 0), "{any:?}: {position}");
+                assert_eq!(places >> i & 1 == 1, stable.count_ones() >= wanted);
+            }
+            found += places.count_ones();
+        }
+    }
+    assert!(found > 5000);
+}
+
+#[test]
 fn an_impossible_allocation_is_an_error() {
     assert!(Pages::<u64>::new(usize::MAX / 4).is_err());
     assert!(Pages::<u64>::new(usize::MAX / 32).is_err());

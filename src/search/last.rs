@@ -5,15 +5,19 @@ use std::hint::select_unpredictable;
 use super::{
     limits::UNSORTED_MAX,
     searcher::{NO_SCORE, Searcher},
+    stability::Insight,
 };
 use crate::{
     game::{Board, odd_quadrants},
-    kernel::{Kernel, Wide, WideBoard, last_move_score},
+    kernel::{Children, Kernel, Wide, WideBoard, last_move_score},
 };
 
 /// What [`Kernel::value_of_four`] counts as: the nodes that a search of four empties takes on
 /// average. So counts, budgets and the cost model mean the same with every kernel.
 const NODES_OF_FOUR: u64 = 8;
+
+/// The steps in which stable discs are looked for with five empties.
+const STEPS_AT_FIVE: u32 = 3;
 
 /// The part of `set` that is in `to`, or all of it if none is.
 #[inline(always)]
@@ -38,30 +42,36 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             2 => self.two(WideBoard::new(self.kernel, board), empty),
             3 => self.three(WideBoard::new(self.kernel, board), pivot, empty),
             4 => self.four(board, pivot, empty),
-            _ => self.five(board, pivot, self.moves(board)),
+            _ => self.five(board, pivot, Insight { moves: self.moves(board), stable: 0 }),
         }
     }
 
-    /// Five empties, with the legal `moves` given.
+    /// The exact search of a board with five empties.
     #[inline(always)]
-    pub fn five(&mut self, board: Board, pivot: i32, moves: u64) -> i32 {
+    pub fn five(&mut self, board: Board, pivot: i32, insight: Insight) -> i32 {
         self.kernel.frame(
             self,
             board,
             pivot,
-            moves,
+            insight,
             #[inline(always)]
-            |this, board, pivot, moves| {
+            |this, board, pivot, Insight { moves, stable }| {
                 this.nodes += 1;
                 debug_assert!(Self::empties(board) == 5 && UNSORTED_MAX == 5);
                 if moves == 0 {
                     return match this.moves(board.passed()) {
                         0 => board.final_score(Self::SIZE),
-                        moves => -this.five(board.passed(), -pivot, moves),
+                        moves => -this.five(board.passed(), -pivot, Insight { moves, stable }),
                     };
                 }
-                if let Some(upper) = this.stability_cutoff(board, pivot, 5) {
-                    return upper;
+                if Self::may_have_stable_move(board, pivot) {
+                    let mut children = Children::<8>::new();
+                    this.kernel.play_all(board, moves, &mut children);
+                    if let Some(lower) =
+                        this.stable_move((board, pivot), &mut children, stable, STEPS_AT_FIVE)
+                    {
+                        return lower;
+                    }
                 }
                 let odd = board.odd_quadrants(Self::SIZE);
                 let (mut left, mut best) = (moves, NO_SCORE);
@@ -135,10 +145,6 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             empty,
             #[inline(always)]
             |this, board, pivot, empty| {
-                if let Some(upper) = this.stability_cutoff(board, pivot, 4) {
-                    this.nodes += 1;
-                    return upper;
-                }
                 if let Some(value) = this.kernel.value_of_four(board, empty, Self::SIZE) {
                     this.nodes += NODES_OF_FOUR;
                     return value;

@@ -39,6 +39,7 @@ mod selective;
 mod shallow_eval;
 mod solver;
 mod split;
+mod stability;
 mod tables;
 mod team;
 #[cfg(test)]

@@ -4,6 +4,7 @@ use super::{
     limits::{DEEP_MIN, TABLE_MIN, UNSORTED_MAX},
     queue::Queue,
     searcher::{NO_SCORE, Searcher},
+    stability::Insight,
     tables::Proof,
 };
 use crate::{
@@ -12,17 +13,33 @@ use crate::{
     kernel::{Children, Kernel},
 };
 
+/// The steps in which stable discs are looked for.
+const STABLE_STEPS: u32 = 5;
+
+/// What each stable disc that a move gives takes off its cost.
+const STABLE_GAIN: i32 = 20;
+
 impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     /// The exact search of a board with fewer than [`DEEP_MIN`] `empties` and these legal `moves`.
     #[inline(always)]
     pub fn prove_small(&mut self, board: Board, pivot: i32, moves: u64, empties: u32) -> i32 {
         debug_assert!(empties < DEEP_MIN && pivot % 2 != 0);
+        if let Some(upper) = self.stability_cutoff(board, pivot, empties) {
+            self.nodes += 1;
+            return upper;
+        }
+        self.small(board, pivot, Insight { moves, stable: 0 }, empties)
+    }
+
+    /// The same for a board that is not to be cut off by the opponent's stable discs.
+    #[inline(always)]
+    fn small(&mut self, board: Board, pivot: i32, insight: Insight, empties: u32) -> i32 {
         if empties >= TABLE_MIN {
-            self.near::<16, true>(board, pivot, moves)
+            self.near::<16, true>(board, pivot, insight)
         } else if empties > 8 {
-            self.near::<16, false>(board, pivot, moves)
+            self.near::<16, false>(board, pivot, insight)
         } else if empties > UNSORTED_MAX {
-            self.near::<8, false>(board, pivot, moves)
+            self.near::<8, false>(board, pivot, insight)
         } else {
             self.prove_last(board, pivot)
         }
@@ -34,26 +51,27 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         &mut self,
         board: Board,
         pivot: i32,
-        moves: u64,
+        insight: Insight,
     ) -> i32 {
         self.kernel.frame(
             self,
             board,
             pivot,
-            moves,
+            insight,
             #[inline(always)]
-            |this, board, pivot, moves| {
+            |this, board, pivot, Insight { moves, stable }| {
                 this.nodes += 1;
                 if moves == 0 {
                     return match this.moves(board.passed()) {
                         0 => board.final_score(Self::SIZE),
-                        moves => -this.near::<N, SHARED>(board.passed(), -pivot, moves),
+                        moves => -this.near::<N, SHARED>(
+                            board.passed(),
+                            -pivot,
+                            Insight { moves, stable },
+                        ),
                     };
                 }
                 let empties = Self::empties(board);
-                if let Some(upper) = this.stability_cutoff(board, pivot, empties) {
-                    return upper;
-                }
                 let key = Self::key(board);
                 let known =
                     if SHARED { this.tables.proofs.get(&key) } else { this.cache.get(&key) };
@@ -64,6 +82,12 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 let nodes_before = this.nodes;
                 let mut children = Children::<N>::new();
                 this.kernel.expand(board, moves, Self::SIZE, &mut children);
+                if Self::may_have_stable_move(board, pivot)
+                    && let Some(lower) =
+                        this.stable_move((board, pivot), &mut children, stable, STABLE_STEPS)
+                {
+                    return lower;
+                }
                 let mut queue = Queue::<N>::new();
                 this.order_near::<N, SHARED>(
                     board,
@@ -73,13 +97,15 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 );
                 let (mut best, mut cutoff) = (NO_SCORE, None);
                 for i in queue {
-                    let (child, replies) = (children.board(i), children.replies(i));
+                    let child = children.board(i);
+                    let insight =
+                        Insight { moves: children.replies(i), stable: stable | children.stable(i) };
                     let value = if N > 8 {
-                        -this.prove_small(child, -pivot, replies, empties - 1)
+                        -this.small(child, -pivot, insight, empties - 1)
                     } else if empties - 1 > UNSORTED_MAX {
-                        -this.near::<8, false>(child, -pivot, replies)
+                        -this.near::<8, false>(child, -pivot, insight)
                     } else {
-                        -this.five(child, -pivot, replies)
+                        -this.five(child, -pivot, insight)
                     };
                     best = best.max(value);
                     if value > pivot {
@@ -132,7 +158,8 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             if empties > UNSORTED_MAX + 1 && empties <= TABLE_MIN {
                 self.cache.prefetch(self.kernel, &Self::key(children.board(i)));
             }
-            let mut cost = terms.cost(Self::SIZE, square, odd, children.replies(i));
+            let mut cost = terms.cost(Self::SIZE, square, odd, children.replies(i))
+                - STABLE_GAIN * children.stable(i).count_ones() as i32;
             if let Some(patterns) = &patterns {
                 let after = corners.after(
                     self.kernel,

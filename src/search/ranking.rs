@@ -23,13 +23,13 @@ const LOG_REPLIES: [i32; 40] = [
 // Costs are in the units of `LOG_REPLIES`, and margins in discs above the pivot.
 
 /// The cost of each square where the opponent may come to have a move.
-const FRONTIER_COST: i32 = 16;
+const FRONTIER_COST: i32 = 26;
 /// The margin beyond which a move is all but sure to pass.
 const AMPLE_MARGIN: i32 = 10;
 /// What a disc of margin takes off the cost: by the static value, by a search, and beyond ample.
 const STATIC_GAIN: i32 = 16;
 const SEARCHED_GAIN: i32 = 22;
-const SURPLUS_GAIN: i32 = 15;
+const SURPLUS_GAIN: i32 = 11;
 
 /// The reach beyond which moves are searched, one ply deeper for each `REACH_PER_PLY` sixteenths.
 const STATIC_REACH: i32 = 10;

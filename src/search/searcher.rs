@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     game::{Board, Size},
-    kernel::{Kernel, stable_discs},
+    kernel::Kernel,
 };
 
 /// The search was told to stop, or a part of it that holds this node was called off. It has no result.
@@ -88,19 +88,6 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
     #[inline(always)]
     pub fn moves(&self, board: Board) -> u64 {
         self.kernel.moves(board, Self::SIZE)
-    }
-
-    /// An upper bound below `pivot`, if the opponent's stable discs give one.
-    #[inline(always)]
-    pub fn stability_cutoff(&self, board: Board, pivot: i32, empties: u32) -> Option<i32> {
-        // Counting is wasted unless the opponent has discs to spare, and more of them further out.
-        let if_all_stable = Self::SQUARES - 2 * board.opponent.count_ones() as i32;
-        if if_all_stable + 4 + 2 * empties as i32 > pivot {
-            return None;
-        }
-        let stable = stable_discs(self.kernel, board, Self::SIZE);
-        let upper = Self::SQUARES - 2 * stable.count_ones() as i32;
-        (upper < pivot).then_some(upper)
     }
 
     /// Fails if there is no point in going on.
