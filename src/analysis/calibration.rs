@@ -15,10 +15,9 @@ struct Fit {
 
 const STEP: f64 = 6.0;
 
-const EIGHT: Fit = Fit {
-    lean: &[0.3, 0.9, 1.45, 2.05, 2.0, 1.85, 1.5, 1.1, 0.85, 0.55, 0.4],
-    error: &[6.0, 6.0, 8.1, 8.5, 7.3, 6.3, 5.3, 4.4, 3.5, 2.8, 2.2],
-};
+/// Training has balanced these weights, and the lean that is left is within the noise of measuring it.
+const EIGHT: Fit =
+    Fit { lean: &[0.0], error: &[6.0, 6.0, 8.1, 8.5, 7.3, 6.3, 5.3, 4.4, 3.5, 2.8, 2.2] };
 
 /// 4x4 has no weights of its own.
 const SIX: Fit =

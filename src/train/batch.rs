@@ -14,8 +14,8 @@ use rayon::prelude::*;
 
 use super::{Recipe, TrainError};
 use crate::{
-    eval::Weights,
-    game::{Board, Color, Position},
+    eval::{Eval, Weights},
+    game::{Board, Color, Goal, Position},
     kernel::Pages,
     search::{Control, ShallowEval, Solver, SolverOptions},
 };
@@ -42,9 +42,19 @@ impl Batch<'_> {
 
     /// A one-thread solver with the weights so far.
     pub fn solver(&self, hash_bytes: u64) -> Result<Solver, TrainError> {
-        let options =
-            SolverOptions { threads: NonZeroUsize::MIN, hash_bytes, ..Default::default() };
-        Ok(Solver::new(&options)?.with_weights(Arc::clone(self.weights)))
+        Ok(Self::built_in_solver(hash_bytes)?.with_weights(Arc::clone(self.weights)))
+    }
+
+    /// A one-thread solver with the built-in weights.
+    pub fn built_in_solver(hash_bytes: u64) -> Result<Solver, TrainError> {
+        let threads = NonZeroUsize::MIN;
+        Ok(Solver::new(&SolverOptions { threads, hash_bytes, ..Default::default() })?)
+    }
+
+    /// The value of `board`, as `solver` proves it.
+    pub fn exact(&self, solver: &mut Solver, board: Board) -> Eval {
+        let solution = solver.solve(&self.position(board), Goal::EXACT, &Control::default());
+        Eval::from_discs(solution.bounds.lower().discs())
     }
 
     /// The random numbers for one `piece` of one `purpose` of this stage.

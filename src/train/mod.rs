@@ -15,6 +15,7 @@ mod folding;
 mod least_squares;
 mod ordering;
 mod ordering_samples;
+mod proofs;
 #[cfg(test)]
 mod tests;
 mod values;

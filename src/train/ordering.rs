@@ -9,10 +9,11 @@ use super::{
     Batch, Fit, TrainError,
     folding::Folding,
     ordering_samples::{CutNode, Trial, cut_nodes},
+    proofs,
     walk::Pool,
 };
 use crate::{
-    eval::{FeatureMap, OrderingTerms, PATTERN_ORDERING_MIN, Weights},
+    eval::{FeatureMap, ORDERING_MAX, OrderingTerms, PATTERN_ORDERING_MIN, Weights},
     game::{Board, Size, Symmetry},
     kernel::Portable,
 };
@@ -27,7 +28,10 @@ const RATE: f32 = 0.012;
 
 pub(super) fn fit(batch: &Batch, weights: &mut Weights) -> Result<Fit, TrainError> {
     let roots = batch.recipe.samples / 240 + 8;
-    let (pool, held_pool) = Pool::pair(batch, 40 * roots)?;
+    let (mut pool, mut held_pool) = Pool::pair(batch, 40 * roots)?;
+    pool.proofs = proofs::lines(batch, "proofs", &pool, ORDERING_MAX, roots / 2)?;
+    held_pool.proofs =
+        proofs::lines(batch, "held proofs", &held_pool, ORDERING_MAX, roots / 60 + 2)?;
     let make = |purpose, pool, roots| {
         batch.make(purpose, roots, 100, |rng, roots| cut_nodes(batch, pool, rng, roots))
     };

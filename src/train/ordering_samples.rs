@@ -97,6 +97,10 @@ impl Sampler {
             let is_cutoff = solution.bounds.upper().discs() <= -threshold;
             Some(Trial { square: square.index(), is_cutoff, nodes: solution.nodes.max(1) as f32 })
         });
-        self.found.push(CutNode { board: position.board(), trials: trials.collect() });
+        let trials = Vec::from_iter(trials);
+        // A move that passes the pivot by its stable discs is found whatever the order.
+        if !trials.iter().any(|trial| trial.is_cutoff && trial.nodes == 1.0) {
+            self.found.push(CutNode { board: position.board(), trials });
+        }
     }
 }

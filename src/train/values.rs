@@ -4,16 +4,19 @@ use std::ops::RangeInclusive;
 
 use rand::{Rng, seq::SliceRandom};
 
-use super::{Batch, Fit, TrainError, folding::Folding, walk::Pool};
+use super::{Batch, Fit, TrainError, folding::Folding, proofs, walk::Pool};
 use crate::{
     eval::{Eval, FeatureMap, GROUPS, PHASE_SPAN, ValueTerms, Weights},
-    game::{Board, Goal},
+    game::Board,
     kernel::Portable,
-    search::{Control, ShallowEval},
+    search::ShallowEval,
 };
 
-/// The most empties that are labelled by solving. Beyond, a search into the phase before does it.
-pub(super) const EXACT_MAX: u32 = 10;
+/// The most empties that are labelled by solving. Beyond, searches into the phase before do it.
+const EXACT_MAX: u32 = 12;
+
+/// The samples for each path down a proof.
+const SAMPLES_PER_PROOF: usize = 120;
 
 /// Passes of stochastic gradient descent. Few, at a small rate that falls to zero, so that the
 /// weights of rare contents stay near those of the phase before.
@@ -36,7 +39,10 @@ pub(super) fn fit(batch: &Batch, phase: usize, weights: &mut Weights) -> Result<
         33..=40 => batch.recipe.samples / 4,
         _ => batch.recipe.samples / 10,
     };
-    let (pool, held_pool) = Pool::pair(batch, count)?;
+    let (mut pool, mut held_pool) = Pool::pair(batch, count)?;
+    let lines = count / SAMPLES_PER_PROOF;
+    pool.proofs = proofs::lines(batch, "proofs", &pool, first, lines)?;
+    held_pool.proofs = proofs::lines(batch, "held proofs", &held_pool, first, lines / 20)?;
     let held = label(batch, "held samples", &held_pool, &span, count / 50 + 1)?;
     let mut samples = label(batch, "samples", &pool, &span, count)?;
 
@@ -70,16 +76,19 @@ fn label(
     count: usize,
 ) -> Result<Vec<Sample>, TrainError> {
     batch.make(purpose, count, 5000, |rng, count| {
-        let (mut solver, shallow_eval, control) =
-            (batch.solver(1 << 16)?, batch.shallow_eval(), Control::default());
+        let (mut solver, shallow_eval) = (batch.solver(1 << 18)?, batch.shallow_eval());
         let sample = |_| {
             let empties = rng.random_range(span.clone());
             let board = pool.sample(rng, empties);
             let label = if empties <= EXACT_MAX {
-                let solution = solver.solve(&batch.position(board), Goal::EXACT, &control);
-                Eval::from_discs(solution.bounds.lower().discs())
+                batch.exact(&mut solver, board)
             } else {
-                shallow_eval.value(board, PHASE_SPAN)
+                // Searches of even and of odd depth lean in opposite directions. Both must end in
+                // a phase that has been fitted.
+                let depth = (empties + 1 - span.start()).max(PHASE_SPAN - 1);
+                Eval(
+                    (shallow_eval.value(board, depth) + shallow_eval.value(board, depth + 1)).0 / 2,
+                )
             };
             Sample { board, label }
         };

@@ -17,6 +17,8 @@ use crate::{
 pub(super) struct Pool<'a> {
     recorded: &'a [Line],
     played: Vec<Line>,
+    /// Paths down sampled proofs, if any.
+    pub proofs: Vec<Line>,
     player: Player<'a>,
 }
 
@@ -40,7 +42,7 @@ impl<'a> Pool<'a> {
         let played = batch.make(purpose, games.max(50), 1000, |rng, count| {
             Ok((0..count).map(|_| player.game(rng)).collect())
         })?;
-        Ok(Self { recorded, played, player })
+        Ok(Self { recorded, played, proofs: Vec::new(), player })
     }
 
     /// An unfinished position with `empties`, from 1 to those of the start.
@@ -61,7 +63,9 @@ impl<'a> Pool<'a> {
     pub fn walk(&self, rng: &mut Pcg64, empties: u32, length: u32) -> Option<Board> {
         let size = self.player.size;
         let left = |board: Board| board.empty(size).count_ones();
-        let lines = if !self.recorded.is_empty() && rng.random_ratio(3, 4) {
+        let lines = if !self.proofs.is_empty() && rng.random_ratio(2, 5) {
+            &self.proofs
+        } else if !self.recorded.is_empty() && rng.random_ratio(3, 4) {
             self.recorded
         } else {
             &self.played

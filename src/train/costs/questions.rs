@@ -2,26 +2,24 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use rand::{
-    Rng,
-    seq::{IndexedRandom, SliceRandom},
-};
+use rand::{Rng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
 use crate::{
     eval::CostModel,
-    forecast::{Particle, resample},
-    game::{Board, Position},
+    forecast::resample,
+    game::Board,
     kernel::Pages,
     search::Control,
-    train::{Batch, TrainError, walk::Pool},
+    train::{
+        Batch, TrainError,
+        proofs::{LOOKAHEAD, cost_power, root},
+        walk::Pool,
+    },
 };
 
 /// The questions that are followed at each ply of one proof.
 const WIDTH: usize = 6;
-
-/// The lookahead behind each sampled choice, in nodes.
-const LOOKAHEAD: u64 = 400;
 
 /// The planner looks below the moves that it does not choose, too. So each of the first few is
 /// followed with at least this share of its position's weight.
@@ -36,10 +34,6 @@ const CHEAP: f64 = 5000.0;
 /// would crowd out the rest. So an even chance loses this share of its weight at each ply.
 const DOUBT_DISCOUNT: f64 = 0.65;
 
-/// A proof is sampled in proportion to one of these powers of the cost. Time goes into the dear
-/// questions, but the planner must know the cheap ones well to steer towards them.
-const COST_POWERS: [f64; 4] = [1.0, 0.8, 0.5, 0.2];
-
 /// `count` boards with `empties` and a legal move, each with a pivot, in no order.
 pub(super) fn sample(
     batch: &Batch,
@@ -53,7 +47,7 @@ pub(super) fn sample(
     let (mut questions, control) = (Vec::new(), Control::default());
     while questions.len() < count {
         let mut ply = Vec::from_iter(root(batch, pool, *empties.start(), rng));
-        let power = *COST_POWERS.choose(rng).expect("there are some");
+        let power = cost_power(rng);
         while !ply.is_empty() {
             let mut next = Vec::new();
             for parent in &ply {
@@ -87,34 +81,4 @@ pub(super) fn sample(
     questions.shuffle(rng);
     questions.truncate(count);
     Ok(questions)
-}
-
-/// The top of a proof with more than `empties`: the start, an opening after some blunders, or a
-/// close position of the middle game.
-fn root(batch: &Batch, pool: &Pool, empties: u32, rng: &mut Pcg64) -> Option<Particle> {
-    let start = Position::start(batch.recipe.size);
-    let (most, squares) = (start.empties(), i32::from(start.size().squares()));
-    let kind = rng.random_range(0..10);
-    let (at, walk) = match kind {
-        0 => (most, 0),
-        1..=5 => {
-            (rng.random_range(most * 2 / 3..=most - 6).max(empties + 4), rng.random_range(0..=10))
-        }
-        _ => (empties + rng.random_range(2..=14), rng.random_range(0..=3)),
-    };
-    let board = pool.walk(rng, at.min(most), walk)?;
-    let value = batch.shallow_eval().value(board, 2).even_discs();
-    let threshold = match kind {
-        0..=4 => 2 * rng.random_range(0..=1),
-        5 | 6 => value + 2 * rng.random_range(-16..=16),
-        _ => value + 2 * rng.random_range(-2..=3),
-    };
-    let threshold = threshold.clamp(2 - squares, squares);
-    Some(Particle {
-        position: batch.position(board),
-        threshold,
-        holds: None,
-        weight: 1.0,
-        nodes: 1.0,
-    })
 }
