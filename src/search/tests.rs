@@ -271,9 +271,9 @@ fn one_thread_always_searches_the_same_nodes() {
         let positions = naive::positions(37, 18..=20).take(6);
         counts.push(positions.map(|at| solve(&mut solver, &at, Goal::EXACT).nodes).sum::<u64>());
         expected.push(if solver.kernel() == KernelChoice::Avx512 {
-            33_012_093
+            24_340_447
         } else {
-            37_833_862
+            28_002_108
         });
     }
     assert_eq!(counts, expected);
