@@ -140,6 +140,27 @@ fn the_cheap_entries_of_a_long_list_come_first_through_a_small_window() {
 }
 
 #[test]
+fn of_two_entries_whose_scouts_cost_the_same_the_cheaper_is_scouted_first() {
+    let predicted = |position| {
+        let mut rig = Rig::new(1e6);
+        let job = rig.submit(0, [exact(position)]);
+        rig.job(job).nodes_left as f64
+    };
+    let costing = |nodes: std::ops::Range<f64>| {
+        games(1, 30).take(1000).find(|&position| nodes.contains(&predicted(position))).unwrap()
+    };
+    let (dear, cheap) = (costing(1.2e9..2e9), costing(1.5e8..3e8));
+    for positions in [[dear, cheap], [cheap, dear]] {
+        let mut rig = Rig::new(1e6);
+        let budget = Budget { order: Order::Cheapest.into(), ..Budget::default() };
+        rig.submit_within(0, budget, positions.map(exact));
+        let first = rig.exchange(1, &[], Vec::new()).units[0];
+        assert!(first.scout_nodes > 0);
+        assert_eq!(first.claim.position.canonical().0, cheap.canonical().0);
+    }
+}
+
+#[test]
 fn an_entry_that_turns_out_dear_yields_to_the_next() {
     let mut rig = Rig::new(1e6);
     let budget = Budget { order: Order::Cheapest.into(), ..Budget::default() };

@@ -104,15 +104,14 @@ impl EntryTask {
     /// Sets its price to the predicted rest of its proof. A claim that is due for a scout gets the
     /// benefit of the doubt, so the front-runners are scouted before any is proved.
     pub fn reprice(&mut self, graph: &Graph, leases: &LeaseTable) {
-        let price = |step: &PlanStep| {
-            let left = graph.standing(step, leases).left;
-            let hint = &graph.nodes[&step.aim.node].info.hint;
-            let scout = graph.planner.sizing.pricing(step.cost, step.chance, hint);
-            scout.map_or(left, |scout| left.min((left / LUCK).max(scout as f64 * SCOUT_RETURN)))
-        };
         // Entries are priced at different times, and the correction would favour some of those.
         let factor = graph.planner.model.cost_factor(self.entry.problem.position.size());
-        self.price =
-            self.steps.iter().map(price).sum::<f64>() / factor + self.nodes() as f64 * SUSPICION;
+        let price = |step: &PlanStep| {
+            let left = graph.standing(step, leases).left / factor;
+            let hint = &graph.nodes[&step.aim.node].info.hint;
+            let scout = graph.planner.sizing.pricing(step.cost, step.chance, hint);
+            scout.map_or(left, |scout| left.min(left / LUCK + scout as f64 * SCOUT_RETURN))
+        };
+        self.price = self.steps.iter().map(price).sum::<f64>() + self.nodes() as f64 * SUSPICION;
     }
 }
