@@ -45,13 +45,8 @@ pub(in crate::cli) struct Args {
     #[arg(default_value = "30s")]
     lease: Duration,
 
-    /// How long a full-sized unit should take its worker, at that worker's own speed
-    #[arg(long, value_name = "DURATION", env = "OUTFLANK_UNIT_TIME", value_parser = parse_unit_time)]
-    #[arg(default_value = "30s")]
-    unit_time: Duration,
-
     #[command(flatten)]
-    audit: AuditArgs,
+    units: UnitArgs,
 
     #[command(flatten)]
     http: HttpArgs,
@@ -60,17 +55,29 @@ pub(in crate::cli) struct Args {
     access: ServerArgs,
 }
 
-/// The flag of each command that takes results from workers.
+/// The flags of each command that gives units to workers.
 #[derive(clap::Args)]
-pub(super) struct AuditArgs {
+pub(super) struct UnitArgs {
+    /// How long a full-sized unit should take its worker, at that worker's own speed
+    #[arg(long, value_name = "DURATION", env = "OUTFLANK_UNIT_TIME", value_parser = parse_unit_time)]
+    #[arg(default_value = "30s")]
+    unit_time: Duration,
+
     /// The share of results, from 0 to 1, that a worker of another name must confirm
     ///
     /// Above 0, a result is always audited unless its worker has passed audits of ten times its
     /// size. A disagreement goes to a third worker, and the one that is outvoted is barred and
     /// revoked. Only 1 catches a rare lie.
-    #[arg(long = "audit", value_name = "FRACTION", env = "OUTFLANK_AUDIT", value_parser = parse_share)]
+    #[arg(long, value_name = "FRACTION", env = "OUTFLANK_AUDIT", value_parser = parse_share)]
     #[arg(default_value = "0")]
-    pub share: f64,
+    pub audit: f64,
+}
+
+impl UnitArgs {
+    pub fn apply(&self, coordinator: &mut Server) {
+        coordinator.config.audit = self.audit;
+        coordinator.config.scheduler.unit_time = Some(self.unit_time);
+    }
 }
 
 fn parse_lease(text: &str) -> Result<Duration, &'static str> {
@@ -95,8 +102,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let listener = GrpcListener::open(&args.listen, access.clone())?;
     let site = args.http.bind(&access)?;
     let mut coordinator = Server::new(Store::open(&args.database.db)?, Role::Service, args.lease);
-    coordinator.config.audit = args.audit.share;
-    coordinator.config.scheduler.unit_time = Some(args.unit_time);
+    args.units.apply(&mut coordinator);
     if let Some(path) = &args.address_file {
         replace_file(path, |mut file| writeln!(file, "{}", listener.socket()))
             .with_context(|| format!("cannot write {}", path.display()))?;

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::{
     access::ServerArgs,
     batch::{Batch, JobBudgetArgs},
-    coordinator::AuditArgs,
+    coordinator::UnitArgs,
     database::DatabaseArgs,
     http::{self, HttpArgs},
     runtime,
@@ -61,7 +61,7 @@ pub(in crate::cli) struct Args {
     listen: Option<Address>,
 
     #[command(flatten)]
-    audit: AuditArgs,
+    units: UnitArgs,
 
     #[command(flatten)]
     output: RecordArgs,
@@ -96,7 +96,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     if workers == 0 && args.listen.is_none() {
         bail!(UsageError("--workers 0 needs --listen, so that other workers can join".to_owned()));
     }
-    if args.audit.share > 0.0 && workers < 2 && args.listen.is_none() {
+    if args.units.audit > 0.0 && workers < 2 && args.listen.is_none() {
         bail!(UsageError("--audit needs a second worker: give --workers 2 or --listen".to_owned()));
     }
     let options = args.solver.options(NonZeroUsize::new(workers).unwrap_or(NonZeroUsize::MIN))?;
@@ -119,7 +119,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         tracing::info!("resuming after {} units and {so_far} nodes", output::count(units));
     }
     let mut coordinator = Server::new(store, Role::Embedded, Server::LEASE);
-    coordinator.config.audit = args.audit.share;
+    args.units.apply(&mut coordinator);
     if let Some(listener) = &public {
         tracing::info!("listening on {}", listener.socket());
     }
