@@ -134,6 +134,11 @@ impl ActiveJob {
         priced as f64 + mean * (self.record.entries - self.next) as f64
     }
 
+    /// The same for `entry`, which is in the window.
+    pub fn nodes_left_of(&self, entry: u64) -> f64 {
+        self.tasks[&entry].standing.left
+    }
+
     /// Notes that a worker has taken `unit` for `entry`.
     pub fn start(&mut self, entry: u64, unit: &Unit, now: Duration) {
         self.tasks.entry(entry).and_modify(|task| _ = task.started.get_or_insert(now));

@@ -186,7 +186,11 @@ impl Scheduler {
                 let (threads, speed) = self.leases.capacity(session);
                 sizing.sizes.for_worker(threads, speed, time)
             });
-            let targets = Sizing { sizes, ..sizing }.targets(spent, job.nodes_left());
+            let (own, rival) = (Sizing { sizes, ..sizing }, job.rival_price(entry));
+            let mut targets = own.targets(spent, job.nodes_left());
+            if rival.is_some() {
+                targets = own.for_competitor(targets, job.nodes_left_of(entry));
+            }
             // A claim that the budget cannot finish is split, so that its parts are kept.
             let allowances = [job.allowance(), job.allowance_of(entry)].into_iter().flatten();
             let left =
@@ -200,7 +204,7 @@ impl Scheduler {
             };
             match self.graph.descend(txn, &self.leases, roots, &errand) {
                 Ok(Some(mut leaf)) => {
-                    if let Some(price) = job.rival_price(entry) {
+                    if let Some(price) = rival {
                         leaf.limits = leaf.limits.within(sizing.patience(leaf.cost, price));
                     }
                     for allowance in allowances {

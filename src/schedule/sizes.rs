@@ -21,6 +21,9 @@ const OVERRUN_FACTOR: f64 = 4.0;
 /// Where entries compete by cost, a unit is stopped at this many times its own predicted cost, or
 /// the price of the next entry if that is more.
 const YIELD_FACTOR: f64 = 3.0;
+/// There, an entry whose outcome is clear is cut into about this many units, though none whose target
+/// is under this many times the smallest. Its price is then kept up to date, and little is lost if it yields.
+const UNITS_PER_ENTRY: f64 = 16.0;
 /// The largest target stays within these, whatever speed a worker reports.
 const LEAST_NODES: f64 = 1e3;
 const MOST_NODES: f64 = 1e16;
@@ -159,6 +162,12 @@ impl Sizing {
         Targets { sure, speculative: (sure / SPECULATIVE_SHRINKAGE).max(least), clear }
     }
 
+    /// The `targets` of a job whose entries compete by cost, for one with `nodes_left` to go.
+    pub fn for_competitor(self, targets: Targets, nodes_left: f64) -> Targets {
+        let least = (self.sizes.smallest * UNITS_PER_ENTRY).max(self.least_target());
+        Targets { clear: targets.clear.min((nodes_left / UNITS_PER_ENTRY).max(least)), ..targets }
+    }
+
     /// The target for the parts of a split position. Even the start of 6x6 takes only seconds, so
     /// on small boards the parts are of the least size, and its certificate has hundreds of leaves.
     pub fn for_parts(self, target: f64, size: Size) -> f64 {
@@ -248,6 +257,15 @@ mod tests {
             assert_eq!(Sizing { sizes, workers: 100 }.targets(0.0, 1e18).sure / speed, 30.0);
             assert_eq!(sizes.smallest, 2e6 * f64::from(threads));
         }
+    }
+
+    #[test]
+    fn a_clear_entry_that_competes_by_cost_is_cut_by_its_own_size_and_not_its_jobs() {
+        let sizing = Sizing { sizes: UnitSizes::default(), workers: 2 };
+        let of_job = sizing.targets(0.0, 1e16);
+        let targets = [1e6, 1.6e9, 1e13].map(|nodes| sizing.for_competitor(of_job, nodes));
+        assert_eq!(targets.map(|it| it.clear), [3.2e7, 1e8, 1e9]);
+        assert!(targets.iter().all(|it| it.sure == of_job.sure));
     }
 
     #[test]

@@ -69,6 +69,17 @@ fn a_proof_resumes_after_kills_and_a_signal() {
 }
 
 #[test]
+fn shorter_units_give_the_same_value_from_more_stored_positions() {
+    let site = Site::new();
+    let stored = |time: &str| {
+        let proved = site.record(&format!("prove {} --unit-time {time} --db {time}.db", game(18)));
+        assert_eq!(proved["value"], 0);
+        site.record(&format!("db stats --db {time}.db"))["positions"].as_u64().unwrap()
+    };
+    assert!(stored("1ms") > stored("30s"));
+}
+
+#[test]
 fn it_leaves_the_unfinished_job_of_another_run_to_a_coordinator() {
     let site = Site::new();
     let abandoned = site.start(&format!("prove {} --workers 0 --listen 127.0.0.1:0", game(12)));
