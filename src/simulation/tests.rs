@@ -33,11 +33,11 @@ fn through_faults_answers_are_right_and_nothing_acknowledged_is_lost() {
 }
 
 /// In the first two, claims on one position take up each other's moves in turn. In the next three, a
-/// faulty worker's first report arrives after its revocation, or never. In the last, its vote
+/// faulty worker's first report arrives after its revocation, or never. In the last two, its vote
 /// outlives the run that asked for it.
 #[test]
 fn rare_turns_of_events_end_well() {
-    for seed in [668, 1427, 997, 3700, 91755, 84307] {
+    for seed in [668, 1427, 997, 3700, 91755, 84307, 17201] {
         with_faults(seed).unwrap_or_else(|failure| panic!("seed {seed}: {failure}"));
     }
 }

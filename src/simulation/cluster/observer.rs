@@ -30,7 +30,7 @@ pub(super) struct Observer<'a> {
     facts: Vec<Proof>,
     /// The positions that the operator has revoked. These and the next three are canonical.
     excused: BTreeSet<Position>,
-    /// The positions of votes that reached a run without audits, which may take them for results.
+    /// The positions of all proofs in votes that reached a run without audits, which may believe them.
     stray_votes: BTreeSet<Position>,
     /// As of the last commit: the open audits, the disputes, and whether a sweep was under way.
     pending: BTreeSet<Position>,
@@ -106,14 +106,15 @@ impl<'a> Observer<'a> {
             for report in &call.reports {
                 let is_audited = |it: &Position| earlier.contains(&it.canonical().0);
                 if self.has_audits && report.unit.proof_nodes >= CHECK_NODES {
-                    let position = report.unit.claim.position.canonical().0;
-                    self.stray_votes.extend((audit == 0.0).then_some(position));
+                    let strays = report.proofs.iter().filter(|_| audit == 0.0);
+                    self.stray_votes.extend(strays.map(|it| it.position().canonical().0));
                 } else if self.workers.contains_key(&call.worker.name) {
                     let is_unseen = |it: &&Proof| !self.lies.contains(it.position());
                     let mut lies = Vec::from_iter(report.proofs.iter().filter(is_unseen));
                     lies.retain(|lie| !contains(lie.bounds(), world.value(lie.position())));
                     self.lies.extend(lies.iter().map(|lie| lie.position()));
                     lies.retain(|lie| audit > 0.0 && !is_audited(lie.position()));
+                    lies.retain(|lie| !self.stray_votes.contains(&lie.position().canonical().0));
                     self.follow_lies(txn, &call.worker.name, &lies, is_calm)?;
                 } else if is_calm && !is_audited(&report.unit.claim.position) {
                     self.require_kept(txn, report, audit)?;
@@ -182,9 +183,7 @@ impl<'a> Observer<'a> {
             {
                 (history.lucky_lies, largest_believed) =
                     (history.lucky_lies + 1, largest_believed.max(empties));
-                if history.issued < 10 << empties
-                    && !self.stray_votes.contains(&position.canonical().0)
-                {
+                if history.issued < 10 << empties {
                     return Err(Violation::Unearned(worker.to_owned(), *position));
                 }
             } else if !is_fact(txn, lie)? {
