@@ -21,9 +21,11 @@ const OVERRUN_FACTOR: f64 = 4.0;
 /// Where entries compete by cost, a unit is stopped at this many times its own predicted cost, or
 /// the price of the next entry if that is more.
 const YIELD_FACTOR: f64 = 3.0;
-/// There, an entry whose outcome is clear is cut into about this many units, though none whose target
-/// is under this many times the smallest. Its price is then kept up to date, and little is lost if it yields.
+/// There, an entry whose outcome is clear is cut into about this many units. Its price is then kept
+/// up to date, and little is lost if it yields.
 const UNITS_PER_ENTRY: f64 = 16.0;
+/// That takes no target below this many times the smallest, which is about a second of search.
+const LEAST_CUT: f64 = 16.0;
 /// The largest target stays within these, whatever speed a worker reports.
 const LEAST_NODES: f64 = 1e3;
 const MOST_NODES: f64 = 1e16;
@@ -164,7 +166,7 @@ impl Sizing {
 
     /// The `targets` of a job whose entries compete by cost, for one with `nodes_left` to go.
     pub fn for_competitor(self, targets: Targets, nodes_left: f64) -> Targets {
-        let least = (self.sizes.smallest * UNITS_PER_ENTRY).max(self.least_target());
+        let least = (self.sizes.smallest * LEAST_CUT).max(self.least_target());
         Targets { clear: targets.clear.min((nodes_left / UNITS_PER_ENTRY).max(least)), ..targets }
     }
 
