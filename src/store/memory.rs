@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Bound};
 
 use super::{
     StoreError, Table, Tables, Transaction, Writes,
-    fact::{Fact, Record},
+    facts::fact::{Fact, Record},
     transaction::Rows,
 };
 use crate::game::Position;

@@ -7,74 +7,48 @@
 //!
 //! Nothing here searches, and nothing decides what to prove next.
 
-mod answer;
-mod assignment;
-mod ban;
-mod book;
-mod bulk;
-mod check;
-mod copy;
-mod cost;
-mod descriptors;
-mod directory;
-mod dispute;
+mod books;
+mod engine;
 mod error;
-mod evidence;
-mod fact;
-mod files;
-mod framing;
-mod hint;
-mod host;
-mod import;
-mod import_files;
-mod integrity;
-mod job;
-mod key;
-mod learn;
+mod facts;
+mod hints;
+mod inspect;
+mod jobs;
 mod memory;
-mod merge;
-mod pack;
-mod packed;
-mod parcel;
-mod parents;
-mod pending;
-mod proof;
-mod pruning;
 mod repair;
-mod revoke;
-mod rocks;
-mod sorter;
-mod source;
-mod stats;
-mod sweep;
 #[cfg(test)]
 mod tests;
 mod transaction;
-mod tuning;
-mod watermark;
-mod withdraw;
+mod transfer;
+mod trust;
 
-pub(crate) use answer::{Claim, Problem};
-pub(crate) use assignment::Assignment;
-pub(crate) use ban::Suspect;
-pub(crate) use book::{BookInfo, BookKind, GamesDraft, ScoresDraft, StoredScore, past_pass};
-pub(crate) use copy::{Chunk, Draft};
-pub(crate) use cost::RunId;
-pub(crate) use descriptors::Share;
-pub(crate) use directory::RECORD_FORMAT;
-pub(crate) use dispute::Dispute;
+pub(crate) use books::{BookInfo, BookKind, GamesDraft, ScoresDraft, StoredScore, past_pass};
+pub(crate) use engine::{descriptors::Share, directory::RECORD_FORMAT, rocks::Store};
 pub(crate) use error::StoreError;
-pub(crate) use hint::{Hint, Prediction};
-pub(crate) use import::{Import, Intake, Place};
-pub(crate) use import_files::{ImportEvent, Imported};
-pub(crate) use job::{Budget, Effort, Entry, Job, JobId, JobState, Order, Submission};
+pub(crate) use facts::{
+    answer::{Claim, Problem},
+    proof::Proof,
+};
+pub(crate) use hints::hint::{Hint, Prediction};
+pub(crate) use inspect::stats::{Contribution, Kinds, Layer, Stats};
+pub(crate) use jobs::{
+    assignment::Assignment,
+    cost::RunId,
+    job::{Budget, Effort, Entry, Job, JobId, JobState, Order, Submission},
+};
 pub(crate) use memory::MemoryTables;
-pub(crate) use parcel::{Merged, Parcel};
-pub(crate) use pending::PendingResult;
-pub(crate) use proof::Proof;
-pub(crate) use revoke::{Revocation, Revoked};
-pub(crate) use rocks::Store;
-pub(crate) use source::{Source, SourceId};
-pub(crate) use stats::{Contribution, Kinds, Layer, Stats};
-pub(crate) use sweep::Sweep;
 pub(crate) use transaction::{Table, Tables, Transaction, Writes};
+pub(crate) use transfer::{
+    copy::{Chunk, Draft},
+    import::{Import, Intake, Place},
+    import_files::{ImportEvent, Imported},
+    parcel::{Merged, Parcel},
+};
+pub(crate) use trust::{
+    ban::Suspect,
+    dispute::Dispute,
+    pending::PendingResult,
+    revoke::{Revocation, Revoked},
+    source::{Source, SourceId},
+    sweep::Sweep,
+};

@@ -7,10 +7,10 @@ use prost::Message;
 use super::counted;
 use crate::store::{
     JobId, JobState, Source, SourceId, Store, StoreError, Tables, Transaction,
-    evidence::Evidence,
-    job::{LAST_JOB, REQUEST_INDEX},
-    source::SOURCE_INDEX,
+    facts::evidence::Evidence,
+    jobs::job::{LAST_JOB, REQUEST_INDEX},
     transaction::Table,
+    trust::source::SOURCE_INDEX,
 };
 
 pub(super) fn mend(store: &Store, losses: &mut Vec<String>) -> Result<(), StoreError> {

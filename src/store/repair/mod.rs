@@ -12,7 +12,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{
-    Chunk, Draft, Store, StoreError, directory, evidence::Evidence, fact::Record, key::Key,
+    Chunk, Draft, Store, StoreError,
+    engine::directory,
+    facts::{evidence::Evidence, fact::Record, key::Key},
     transaction::Table,
 };
 
@@ -65,14 +67,14 @@ impl Store {
 
 fn is_well_formed(table: Table, key: &[u8], value: &[u8]) -> bool {
     match table {
-        Table::Facts => match super::packed::unpack(key, value) {
+        Table::Facts => match crate::store::engine::packed::unpack(key, value) {
             Some(facts) => facts.iter().all(|(key, value)| Record::parse(key, value).is_ok()),
             None => Key::decode(key)
                 .is_some_and(|key| value.is_empty() || Record::decode(&key, value).is_some()),
         },
-        Table::Costs => super::cost::is_cost(key, value),
+        Table::Costs => crate::store::jobs::cost::is_cost(key, value),
         Table::Evidence => Evidence::decode(key, value).is_ok(),
-        Table::Books => super::book::check(key, value).is_ok(),
+        Table::Books => crate::store::books::check(key, value).is_ok(),
         _ => true,
     }
 }

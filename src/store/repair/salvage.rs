@@ -6,13 +6,15 @@ use rocksdb::{DB, DBRecoveryMode};
 
 use super::is_well_formed;
 use crate::store::{
-    Store, StoreError, directory,
+    Store, StoreError,
+    engine::{
+        directory, files,
+        integrity::{self, Logs},
+        tuning::{families, reading_options, table_options},
+    },
     error::failure,
-    files,
-    integrity::{self, Logs},
-    key::Key,
+    facts::key::Key,
     transaction::{Table, Writes},
-    tuning::{families, reading_options, table_options},
 };
 
 /// A key that no record has. It makes a table file exist for a table that would have none.

@@ -3,7 +3,7 @@
 use std::{ffi::OsString, thread, time::Duration};
 
 use super::*;
-use crate::store::{integrity::Logs, watermark::Watermark};
+use crate::store::engine::{integrity::Logs, watermark::Watermark};
 
 type Files = BTreeMap<OsString, Vec<u8>>;
 

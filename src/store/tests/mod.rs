@@ -6,7 +6,12 @@ mod upkeep;
 
 use std::{collections::BTreeMap, fs, path::Path};
 
-use super::{transaction::Table, *};
+use super::{
+    engine::{integrity, rocks},
+    facts::key,
+    transaction::Table,
+    *,
+};
 use crate::game::{Bounds, Color, Goal, Move, Position, Score, Size, Symmetry, naive};
 
 fn bounds(lower: i32, upper: i32) -> Bounds {

@@ -1,7 +1,7 @@
 //! Packed facts read as loose ones do, whatever has been written over them.
 
 use super::*;
-use crate::store::{fact::Fact, key::Key};
+use crate::store::facts::{fact::Fact, key::Key};
 
 /// The table of facts as it should read.
 type Expected = BTreeMap<Vec<u8>, Vec<u8>>;

@@ -1,0 +1,4 @@
+//! Passes that read a whole database and change nothing.
+
+pub(super) mod check;
+pub(super) mod stats;

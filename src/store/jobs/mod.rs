@@ -1,0 +1,5 @@
+//! Jobs, the units that are out, and the search that has been spent.
+
+pub(super) mod assignment;
+pub(super) mod cost;
+pub(super) mod job;

@@ -1,0 +1,7 @@
+//! Records on their way in or out in bulk: imports, merges and backups.
+
+pub(super) mod copy;
+pub(super) mod import;
+pub(super) mod import_files;
+pub(super) mod merge;
+pub(super) mod parcel;

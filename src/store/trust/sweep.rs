@@ -1,0 +1,188 @@
+//! The pass over the database that follows a revocation, in steps between which others may write.
+//!
+//! It goes through the facts, then the evidence, then the jobs. Facts are in order of empties, so a
+//! position comes after its children. Whatever is derived meanwhile therefore either rests on facts
+//! that are clean already, or lies ahead of the sweep. A dispute needs only the pass over the jobs.
+
+use super::revoke::{RECHECKING, REVOKING};
+use crate::store::{
+    Entry, Job, JobId, JobState, Revocation, Revoked, SourceId, Store, StoreError, Suspect,
+    Transaction,
+    facts::{evidence::Evidence, fact::Record, parents::parent_by_pass},
+    transaction::Table,
+};
+
+/// The records that are read together.
+const PAGE: usize = 256;
+/// The effort of looking up a position's children, where reading a record in order takes 1.
+const LOOKUP_EFFORT: usize = 16;
+
+/// The effort behind each commit of a sweep for which no worker waits.
+const OFFLINE_EFFORT: usize = 1 << 18;
+
+/// A sweep and its place. The place is not stored, so after a crash the sweep begins again.
+#[derive(Default)]
+pub(crate) struct Sweep {
+    /// The sources that it is revoking, if any.
+    sources: Option<Vec<u64>>,
+    stage: Stage,
+    /// What it has changed so far.
+    pub revoked: Revoked,
+}
+
+#[derive(Default)]
+enum Stage {
+    #[default]
+    Idle,
+    /// At this key of the facts or of the evidence.
+    Records(Table, Vec<u8>),
+    /// At an entry of a job, to meet the rechecks that had been requested when this stage began.
+    Jobs { id: JobId, index: u64, requests: Option<u64> },
+}
+
+impl Sweep {
+    /// Does about `effort` of the work, if there is any. Returns the jobs that it has rewritten.
+    pub fn step(&mut self, txn: &mut Transaction, effort: usize) -> Result<Vec<JobId>, StoreError> {
+        let sources = txn.revoked_sources()?;
+        if sources != self.sources {
+            (self.sources, self.stage) = (sources, Stage::Records(Table::Facts, Vec::new()));
+        }
+        let (mut spent, mut rewritten) = (0, Vec::new());
+        while spent < effort {
+            self.stage = match std::mem::take(&mut self.stage) {
+                Stage::Idle if txn.needs_sweep()? => first_job(txn)?,
+                Stage::Idle => break,
+                Stage::Records(table, from) => {
+                    let (records, next) = txn.page(table, &[], &from, PAGE.min(effort))?;
+                    for (key, value) in records {
+                        spent += self.clean(txn, table, key, &value)?;
+                    }
+                    match (next, table) {
+                        (Some(next), _) => Stage::Records(table, next),
+                        (None, Table::Facts) => Stage::Records(Table::Evidence, Vec::new()),
+                        (None, _) => first_job(txn)?,
+                    }
+                }
+                Stage::Jobs { id, requests, .. } if id > txn.last_job()? => {
+                    if let Some(sources) = self.sources.take() {
+                        sources.into_iter().for_each(|it| txn.forget_units(SourceId::search(it)));
+                        txn.delete(Table::Meta, REVOKING.to_vec());
+                    }
+                    if txn.number(RECHECKING)? == requests {
+                        txn.delete(Table::Meta, RECHECKING.to_vec());
+                    }
+                    Stage::Idle
+                }
+                Stage::Jobs { id, index, requests } => {
+                    spent += LOOKUP_EFFORT;
+                    let job = txn.job(id)?;
+                    let is_last = job.as_ref().is_none_or(|job| index >= job.entries);
+                    if job.map_or(Ok(false), |job| self.recheck(txn, id, job, index))? {
+                        rewritten.push(id);
+                    }
+                    let (id, index) = if is_last { (id + 1, 0) } else { (id, index + 1) };
+                    Stage::Jobs { id, index, requests }
+                }
+            };
+        }
+        rewritten.dedup();
+        Ok(rewritten)
+    }
+
+    /// Rids one record of the revoked sources and of what rested on them. Returns the effort.
+    fn clean(
+        &mut self,
+        txn: &mut Transaction,
+        table: Table,
+        key: Vec<u8>,
+        value: &[u8],
+    ) -> Result<usize, StoreError> {
+        let revoked = self.sources.as_deref().unwrap_or_default();
+        if table == Table::Evidence {
+            if Evidence::decode(&key, value)?.1.source.is_among(revoked) {
+                txn.delete(table, key);
+            }
+            return Ok(1);
+        }
+        let (position, record) = Record::parse(&key, value)?;
+        if txn.remains(&position, record, revoked)?.is_none() {
+            return Ok(if record.fact.is_derived() { LOOKUP_EFFORT } else { 1 });
+        }
+        // A parent that passes has as many empties, so the sweep may have been there already.
+        for position in [position].into_iter().chain(parent_by_pass(&position)) {
+            self.revoked.positions += u64::from(txn.rebuild(&position, revoked)?);
+        }
+        Ok(2 * LOOKUP_EFFORT)
+    }
+
+    /// Opens the entry at `index` if it has lost its answer. After the last entry, gives a job that
+    /// has failed another try. Returns whether the job has changed.
+    fn recheck(
+        &mut self,
+        txn: &mut Transaction,
+        id: JobId,
+        mut job: Job,
+        index: u64,
+    ) -> Result<bool, StoreError> {
+        if index < job.entries {
+            let entry = txn.entry(id, index)?;
+            let keeps_answer = entry.effort.is_none()
+                || match txn.answer(&entry.problem) {
+                    Err(error) if error.is_contradiction() => false,
+                    answer => answer?.answers(entry.problem.question),
+                };
+            if keeps_answer {
+                return Ok(false);
+            }
+            txn.set_entry(id, index, &Entry { effort: None, ..entry });
+            job.answered = job.answered.saturating_sub(1);
+            job.first_open = job.first_open.min(index);
+        } else if job.state() != JobState::Failed {
+            return Ok(false);
+        }
+        if matches!(job.state(), JobState::Done | JobState::Failed) {
+            job.set_state(JobState::Running);
+            job.failure.clear();
+            self.revoked.jobs.extend((!self.revoked.jobs.contains(&id)).then_some(id));
+        }
+        txn.set_job(id, &job);
+        Ok(true)
+    }
+}
+
+fn first_job(txn: &Transaction) -> Result<Stage, StoreError> {
+    Ok(Stage::Jobs { id: 1, index: 0, requests: txn.number(RECHECKING)? })
+}
+
+impl Store {
+    /// Carries out `revocation` from start to finish.
+    pub fn revoke(&self, revocation: &Revocation) -> Result<Revoked, StoreError> {
+        let (mut txn, mut withdrawn) = (self.transaction(), 0);
+        match revocation {
+            Revocation::Source(suspect) => txn.begin_revocation(suspect, Suspect::BY_OPERATOR)?,
+            Revocation::Positions(positions) => {
+                for position in positions {
+                    withdrawn += txn.withdraw(position)?;
+                    self.relieve(&mut txn)?;
+                }
+            }
+        }
+        self.commit(txn)?;
+        let swept = self.finish_revocation()?;
+        Ok(Revoked { positions: withdrawn + swept.positions, ..swept })
+    }
+
+    /// Runs a sweep to its end, if one is needed.
+    pub fn finish_revocation(&self) -> Result<Revoked, StoreError> {
+        if self.transaction().is_revoking()? {
+            tracing::info!("revoking bounds, which takes one pass over the database");
+        }
+        let mut sweep = Sweep::default();
+        while self.transaction().needs_sweep()? {
+            let mut txn = self.transaction();
+            sweep.step(&mut txn, OFFLINE_EFFORT)?;
+            self.commit(txn)?;
+        }
+        Ok(sweep.revoked)
+    }
+}
