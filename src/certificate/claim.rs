@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, fmt};
 
 use super::rules::Grid;
-use crate::game::{Bounds, Color, Goal, Position};
+use crate::game::{Bounds, Color, Goal, Position, Score};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Relation {
@@ -95,6 +95,40 @@ impl fmt::Display for Claim {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let relation = if self.relation == Relation::AtMost { "<=" } else { ">=" };
         write!(f, "{} {relation} {}", self.grid, self.discs)
+    }
+}
+
+/// That the value of a position is at least or at most a score, in the terms of a solver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Leaf {
+    pub position: Position,
+    /// One of them says nothing.
+    pub bounds: Bounds,
+    /// The question that decides it.
+    pub goal: Goal,
+}
+
+impl Leaf {
+    /// Whether it is true if a solver is right that the value is within `found`.
+    pub fn follows_from(&self, found: Bounds) -> bool {
+        self.bounds.intersect(found) == Some(found)
+    }
+
+    /// Whether it says "at least".
+    pub fn is_lower(&self) -> bool {
+        self.bounds.lower().discs() == self.goal.beta()
+    }
+}
+
+impl From<Claim> for Leaf {
+    fn from(claim: Claim) -> Self {
+        let position = claim.position();
+        let (all, score) = (Bounds::unknown(position.size()), Score::new(claim.discs));
+        let bounds = score.and_then(|score| match claim.relation {
+            Relation::AtMost => Bounds::new(all.lower().min(score), score),
+            Relation::AtLeast => Bounds::new(score, all.upper().max(score)),
+        });
+        Self { position, bounds: bounds.expect("it was read as a score"), goal: claim.goal() }
     }
 }
 

@@ -17,7 +17,7 @@ use crate::terminal::printable;
 /// The part of `verify --json` that counts here.
 #[derive(Deserialize)]
 struct ShardVerdict {
-    valid: bool,
+    valid: Option<bool>,
     digest: Option<String>,
     shard: Option<u64>,
     shards: Option<NonZeroU64>,
@@ -73,7 +73,7 @@ impl Collection {
         if digest != self.digest {
             return Err(format!("the verdict on shard {shard} is about another certificate"));
         }
-        if !verdict.valid {
+        if verdict.valid == Some(false) {
             let fault = printable(&verdict.error.unwrap_or_default());
             self.fault.get_or_insert(format!("{fault} (found by shard {shard})"));
             return Ok(());

@@ -2,13 +2,18 @@
 
 use std::{fmt::Display, io};
 
-use super::FORMAT;
+use super::{FORMAT, Leaf};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum VerifyError {
     /// The file proves nothing. The other errors give no verdict.
     #[error("line {line}: {fault}")]
-    Invalid { line: u64, fault: String },
+    Invalid {
+        line: u64,
+        fault: String,
+        /// The leaf that a solver has found false, if that is the fault.
+        leaf: Option<Leaf>,
+    },
     #[error("the certificate has format {0}, and this Outflank reads up to {FORMAT}; upgrade it")]
     Newer(u64),
     #[error("cannot read the certificate: {0}")]
@@ -19,7 +24,7 @@ pub(crate) enum VerifyError {
 
 impl VerifyError {
     pub(super) fn at(line: u64, fault: impl Display) -> Self {
-        Self::Invalid { line, fault: fault.to_string() }
+        Self::Invalid { line, fault: fault.to_string(), leaf: None }
     }
 }
 

@@ -33,7 +33,7 @@ impl Shard {
     }
 
     /// How many it has of a certificate's `leaves`.
-    pub(super) fn share_of(self, leaves: u64) -> u64 {
+    pub fn share_of(self, leaves: u64) -> u64 {
         leaves.checked_sub(self.number()).map_or(0, |later| later / self.count + 1)
     }
 }
@@ -78,11 +78,13 @@ impl Collector {
         Ok(Self { selection, seen: 0, spool: (selection.most > 0).then(Spool::new).transpose()? })
     }
 
-    pub fn offer(&mut self, leaf: &Cited) -> Result<(), ScratchError> {
+    /// Takes the next leaf of the file, and returns whether it is in the shard.
+    pub fn offer(&mut self, leaf: &Cited) -> Result<bool, ScratchError> {
         let Shard { index, count } = self.selection.shard;
         self.seen += 1;
-        let spool = self.spool.as_mut().filter(|_| self.seen % count == index % count);
-        spool.map_or(Ok(()), |spool| spool.push(leaf))
+        let is_in_shard = self.seen % count == index % count;
+        let spool = self.spool.as_mut().filter(|_| is_in_shard);
+        spool.map_or(Ok(()), |spool| spool.push(leaf)).map(|()| is_in_shard)
     }
 
     pub fn finish(self) -> Result<Leaves, ScratchError> {
@@ -128,7 +130,9 @@ impl Leaves {
                 if !claim.follows_from(bounds) {
                     let fault =
                         format!("the leaf `{claim}` is false: solved again, it is {bounds}");
-                    return Err(E::from(VerifyError::at(line, fault)));
+                    return Err(
+                        VerifyError::Invalid { line, fault, leaf: Some(claim.into()) }.into()
+                    );
                 }
             }
             confirm(seen)

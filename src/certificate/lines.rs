@@ -34,12 +34,11 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    /// A writer, and the first line. One root makes format 1, which every release reads.
-    pub fn start(txn: &'a Transaction<'a>, statement: &Statement) -> (Self, String) {
+    /// A writer, and the first line.
+    pub fn start(txn: &'a Transaction<'a>) -> (Self, String) {
         let (sources, numbers, counts, has_end) = Default::default();
         let backlog = Backlog::new(backlog::CAPACITY);
-        let format = if statement.roots.len() == 1 { 1 } else { FORMAT };
-        (Self { txn, backlog, sources, numbers, counts, has_end }, format!("{MAGIC} {format}\n"))
+        (Self { txn, backlog, sources, numbers, counts, has_end }, format!("{MAGIC} {FORMAT}\n"))
     }
 
     /// The writer that goes on from the lines of `draft`, unless they are about other roots or

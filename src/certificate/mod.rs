@@ -17,6 +17,7 @@ mod error;
 mod leaves;
 #[cfg(feature = "cluster")]
 mod lines;
+mod narrow;
 mod progress;
 mod read;
 #[cfg(feature = "cluster")]
@@ -29,11 +30,12 @@ mod verify;
 #[cfg(feature = "cluster")]
 mod write;
 
-pub(crate) use claim::{Counts, Root};
+pub(crate) use claim::{Counts, Leaf, Root};
 pub(crate) use collect::Collection;
 pub(crate) use digest::DigestingReader;
 pub(crate) use error::VerifyError;
 pub(crate) use leaves::{Leaves, Selection, Shard};
+pub(crate) use narrow::{Disagreement, narrow};
 pub(crate) use progress::{ProgressError, ProgressFile, Tally, Task};
 #[cfg(feature = "cluster")]
 pub(crate) use reasons::Statement;
@@ -44,7 +46,7 @@ pub(crate) use write::{WriteError, text, write};
 /// The first word of a certificate.
 const MAGIC: &str = "outflank-certificate";
 
-/// The newest format, which differs from format 1 only in having any number of roots. Every later
+/// The format that is written. It differs from format 1 only in having any number of roots. Every later
 /// release must read both.
 const FORMAT: u64 = 2;
 

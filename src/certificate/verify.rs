@@ -4,7 +4,7 @@
 use std::{cmp::Ordering, io::Read};
 
 use super::{
-    Counts, MOST_ROOT_LINES, Root, Selection, VerifyError,
+    Counts, Leaf, MOST_ROOT_LINES, Root, Selection, VerifyError,
     backlog::{self, Backlog},
     claim::{self, Cited, Claim},
     leaves::{Collector, Leaves},
@@ -77,12 +77,22 @@ impl<'a> Verifier<'a> {
     }
 
     /// Reads the rest of the file. If that succeeds, the roots' bounds are true provided that all
-    /// the leaves are, and those of `selection` are returned to be solved again.
-    pub fn check(&mut self, selection: Selection) -> Result<Leaves, VerifyError> {
+    /// the leaves are, and those of `selection` are returned to be solved again. `visit` sees
+    /// each leaf of the shard on the way, whether it is selected or not.
+    pub fn check(
+        &mut self,
+        selection: Selection,
+        mut visit: impl FnMut(Leaf),
+    ) -> Result<Leaves, VerifyError> {
         let mut leaves = Collector::new(selection)?;
         let is_whole = self.read(|found| match found {
             Found::Source(_) => Ok(()),
-            Found::Leaf(leaf, _) => Ok(leaves.offer(&leaf)?),
+            Found::Leaf(leaf, _) => {
+                if leaves.offer(&leaf)? {
+                    visit(leaf.claim.into());
+                }
+                Ok(())
+            }
         })?;
         match is_whole {
             true => Ok(leaves.finish()?),

@@ -82,7 +82,7 @@ fn begin<'a>(
     statement: &Statement,
     draft: &mut Draft,
 ) -> Result<Writer<'a>, WriteError> {
-    let (mut writer, first_line) = Writer::start(txn, statement);
+    let (mut writer, first_line) = Writer::start(txn);
     draft.clear()?;
     draft.append(&[first_line])?;
     for roots in statement.roots.chunks(BATCH) {
@@ -96,7 +96,7 @@ fn begin<'a>(
 pub(crate) fn text(txn: &Transaction, problem: &Problem) -> Result<String, WriteError> {
     let mut statement = Statement::default();
     statement.add(txn, problem)?;
-    let (mut writer, mut text) = Writer::start(txn, &statement);
+    let (mut writer, mut text) = Writer::start(txn);
     text += &writer.root(&statement.roots[0])?;
     while !writer.has_end {
         let grounds = |claims: &[_]| claims.iter().map(|it| statement.grounds(txn, it)).collect();

@@ -2,14 +2,14 @@
 
 use std::{cell::RefCell, time::Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
-use super::progress;
+use super::{progress, resources};
 use crate::{
     bench::{Cost, Peer},
-    certificate::{Leaves, ProgressFile, Tally},
+    certificate::{Disagreement, Leaf, Leaves, ProgressFile, Tally, VerifyError, narrow},
     game::{Bounds, Goal, Position},
-    search::{Control, Solver},
+    search::{Control, Solver, SolverOptions},
 };
 
 /// The leaves for one run of the peer, which takes a while to start.
@@ -18,17 +18,18 @@ const PEER_BATCH: usize = 256;
 /// Who solves the leaves.
 pub(super) enum Judge {
     Solver(Box<Solver>),
-    Peer(Peer),
+    /// With the options of the solver that gives a second opinion.
+    Peer(Peer, SolverOptions),
 }
 
 impl Judge {
     pub fn name(&self) -> &'static str {
-        if matches!(self, Self::Peer(_)) { "peer" } else { "outflank" }
+        if matches!(self, Self::Peer(..)) { "peer" } else { "outflank" }
     }
 
     /// The leaves that it is given at once.
     pub fn batch(&self) -> usize {
-        if matches!(self, Self::Peer(_)) { PEER_BATCH } else { 1 }
+        if matches!(self, Self::Peer(..)) { PEER_BATCH } else { 1 }
     }
 
     /// Solves the `leaves` that `tally` does not count yet, and adds those that hold to it.
@@ -51,11 +52,46 @@ impl Judge {
             }
             Ok(answers.into_iter().map(|(bounds, _)| bounds).collect())
         };
-        leaves.resolve(batch, done, solve, |resolved| {
+        let mut outcome = leaves.resolve(batch, done, solve, |resolved| {
             spinner.set_message(describe(resolved));
             tally.borrow_mut().resolved = resolved;
             Ok(saved.as_mut().map_or(Ok(()), |saved| saved.note(**tally.borrow()))?)
-        })
+        });
+        if let Err(error) = &mut outcome
+            && let Some(VerifyError::Invalid { fault, leaf: Some(leaf), .. }) =
+                anyhow::Error::downcast_mut(error)
+            && let Self::Peer(_, options) = &self
+        {
+            progress::note(format_args!("the peer says that {fault}; looking for a smaller case"));
+            let second = resources::solver(options).and_then(|it| self.compare(it, *leaf, control));
+            *fault += &second.unwrap_or_else(|cause| {
+                format!(". That is only the peer's word, and either side may be wrong ({cause})")
+            });
+        }
+        outcome
+    }
+
+    /// What to add to its word that `leaf` is false, once `solver` has given its own.
+    fn compare(&mut self, mut solver: Solver, leaf: Leaf, control: &Control) -> Result<String> {
+        let mut ours = |position: &Position, goal| {
+            let found = solver.solve(position, goal, control);
+            ensure!(!control.is_cancelled(), "stopped");
+            Ok((found.bounds, found.best))
+        };
+        if !leaf.follows_from(ours(&leaf.position, leaf.goal)?.0) {
+            return Ok(". The peer and Outflank's own search agree on that".to_owned());
+        }
+        let theirs = |positions: &[Position], goal| {
+            Ok(self.solve(positions, goal, control)?.into_iter().map(|it| it.0).collect())
+        };
+        let smallest = narrow(leaf, ours, theirs)?.context("the peer then accepted the leaf")?;
+        let Disagreement { claim: Leaf { position, .. }, ours, theirs } = smallest;
+        Ok(format!(
+            ". That is the peer's word, but Outflank's own search proves the leaf, and either may be \
+             wrong. They differ down to `{position}`, with {} empties, where Outflank finds {ours} \
+             and the peer {theirs}. Ask a third solver about that position",
+            position.empties()
+        ))
     }
 
     fn solve(
@@ -65,7 +101,7 @@ impl Judge {
         control: &Control,
     ) -> Result<Vec<(Bounds, Cost)>> {
         let answers = match self {
-            Self::Peer(peer) => {
+            Self::Peer(peer, _) => {
                 let timings = peer.solve(positions, goal, control)?.unwrap_or_default();
                 timings.iter().map(|timing| (timing.bounds, timing.cost)).collect()
             }
@@ -78,7 +114,7 @@ impl Judge {
                 )
             })),
         };
-        anyhow::ensure!(!control.is_cancelled(), "stopped");
+        ensure!(!control.is_cancelled(), "stopped");
         Ok(answers)
     }
 }

@@ -9,7 +9,7 @@ use crate::writing::InsideDatabase;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Status {
     Done,
-    /// A budget left some entries unsettled.
+    /// Nothing is wrong, but part of the work is not done, as when a budget leaves entries unsettled.
     Unsettled,
     /// Bad usage or input.
     BadInput,

@@ -112,7 +112,8 @@ pub(super) fn describe(roots: &[Root], Counts { records, leaves, imported }: Cou
 
 #[derive(Serialize)]
 struct Json<'a> {
-    valid: bool,
+    /// `None` if nothing is wrong so far, but some leaves of the shard are unchecked.
+    valid: Option<bool>,
     complete: bool,
     digest: Option<&'a str>,
     #[serde(flatten)]
@@ -138,8 +139,13 @@ impl Verdict {
     }
 
     /// The leaves that were not solved again.
-    pub fn assumed(&self) -> u64 {
+    fn assumed(&self) -> u64 {
         self.counts.leaves.saturating_sub(self.tally.resolved)
+    }
+
+    /// The leaves of its own shard that were not solved again.
+    pub fn unchecked(&self) -> u64 {
+        self.shard.share_of(self.counts.leaves).saturating_sub(self.tally.resolved)
     }
 
     pub fn print(&self, format: OutputArgs) -> Result<()> {
@@ -156,7 +162,7 @@ impl Verdict {
         let [seconds, slowest_seconds] =
             [self.tally.seconds, self.tally.slowest_seconds].map(|it| (it * 1e6).round() / 1e6);
         output::json(&Json {
-            valid,
+            valid: (!valid || self.unchecked() == 0).then_some(valid),
             complete: valid && self.assumed() == 0,
             digest: self.digest.as_deref(),
             shard: self.shard,
@@ -173,6 +179,10 @@ impl Verdict {
         let Tally { resolved, nodes, seconds, slowest_seconds } = self.tally;
         let verdict = match self.assumed() {
             0 => "proven: the structure is valid, and every leaf was solved again".to_owned(),
+            _ if self.unchecked() == 0 => format!(
+                "shard {} holds, and so does the structure; --collect makes all the shards a proof",
+                self.shard
+            ),
             _ if resolved == 0 => "not yet a proof: the structure is valid, but no leaf was \
                                    solved again: all are assumed"
                 .to_owned(),

@@ -52,7 +52,7 @@ pub(crate) use crew::Crew;
 pub(crate) use planned::{Effort, Plan};
 pub(crate) use predictor::Predictor;
 #[cfg(feature = "cluster")]
-pub(crate) use predictor::outlook;
+pub(crate) use predictor::{TYPICAL_SPEED, outlook};
 pub(crate) use root::Estimate;
 pub use root::Solution;
 pub(crate) use shallow_eval::ShallowEval;

@@ -17,8 +17,10 @@ pub(crate) struct Predictor<'a> {
     pub costs: Option<&'a CostModel>,
 }
 
+/// The nodes a second that a thread is taken to search where none has been measured.
+pub(crate) const TYPICAL_SPEED: f64 = 2.5e7;
+
 /// The built-in model's outlook on whether `position` is worth at least `threshold`.
-#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 pub(crate) fn outlook(position: &Position, threshold: i32) -> Outlook {
     Predictor::built_in(position.size()).outlook(position.board(), (threshold - 1) | 1)
 }

@@ -164,7 +164,9 @@ pub(super) fn certificates(txn: &Transaction, world: &mut World) -> Result<(), V
                 let exact = |leaf| Score::new(world.value(leaf)).map(Bounds::exact);
                 Ok::<_, VerifyError>(leaves.iter().filter_map(exact).collect())
             };
-            Ok(Verifier::open(text.as_bytes())?.check(all)?.resolve(1, 0, solve, |_| Ok(()))?)
+            Ok(Verifier::open(text.as_bytes())?
+                .check(all, drop)?
+                .resolve(1, 0, solve, |_| Ok(()))?)
         };
         certify().map_err(|cause| Violation::Uncertified(problem.position, cause))?;
     }

@@ -17,8 +17,10 @@ fn a_proof_by_workers_is_certified_and_verifies_without_its_database() {
     site.assert_fails(&format!("certificate {game} --out outflank.db"), 2, "not a regular file");
     let written = site.record(&certify);
     fs::remove_dir_all(site.path("outflank.db")).unwrap();
+    let text = zstd::decode_all(File::open(site.path("proof")).unwrap()).unwrap();
+    assert!(text.starts_with(b"outflank-certificate 2\n"));
 
-    let verdict = site.record("verify proof --resolve all");
+    let verdict = site.record("verify proof");
     assert!(verdict["valid"] == true && verdict["complete"] == true, "{verdict}");
     assert_eq!([&verdict["lower"], &verdict["upper"], &verdict["imported"]], [0, 0, 0]);
     assert_eq!(verdict["position"], proven["position"]);

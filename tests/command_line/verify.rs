@@ -14,22 +14,45 @@ fn one_leaf(discs: i32) -> String {
 }
 
 #[test]
-fn it_says_how_much_was_solved_again() {
-    let verdict = |flags: &[&str]| records(&[&["verify", FORMAT_1], flags].concat(), "").remove(0);
-    let all = verdict(&["--resolve", "all"]);
-    assert_eq!([&all["lower"], &all["upper"]], [-10, -10]);
-    assert!(all["valid"] == true && all["complete"] == true && all["resolved"] == all["leaves"]);
-    for (flags, resolved, words) in
-        [(&[][..], 0, "all are assumed"), (&["--resolve", "2"], 2, "is not a proof")]
-    {
-        let part = verdict(flags);
-        assert!(part["valid"] == true && part["complete"] == false && part["resolved"] == resolved);
-        assert!(run(&[&["verify", FORMAT_1], flags].concat(), "").output.contains(words));
-        let text = run(&[&["verify", FORMAT_1], flags].concat(), "").output;
-        assert!(text.starts_with("Verdict   not yet a proof"), "{text}");
+fn only_a_whole_proof_or_shard_is_valid_and_has_status_0() {
+    let verify = |flags: &[&str]| run(&[&["verify", FORMAT_1], flags].concat(), "");
+    for (flags, status, valid, resolved, words) in [
+        (&[][..], 0, Some(true), 34, "proven"),
+        (&["--resolve", "34"], 0, Some(true), 34, "proven"),
+        (&["--shard", "1/3"], 0, Some(true), 12, "shard 1/3 holds"),
+        (&["--shard", "1/3", "--resolve", "11"], 3, None, 11, "not yet a proof"),
+        (&["--resolve", "2"], 3, None, 2, "not yet a proof"),
+        (&["--resolve", "none"], 3, None, 0, "not yet a proof"),
+    ] {
+        let (text, json) = (verify(flags), verify(&[flags, &["--json"]].concat()));
+        assert_eq!([text.status, json.status], [Some(status); 2], "{flags:?}");
+        assert!(text.output.starts_with(&format!("Verdict   {words}")), "{}", text.output);
+        let notice = format!("leaves to solve: {resolved}, which will take roughly");
+        assert_eq!(text.messages.starts_with(&notice), resolved > 0, "{}", text.messages);
+        let verdict = json.records().remove(0);
+        assert_eq!(verdict["valid"].as_bool(), valid, "{flags:?}");
+        assert!(verdict["resolved"] == resolved && verdict["complete"] == (resolved == 34));
+        assert_eq!([&verdict["lower"], &verdict["upper"]], [-10, -10]);
     }
-    let shards = ["1/2", "2/2"].map(|shard| verdict(&["--shard", shard])["resolved"].as_u64());
-    assert_eq!(shards.into_iter().sum::<Option<u64>>(), all["leaves"].as_u64());
+}
+
+#[test]
+fn the_leaves_are_written_as_claims_that_solve_checks() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("leaves.csv");
+    let list = path.to_str().unwrap();
+    let written = run(&["verify", FORMAT_1, "--leaves", list, "--json"], "");
+    assert!(written.status == Some(3) && written.records()[0]["resolved"] == 0);
+    assert_eq!(records(&["solve", list, "--check"], "").len(), 34);
+    records(&["verify", FORMAT_1, "--leaves", list, "--shard", "1/3", "--resolve", "all"], "");
+    assert_eq!(records(&["solve", list, "--check"], "").len(), 12);
+
+    assert_eq!(run(&["verify", "-", "--leaves", list], &one_leaf(20)).status, Some(3));
+    assert_eq!(run(&["solve", list, "--check"], "").status, Some(1));
+    let (before, cut) = (std::fs::read(&path).unwrap(), one_leaf(18).replace("end 1", ""));
+    assert_eq!(run(&["verify", "-", "--leaves", list], &cut).status, Some(1));
+    assert_eq!(run(&["verify", list, "--leaves", list], "").status, Some(2));
+    assert_eq!(std::fs::read(&path).unwrap(), before);
 }
 
 #[test]
@@ -48,7 +71,8 @@ fn verdicts_name_their_file_and_shard_and_are_collected() {
     };
     let (all, part) = (collect(&verdicts), collect(&verdicts[1..]));
     assert!(all.status == Some(0) && all.records()[0]["complete"] == true, "{}", all.messages);
-    assert!(part.status == Some(1) && part.records()[0]["complete"] == false);
+    assert!(part.status == Some(3) && part.records()[0]["complete"] == false);
+    assert!(part.records()[0]["valid"].is_null());
     assert_eq!(part.records()[0]["missing"], serde_json::json!(["1/3"]));
     let text = run(&["verify", FORMAT_1, "--collect", "-"], "Verdict   proven");
     assert!(text.status == Some(2) && text.messages.contains("verify --json"), "{}", text.messages);
@@ -83,7 +107,7 @@ fn progress_is_taken_up_only_by_the_same_run() {
 
 #[test]
 fn a_false_leaf_fails_and_no_bounds_are_shown() {
-    let arguments = ["verify", "-", "--resolve", "all", "--json"];
+    let arguments = ["verify", "-", "--json"];
     let honest = run(&arguments, &one_leaf(18));
     assert!(honest.status == Some(0) && honest.records()[0]["imported"] == 1);
     let false_leaf = run(&arguments, &one_leaf(20));
@@ -109,14 +133,26 @@ fn what_gets_no_verdict_is_bad_usage() {
 #[cfg(unix)]
 #[test]
 fn a_peer_s_word_decides_the_leaves_if_it_is_a_proof() {
-    for (row, status, words) in [
-        ("14 >+18 0:00.001 9 9", 0, ""),
-        ("14 <+16 0:00.001 9 9", 1, "is false"),
-        ("14@95% >+18 0:00.001 9 9", 1, "selective"),
-    ] {
+    for (row, status, words) in
+        [("14 >+18 0:00.001 9 9", 0, ""), ("14@95% >+18 0:00.001 9 9", 1, "selective")]
+    {
         let (run, arguments) = bench::with_peer(&["verify", "-"], row, &one_leaf(18));
         assert!(run.status == Some(status) && run.messages.contains(words), "{}", run.messages);
         assert!(arguments.contains("-alpha 17 -beta 18"), "{arguments}");
         assert!(status != 0 || run.records()[0]["solver"] == "peer");
+    }
+}
+
+/// This peer gives every position the same answer, so it denies the leaf and accepts the next claim.
+#[cfg(unix)]
+#[test]
+fn a_peer_that_denies_a_leaf_gets_a_second_opinion() {
+    for (discs, words) in
+        [(18, "either may be wrong. They differ down to `"), (20, "agree on that")]
+    {
+        let (run, _) = bench::with_peer(&["verify", "-"], "14 -30 0:00.001 9 9", &one_leaf(discs));
+        let verdict = run.records().remove(0);
+        assert!(run.status == Some(1) && verdict["valid"] == false, "{}", run.messages);
+        assert!(verdict["error"].as_str().unwrap().contains(words), "{verdict}");
     }
 }

@@ -43,7 +43,7 @@ fn verify_in(file: &[u8], selection: Selection, capacity: usize) -> Result<Accep
         resolved.extend(positions.iter().map(|&position| (position, goal)));
         Ok::<_, VerifyError>(positions.iter().map(|leaf| exact(naive::value(leaf))).collect())
     };
-    verifier.check(selection)?.resolve(3, 0, solve, |count| {
+    verifier.check(selection, drop)?.resolve(3, 0, solve, |count| {
         confirmed = count;
         Ok(())
     })?;
@@ -77,7 +77,7 @@ fn a_certificate_of_format_2_verifies() {
 fn a_run_that_goes_on_solves_exactly_the_leaves_that_are_left() {
     let run = |done| {
         let (mut solved, mut marks) = (Vec::new(), Vec::new());
-        let leaves = Verifier::open(FORMAT_1).unwrap().check(ALL).unwrap();
+        let leaves = Verifier::open(FORMAT_1).unwrap().check(ALL, drop).unwrap();
         let solve = |positions: &[Position], _| {
             solved.extend_from_slice(positions);
             Ok::<_, VerifyError>(positions.iter().map(|leaf| exact(naive::value(leaf))).collect())

@@ -1,20 +1,18 @@
 //! What `plan` prints: a record or a sentence for each forecast, or a ranked table of several.
 
-use std::time::Duration;
-
 use anyhow::Result;
-use indicatif::HumanDuration;
 use serde::Serialize;
 
 use crate::{
-    cli::output::{self, OutputArgs},
+    cli::{
+        output::{self, OutputArgs},
+        rough::{count, time},
+    },
     forecast::Forecast,
     formats::Entry,
     game::Position,
     schedule::UnitSizes,
 };
-
-const SECONDS_PER_YEAR: f64 = 365.25 * 24.0 * 3600.0;
 
 /// The forecast of one entry.
 pub(super) struct Row {
@@ -126,21 +124,4 @@ fn sentence(forecast: Forecast) -> String {
         "about {nodes} nodes ({low} to {high}), {units} units, {} of one core",
         time(core_seconds)
     )
-}
-
-fn count(count: f64) -> String {
-    match count < 1e6 {
-        true => output::count(count.ceil() as u64),
-        false => format!("{count:.1e}"),
-    }
-}
-
-fn time(seconds: f64) -> String {
-    match seconds {
-        ..90.0 => format!("{seconds:.1} seconds"),
-        _ if seconds > 2.0 * SECONDS_PER_YEAR => {
-            format!("{} years", count(seconds / SECONDS_PER_YEAR))
-        }
-        _ => HumanDuration(Duration::from_secs_f64(seconds)).to_string(),
-    }
 }
