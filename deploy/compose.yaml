@@ -23,7 +23,8 @@ services:
       context: ..
       dockerfile: deploy/Containerfile
     command: [coordinator, --listen=0.0.0.0:7464, --http=0.0.0.0:8080]
-    environment: *environment
+    # Docker passes the browser's requests on from its own address. Workers still use TLS.
+    environment: { <<: *environment, OUTFLANK_INSECURE: "1" }
     ports: ["127.0.0.1:7464:7464", "127.0.0.1:8080:8080"]
     volumes: ["data:/data"]
     tmpfs: [/tmp]

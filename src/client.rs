@@ -21,12 +21,14 @@ const CANCEL_POLL: Duration = Duration::from_millis(20);
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct ClientOptions {
-    /// The token that the coordinator wants.
+    /// The token that the coordinator wants. It is all that TLS needs.
     pub token: Option<String>,
     /// Uses TLS, and trusts the authority in this PEM file rather than the system's.
     pub tls_ca: Option<PathBuf>,
     /// Uses TLS, and shows the certificate chain and the private key in these PEM files.
     pub tls_identity: Option<(PathBuf, PathBuf)>,
+    /// Allows clear text: to another machine with no token, or with a token to an `http://` address.
+    pub insecure: bool,
 }
 
 /// Why a [`Client`] could not do what it was asked.
@@ -91,7 +93,9 @@ impl From<Job> for JobProgress {
 /// ```no_run
 /// use outflank::{Client, ClientOptions, Control, Goal, Provenance, Question, SearchBudget};
 ///
-/// let (client, control) = (Client::new("node1:7464", &ClientOptions::default())?, Control::default());
+/// let mut options = ClientOptions::default();
+/// options.token = std::env::var("OUTFLANK_TOKEN").ok();
+/// let (client, control) = (Client::new("node1:7464", &options)?, Control::default());
 /// let question = ("f5d6c3".parse()?, Question::new(Goal::WIN_DRAW_LOSS), Provenance::default());
 /// let job = client.submit([question], 0, &SearchBudget::default(), &control)?;
 /// for (outcome, _) in client.wait(job, &control)? {
@@ -116,7 +120,7 @@ impl Client {
         let tokens = tokens.map_err(|cause| setting(format!("the token: {cause}")))?;
         let identity = options.tls_identity.as_ref().map(|(chain, key)| (&**chain, &**key));
         let tls = Tls::load(identity, options.tls_ca.as_deref()).map_err(setting)?;
-        let access = ClientAccess::new(tokens.as_ref(), tls).map_err(setting)?;
+        let access = ClientAccess::new(tokens.as_ref(), tls, options.insecure).map_err(setting)?;
         let runtime =
             runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
         let calls = runtime.block_on(async { rpc::Client::with_access(&address, &access) });

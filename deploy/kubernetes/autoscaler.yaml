@@ -1,6 +1,6 @@
 # As many workers as the queued work would keep busy. Prometheus must scrape the coordinator's
-# /metrics with the reader's token, and an adapter such as prometheus-adapter must publish
-# outflank_workers_wanted as an external metric. Without them, leave this out and use `kubectl scale`.
+# /metrics with the reader's token (docs/cluster.md), and an adapter such as prometheus-adapter must
+# publish outflank_workers_wanted as an external metric. Without them, use `kubectl scale` instead.
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:

@@ -7,7 +7,7 @@ spec:
     app.kubernetes.io/name: outflank
     app.kubernetes.io/component: coordinator
   ports:
-    - { name: grpc, port: 7464, targetPort: grpc, appProtocol: kubernetes.io/h2c }
+    - { name: grpc, port: 7464, targetPort: grpc }
     - { name: http, port: 8080, targetPort: http }
 ---
 apiVersion: apps/v1
@@ -55,7 +55,6 @@ spec:
           ports:
             - { name: grpc, containerPort: 7464 }
             - { name: http, containerPort: 8080 }
-          # With TLS, use /healthz with `scheme: HTTPS` in all three: gRPC probes are plain text.
           startupProbe:
             grpc: { port: 7464 }
             periodSeconds: 5

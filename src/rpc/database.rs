@@ -2,8 +2,8 @@
 
 use super::{Invalid, list, present, required, to_wire, wire};
 use crate::store::{
-    Chunk, Contribution, Intake, Kinds, Layer, Merged, Parcel, RECORD_FORMAT, Revocation, Revoked,
-    Stats, Suspect, Table,
+    Chunk, Contribution, FORMAT, Intake, Kinds, Layer, Merged, Parcel, Revocation, Revoked, Stats,
+    Suspect, Table,
 };
 
 /// The most positions that one request withdraws.
@@ -70,10 +70,10 @@ impl TryFrom<wire::GetStatsResponse> for Stats {
 impl From<Option<Chunk>> for wire::BackUpResponse {
     fn from(chunk: Option<Chunk>) -> Self {
         let Some(Chunk { table, records }) = chunk else {
-            return Self { format: RECORD_FORMAT, done: true, ..Self::default() };
+            return Self { format: FORMAT, done: true, ..Self::default() };
         };
         let (keys, values) = records.into_iter().map(|(k, v)| (k.into_vec(), v.into_vec())).unzip();
-        Self { format: RECORD_FORMAT, table: table.name().to_owned(), keys, values, done: false }
+        Self { format: FORMAT, table: table.name().to_owned(), keys, values, done: false }
     }
 }
 
@@ -82,7 +82,7 @@ impl TryFrom<wire::BackUpResponse> for Option<Chunk> {
 
     fn try_from(part: wire::BackUpResponse) -> Result<Self, Invalid> {
         let wire::BackUpResponse { format, table, keys, values, done } = part;
-        if format > RECORD_FORMAT {
+        if format > FORMAT {
             return Err(Invalid(format!("its database has format {format}; upgrade Outflank")));
         }
         if done {
@@ -143,7 +143,7 @@ pub(crate) fn suspect(suspect: Option<wire::Suspect>) -> Result<Suspect, Invalid
 
 impl From<Parcel> for wire::MergeRequest {
     fn from(parcel: Parcel) -> Self {
-        Self { format: RECORD_FORMAT, parcel: prost::Message::encode_to_vec(&parcel) }
+        Self { format: FORMAT, parcel: prost::Message::encode_to_vec(&parcel) }
     }
 }
 
@@ -153,7 +153,7 @@ impl TryFrom<wire::MergeRequest> for Parcel {
     fn try_from(
         wire::MergeRequest { format, parcel }: wire::MergeRequest,
     ) -> Result<Self, Invalid> {
-        if format > RECORD_FORMAT {
+        if format > FORMAT {
             return Err(Invalid(format!(
                 "the records have format {format}; upgrade the coordinator"
             )));

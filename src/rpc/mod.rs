@@ -3,7 +3,6 @@
 //! Nothing from the wire reaches another module except through a `TryFrom` here.
 
 mod access;
-mod access_error;
 mod address;
 mod client;
 mod database;
@@ -12,8 +11,6 @@ mod jobs;
 mod spool;
 #[cfg(test)]
 mod tests;
-mod tls;
-mod tokens;
 mod tree;
 mod upload;
 mod work;
@@ -27,8 +24,10 @@ pub(crate) mod wire {
 
 use std::hash::{BuildHasher, RandomState};
 
-pub(crate) use access::{ClientAccess, ServerAccess};
-pub(crate) use access_error::AccessError;
+pub(crate) use access::{
+    AccessError, Caller, ClientAccess, Denied, Remote, Right, ServerAccess, Tls, Tokens,
+    read_secret,
+};
 pub(crate) use address::Address;
 pub(crate) use client::{Client, RpcError, backoff};
 pub(crate) use database::{MAX_REVOKED, suspect};
@@ -36,13 +35,15 @@ pub(crate) use jobs::{
     JobResult, MAX_ANNOTATION, MAX_QUERY, MAX_QUESTIONS, answer_to_wire, job_state,
 };
 pub(crate) use spool::Spool;
-pub(crate) use tls::Tls;
-pub(crate) use tokens::{Caller, Denied, Right, Tokens, read_secret};
 pub(crate) use upload::Upload;
 pub(crate) use work::check_name;
 
 /// The version of the protocol, and of the program, for a message about a mismatch.
 pub(crate) const PROTOCOL: &str = concat!("outflank.v1 (Outflank ", env!("CARGO_PKG_VERSION"), ")");
+
+/// The bytes of a stream that may be under way. With more, a slow link would show no progress for
+/// minutes, and pings would wait behind them. It allows 2.6 MB a second at a round trip of 100 ms.
+pub(crate) const STREAM_WINDOW: u32 = 256 << 10;
 
 /// A message that breaks the protocol.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]

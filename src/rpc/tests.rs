@@ -113,37 +113,3 @@ fn addresses_are_a_host_and_a_port() {
     }
     assert_eq!(Address::of_listener(([0, 0, 0, 0], 80).into()).to_string(), "127.0.0.1:80");
 }
-
-#[test]
-fn a_token_file_is_read_as_editors_save_it_and_mistakes_are_refused() {
-    let text = "\u{feff}# tokens\r\n\r\n  one \r\nWorker\tnode-7  two #note\rreader th#ree";
-    let access = ServerAccess::new(Some(text.parse().unwrap()), Tls::default(), false);
-    let ask = |header: &str, right| access.authorize(Some(header.as_bytes()), right);
-    assert_eq!(ask("Bearer one", Right::Admin).unwrap().name, None);
-    assert_eq!(ask("bearer two", Right::Work).unwrap().name.as_deref(), Some("node-7"));
-    assert!(matches!(ask("Bearer th#ree", Right::Submit), Err(Denied::Forbidden(_))));
-    for header in ["", "one", "Bearer ", "Digest one", "Bearer #note", "Bearer node-7"] {
-        assert_eq!(ask(header, Right::Read), Err(Denied::Unknown), "{header}");
-    }
-    for text in ["", "#", "worker", "boss x", "worker a b c", "x\nreader x", "é", "worker \x07 x"]
-    {
-        assert!(text.parse::<Tokens>().is_err(), "{text}");
-    }
-    assert!(ClientAccess::new("worker a\nworker b".parse().ok().as_ref(), Tls::default()).is_err());
-}
-
-#[test]
-fn only_loopback_is_served_with_neither_a_token_nor_consent() {
-    let is_served = |text: &str, token: &str, is_insecure| {
-        let access = ServerAccess::new(token.parse().ok(), Tls::default(), is_insecure);
-        let address: Address = text.parse().unwrap();
-        access.check_exposure(&address.resolve().unwrap(), &address, "--listen").is_ok()
-    };
-    for text in ["127.0.0.1:1", "127.9.9.9:1", "[::1]:1", "[::ffff:127.0.0.1]:1"] {
-        assert!(is_served(text, "", false), "{text}");
-    }
-    for text in ["0.0.0.0:1", "[::]:1", "192.0.2.1:1"] {
-        assert!(!is_served(text, "", false) && is_served(text, "x", false), "{text}");
-        assert!(is_served(text, "", true), "{text}");
-    }
-}

@@ -8,9 +8,8 @@ use xxhash_rust::xxh3::Xxh3;
 use super::{Spool, wire};
 use crate::store::{Budget, Problem, Submission};
 
-const QUESTIONS_PER_MESSAGE: usize = 10_000;
-/// Well below what a coordinator takes.
-const BYTES_PER_MESSAGE: usize = 1 << 20;
+/// Both ends judge progress by whole messages, so they are small enough for a slow link.
+const BYTES_PER_MESSAGE: usize = 32 << 10;
 
 /// A [`Submission`] of any length.
 pub(crate) struct Upload {
@@ -74,8 +73,7 @@ impl Upload {
         let mut spooled = self.questions.read();
         std::iter::from_fn(move || {
             let (mut questions, mut bytes) = (Vec::new(), 0);
-            while questions.len() < QUESTIONS_PER_MESSAGE
-                && bytes < BYTES_PER_MESSAGE
+            while bytes < BYTES_PER_MESSAGE
                 && let Some(question) = spooled.next()
             {
                 let question = question.inspect_err(|error| tracing::error!("{error}")).ok()?;

@@ -1,7 +1,8 @@
 //! Accepts as many connections as leave the database its file descriptors, and closes idle ones.
 //!
 //! Every client of ours speaks first. So a connection reaches its server only once it has sent
-//! something, and until then it gives way to a newer one when the port is full.
+//! something, and if that begins a TLS handshake, once it has finished that. Until then it gives way
+//! to a newer one when the port is full.
 
 use std::{
     collections::VecDeque,
@@ -12,6 +13,7 @@ use std::{
     time::Duration,
 };
 
+use prometheus_client::metrics::counter::Counter;
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::{TcpSocket, TcpStream},
@@ -19,15 +21,22 @@ use tokio::{
     task::JoinHandle,
     time::{Instant, Sleep, sleep, timeout},
 };
+use tokio_rustls::{TlsAcceptor, server::TlsStream};
 use tokio_stream::{StreamExt, wrappers::UnboundedReceiverStream};
-use tonic::transport::server::{Connected, TcpConnectInfo, TcpIncoming};
+use tokio_util::either::Either;
+use tonic::transport::server::{Connected, TcpIncoming};
 
-use crate::store::Share;
+use crate::{
+    rpc::{Remote, ServerAccess},
+    store::Share,
+};
 
 /// Connections that wait to be accepted, as when every worker comes back after a restart.
 const BACKLOG: u32 = 4096;
 /// The wait after a failure to accept, which is likely to fail again at once.
 const PAUSE: Duration = Duration::from_millis(50);
+/// The first byte of a TLS handshake. No request of HTTP/1 or HTTP/2 begins with it.
+const HANDSHAKE: u8 = 0x16;
 
 /// The connections of a port. The limit on their number bounds the queue.
 pub(crate) type Incoming = UnboundedReceiverStream<Connection>;
@@ -38,7 +47,7 @@ pub(crate) struct ConnectionLimits {
     share: Share,
     /// How many are open, on all ports of the process.
     open: fn() -> &'static AtomicUsize,
-    /// The longest wait for the first byte, for a TLS handshake, and for the head of a request.
+    /// The longest wait for the first byte and a TLS handshake, and then for the head of a request.
     pub greeting: Duration,
     /// The longest time in which no byte moves either way.
     pub idle: Duration,
@@ -58,15 +67,22 @@ impl ConnectionLimits {
     pub const HTTP: Self =
         Self { share: Share::HttpConnections, open: || &HTTP_CONNECTIONS, ..Self::GRPC };
 
-    /// Accepts from `listener` until the result is dropped.
-    pub fn accept(self, listener: std::net::TcpListener) -> io::Result<Incoming> {
+    /// Accepts from `listener` until the result is dropped. It counts the TLS handshakes that fail
+    /// in `denied`.
+    pub fn accept(
+        self,
+        listener: std::net::TcpListener,
+        access: &ServerAccess,
+        denied: Counter,
+    ) -> io::Result<Incoming> {
+        let greeter = Greeter { tls: access.tls().into(), denied };
         let socket = TcpSocket::from_std_stream(std::os::fd::OwnedFd::from(listener).into());
         let streams = TcpIncoming::from(socket.listen(BACKLOG)?).with_nodelay(Some(true));
         let (sender, receiver) = mpsc::unbounded_channel();
         tokio::spawn(async move {
             tokio::select! {
                 () = sender.closed() => {}
-                () = self.admit(streams, &sender) => {}
+                () = self.admit(streams, greeter, &sender) => {}
             }
         });
         Ok(receiver.into())
@@ -76,7 +92,12 @@ impl ConnectionLimits {
         (self.open)().load(Relaxed) >= self.share.limit()
     }
 
-    async fn admit(self, mut streams: TcpIncoming, server: &mpsc::UnboundedSender<Connection>) {
+    async fn admit(
+        self,
+        mut streams: TcpIncoming,
+        greeter: Greeter,
+        server: &mpsc::UnboundedSender<Connection>,
+    ) {
         let (mut silent, mut refused) = (VecDeque::<JoinHandle<()>>::new(), 0_u64);
         while let Some(stream) = streams.next().await {
             let Ok(stream) = stream else {
@@ -100,9 +121,11 @@ impl ConnectionLimits {
                 }
                 continue;
             }
-            let (connection, server) = (Connection::new(stream, self), server.clone());
+            let (place, greeter, server) = (Place::new(self), greeter.clone(), server.clone());
             silent.push_back(tokio::spawn(async move {
-                if let Ok(Ok(1)) = timeout(self.greeting, connection.stream.peek(&mut [0])).await {
+                if let Ok(Ok(connection)) =
+                    timeout(self.greeting, greeter.greet(stream, place)).await
+                {
                     let _ = server.send(connection);
                 }
             }));
@@ -110,25 +133,76 @@ impl ConnectionLimits {
     }
 }
 
+/// One of the connections that the limit allows, until it is dropped.
+struct Place(ConnectionLimits);
+
+impl Place {
+    fn new(limits: ConnectionLimits) -> Self {
+        (limits.open)().fetch_add(1, Relaxed);
+        Self(limits)
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        (self.0.open)().fetch_sub(1, Relaxed);
+    }
+}
+
+#[derive(Clone)]
+struct Greeter {
+    tls: TlsAcceptor,
+    denied: Counter,
+}
+
+impl Greeter {
+    /// Waits for the client to speak, and finds out who it is. Whether it may speak in clear is
+    /// decided for each request, so that a refusal can say why.
+    async fn greet(self, stream: TcpStream, place: Place) -> io::Result<Connection> {
+        let mut first = [0];
+        if stream.peek(&mut first).await? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        let is_encrypted = first == [HANDSHAKE];
+        let remote = Remote::of(&stream, is_encrypted)?;
+        let stream = match is_encrypted {
+            false => Either::Left(stream),
+            true => {
+                Either::Right(Box::new(self.tls.accept(stream).await.inspect_err(|cause| {
+                    let count = self.denied.inc() + 1;
+                    if count.is_power_of_two() {
+                        let advice = "a TLS handshake failed, as it does with a wrong token";
+                        tracing::warn!(peer = %remote.socket, count, %cause, "{advice}");
+                    }
+                })?))
+            }
+        };
+        Ok(Connection { stream, remote, deadline: Box::pin(sleep(place.0.idle)), place })
+    }
+}
+
 /// A stream that counts against the limit until it is dropped, and fails once it is idle.
 pub(crate) struct Connection {
-    stream: TcpStream,
-    limits: ConnectionLimits,
+    stream: Either<TcpStream, Box<TlsStream<TcpStream>>>,
+    pub remote: Remote,
+    place: Place,
     deadline: Pin<Box<Sleep>>,
 }
 
 type Polled<T> = Poll<io::Result<T>>;
 
 impl Connection {
-    fn new(stream: TcpStream, limits: ConnectionLimits) -> Self {
-        (limits.open)().fetch_add(1, Relaxed);
-        Self { stream, limits, deadline: Box::pin(sleep(limits.idle)) }
-    }
-
-    /// Passes on what a read or a write gave, unless it must wait and the deadline has passed.
+    /// As [`limited`](Self::limited), for a read or a write, which puts the deadline off.
     fn timed<T>(&mut self, cx: &mut Context, polled: Polled<T>) -> Polled<T> {
         if polled.is_ready() {
-            self.deadline.as_mut().reset(Instant::now() + self.limits.idle);
+            self.deadline.as_mut().reset(Instant::now() + self.place.0.idle);
+        }
+        self.limited(cx, polled)
+    }
+
+    /// Passes on `polled`, unless it must wait and the deadline has passed.
+    fn limited<T>(&mut self, cx: &mut Context, polled: Polled<T>) -> Polled<T> {
+        if polled.is_ready() {
             return polled;
         }
         ready!(self.deadline.as_mut().poll(cx));
@@ -136,17 +210,11 @@ impl Connection {
     }
 }
 
-impl Drop for Connection {
-    fn drop(&mut self) {
-        (self.limits.open)().fetch_sub(1, Relaxed);
-    }
-}
-
 impl Connected for Connection {
-    type ConnectInfo = TcpConnectInfo;
+    type ConnectInfo = Remote;
 
-    fn connect_info(&self) -> TcpConnectInfo {
-        self.stream.connect_info()
+    fn connect_info(&self) -> Remote {
+        self.remote
     }
 }
 
@@ -177,11 +245,13 @@ impl AsyncWrite for Connection {
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context) -> Polled<()> {
-        Pin::new(&mut self.stream).poll_flush(cx)
+        let polled = Pin::new(&mut self.stream).poll_flush(cx);
+        self.limited(cx, polled)
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context) -> Polled<()> {
-        Pin::new(&mut self.stream).poll_shutdown(cx)
+        let polled = Pin::new(&mut self.stream).poll_shutdown(cx);
+        self.limited(cx, polled)
     }
 }
 
@@ -190,15 +260,16 @@ async fn a_connection_is_closed_if_it_never_speaks_or_falls_silent() {
     use std::io::{Read, Write};
 
     let (moment, age) = (Duration::from_millis(20), Duration::from_secs(3600));
-    for (greeting, idle, words) in [(moment, age, ""), (age, moment, "a")] {
+    for (greeting, idle, words) in [(moment, age, ""), (moment, age, "\x16"), (age, moment, "a")] {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
         let address = listener.local_addr().unwrap();
         let limits = ConnectionLimits { greeting, idle, ..ConnectionLimits::HTTP };
-        let mut incoming = limits.accept(listener).unwrap();
+        let mut incoming =
+            limits.accept(listener, &ServerAccess::default(), Counter::default()).unwrap();
         let mut client = std::net::TcpStream::connect(address).unwrap();
         client.write_all(words.as_bytes()).unwrap();
-        if !words.is_empty() {
+        if words == "a" {
             let (mut connection, mut byte) = (incoming.next().await.unwrap(), [0]);
             for expected in [Ok(()), Err(io::ErrorKind::TimedOut)] {
                 let read = std::future::poll_fn(|cx| {

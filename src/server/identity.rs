@@ -1,9 +1,6 @@
 //! Makes a worker who its token says it is, whatever it says itself.
 
-use std::{
-    collections::HashSet,
-    hash::{BuildHasher, RandomState},
-};
+use std::hash::{BuildHasher, RandomState};
 
 use crate::{
     rpc::{Caller, Denied, ServerAccess},
@@ -11,27 +8,26 @@ use crate::{
 };
 
 pub(super) struct Identities {
-    /// The names that belong to tokens.
-    names: HashSet<String>,
+    access: ServerAccess,
     /// The secret key of the sessions.
     key: RandomState,
 }
 
 impl Identities {
     pub fn new(access: &ServerAccess) -> Self {
-        Self { names: access.names().map(str::to_owned).collect(), key: RandomState::new() }
+        Self { access: access.clone(), key: RandomState::new() }
     }
 
     /// Whether workers can be told apart by their tokens.
     pub fn are_distinct(&self) -> bool {
-        !self.names.is_empty()
+        self.access.has_names()
     }
 
     /// Gives `worker` the name of its token, and a session that no other identity can reach.
     pub fn impose(&self, caller: &Caller, worker: &mut WorkerInfo) -> Result<(), Denied> {
         match &caller.name {
             Some(name) => worker.name = name.to_string(),
-            None if self.names.contains(&worker.name) => {
+            None if self.access.is_taken(&worker.name) => {
                 return Err(Denied::Forbidden(format!(
                     "the name {} belongs to another token; choose another with --name",
                     worker.name

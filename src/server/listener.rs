@@ -16,10 +16,13 @@ use tonic::{
 
 use super::{Api, ConnectionLimits, ServerError, service::Service};
 use crate::rpc::{
-    self, AccessError, Address, ServerAccess, wire::coordinator_server::CoordinatorServer,
+    self, AccessError, Address, Denied, Remote, STREAM_WINDOW, ServerAccess,
+    wire::coordinator_server::CoordinatorServer,
 };
 
 const KEEP_ALIVE: Duration = Duration::from_secs(30);
+/// On a slow link a ping waits behind a backup. A client that has gone is found idle before this.
+const PING_TIMEOUT: Duration = Duration::from_secs(300);
 const MAX_REQUEST_BYTES: usize = 4 << 20;
 const MAX_STREAMS_PER_CONNECTION: u32 = 64;
 
@@ -45,20 +48,20 @@ impl GrpcListener {
 
     /// Serves until `stop`, and then until the calls in progress have ended.
     pub(super) async fn serve(self, api: Api, stop: CancellationToken) -> Result<(), ServerError> {
+        let limits = ConnectionLimits::GRPC;
         let mut server = Server::builder()
             .http2_keepalive_interval(Some(KEEP_ALIVE))
+            .http2_keepalive_timeout(Some(PING_TIMEOUT))
+            .initial_stream_window_size(STREAM_WINDOW)
             .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION);
-        let limits = ConnectionLimits::GRPC;
-        if let Some(tls) = self.access.grpc_tls() {
-            server = server.tls_config(tls.timeout(limits.greeting))?;
-        }
-        let incoming = limits.accept(self.listener)?.map(Ok::<_, Infallible>);
+        let denied = api.metrics.calls_denied.clone();
+        let incoming = limits.accept(self.listener, &self.access, denied)?.map(Ok::<_, Infallible>);
         let router = server.add_routes(routes(api, self.access).await);
         Ok(router.serve_with_incoming_shutdown(incoming, stop.cancelled()).await?)
     }
 }
 
-/// Only the health service is open. The others check the token before they read a message.
+/// Only the health service is open. The others check the caller before they read a message.
 async fn routes(api: Api, access: ServerAccess) -> Routes {
     let (reporter, health) = tonic_health::server::health_reporter();
     reporter.set_serving::<CoordinatorServer<Service>>().await;
@@ -73,12 +76,12 @@ async fn routes(api: Api, access: ServerAccess) -> Routes {
         .max_decoding_message_size(MAX_REQUEST_BYTES);
     let identify = move |mut request: Request<()>| {
         let header = request.metadata().get("authorization").map(|value| value.as_bytes());
-        let caller = access.identify(header).inspect_err(|_| {
+        let remote: &Remote = request.extensions().get().ok_or(Denied::Unknown)?;
+        let caller = access.identify(remote, header).inspect_err(|cause| {
             // The first few and then ever fewer, so that a stranger cannot fill the log.
             let count = denied.inc() + 1;
             if count.is_power_of_two() {
-                let peer = request.remote_addr().map(tracing::field::display);
-                tracing::warn!(peer, count, "refused a call with a missing or wrong token");
+                tracing::warn!(peer = %remote.socket, count, "refused a call: {cause}");
             }
         })?;
         request.extensions_mut().insert(caller);

@@ -34,7 +34,7 @@ impl LocalCluster {
     ) -> Result<Self, AccessError> {
         let (token, any_port) =
             (Tokens::random(), Address::of_listener(([127, 0, 0, 1], 0).into()));
-        let access = ClientAccess::new(Some(&token), Tls::default())?;
+        let access = ClientAccess::new(Some(&token), Tls::default(), false)?;
         let private =
             GrpcListener::open(&any_port, ServerAccess::new(Some(token), Tls::default(), false))?;
         Ok(Self { server, public, private, access, solvers, threads })

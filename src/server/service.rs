@@ -15,7 +15,10 @@ use super::{
 };
 use crate::{
     coordinator::{Event, Reply},
-    rpc::{self, Caller, Denied, MAX_QUERY, MAX_QUESTIONS, Right, ServerAccess, Upload, wire::*},
+    rpc::{
+        self, Caller, Denied, MAX_QUERY, MAX_QUESTIONS, Remote, Right, ServerAccess, Upload,
+        wire::*,
+    },
     schedule::Call,
     store::Submission,
 };
@@ -97,8 +100,15 @@ async fn receive(mut messages: Streaming<SubmitRequest>) -> Result<Upload, Statu
 #[tonic::async_trait]
 impl coordinator_server::Coordinator for Service {
     async fn exchange(&self, request: Request<ExchangeRequest>) -> Answer<ExchangeResponse> {
-        let peer = request.remote_addr().map(tracing::field::display);
+        let peer = request.extensions().get().map(|it: &Remote| tracing::field::display(it.socket));
         let (request, caller) = self.allow(request, Right::Work)?;
+        if request.worker.is_none() {
+            self.api.metrics.calls_invalid.inc();
+            tracing::warn!(peer, "refused a worker of another version of the protocol");
+            return Err(Status::unimplemented(
+                "the worker and the coordinator have different versions of the workers' protocol",
+            ));
+        }
         let mut call = Call::try_from(request).inspect_err(|fault| {
             self.api.metrics.calls_invalid.inc();
             tracing::warn!(peer, name = caller.name.as_deref(), "refused a worker's call: {fault}");
@@ -114,7 +124,7 @@ impl coordinator_server::Coordinator for Service {
         let (messages, _) = self.allow(request, Right::Submit)?;
         let _place = self.uploads.try_acquire().map_err(|_| ServiceError::Busy)?;
         let job = self.api.upload(receive(messages).await?).await?;
-        Ok(Response::new(SubmitResponse { job, keeps_budgets: true }))
+        Ok(Response::new(SubmitResponse { job }))
     }
 
     async fn list_jobs(&self, request: Request<ListJobsRequest>) -> Answer<ListJobsResponse> {

@@ -23,7 +23,7 @@ mod transfer;
 mod trust;
 
 pub(crate) use books::{BookInfo, BookKind, GamesDraft, ScoresDraft, StoredScore, past_pass};
-pub(crate) use engine::{descriptors::Share, directory::RECORD_FORMAT, rocks::Store};
+pub(crate) use engine::{descriptors::Share, directory::FORMAT, rocks::Store};
 pub(crate) use error::StoreError;
 pub(crate) use facts::{
     answer::{Claim, Problem},

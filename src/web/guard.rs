@@ -3,24 +3,42 @@
 use std::{net::IpAddr, sync::Arc};
 
 use axum::{
-    extract::{Request, State},
-    http::{HeaderMap, HeaderValue, StatusCode, header, uri::Authority},
+    extract::{ConnectInfo, Request, State},
+    http::{HeaderValue, StatusCode, header, uri::Authority},
     middleware::Next,
     response::{IntoResponse, Response},
 };
 
-use super::{App, error::ApiError};
-use crate::rpc::Right;
+use super::{App, error::ApiError, listener::Socket};
+use crate::rpc::{Denied, Remote, Right};
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'";
 
 impl App {
-    /// Fails unless the request with `headers` has `right`.
-    pub(super) fn require(&self, headers: &HeaderMap, right: Right) -> Result<(), ApiError> {
-        let token = headers.get(header::AUTHORIZATION).map(HeaderValue::as_bytes);
-        Ok(self.access.authorize(token, right).map(drop)?)
+    /// Fails unless `request` has `right`.
+    pub(super) fn require(&self, request: &Request, right: Right) -> Result<(), Denied> {
+        let token = request.headers().get(header::AUTHORIZATION).map(HeaderValue::as_bytes);
+        self.access.identify(remote(request)?, token)?.require(right)
+    }
+
+    /// Fails unless `request` may have any answer. The page is no exception, since it would ask for
+    /// a token and send that the same way.
+    fn admit(&self, request: &Request) -> Result<(), ApiError> {
+        self.access.require_protection(remote(request)?)?;
+        if self.is_private && !is_for_this_machine(request) {
+            let advice = "with no tokens, this server answers only to localhost or its address";
+            return Err(ApiError::new(StatusCode::FORBIDDEN, advice));
+        }
+        Ok(())
+    }
+}
+
+fn remote(request: &Request) -> Result<&Remote, Denied> {
+    match request.extensions().get() {
+        Some(ConnectInfo(Socket::Client(remote))) => Ok(remote),
+        _ => Err(Denied::Unknown),
     }
 }
 
@@ -30,7 +48,7 @@ pub(super) async fn readers(
     request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    app.require(request.headers(), Right::Read)?;
+    app.require(&request, Right::Read)?;
     Ok(next.run(request).await)
 }
 
@@ -41,7 +59,7 @@ pub(super) async fn submitters(
     request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    app.require(request.headers(), Right::Submit)?;
+    app.require(&request, Right::Submit)?;
     Ok(next.run(request).await)
 }
 
@@ -53,12 +71,9 @@ pub(super) async fn everyone(
 ) -> Response {
     app.requests.inc();
     let is_probe = request.uri().path() == "/healthz";
-    let mut response = match app.is_private && !is_probe && !is_for_this_machine(&request) {
-        false => next.run(request).await,
-        true => {
-            let advice = "with no tokens, this server answers only to localhost or its address";
-            ApiError::new(StatusCode::FORBIDDEN, advice).into_response()
-        }
+    let mut response = match if is_probe { Ok(()) } else { app.admit(&request) } {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
     };
     for (name, value) in [
         (header::CONTENT_SECURITY_POLICY, POLICY),

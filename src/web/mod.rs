@@ -28,7 +28,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-use axum_server::tls_rustls::RustlsConfig;
 use prometheus_client::metrics::counter::Counter;
 use tokio::sync::{Mutex, watch};
 use tokio_util::sync::CancellationToken;
@@ -112,13 +111,17 @@ impl Site {
     /// Serves until `stop`.
     pub async fn serve(self, backend: Backend, stop: CancellationToken) -> io::Result<()> {
         let Self { listener, access, budget, solver, threads, estimator, lingers } = self;
-        let (socket, tls) = (listener.local_addr()?, access.tls());
-        let scheme = if tls.is_some() { "https" } else { "http" };
+        let socket = listener.local_addr()?;
+        let scheme = if access.has_certificate() { "https" } else { "http" };
+        let is_loopback = socket.ip().to_canonical().is_loopback();
+        if !is_loopback && !access.serves_distant_browsers() {
+            tracing::warn!("browsers on other machines are refused until you give --tls-cert");
+        }
         let proofs = Rules { places: budget.queue, slice: PROOF_SLICE, saves: true };
         let places = if budget.queue > 0 { ESTIMATE_PLACES } else { 0 };
         let estimates = Rules { places, slice: ESTIMATE_SLICE, saves: false };
         let app = Arc::new(App {
-            is_private: !access.has_tokens() && socket.ip().to_canonical().is_loopback(),
+            is_private: !access.has_tokens() && is_loopback,
             budget,
             proofs: Lane::new(proofs, solver, &backend, &stop),
             estimates: Lane::new(estimates, estimator, &backend, &stop),
@@ -130,28 +133,18 @@ impl Site {
             backend,
             access,
         });
-        let service = routes::router(Arc::clone(&app)).into_make_service();
+        let service =
+            routes::router(Arc::clone(&app)).into_make_service_with_connect_info::<Socket>();
         let handle = axum_server::Handle::new();
         let mut limits = ConnectionLimits::HTTP;
         // A request is silent while it waits for its search and for those ahead of it.
         limits.idle += budget.time.saturating_mul(budget.queue.into()).min(LONGEST_WAIT);
-        let listener = Listener { socket, incoming: limits.accept(listener)?.into() };
+        let incoming = limits.accept(listener, &app.access, Counter::default())?;
+        let listener = Listener { incoming: incoming.into() };
         let mut server = axum_server::Server::<Socket>::from_listener(listener)
             .handle(handle.clone())
             .first_request_timeout(limits.greeting);
         server.http_builder().http1().header_read_timeout(limits.greeting);
-        let serving = async {
-            match tls.map(RustlsConfig::from_config) {
-                None => server.serve(service).await,
-                Some(tls) => {
-                    let acceptor = axum_server::tls_rustls::RustlsAcceptor::new(tls);
-                    server
-                        .acceptor(acceptor.handshake_timeout(limits.greeting))
-                        .serve(service)
-                        .await
-                }
-            }
-        };
         let stopping = async {
             stop.cancelled().await;
             tokio::join!(app.proofs.drain(), app.estimates.drain());
@@ -163,7 +156,7 @@ impl Site {
         };
         tracing::info!("the explorer is at {scheme}://{socket}/");
         tokio::select! {
-            served = serving => served,
+            served = server.serve(service) => served,
             never = stopping => never,
         }
     }

@@ -13,6 +13,7 @@ mod prove;
 mod records;
 mod service;
 mod simulate;
+mod strangers;
 mod tree;
 
 use std::{
@@ -63,10 +64,19 @@ impl Site {
     }
 
     fn start_with(&self, command: &str, variables: &[(&str, &str)]) -> Process {
+        self.start_as(Command::new(env!("CARGO_BIN_EXE_outflank")), command, variables)
+    }
+
+    /// `outflank` is a command that runs the program with the arguments that are added to it.
+    fn start_as(
+        &self,
+        mut outflank: Command,
+        command: &str,
+        variables: &[(&str, &str)],
+    ) -> Process {
         let logs = tempfile::tempdir().unwrap();
         let log = |name| File::create(logs.path().join(name)).unwrap();
         let is_ours = |name: &std::ffi::OsString| name.to_string_lossy().starts_with("OUTFLANK_");
-        let mut outflank = Command::new(env!("CARGO_BIN_EXE_outflank"));
         for name in std::env::vars_os().map(|(name, _)| name).filter(is_ours) {
             outflank.env_remove(name);
         }

@@ -23,7 +23,7 @@ pub(in crate::cli) struct ServerArgs {
     #[arg(help_heading = HEADING, value_hint = ValueHint::FilePath)]
     token_file: Option<PathBuf>,
 
-    /// Listen beyond loopback with no token, and so let in everyone who can connect
+    /// Also take calls in clear from other machines; with no token, give everyone all rights
     #[arg(long, env = "OUTFLANK_INSECURE", value_parser = BoolishValueParser::new())]
     #[arg(help_heading = HEADING)]
     insecure: bool,
@@ -57,6 +57,11 @@ pub(in crate::cli) struct ClientArgs {
     #[arg(help_heading = HEADING, value_hint = ValueHint::FilePath)]
     tls_ca: Option<PathBuf>,
 
+    /// Allow clear text: to another machine with no token, or with a token to an http:// address
+    #[arg(long, env = "OUTFLANK_INSECURE", value_parser = BoolishValueParser::new())]
+    #[arg(help_heading = HEADING)]
+    insecure: bool,
+
     #[command(flatten)]
     identity: IdentityArgs,
 }
@@ -65,7 +70,8 @@ impl ClientArgs {
     /// A client of the coordinator at `address`. It must be made inside a Tokio runtime.
     pub fn client(&self, address: &Address) -> Result<Client> {
         let tls = self.identity.load(self.tls_ca.as_ref())?;
-        let access = ClientAccess::new(tokens(self.token_file.as_ref())?.as_ref(), tls)?;
+        let access =
+            ClientAccess::new(tokens(self.token_file.as_ref())?.as_ref(), tls, self.insecure)?;
         Ok(Client::with_access(address, &access)?)
     }
 }
@@ -91,7 +97,7 @@ impl IdentityArgs {
 }
 
 /// The tokens of `file`, or else of the variable. An empty one is an error, not an open door.
-fn tokens(file: Option<&PathBuf>) -> Result<Option<Tokens>, AccessError> {
+pub(super) fn tokens(file: Option<&PathBuf>) -> Result<Option<Tokens>, AccessError> {
     let (source, text) = match (file, env::var_os(TOKEN_VARIABLE)) {
         (Some(path), _) => (
             format!("the token file {}", path.display()),

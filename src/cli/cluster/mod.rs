@@ -10,6 +10,7 @@ mod db;
 mod explore;
 mod follow;
 mod http;
+mod identity;
 mod jobs;
 mod plan;
 mod plan_report;
@@ -40,6 +41,7 @@ pub(super) enum Command {
     Submit(submit::Args),
     Jobs(jobs::Args),
     Status(status::Args),
+    Identity(identity::Args),
     Certificate(certificate::Args),
     Book(book::Args),
     Db(db::Args),
@@ -59,6 +61,7 @@ impl Command {
             Self::Submit(args) => submit::run(&args),
             Self::Jobs(args) => jobs::run(&args),
             Self::Status(args) => status::run(&args),
+            Self::Identity(args) => identity::run(&args),
             Self::Certificate(args) => certificate::run(&args),
             Self::Book(args) => book::run(&args),
             Self::Db(args) => db::run(&args),

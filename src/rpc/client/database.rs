@@ -1,6 +1,7 @@
-//! The calls about the database itself. Those that pass over all of it reply with streams, which
-//! have no time limit.
+//! The calls about the database itself. Those that pass over all of it reply with streams. Where
+//! the one message comes at the end of the pass, pings tell whether the coordinator is still there.
 
+use tokio::time::timeout;
 use tonic::Streaming;
 
 use super::{Client, RpcError, Stub};
@@ -23,10 +24,14 @@ impl Client {
     ) -> Result<(), E> {
         let ask = async |mut stub: Stub| stub.back_up(wire::BackUpRequest {}).await;
         let mut parts = self.call(ask).await?;
-        while let Some(chunk) = self.next(&mut parts).await?.try_into().map_err(RpcError::from)? {
-            sink(chunk)?;
+        loop {
+            let part = timeout(self.timeout, self.next(&mut parts)).await;
+            let part = part.map_err(|_| self.error(&self.stall("the backup")))??;
+            match part.try_into().map_err(RpcError::from)? {
+                Some(chunk) => sink(chunk)?,
+                None => return Ok(()),
+            }
         }
-        Ok(())
     }
 
     pub async fn revoke(&self, revocation: &Revocation) -> Result<Revoked, RpcError> {

@@ -1,6 +1,7 @@
 //! Calls to a coordinator, in the project's own types, with retries.
 
 mod database;
+mod upload;
 
 use std::{
     error::Error,
@@ -20,8 +21,8 @@ use tonic::{
 };
 
 use super::{
-    AccessError, Address, ClientAccess, Invalid, JobResult, PROTOCOL, Upload,
-    access::Bearer,
+    AccessError, Address, ClientAccess, Invalid, JobResult, PROTOCOL, STREAM_WINDOW,
+    access::{Bearer, Protection},
     list, required, to_wire,
     wire::{self, coordinator_client::CoordinatorClient},
 };
@@ -29,10 +30,11 @@ use crate::{
     analysis::Analysis,
     game::Position,
     schedule::{Call, JobStatus, Orders, Status},
-    store::{Budget, JobId, JobState, Submission},
+    store::{JobId, JobState},
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long a call may go without progress: until its reply, or until the next part of a stream.
 const CALL_TIMEOUT: Duration = Duration::from_secs(120);
 const KEEP_ALIVE: Duration = Duration::from_secs(10);
 /// Retries of a client that is not patient: a few seconds, for a coordinator that is starting.
@@ -81,8 +83,11 @@ impl RpcError {
 #[derive(Clone)]
 pub(crate) struct Client {
     address: Address,
-    is_encrypted: bool,
+    protection: Protection,
+    endpoint: Endpoint,
+    bearer: Bearer,
     stub: Stub,
+    timeout: Duration,
     is_patient: bool,
     /// Whether a call has ever succeeded, which rules out a mistake in the settings.
     has_worked: Arc<AtomicBool>,
@@ -92,42 +97,36 @@ impl Client {
     /// As [`with_access`](Self::with_access), with no token and no TLS.
     #[cfg(test)]
     pub fn new(address: &Address) -> Self {
-        Self::over(Endpoint::from(address.uri(false)), address, &ClientAccess::default())
+        Self::with_access(address, &ClientAccess::default()).expect("it is on loopback")
     }
 
     /// A client that gives up after a few seconds. It must be made inside a Tokio runtime.
     pub fn with_access(address: &Address, access: &ClientAccess) -> Result<Self, AccessError> {
-        let is_encrypted = address.is_encrypted().unwrap_or(!access.tls.is_empty());
-        let mut endpoint = Endpoint::from(address.uri(is_encrypted));
-        if is_encrypted {
-            endpoint = endpoint.tls_config(access.tls.for_client()).map_err(|error| {
-                let cause = error.source().map(ToString::to_string).unwrap_or_default();
-                AccessError::Setting(format!("cannot set up TLS for {address}: {cause}"))
-            })?;
-        } else if !access.tls.is_empty() {
-            let fault = format!("http://{address} is not encrypted; with --tls-… write https://");
-            return Err(AccessError::Setting(fault));
-        }
-        Ok(Self::over(endpoint, address, access))
-    }
-
-    fn over(endpoint: Endpoint, address: &Address, access: &ClientAccess) -> Self {
-        let is_encrypted = endpoint.uri().scheme_str() == Some("https");
-        let channel = endpoint
-            .connect_timeout(CONNECT_TIMEOUT)
+        let (endpoint, protection) = access.endpoint(address)?;
+        let endpoint =
+            endpoint.connect_timeout(CONNECT_TIMEOUT).initial_stream_window_size(STREAM_WINDOW);
+        // tonic's limit runs until the head of the reply, so it leaves a streamed reply alone.
+        let for_calls = endpoint
+            .clone()
             .timeout(CALL_TIMEOUT)
             .http2_keep_alive_interval(KEEP_ALIVE)
-            .keep_alive_timeout(KEEP_ALIVE)
-            .connect_lazy();
-        let stub = CoordinatorClient::with_interceptor(channel, access.bearer.clone())
-            .max_decoding_message_size(MAX_REPLY_BYTES);
-        Self {
+            .keep_alive_timeout(KEEP_ALIVE);
+        Ok(Self {
             address: address.clone(),
-            is_encrypted,
-            stub,
+            protection,
+            stub: stub(&for_calls, &access.bearer),
+            endpoint,
+            bearer: access.bearer.clone(),
+            timeout: CALL_TIMEOUT,
             is_patient: false,
             has_worked: Arc::default(),
-        }
+        })
+    }
+
+    /// The same client, with another limit on the pauses of a stream.
+    #[cfg(test)]
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
     }
 
     pub fn address(&self) -> &Address {
@@ -143,28 +142,6 @@ impl Client {
     pub async fn exchange(mut self, call: Call) -> Result<Orders, RpcError> {
         let reply = self.stub.exchange(wire::ExchangeRequest::from(call)).await;
         Ok(self.open(reply)?.try_into()?)
-    }
-
-    /// Creates a job. Give it a request name, or a retry may create it twice.
-    pub async fn submit(&self, job: &Submission) -> Result<JobId, RpcError> {
-        self.upload(&job.try_into()?).await
-    }
-
-    /// As [`submit`](Self::submit).
-    pub async fn upload(&self, job: &Upload) -> Result<JobId, RpcError> {
-        let submit = async |mut stub: Stub| stub.submit(tokio_stream::iter(job.messages())).await;
-        let reply = self.call(submit).await?;
-        if reply.keeps_budgets || job.budget == Budget::default() {
-            return Ok(reply.job);
-        }
-        // The job would run without a limit. One that has ended already needs no cancelling.
-        match self.set_state(reply.job, JobState::Cancelled).await {
-            Ok(_) | Err(RpcError::BadJob(_)) => Err(RpcError::WrongProtocol {
-                address: self.address.clone(),
-                reply: format!(": it knows no budgets or orders, so job {} was stopped", reply.job),
-            }),
-            Err(error) => Err(error),
-        }
     }
 
     /// The next jobs whose ids are above `after`; none if there are no more.
@@ -230,6 +207,12 @@ impl Client {
         attempt.retry(delays).when(RpcError::is_transient).notify(warn).await
     }
 
+    /// The failure of a stream of which nothing has moved for too long.
+    fn stall(&self, stream: &str) -> tonic::Status {
+        let time = humantime::format_duration(self.timeout);
+        tonic::Status::deadline_exceeded(format!("{stream} has made no progress for {time}"))
+    }
+
     fn open<T>(&self, reply: Result<Response<T>, tonic::Status>) -> Result<T, RpcError> {
         self.has_worked.fetch_or(reply.is_ok(), Relaxed);
         reply.map(Response::into_inner).map_err(|status| self.error(&status))
@@ -239,7 +222,7 @@ impl Client {
         let (address, message) =
             (self.address.clone(), status.message().replace(char::is_control, " "));
         let causes = || std::iter::successors(status.source(), |&cause| cause.source());
-        if let Some(cause) = causes().find_map(tls_fault) {
+        if let Some(cause) = causes().find_map(|cause| tls_fault(cause, self.protection)) {
             return RpcError::Tls { address, cause };
         }
         match status.code() {
@@ -251,11 +234,9 @@ impl Client {
             | Code::DeadlineExceeded => {
                 let mut cause = causes().last().map_or(message, ToString::to_string);
                 let is_broken = status.code() != Code::Unavailable && status.source().is_some();
-                if is_broken && !self.has_worked.load(Relaxed) {
-                    cause += match self.is_encrypted {
-                        true => " (if it wants a client's certificate, give --tls-cert)",
-                        false => " (if it uses TLS, write https:// or give --tls-ca)",
-                    };
+                let is_encrypted = self.protection != Protection::None;
+                if is_broken && is_encrypted && !self.has_worked.load(Relaxed) {
+                    cause += " (if it wants a client's certificate, give --tls-cert)";
                 }
                 RpcError::Unreachable { address, cause }
             }
@@ -272,14 +253,33 @@ impl Client {
 }
 
 /// What `error` says of TLS, if it is a refusal that trying again cannot help.
-fn tls_fault(error: &(dyn Error + 'static)) -> Option<String> {
+fn tls_fault(error: &(dyn Error + 'static), protection: Protection) -> Option<String> {
+    use rustls::{AlertDescription::AccessDenied, Error::*};
+
     let fault = error.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref::<rustls::Error>()?;
-    match fault {
-        rustls::Error::InvalidCertificate(_) => Some(format!("{fault}; see --tls-ca")),
-        rustls::Error::InvalidMessage(_) => Some("the server does not seem to use TLS".to_owned()),
-        rustls::Error::AlertReceived(_) => Some(format!("{fault}; see --tls-cert")),
-        _ => None,
-    }
+    let cause = match (fault, protection) {
+        (InvalidCertificate(_), Protection::Token) => {
+            "the server cannot prove that it knows the token, which was therefore not sent"
+        }
+        (AlertReceived(AccessDenied), Protection::Token) => {
+            "the server does not know this token; either the token is missing or wrong there, or \
+             it is another server"
+        }
+        (AlertReceived(AccessDenied), _) => {
+            "the server has no --tls-cert; give only a token, and an address without https://"
+        }
+        (InvalidMessage(_), _) => "the server does not seem to use TLS; is it of another release?",
+        (InvalidCertificate(_), _) => return Some(format!("{fault}; see --tls-ca")),
+        (AlertReceived(_), _) => return Some(format!("{fault}; see --tls-cert")),
+        _ => return None,
+    };
+    Some(cause.to_owned())
 }
 
 type Stub = CoordinatorClient<InterceptedService<Channel, Bearer>>;
+
+/// A new connection, which is made at its first call.
+fn stub(endpoint: &Endpoint, bearer: &Bearer) -> Stub {
+    CoordinatorClient::with_interceptor(endpoint.connect_lazy(), bearer.clone())
+        .max_decoding_message_size(MAX_REPLY_BYTES)
+}

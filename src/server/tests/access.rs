@@ -10,7 +10,7 @@ fn start_guarded(directory: &tempfile::TempDir) -> (Address, DropGuard) {
 }
 
 fn client(address: &Address, token: &str) -> Client {
-    let access = ClientAccess::new(token.parse().ok().as_ref(), Tls::default()).unwrap();
+    let access = ClientAccess::new(token.parse().ok().as_ref(), Tls::default(), false).unwrap();
     Client::with_access(address, &access).unwrap()
 }
 
@@ -43,7 +43,11 @@ async fn each_call_needs_its_role_and_with_no_token_nothing_is_read_or_written()
         ];
         let allowed = outcomes.into_iter().filter_map(|(name, refusal)| match refusal {
             None => Some(name),
-            Some(RpcError::Refused(cause)) if cause.contains("token") => None,
+            Some(RpcError::Refused(cause) | RpcError::Tls { cause, .. })
+                if cause.contains("token") =>
+            {
+                None
+            }
             Some(other) => panic!("{name}: {other}"),
         });
         assert_eq!(Vec::from_iter(allowed), expected, "with the token {token:?}");
@@ -117,4 +121,25 @@ async fn health_is_open_but_reflection_is_not_and_another_version_is_told_of_thi
         let refusal = refusal.unwrap_err();
         assert!(refusal.code() == code && refusal.message().contains(words), "{path}: {refusal}");
     }
+}
+
+/// `Worker` was field 1 of the request in the workers' earlier protocol.
+#[tokio::test]
+async fn a_worker_of_another_version_is_told_so() {
+    #[derive(prost::Message)]
+    struct EarlierRequest {
+        #[prost(message, optional, tag = "1")]
+        worker: Option<wire::Worker>,
+    }
+    let directory = tempfile::tempdir().unwrap();
+    let (address, _guard) = start(&directory);
+    let endpoint = tonic::transport::Endpoint::try_from(format!("http://{address}")).unwrap();
+    let mut raw = tonic::client::Grpc::new(endpoint.connect().await.unwrap());
+    raw.ready().await.unwrap();
+    let request = EarlierRequest { worker: Some(call("old", 1, Vec::new()).worker.into()) };
+    let path = "/outflank.v1.Coordinator/Exchange".parse().unwrap();
+    let codec = tonic_prost::ProstCodec::<_, ()>::default();
+    let refusal = raw.unary(tonic::Request::new(request), path, codec).await.unwrap_err();
+    assert!(refusal.code() == Code::Unimplemented && refusal.message().contains("versions"));
+    assert_eq!(Client::new(&address).status().await.unwrap().workers, []);
 }

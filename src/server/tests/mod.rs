@@ -3,6 +3,7 @@
 mod access;
 mod liars;
 mod limits;
+mod links;
 
 use tokio_util::sync::DropGuard;
 use tonic::Code;
@@ -115,7 +116,12 @@ async fn malformed_requests_are_refused_and_change_nothing() {
     let set_state =
         |state: wire::JobState| wire::SetJobStateRequest { job: 1, state: state.into() };
     let codes = [
-        raw.exchange(wire::ExchangeRequest::default()).await.unwrap_err(),
+        raw.exchange(wire::ExchangeRequest {
+            worker: Some(Default::default()),
+            ..Default::default()
+        })
+        .await
+        .unwrap_err(),
         raw.submit(tokio_stream::iter(Vec::new())).await.unwrap_err(),
         raw.submit(tokio_stream::iter(half_bad)).await.unwrap_err(),
         raw.query(wire::QueryRequest { positions: too_many, line: false }).await.unwrap_err(),

@@ -16,11 +16,7 @@ use crate::{
 };
 
 /// The format that this release writes. It reads every earlier one as it is.
-const FORMAT: u32 = 4;
-
-/// The format of the records that a backup or a merge sends. Facts travel loose, so a release that
-/// knows no packs can take them.
-pub(crate) const RECORD_FORMAT: u32 = 3;
+pub(crate) const FORMAT: u32 = 4;
 
 enum Contents {
     /// No directory, an empty one, or one whose creation was interrupted.

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use axum::{
     Json, Router,
-    extract::{DefaultBodyLimit, Query, State, rejection::QueryRejection},
-    http::{HeaderMap, StatusCode},
+    extract::{DefaultBodyLimit, Query, Request, State, rejection::QueryRejection},
+    http::StatusCode,
     middleware::from_fn_with_state,
     routing::{get, post},
 };
@@ -62,7 +62,8 @@ pub(super) fn router(app: Arc<App>) -> Router {
         .with_state(app)
 }
 
-async fn info(State(app): Shared, headers: HeaderMap) -> Reply {
+async fn info(State(app): Shared, request: Request) -> Reply {
+    let may_submit = app.require(&request, Right::Submit).is_ok();
     let size = app.backend.look_up(|txn| {
         for size in [Size::Eight, Size::Six, Size::Four] {
             let known = txn.solution(&Position::start(size));
@@ -77,7 +78,7 @@ async fn info(State(app): Shared, headers: HeaderMap) -> Reply {
         "version": env!("CARGO_PKG_VERSION"),
         "cluster": app.backend.coordinator().is_some(),
         "size": size.await?.width(),
-        "may_solve": budget.queue > 0 && app.require(&headers, Right::Submit).is_ok(),
+        "may_solve": budget.queue > 0 && may_submit,
         "solve_seconds": budget.time.as_secs_f64(),
         "solve_queue": budget.queue,
         "file_bytes": files::LONGEST,

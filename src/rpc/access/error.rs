@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::Address;
+use crate::rpc::Address;
 
 /// Why a server or a client cannot be set up.
 #[derive(Debug, thiserror::Error)]

@@ -1,17 +1,17 @@
 //! Certificates and keys, read and checked before anything listens or connects.
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{fmt, path::Path, sync::Arc, time::Duration};
 
 use rustls::{
     RootCertStore, ServerConfig,
     crypto::CryptoProvider,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
-    server::WebPkiClientVerifier,
+    server::{ClientHello, ResolvesServerCert, WebPkiClientVerifier},
     sign::CertifiedKey,
 };
-use tonic::transport::{Certificate, ClientTlsConfig, Identity, ServerTlsConfig};
+use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 
-use super::{AccessError, read_secret};
+use super::{AccessError, keyring::Keyring, read_secret, token_identity::TokenIdentity};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -56,18 +56,14 @@ impl Tls {
         identity.fold(config.timeout(HANDSHAKE_TIMEOUT), ClientTlsConfig::identity)
     }
 
-    /// With an authority given, clients need a certificate from it.
-    pub(super) fn for_grpc_server(&self) -> Option<ServerTlsConfig> {
-        let (chain, key) = self.identity.as_ref()?;
-        let config = ServerTlsConfig::new().identity(Identity::from_pem(chain, key));
-        let authority = self.authority.iter().map(Certificate::from_pem);
-        Some(authority.fold(config.timeout(HANDSHAKE_TIMEOUT), ServerTlsConfig::client_ca_root))
-    }
-
-    /// As [`for_grpc_server`](Self::for_grpc_server).
-    pub(super) fn for_http_server(&self) -> Option<Arc<ServerConfig>> {
+    /// With an authority given, every client needs a certificate from it.
+    pub(super) fn for_server(&self, keyring: Arc<Keyring>) -> Arc<ServerConfig> {
         const CHECKED: &str = "the files were checked when they were read";
-        let (chain, key) = self.identity.as_ref()?;
+        let own = self.identity.as_ref().map(|(chain, key)| {
+            let (chain, key) =
+                (certificates(chain).expect(CHECKED), private_key(key).expect(CHECKED));
+            Arc::new(CertifiedKey::from_der(chain, key, &provider()).expect(CHECKED))
+        });
         let verifier =
             self.authority.as_ref().map_or(WebPkiClientVerifier::no_client_auth(), |pem| {
                 let roots = Arc::new(roots(pem).expect(CHECKED));
@@ -79,10 +75,39 @@ impl Tls {
             .with_safe_default_protocol_versions()
             .expect("the provider has the default versions")
             .with_client_cert_verifier(verifier)
-            .with_single_cert(certificates(chain).expect(CHECKED), private_key(key).expect(CHECKED))
-            .expect(CHECKED);
+            .with_cert_resolver(Arc::new(CertificateChooser { keyring, own }));
         config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-        Some(Arc::new(config))
+        Arc::new(config)
+    }
+}
+
+/// TLS for a client that trusts no server but one with `identity`.
+pub(super) fn trusting(identity: &TokenIdentity) -> ClientTlsConfig {
+    ClientTlsConfig::new()
+        .ca_certificate(Certificate::from_pem(identity.pem()))
+        .domain_name(&identity.name)
+        .timeout(HANDSHAKE_TIMEOUT)
+}
+
+/// Shows a client the identity of its token if it asks for one, and otherwise `--tls-cert`. Where
+/// there is none to show, rustls ends the handshake with the alert `access_denied`.
+struct CertificateChooser {
+    keyring: Arc<Keyring>,
+    own: Option<Arc<CertifiedKey>>,
+}
+
+impl ResolvesServerCert for CertificateChooser {
+    fn resolve(&self, hello: ClientHello) -> Option<Arc<CertifiedKey>> {
+        match hello.server_name().filter(|name| TokenIdentity::is_meant_by(name)) {
+            Some(name) => Some(Arc::new(self.keyring.identity(name)?.certified_key(&provider()))),
+            None => self.own.clone(),
+        }
+    }
+}
+
+impl fmt::Debug for CertificateChooser {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CertificateChooser").finish_non_exhaustive()
     }
 }
 
