@@ -10,7 +10,10 @@ use std::{
 
 use crate::{
     analysis::{BookError, MoveAdvice, Survey},
-    formats::book::{BookRecord, edax, egaroucid, table},
+    formats::{
+        BYTE_ORDER_MARK,
+        book::{BookRecord, Worth, edax, egaroucid, table},
+    },
     game::{Move, Position, Size},
     search::Control,
     store::{Store, StoreError, Transaction, past_pass},
@@ -70,9 +73,12 @@ pub(crate) fn export(
 fn write_table(
     txn: &Transaction,
     positions: impl Iterator<Item = Result<Position, ExportError>>,
-    out: impl Write,
+    mut out: impl Write,
 ) -> Result<Exported, ExportError> {
     let mut tally = Exported::default();
+    if txn.books()?.iter().any(|book| !book.name.is_ascii()) {
+        out.write_all(BYTE_ORDER_MARK)?;
+    }
     let mut out = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     out.write_record(table::HEADER).map_err(io::Error::from)?;
     for position in positions {
@@ -94,8 +100,8 @@ fn write_table(
         }
         let proven_leaf = proven.best.filter(|_| lower == upper).map(|best| (best, discs));
         let leaf = proven_leaf.or(leaves.into_iter().min_by(|a, b| b.1.total_cmp(&a.1)));
-        let (discs, error, depth) = (Some(discs), Some(error), (depth > 0).then_some(depth));
-        let record = BookRecord { position, discs, depth, error, leaf, is_complete: false };
+        let (error, depth) = (Some(error), (depth > 0).then_some(depth));
+        let record = BookRecord { position, worth: Worth::Stated(discs), depth, error, leaf };
         table::write_row(&mut out, &record, proven.bounds, book)?;
         tally.positions += 1;
         tally.proven += u64::from(lower == upper);

@@ -3,11 +3,11 @@
 use crate::{
     analysis::search_error,
     formats::{
-        BadEntry, Game,
-        book::{BookFile, BookRecord},
+        BadEntry, Game, Selection,
+        book::{BookFile, BookRecord, Worth},
     },
     game::Position,
-    store::{BookInfo, GamesDraft, ScoresDraft, Store, StoreError, StoredScore},
+    store::{BookInfo, GamesDraft, LeftOut, ScoresDraft, Store, StoreError, StoredScore},
 };
 
 /// The error of a score whose book states neither that nor a depth. It is less than a search's in
@@ -25,6 +25,10 @@ pub(crate) struct Imported {
     pub is_new: bool,
     /// The games that were left out because they were not played to the end.
     pub unfinished: u64,
+    /// The positions that were left out because they have no score.
+    pub unscored: u64,
+    /// The rows that were left out because another scores the same position.
+    pub overruled: u64,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -33,18 +37,23 @@ pub(crate) enum ImportError {
     Bad(#[from] BadEntry),
     #[error("it is cut off or damaged: it lacks a position that follows {0}")]
     Dangling(Position),
-    #[error("it has no estimate and no finished game")]
+    #[error(
+        "it has no estimate and no finished game that is selected; estimates need a column named `estimate`, `value` or `score`"
+    )]
     Empty,
     #[error(transparent)]
     Store(#[from] StoreError),
 }
 
-/// Imports `file` as the book `name`. `progress` is told how much has been read. A game that cannot
+/// Imports `file`, opened with `selection`, as the book `name`.
+///
+/// `progress` is told how much has been read. A game that cannot
 /// be read is told to `skip`, and costs no other; any fault in a book of scores refuses it whole.
 pub(crate) fn import(
     store: &Store,
     file: BookFile,
     name: &str,
+    selection: &Selection,
     skip: impl FnMut(BadEntry),
     progress: impl Fn(u64),
 ) -> Result<Imported, ImportError> {
@@ -54,13 +63,13 @@ pub(crate) fn import(
         }
     };
     let written = match file {
-        BookFile::Scores(records) => write_scores(store, name, records, tick).map(|it| (it, 0)),
+        BookFile::Scores(records) => write_scores(store, name, records, selection, tick),
         BookFile::Games(games) => write_games(store, name, games, skip, tick),
     };
     match written {
-        Ok((book, unfinished)) if book.positions + book.games > 0 => {
-            let (book, is_new) = store.publish_book(book)?;
-            Ok(Imported { book, is_new, unfinished })
+        Ok(draft) if draft.book.positions + draft.book.games > 0 => {
+            let (book, is_new) = store.publish_book(draft.book)?;
+            Ok(Imported { book, is_new, ..draft })
         }
         failed => {
             // The first failure is the one to report, and a later sweep can do this one's work.
@@ -74,33 +83,40 @@ fn write_scores(
     store: &Store,
     name: &str,
     records: impl Iterator<Item = Result<BookRecord, BadEntry>>,
+    selection: &Selection,
     tick: impl Fn(u64),
-) -> Result<BookInfo, ImportError> {
+) -> Result<Imported, ImportError> {
     let mut draft = ScoresDraft::new(store, name)?;
     for (read, record) in (1..).zip(records) {
-        let BookRecord { position, discs, depth, error, leaf, is_complete } = record?;
+        let BookRecord { position, worth, depth, error, leaf } = record?;
         // Another program's search is taken to be as good as ours at the same depth.
         let by_depth = depth.map(|depth| search_error(&position, depth, 3));
         let (error, depth) = (error.or(by_depth).unwrap_or(UNSTATED_ERROR), depth.unwrap_or(0));
-        let score = StoredScore { discs: discs.unwrap_or_default(), error, depth, leaf };
-        match discs {
-            Some(_) => draft.add(&position, score)?,
-            None => draft.add_unset(&position, score, is_complete)?,
+        let score = StoredScore { discs: 0.0, error, depth, leaf };
+        match worth {
+            Worth::Stated(discs) => draft.add(&position, StoredScore { discs, ..score })?,
+            Worth::OneMove => draft.add_move(&position, score)?,
+            _ => draft.add_unset(&position, score, worth == Worth::Complete)?,
         }
         tick(read);
     }
-    let (book, dangling) = draft.finish()?;
-    dangling.map_or(Ok(book), |position| Err(ImportError::Dangling(position)))
+    // Scores are backed up through every position, so `--empties` can apply only now.
+    let is_wanted =
+        |empties| selection.empties.as_ref().is_none_or(|it| it.numbers().contains(&empties));
+    let (book, LeftOut { unscored, overruled, dangling }) = draft.finish(is_wanted)?;
+    match dangling.filter(|_| selection.limit.is_none()) {
+        Some(position) => Err(ImportError::Dangling(position)),
+        None => Ok(Imported { book, is_new: true, unfinished: 0, unscored, overruled }),
+    }
 }
 
-/// Also returns the number of unfinished games.
 fn write_games(
     store: &Store,
     name: &str,
     games: impl Iterator<Item = Result<Game, BadEntry>>,
     mut skip: impl FnMut(BadEntry),
     tick: impl Fn(u64),
-) -> Result<(BookInfo, u64), ImportError> {
+) -> Result<Imported, ImportError> {
     let (mut draft, mut unfinished) =
         (GamesDraft::new(store, name, &store.transaction().books()?)?, 0);
     for (read, game) in (1..).zip(games) {
@@ -111,7 +127,7 @@ fn write_games(
         }
         tick(read);
     }
-    Ok((draft.finish()?, unfinished))
+    Ok(Imported { book: draft.finish()?, is_new: true, unfinished, unscored: 0, overruled: 0 })
 }
 
 /// The first number of four digits in the date of `game`, or 0.

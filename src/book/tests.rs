@@ -5,7 +5,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::{
     analysis::{Games, Survey},
-    formats::{Source, book::BookFile},
+    formats::{Selection, Source, book::BookFile},
     game::{Position, Size, naive},
     search::{Control, SolverOptions},
     store::{Store, StoredScore},
@@ -22,8 +22,8 @@ impl Scratch {
 
     fn import(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<Imported, ImportError> {
         let source = Source::Bytes { name: name.into(), bytes: Arc::from(bytes.as_ref()) };
-        let file = BookFile::open(&source, Size::Eight.into())?;
-        import(&self.0, file, name, |bad| panic!("{bad}"), |_| {})
+        let file = BookFile::open(&source, Size::Eight.into(), &Selection::default())?;
+        import(&self.0, file, name, &Selection::default(), |bad| panic!("{bad}"), |_| {})
     }
 
     fn export(&self, format: ExportFormat) -> Vec<u8> {
@@ -222,4 +222,56 @@ fn the_surest_book_is_used_until_it_is_removed() {
     assert_eq!(hint.discs(), -2);
     db.remove("sure");
     assert_eq!(best(&db), ("c3".into(), -8, "vague".into()));
+}
+
+/// The estimate of `position`, and those of the moves that have one.
+fn estimates(db: &Scratch, position: &str) -> String {
+    let survey = db.show(position);
+    let moves = survey.moves.iter().filter(|it| it.estimate.is_some());
+    let moves = moves.map(|it| format!(" {}:{}", it.turn.name(Size::Eight), it.score()));
+    format!("{}{}", survey.advice.score(), String::from_iter(moves))
+}
+
+#[test]
+fn a_table_of_estimates_keeps_every_score_that_it_has() {
+    let board = "f5d6c5".parse::<Position>().unwrap();
+    let record = r#"{"id":1,"position":"f5d6c5","empties":57,"lower":-64,"upper":64,"value":null,
+        "nodes":1,"settled":false,"estimate":{"score":-1,"move":"f4","depth":6,"error":2.5},
+        "moves":[{"move":"b6","lower":-64,"upper":64,"estimate":{"score":-3,"depth":5}}]}"#;
+    for table in [
+        "position,move,estimate\nf5d6c5,b6,-3\nf5d6c4,g5,3\nf5d6c5,f4,-1\n",
+        "moves,value\nd3c3b3d2e1d6d7e3f4,-64\nf5d6c5,-1\nf5d6c5f4,1\nf5d6c5b6,3\n",
+        "Position;Eval;Leaf;Leaf Estimate\nf5d6c5;-1;f4;-1\nf5d6c5b6;3,0;;\n",
+        &format!("{board}; b6:-3; f4:-1;\n"),
+        record,
+    ] {
+        let db = Scratch::new();
+        db.import("t", table).unwrap();
+        assert_eq!(estimates(&db, "f5d6c5"), "-1 f4:-1 b6:-3", "{table}");
+    }
+}
+
+#[test]
+fn rows_that_are_left_out_are_counted_and_a_game_s_score_is_no_estimate() {
+    let db = Scratch::new();
+    let table = "position,estimate,error\nf5,4,3\nd3,2,1\nf5d6c3,,\n";
+    let imported = db.import("t", table).unwrap();
+    assert_eq!((imported.book.positions, imported.unscored, imported.overruled), (1, 1, 1));
+    assert_eq!(db.show("f5").advice.score(), 2);
+    let games = format!("moves,score\n{},64\n{},64\n{UNFINISHED},0\n", WINS[0], WINS[1]);
+    assert_eq!(db.import("g", games).unwrap().book.games, 2);
+}
+
+#[test]
+fn an_unset_score_in_edaxs_format_is_no_damage() {
+    for unset in [-127_i8, -126, 127] {
+        let (source, db) = (Scratch::new(), Scratch::new());
+        source.import("t", "position,move,estimate\nf5d6c5,f4,-1\nf5d6c3,d3,2\n").unwrap();
+        let mut bytes = source.export(ExportFormat::Edax);
+        // The first record has no link, so its value and its leaf's score are at fixed places.
+        bytes[42 + 32..][..2].copy_from_slice(&i16::from(unset).to_le_bytes());
+        bytes[42 + 40] = unset as u8;
+        let imported = db.import("e", bytes).unwrap();
+        assert_eq!((imported.book.positions, imported.unscored), (1, 1), "{unset}");
+    }
 }

@@ -9,7 +9,10 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 use super::{output, status::UsageError};
-use crate::writing::{replace_file, require_outside_database};
+use crate::{
+    formats::BYTE_ORDER_MARK,
+    writing::{replace_file, require_outside_database},
+};
 
 pub(super) enum Destination {
     StandardOutput,
@@ -17,6 +20,7 @@ pub(super) enum Destination {
     File {
         path: PathBuf,
         draft: BufWriter<File>,
+        is_ascii: bool,
     },
 }
 
@@ -34,22 +38,34 @@ impl Destination {
         let is_special = path.metadata().is_ok_and(|found| !found.is_file());
         ensure!(!is_special, refusal("it is not a regular file"));
         let draft = tempfile::tempfile_in(folder).with_context(|| failure(path))?;
-        Ok(Self::File { path: path.into(), draft: BufWriter::new(draft) })
+        Ok(Self::File { path: path.into(), draft: BufWriter::new(draft), is_ascii: true })
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         match self {
             Self::StandardOutput => output::bytes(bytes),
-            Self::File { path, draft } => draft.write_all(bytes).with_context(|| failure(path)),
+            Self::File { path, draft, is_ascii } => {
+                *is_ascii &= bytes.is_ascii();
+                draft.write_all(bytes).with_context(|| failure(path))
+            }
         }
     }
 
-    /// Puts the file in place.
-    pub fn finish(self) -> Result<()> {
-        let Self::File { path, draft } = self else { return Ok(()) };
+    /// The file that [`finish`](Self::finish) would replace, if there is one with anything in it.
+    pub fn earlier(&self) -> Option<&Path> {
+        let Self::File { path, .. } = self else { return None };
+        path.metadata().is_ok_and(|found| found.len() > 0).then_some(path)
+    }
+
+    /// Puts the file in place. One that `is_for_spreadsheets` is marked as UTF-8 if that matters.
+    pub fn finish(self, is_for_spreadsheets: bool) -> Result<()> {
+        let Self::File { path, draft, is_ascii } = self else { return Ok(()) };
         let publish = |mut file: &File| {
             let mut draft = draft.into_inner().map_err(IntoInnerError::into_error)?;
             draft.rewind()?;
+            if is_for_spreadsheets && !is_ascii {
+                file.write_all(BYTE_ORDER_MARK)?;
+            }
             io::copy(&mut draft, &mut file).map(drop)
         };
         replace_file(&path, publish).with_context(|| failure(&path))

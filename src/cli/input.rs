@@ -28,35 +28,7 @@ pub(super) struct InputArgs {
     inputs: Vec<OsString>,
 
     #[command(flatten)]
-    board: SizeArgs,
-
-    /// Take each game at its position with N empty squares, rather than at its end; with 10-14 or 10,12, at each of those
-    #[arg(long, value_name = "N", help_heading = SELECTION)]
-    empties: Option<Empties>,
-
-    /// Pass over games where they never have those --empties, which is otherwise an error
-    #[arg(long, requires = "empties", help_heading = SELECTION)]
-    skip_short: bool,
-
-    /// Drop entries that equal an earlier one up to symmetry and colour
-    #[arg(long, help_heading = SELECTION)]
-    unique: bool,
-
-    /// Take only the games of a player whose name has these words, in any case and order
-    #[arg(long, value_name = "NAME", help_heading = SELECTION)]
-    player: Option<Player>,
-
-    /// Stop reading after N good entries
-    #[arg(long, value_name = "N", help_heading = SELECTION, value_parser = super::budget::parse_count)]
-    limit: Option<u64>,
-
-    /// The side to move on boards that state none
-    #[arg(long, value_name = "black|white", value_parser = parse_side)]
-    side: Option<Color>,
-
-    /// The encoding of files and standard input, such as shift_jis [default: UTF-8, UTF-16 or Latin-1]
-    #[arg(long, value_name = "NAME", value_parser = formats::encoding)]
-    encoding: Option<&'static Encoding>,
+    read: ReadArgs,
 
     /// Take every line as a whole entry, and do not wait for the next before answering it
     #[arg(long)]
@@ -70,7 +42,7 @@ pub(super) struct InputArgs {
 impl InputArgs {
     /// The player whose games are wanted, if only one's are.
     pub fn player(&self) -> Option<&Player> {
-        self.player.as_ref()
+        self.read.player.as_ref()
     }
 
     /// The entries in order, read as they are asked for. Reading may block.
@@ -93,15 +65,31 @@ impl InputArgs {
 
     /// The value of `--empties`, for a command that takes only one number.
     pub fn single_empties(&self) -> Result<Option<u32>, UsageError> {
-        match self.empties.as_ref().map(Empties::numbers) {
+        match self.read.empties.as_ref().map(Empties::numbers) {
             None => Ok(None),
             Some(&[number]) => Ok(Some(number)),
             Some(_) => Err(UsageError("this command takes one number for --empties".to_owned())),
         }
     }
 
+    /// Checks that writing to `out` would lose neither an input nor, for a mistyped name, the
+    /// results of an earlier run.
+    pub fn require_safe_output(&self, out: &Path) -> Result<(), UsageError> {
+        let out_name = out.display();
+        if self.includes(out) {
+            return Err(UsageError(format!("--out {out_name} would replace the input")));
+        }
+        match self.sources().iter().find(|source| out.exists() && source.is_missing()) {
+            Some(missing) => Err(UsageError(format!(
+                "{}: no such file, so {out_name} is left as it was",
+                missing.name()
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// Whether the file at `path` is among the inputs, by whatever name.
-    pub fn includes(&self, path: &Path) -> bool {
+    fn includes(&self, path: &Path) -> bool {
         let is_input = |path: PathBuf| {
             self.inputs.iter().any(|it| Path::new(it).canonicalize().is_ok_and(|it| it == path))
         };
@@ -115,18 +103,77 @@ impl InputArgs {
     }
 
     fn sources(&self) -> Vec<Source> {
-        Source::from_arguments(&self.inputs, self.board.size)
+        Source::from_arguments(&self.inputs, self.read.options().size)
     }
 
     fn reader(&self) -> Reader {
-        let Self { board, side, encoding, each_line, skip_short, unique, limit, .. } = *self;
+        self.read.reader(&self.inputs, self.each_line)
+    }
+}
+
+/// How to read input, and which of its entries to take. Every command that reads input has these.
+#[derive(Clone, Debug, clap::Args)]
+pub(super) struct ReadArgs {
+    #[command(flatten)]
+    text: TextArgs,
+
+    /// Take each game at its position with N empty squares, rather than at its end; with 10-14 or 10,12, at each of those
+    #[arg(long, value_name = "N", help_heading = SELECTION)]
+    empties: Option<Empties>,
+
+    /// Pass over games where they never have those --empties, which is otherwise an error
+    #[arg(long, requires = "empties", help_heading = SELECTION)]
+    skip_short: bool,
+
+    /// Drop entries that equal an earlier one up to symmetry and colour
+    #[arg(long, help_heading = SELECTION)]
+    unique: bool,
+
+    /// Take only the games of a player whose name has these words, whatever their case, accents and order
+    #[arg(long, value_name = "NAME", help_heading = SELECTION)]
+    player: Option<Player>,
+
+    /// Stop reading after N good entries
+    #[arg(long, value_name = "N", help_heading = SELECTION, value_parser = super::budget::parse_count)]
+    limit: Option<u64>,
+}
+
+impl ReadArgs {
+    pub fn options(&self) -> ReadOptions {
+        self.text.options()
+    }
+
+    pub fn selection(&self) -> Selection {
+        let Self { skip_short, unique, limit, .. } = *self;
         let (empties, player) = (self.empties.clone(), self.player.clone());
-        let options = ReadOptions { size: board.size, side, encoding, each_line };
-        Reader::new(
-            self.sources(),
-            options,
-            Selection { empties, skip_short, unique, player, limit },
-        )
+        Selection { empties, skip_short, unique, player, limit }
+    }
+
+    /// A reader of `inputs`, each of which is an INPUT.
+    pub fn reader(&self, inputs: &[OsString], each_line: bool) -> Reader {
+        let options = ReadOptions { each_line, ..self.options() };
+        Reader::new(Source::from_arguments(inputs, options.size), options, self.selection())
+    }
+}
+
+/// What the user says about input that does not say it itself.
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub(super) struct TextArgs {
+    #[command(flatten)]
+    board: SizeArgs,
+
+    /// The side to move on boards that state none
+    #[arg(long, value_name = "black|white", value_parser = parse_side)]
+    side: Option<Color>,
+
+    /// The encoding of files and standard input, such as shift_jis [default: by a byte-order mark, else UTF-8 or Latin-1]
+    #[arg(long, value_name = "NAME", value_parser = formats::encoding)]
+    encoding: Option<&'static Encoding>,
+}
+
+impl TextArgs {
+    pub fn options(self) -> ReadOptions {
+        ReadOptions { side: self.side, encoding: self.encoding, ..self.board.size.into() }
     }
 }
 

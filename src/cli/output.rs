@@ -14,6 +14,7 @@ use super::{
     progress,
     status::{ClosedPipe, UsageError},
 };
+use crate::terminal::harmless;
 
 pub(super) static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
 
@@ -89,8 +90,21 @@ pub(super) fn line(text: impl Display) -> Result<()> {
     bytes(format!("{text}\n").as_bytes())
 }
 
-/// Prints `bytes` at once.
+/// Prints `bytes` at once. A terminal gets no command from them.
 pub(super) fn bytes(bytes: &[u8]) -> Result<()> {
+    match *IS_TERMINAL {
+        true => raw(harmless(&String::from_utf8_lossy(bytes)).as_bytes()),
+        false => raw(bytes),
+    }
+}
+
+/// Empties the screen, if standard output is one.
+#[cfg(feature = "cluster")]
+pub(super) fn clear_screen() -> Result<()> {
+    if *IS_TERMINAL { raw(b"\x1b[H\x1b[2J") } else { Ok(()) }
+}
+
+fn raw(bytes: &[u8]) -> Result<()> {
     let write = || {
         let mut out = io::stdout().lock();
         out.write_all(bytes).and_then(|()| out.flush())
@@ -103,7 +117,12 @@ pub(super) fn bytes(bytes: &[u8]) -> Result<()> {
 
 /// Prints `value` as one line of JSON.
 pub(super) fn json(value: &impl Serialize) -> Result<()> {
-    line(serde_json::to_string(value)?)
+    line(json_text(value)?)
+}
+
+/// `value` as JSON that is safe on a terminal even by way of a pipe or a file.
+pub(super) fn json_text(value: &impl Serialize) -> Result<String> {
+    Ok(harmless(&serde_json::to_string(value)?).into_owned())
 }
 
 /// A count with its thousands marked: `1,234,567`.

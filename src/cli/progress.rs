@@ -19,7 +19,7 @@ use tracing_subscriber::{
     },
 };
 
-use crate::terminal::is_directional;
+use crate::terminal::{harmless, is_directional};
 
 /// Draws on standard error if that is a terminal, and otherwise nowhere.
 static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -78,7 +78,7 @@ pub(super) fn note(text: impl Display) {
         Some(LogFormat::Json) => as_event(&text.to_string()),
         _ => text.to_string(),
     };
-    let _ = Log.write_all(format!("{text}\n").as_bytes());
+    let _ = Log.write_all(format!("{}\n", harmless(&text)).as_bytes());
 }
 
 /// A note in the shape of a JSON log event. It is not one, because `RUST_LOG` must not hide it.

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Serialize;
 
 use super::{
@@ -52,9 +52,7 @@ struct Check {
 impl Report {
     /// A report on the entries of `input`, for a command that prints result records.
     pub fn open(input: &InputArgs, output: &RecordArgs) -> Result<Self> {
-        if let Some(path) = output.file().filter(|path| input.includes(path)) {
-            bail!(UsageError(format!("--out {} would replace the input", path.display())));
-        }
+        output.file().map(|path| input.require_safe_output(path)).transpose()?;
         Ok(Self::without_input(output)?.about(input))
     }
 
@@ -170,7 +168,7 @@ impl Report {
     }
 
     fn json(&mut self, value: &impl Serialize) -> Result<()> {
-        self.line(serde_json::to_string(value)?)
+        self.line(output::json_text(value)?)
     }
 
     fn line(&mut self, text: String) -> Result<()> {
@@ -253,10 +251,20 @@ impl Report {
             let (seconds, rate) = (self.seconds, output::rate(self.nodes, self.seconds));
             self.line(format!("{records} positions, {nodes} nodes in {seconds:.3} s ({rate}/s)"))?;
         }
+        let is_csv = matches!(&self.layout, Layout::Columns(encoder) if encoder.is_csv());
         if let Layout::Columns(encoder) = self.layout {
             self.destination.write(&encoder.finish()?)?;
         }
-        self.destination.finish()?;
+        match self.destination.earlier().filter(|_| self.records == 0) {
+            Some(path) => {
+                let path = path.display();
+                progress::note(format_args!(
+                    "error: there is no record, so {path} is left as it was"
+                ));
+                self.status = self.status.max(Status::BadInput);
+            }
+            None => self.destination.finish(is_csv)?,
+        }
         let Some(Check { right, wrong, unanswered }) = self.check else { return Ok(self.status) };
         if right + wrong == 0 && unanswered > 0 {
             progress::note(

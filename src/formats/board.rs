@@ -97,7 +97,7 @@ fn symbols(text: &str) -> Result<(Vec<char>, usize, &str), Fault> {
     let (mut symbols, mut part, mut text) = (Vec::with_capacity(65), 0, text);
     loop {
         let rest = text.trim_start_matches(is_gap);
-        let end = rest.find(|c| is_gap(c) || c == ';').unwrap_or(rest.len());
+        let end = rest.find(|c| is_gap(c) || c == ';' || c == ':').unwrap_or(rest.len());
         let word = &rest[..end];
         let stray = word.chars().enumerate().find(|&(_, c)| cell(c).is_none());
         let length = word.chars().count();
@@ -235,6 +235,12 @@ pub(super) fn parse_fen(text: &str) -> Result<(Position, &str), Fault> {
     let is_counter = |c: char| c.is_ascii_digit() || c.is_whitespace();
     let rest = rest.strip_prefix("- -").map_or(rest, |rest| rest.trim_start_matches(is_counter));
     Ok((assemble(&symbols, side)?, rest))
+}
+
+/// The bytes at the start of `text` that are cells, with the gaps between them.
+pub(super) fn cells_length(text: &str) -> usize {
+    symbols(text)
+        .map_or(0, |(_, _, rest)| text[..text.len() - rest.len()].trim_end_matches(is_gap).len())
 }
 
 /// Whether `text` is the cells of a board and nothing more.

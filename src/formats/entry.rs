@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Answer, Provenance, fault::Fault, game::Game};
+use super::{Answer, Provenance, fault::Fault, game::Game, table::Row};
 use crate::game::{Goal, Position};
 
 /// A position to work on.
@@ -124,11 +124,14 @@ pub(super) struct Item {
     /// A board's answer. A game holds its own, which depend on where it is taken.
     pub answer: Option<Answer>,
     pub goal: Option<Goal>,
+    /// The row that it is, if it comes from a table.
+    #[cfg_attr(not(feature = "cluster"), expect(dead_code))]
+    pub row: Option<Row>,
 }
 
 impl Item {
     pub fn board(position: Position, answer: Option<Answer>) -> Self {
-        Self { game: Game::new(position), is_board: true, answer, goal: None }
+        Self { game: Game::new(position), is_board: true, answer, goal: None, row: None }
     }
 
     /// The position that it stands for, and its answer. Only a game heeds `empties`.
@@ -140,7 +143,7 @@ impl Item {
 
 impl From<Game> for Item {
     fn from(game: Game) -> Self {
-        Self { game, is_board: false, answer: None, goal: None }
+        Self { game, is_board: false, answer: None, goal: None, row: None }
     }
 }
 

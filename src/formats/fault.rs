@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::entry::Place;
 use crate::terminal::printable;
 
 /// The cause of a bad entry.
@@ -48,6 +49,23 @@ impl From<io::Error> for Fault {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct ParsePositionError(pub(super) Fault);
+
+/// The `entries` of one file, until it has shown that it is of some other kind, so that a large
+/// wrong file costs neither minutes nor a million messages.
+pub(super) fn until_hopeless<T>(
+    entries: impl Iterator<Item = (Place, Result<T, Fault>)>,
+) -> impl Iterator<Item = (Place, Result<T, Fault>)> {
+    const MOST_BAD: u32 = 1000;
+    // Each good entry makes up for an earlier bad one.
+    let (mut entries, mut bad) = (entries, 0);
+    std::iter::from_fn(move || {
+        let (place, entry) = (bad <= MOST_BAD).then(|| entries.next())??;
+        bad = if entry.is_ok() { bad.saturating_sub(1) } else { bad + 1 };
+        let last =
+            |it| fault!("{it}; after {MOST_BAD} more bad entries than good, reading stops here");
+        Some((place, entry.map_err(|fault| if bad > MOST_BAD { last(fault) } else { fault })))
+    })
+}
 
 /// The start of `text` in backticks, for a message.
 pub(super) fn quote(text: &str) -> String {

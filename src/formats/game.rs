@@ -18,17 +18,32 @@ pub(crate) struct Game {
     pub(super) written: u32,
     /// What the record says that Black scores with perfect play, by the number of empties.
     claims: Vec<(u32, i32)>,
+    /// The number of discs that were placed before the players took over.
+    dealt: u32,
 }
 
 impl Game {
     pub(super) fn new(start: Position) -> Self {
-        let (id, provenance, written, claims) = Default::default();
-        Self { id, provenance, positions: vec![start], written, claims }
+        let (id, provenance, written, claims, dealt) = Default::default();
+        Self { id, provenance, positions: vec![start], written, claims, dealt }
     }
 
     /// The start, then the position after each move. A pass is a move, written or not.
     pub fn positions(&self) -> &[Position] {
         &self.positions
+    }
+
+    /// Marks its first `moves`, not counting passes, as dealt to the players, as an XOT opening is.
+    pub fn deal(&mut self, moves: u32) {
+        self.dealt = moves;
+    }
+
+    /// The index in [`positions`](Self::positions) at which the players took over. The moves before
+    /// it were dealt, and are nobody's.
+    pub fn dealt(&self) -> usize {
+        let empties = self.positions[0].empties().saturating_sub(self.dealt);
+        let found = self.positions.iter().position(|it| it.empties() == empties);
+        found.unwrap_or(self.positions.len() - 1)
     }
 
     /// Where the record ends.

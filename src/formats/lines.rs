@@ -1,8 +1,11 @@
 //! Bytes to numbered lines of text, whatever their encoding and line ends.
 
-use std::io::{BufReader, Bytes, Read};
+use std::{
+    borrow::Cow,
+    io::{BufReader, Bytes, Read},
+};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{
@@ -13,13 +16,22 @@ use super::{
 /// The most bytes in a line, and in a record that spans lines.
 pub(super) const LONGEST: usize = 1 << 20;
 
+/// The deepest that JSON may nest, as in `serde_json`.
+const DEEPEST: usize = 128;
+
+const ZERO_BYTE: &str = "a zero byte shows binary data, or else UTF-16 without a byte-order mark, \
+                         which needs --encoding utf-16le or utf-16be";
+
 #[derive(Clone, Debug)]
 pub(super) struct Line {
     /// Counted from 1.
     pub number: u64,
     /// Whether [`Lines::next_content`] passed over a blank line or a comment to reach it.
     pub is_after_gap: bool,
+    /// Made [`plain`].
     text: String,
+    /// The text before that, if it differs.
+    written: Option<String>,
     /// The bytes of `text` that have been dealt with.
     skipped: usize,
 }
@@ -33,6 +45,21 @@ impl Line {
     /// What is left of it, without its indentation.
     pub fn text(&self) -> &str {
         self.indented().trim_start()
+    }
+
+    /// As [`indented`](Self::indented), with the full-width characters that it was written with.
+    pub fn written(&self) -> &str {
+        self.written.as_deref().filter(|_| self.skipped == 0).unwrap_or(self.indented())
+    }
+
+    /// The line as it was [`written`](Self::written), if that passes `test`. In a format with a
+    /// syntax of its own, a name's full-width bracket must not become a part of that syntax.
+    pub fn into_written(mut self, test: impl FnOnce(&str) -> bool) -> Self {
+        let is_whole = self.skipped == 0;
+        if let Some(written) = self.written.take_if(|it| is_whole && test(it.trim_start())) {
+            self.text = written;
+        }
+        self
     }
 
     /// Drops the first `bytes` of [`text`](Self::text).
@@ -61,6 +88,10 @@ impl Line {
 
     /// Joins `next` on, after `gap`.
     pub fn append(&mut self, gap: &str, next: &Self) {
+        if self.written.is_some() || next.written.is_some() {
+            self.written =
+                Some([self.written().trim_end(), gap, next.written().trim_start()].concat());
+        }
         self.text.truncate(self.text.trim_end().len().max(self.skipped));
         self.text.extend([gap, next.text()]);
     }
@@ -77,6 +108,8 @@ pub(super) struct Lines {
     pub is_held: bool,
     /// The charset that an SGF record has declared.
     charset: &'static Encoding,
+    /// The opening brackets on the last lines, if those have nothing else.
+    brackets: usize,
     is_done: bool,
     /// What ended the stream early, and on which line.
     pub fault: Option<(u64, Fault)>,
@@ -89,15 +122,15 @@ impl Lines {
         start: &[u8],
         encoding: Option<&'static Encoding>,
     ) -> Self {
-        let input: Box<dyn Read + Send> = match encoding.or(utf16(start)) {
+        let input: Box<dyn Read + Send> = match Encoding::for_bom(start).map(|it| it.0).or(encoding)
+        {
             None => Box::new(input),
-            to => Box::new(
-                DecodeReaderBytesBuilder::new().encoding(to).bom_override(true).build(input),
-            ),
+            from => Box::new(DecodeReaderBytesBuilder::new().encoding(from).build(input)),
         };
         let (input, charset) = (BufReader::new(input).bytes(), WINDOWS_1252);
-        let (returned, number, after_return, is_held, is_done, fault) = Default::default();
-        Self { input, number, after_return, returned, is_held, charset, is_done, fault }
+        let (returned, number, after_return, is_held, brackets, is_done, fault) =
+            Default::default();
+        Self { input, number, after_return, returned, is_held, charset, brackets, is_done, fault }
     }
 
     /// Makes `line` the next one again.
@@ -146,7 +179,7 @@ impl Lines {
             match (std::mem::replace(&mut self.after_return, byte == b'\r'), byte) {
                 (true, b'\n') => {}
                 (_, b'\n' | b'\r') => return Ok(Some(line)),
-                (_, 0) => return stop("a zero byte shows binary data that is not WTHOR games"),
+                (_, 0) => return stop(ZERO_BYTE),
                 _ if line.len() == LONGEST => {
                     return stop("the line is longer than the limit of 1 MiB");
                 }
@@ -154,6 +187,21 @@ impl Lines {
             }
         }
         Ok((!line.is_empty()).then_some(line))
+    }
+
+    /// Lines of nothing but `[` have no content, so no parser would ever refuse them.
+    fn check_depth(&mut self, line: Option<Vec<u8>>) -> Result<Option<Vec<u8>>, Fault> {
+        let bytes = line.as_deref().unwrap_or_default();
+        self.brackets = match bytes.iter().all(|byte| b"[, \t".contains(byte)) {
+            true => self.brackets + bytes.iter().filter(|&&byte| byte == b'[').count(),
+            false => 0,
+        };
+        match self.brackets > DEEPEST {
+            true => Err(fault!(
+                "arrays are nested deeper than the limit of {DEEPEST}; reading stops here"
+            )),
+            false => Ok(line),
+        }
     }
 }
 
@@ -165,7 +213,8 @@ impl Iterator for Lines {
             return self.returned.pop();
         }
         self.number += 1;
-        let bytes = self.read().unwrap_or_else(|fault| {
+        let bytes = self.read().and_then(|line| self.check_depth(line));
+        let bytes = bytes.unwrap_or_else(|fault| {
             self.fault = Some((self.number, fault));
             None
         });
@@ -173,7 +222,11 @@ impl Iterator for Lines {
         let bytes = bytes?;
         self.charset = declared(&bytes).unwrap_or(self.charset);
         let text = decode(bytes, self.charset);
-        Some(Line { number: self.number, is_after_gap: false, text, skipped: 0 })
+        let (text, written) = match plain(&text) {
+            Cow::Borrowed(_) => (text, None),
+            Cow::Owned(plain) => (plain, Some(text)),
+        };
+        Some(Line { number: self.number, is_after_gap: false, text, written, skipped: 0 })
     }
 }
 
@@ -184,34 +237,27 @@ fn declared(line: &[u8]) -> Option<&'static Encoding> {
     Encoding::for_label(label.split(|&byte| byte == b']').next()?).map(Encoding::output_encoding)
 }
 
-/// The kind of UTF-16 that `start` is, by its byte-order mark or by its zero bytes.
-fn utf16(start: &[u8]) -> Option<&'static Encoding> {
-    match start {
-        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
-        _ => None,
+/// UTF-8 or else `charset`, without the marks that start and end a file.
+fn decode(bytes: Vec<u8>, charset: &'static Encoding) -> String {
+    let mut text = String::from_utf8(bytes)
+        .unwrap_or_else(|error| charset.decode_with_bom_removal(error.as_bytes()).0.into_owned());
+    if !text.is_ascii() || text.contains('\x1a') {
+        text.retain(|c| !matches!(c, '\u{feff}' | '\x1a'));
     }
+    text
 }
 
-/// UTF-8 or else `charset`, without invisible marks, and with plain spaces and letters for the
-/// no-break and full-width ones.
-fn decode(bytes: Vec<u8>, charset: &'static Encoding) -> String {
-    const END_OF_FILE: char = '\x1a';
-    let text = String::from_utf8(bytes)
-        .unwrap_or_else(|error| charset.decode_with_bom_removal(error.as_bytes()).0.into_owned());
-    if text.is_ascii() && !text.contains(END_OF_FILE) {
-        return text;
-    }
+/// `text` without invisible marks, and with plain spaces and letters for the no-break and
+/// full-width ones.
+pub(super) fn plain(text: &str) -> Cow<'_, str> {
     let plain = |c: char| match c {
-        END_OF_FILE
-        | '\u{feff}'
-        | '\u{200b}'..='\u{200f}'
-        | '\u{2060}'
-        | '\u{fe0e}'
-        | '\u{fe0f}' => None,
+        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{fe0e}' | '\u{fe0f}' => None,
         '！'..='～' => char::from_u32(u32::from(c) - u32::from('！') + u32::from('!')),
         _ if c.is_whitespace() && !c.is_ascii() => Some(' '),
         _ => Some(c),
     };
-    text.chars().filter_map(plain).collect()
+    match text.is_ascii() || text.chars().all(|c| plain(c) == Some(c)) {
+        true => text.into(),
+        false => text.chars().filter_map(plain).collect(),
+    }
 }

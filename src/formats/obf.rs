@@ -41,6 +41,13 @@ pub(super) fn score(text: &str) -> Option<i32> {
     whole.parse::<i16>().ok().filter(|_| is_whole).map(i32::from)
 }
 
+/// A number with or without a fraction, also as a spreadsheet writes it (`−0,5`). Words that Rust
+/// takes for numbers, such as `Nan`, are none.
+pub(super) fn real(text: &str) -> Option<f64> {
+    let number: f64 = text.trim().replace('−', "-").replace(',', ".").parse().ok()?;
+    number.is_finite().then_some(number)
+}
+
 fn answer(text: &str, size: Size) -> Result<Option<Answer>, Fault> {
     let (mut moves, mut best, mut is_complete) = (Vec::new(), None, true);
     for field in text.split(';').map(str::trim).filter(|field| !field.is_empty()) {

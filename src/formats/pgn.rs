@@ -1,13 +1,13 @@
 //! Othello PGN: `[Tag "value"]` lines, then moves with comments and variations.
 
 use super::{
-    Provenance, board,
+    board,
     entry::{Found, Place},
     fault::{Fault, another_game, fault, quote},
     game::Game,
     lines::{LONGEST, Line, Lines},
-    obf,
-    provenance::known,
+    notes, obf,
+    table::names::{Detail, key},
     transcript::Transcript,
 };
 use crate::game::{Position, Size};
@@ -27,11 +27,11 @@ pub(super) fn starts(text: &str) -> bool {
 pub(super) fn read(first: Line, lines: &mut Lines, size: Size) -> Found {
     let start = first.number;
     lines.put_back(first);
-    let mut tags =
-        Tags { size, start: None, result: None, provenance: Provenance::default(), fault: None };
+    let mut tags = Tags { size, start: None, result: None, details: Vec::new(), fault: None };
     tags.read(lines);
     let mut game = Game::new(tags.start.unwrap_or(Position::start(tags.size)));
-    game.provenance = tags.provenance;
+    tags.details.sort_by_key(|it| it.0);
+    tags.details.iter().for_each(|(detail, text)| notes::take(&mut game, *detail, text));
     let (mut fault, mut asides, mut bytes) = (tags.fault, Asides::default(), 0);
     while let Some(line) = lines.next_if(|line| !starts(line.text())) {
         bytes += line.text().len();
@@ -61,7 +61,7 @@ struct Tags {
     start: Option<Position>,
     /// Only a result, and no moves.
     result: Option<Transcript>,
-    provenance: Provenance,
+    details: Vec<(Detail, String)>,
     fault: Option<Found>,
 }
 
@@ -69,7 +69,8 @@ impl Tags {
     fn read(&mut self, lines: &mut Lines) {
         // The tags of a game without moves end where one that no game has twice comes again.
         let mut seen = [("event", false), ("fen", false), ("black", false)];
-        while let Some(mut line) = lines.next_content_if(|line| starts(line.text())) {
+        while let Some(line) = lines.next_content_if(|line| starts(line.text())) {
+            let mut line = line.into_written(|text| split_tag(text).1.is_some());
             let text = line.text();
             let (name, value, length) = split_tag(text);
             if let Some((_, is_seen)) = seen.iter_mut().find(|(once, _)| *once == name)
@@ -90,12 +91,14 @@ impl Tags {
     }
 
     fn take(&mut self, name: &str, value: &str) -> Result<(), Fault> {
-        let text = || known(&value.replace("\\\"", "\"").replace("\\\\", "\\"));
+        let detail = Detail::of(&key(name)).map(|detail| match detail {
+            Detail::Player(side) => Detail::Name(side),
+            other => other,
+        });
+        if let Some(detail) = detail.filter(|&it| self.details.iter().all(|known| known.0 != it)) {
+            self.details.push((detail, unescaped(value)));
+        }
         match name {
-            "black" => self.provenance.black = text(),
-            "white" => self.provenance.white = text(),
-            "event" => self.provenance.event = text(),
-            "date" => self.provenance.date = text(),
             "fen" | "position" => self.start = Some(obf::parse(value, self.size)?.game.last()),
             "size" | "boardsize" => self.size = board::size(value)?,
             "variant" if value.starts_with(|c: char| c.is_ascii_digit()) => {
@@ -117,13 +120,29 @@ impl Tags {
 
 /// The lower-case name, the value and the length of the tag that starts `text`.
 fn split_tag(text: &str) -> (String, Option<&str>, usize) {
-    let (name, rest) = text[1..].split_once(['"', '“']).unwrap_or_default();
+    let (name, rest) =
+        text.strip_prefix('[').unwrap_or_default().split_once(['"', '“']).unwrap_or_default();
     let name = name.trim().to_ascii_lowercase();
-    let end = rest.match_indices(['"', '”']).find_map(|(end, mark)| {
+    let ends = rest.match_indices(['"', '”']).filter_map(|(end, mark)| {
         let after = rest[end + mark.len()..].trim_start().strip_prefix(']')?;
         Some((&rest[..end], text.len() - after.len()))
     });
+    // A quote after a backslash, or a curly one, is a part of the value if a plain one follows.
+    let is_plain = |&(value, _): &(&str, usize)| {
+        let backslashes = value.len() - value.trim_end_matches('\\').len();
+        backslashes % 2 == 0 && rest[value.len()..].starts_with('"')
+    };
+    let end = ends.clone().find(is_plain).or_else(|| ends.clone().next());
     (name, end.map(|(value, _)| value), end.map_or(text.len(), |(_, length)| length))
+}
+
+/// A tag's value without the backslash that comes before a quote or another backslash.
+fn unescaped(value: &str) -> String {
+    let (mut chars, mut text) = (value.chars().peekable(), String::new());
+    while let Some(c) = chars.next() {
+        text.push(chars.next_if(|next| c == '\\' && matches!(next, '"' | '\\')).unwrap_or(c));
+    }
+    text
 }
 
 /// Removes comments, variations and annotations, which may span lines.

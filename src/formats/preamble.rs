@@ -5,7 +5,7 @@ use super::{
     diagram::{self, starts_record},
     fault::quote,
     lines::{Line, Lines},
-    single,
+    notes, single,
     table::{self, MOST_TITLES, Table},
 };
 
@@ -26,12 +26,9 @@ pub(super) fn read(lines: &mut Lines, options: ReadOptions, name: &str) -> Optio
             lines.put_all_back([kept, vec![line]].concat());
             return None;
         }
-        let header = titles.last().map(Line::text).filter(|title| table::is_header(title));
-        table::join_quoted(&mut line, lines, |next| match header {
-            Some(header) => table::is_row_of(header, next),
-            None => single::holds_entry(next.content()),
-        });
-        let (text, is_header) = (line.content(), table::is_header(line.text()));
+        let header = titles.last().filter(|title| table::is_header(title));
+        table::join_quoted(&mut line, lines);
+        let (text, is_header) = (line.content(), table::is_header(&line));
         if is_header && text.is_empty() {
             comment = Some(line);
         } else if is_header || table::is_position_name(text) {
@@ -49,7 +46,7 @@ pub(super) fn read(lines: &mut Lines, options: ReadOptions, name: &str) -> Optio
         }
     };
     let Some(first) = first else {
-        titles.pop_if(|title| table::is_header(title.text()));
+        titles.pop_if(|title| table::is_header(title));
         lines.put_all_back(titles);
         return None;
     };
@@ -60,11 +57,13 @@ pub(super) fn read(lines: &mut Lines, options: ReadOptions, name: &str) -> Optio
     let table = titled
         .or_else(|| Table::with_header(comment.as_ref()?, &first, options.size))
         .or_else(|| Table::without_header(&first, options));
+    let (notes, titles): (Vec<_>, Vec<_>) =
+        titles.into_iter().partition(|it| table.is_none() && !notes::details(it).is_empty());
     warn(&titles, name);
     if let Some(warning) = table.as_ref().and_then(|table| table.columns.warning.as_ref()) {
         tracing::warn!("{name}: {warning}");
     }
-    lines.put_back(first);
+    lines.put_all_back([notes, vec![first]].concat());
     table
 }
 

@@ -72,7 +72,9 @@ impl Serialize for Provenance {
 
 /// `text` as a name or a date, unless it is empty or PGN's mark for unknown, such as `????.??.??`.
 pub(super) fn known(text: &str) -> Option<String> {
-    text.contains(|c| !"?.- ".contains(c)).then(|| text.trim().to_owned())
+    // Every record of a game repeats these, and the explorer holds thousands of them at once.
+    const LONGEST: usize = 500;
+    text.contains(|c| !"?.- ".contains(c)).then(|| text.trim().chars().take(LONGEST).collect())
 }
 
 #[cfg(feature = "cluster")]

@@ -100,7 +100,8 @@ impl Reader {
         self
     }
 
-    /// Takes only games in which a player's name has all the words of `name`, in any case and order.
+    /// Takes only games in which a player's name has all the words of `name`, whatever their case,
+    /// accents and order.
     ///
     /// # Errors
     /// If `name` has no word.
@@ -134,12 +135,7 @@ impl Reader {
 
     /// The whole games in order. A board is a game with no moves.
     pub(crate) fn games(self) -> impl Iterator<Item = Result<Game, BadEntry>> + Send {
-        self.select(|filter, last_id, _, Item { mut game, .. }| {
-            *last_id += 1;
-            game.id = *last_id;
-            let is_taken = filter.wants_players(&game.provenance) && filter.takes_game(&game);
-            Vec::from_iter(is_taken.then_some(Ok(game)))
-        })
+        select_games(items(self.sources, self.options), self.selection)
     }
 
     fn entries_with<T: Send>(
@@ -150,61 +146,81 @@ impl Reader {
             Some(empties) => empties.numbers().iter().copied().map(Some).collect(),
             None => vec![None],
         };
-        self.select(move |filter, last_id, origin, mut item| {
-            let provenance = Arc::new(std::mem::take(&mut item.game.provenance));
-            let (is_wanted, mut taken) = (filter.wants_players(&provenance), Vec::new());
-            for &empties in if item.is_board { &[None] } else { &numbers[..] } {
-                *last_id += 1;
-                if !is_wanted || filter.is_full() {
-                    continue;
-                }
-                let (id, origin, goal) = (*last_id, origin.clone(), item.goal);
-                match item.at(empties) {
-                    Ok((position, answer)) => {
-                        let provenance = Arc::clone(&provenance);
-                        let entry = Entry { id, origin, position, goal, answer, provenance };
-                        if filter.takes_entry(&entry) {
-                            taken.push(Ok(finish(entry, &item.game)));
-                        }
+        select(
+            items(self.sources, self.options),
+            self.selection,
+            move |filter, last_id, origin, mut item| {
+                let provenance = Arc::new(std::mem::take(&mut item.game.provenance));
+                let (is_wanted, mut taken) = (filter.wants_players(&provenance), Vec::new());
+                for &empties in if item.is_board { &[None] } else { &numbers[..] } {
+                    *last_id += 1;
+                    if !is_wanted || filter.is_full() {
+                        continue;
                     }
-                    Err(_) if filter.selection.skip_short => {}
-                    Err(fault) => taken.push(Err(BadEntry { id, origin, fault })),
+                    let (id, origin, goal) = (*last_id, origin.clone(), item.goal);
+                    match item.at(empties) {
+                        Ok((position, answer)) => {
+                            let provenance = Arc::clone(&provenance);
+                            let entry = Entry { id, origin, position, goal, answer, provenance };
+                            if filter.takes_entry(&entry) {
+                                taken.push(Ok(finish(entry, &item.game)));
+                            }
+                        }
+                        Err(_) if filter.selection.skip_short => {}
+                        Err(fault) => taken.push(Err(BadEntry { id, origin, fault })),
+                    }
                 }
-            }
-            taken
-        })
+                taken
+            },
+        )
     }
+}
 
-    /// What `expand` makes of each item, given the filter and the last id, which it advances. Ids
-    /// count what is passed over too, so that an entry has the same one under any selection.
-    fn select<T: Send>(
-        self,
-        expand: impl Fn(&mut Filter, &mut u64, Origin, Item) -> Vec<Result<T, BadEntry>> + Send,
-    ) -> impl Iterator<Item = Result<T, BadEntry>> + Send {
-        let mut items = items(self.sources, self.options);
-        let (mut filter, mut last_id, mut has_fault) = (Filter::new(self.selection), 0, false);
-        let batches = iter::from_fn(move || {
-            if filter.is_full() {
+/// An item or the reason why there is none, with its origin.
+type Placed = (Origin, Result<Item, Fault>);
+
+/// What `expand` makes of each item, given the filter and the last id, which it advances. Ids
+/// count what is passed over too, so that an entry has the same one under any selection.
+pub(super) fn select<T: Send>(
+    mut items: impl Iterator<Item = Placed> + Send,
+    selection: Selection,
+    expand: impl Fn(&mut Filter, &mut u64, Origin, Item) -> Vec<Result<T, BadEntry>> + Send,
+) -> impl Iterator<Item = Result<T, BadEntry>> + Send {
+    let (mut filter, mut last_id, mut has_fault) = (Filter::new(selection), 0, false);
+    let batches = iter::from_fn(move || {
+        if filter.is_full() {
+            return None;
+        }
+        let batch = match items.next() {
+            Some((origin, Ok(item))) => expand(&mut filter, &mut last_id, origin, item),
+            Some((origin, Err(fault))) => {
+                last_id += 1;
+                vec![Err(BadEntry { id: last_id, origin, fault })]
+            }
+            None => {
+                if last_id > 0 && !has_fault && !filter.has_taken_any() {
+                    tracing::warn!("the selection leaves no entry");
+                }
                 return None;
             }
-            let batch = match items.next() {
-                Some((origin, Ok(item))) => expand(&mut filter, &mut last_id, origin, item),
-                Some((origin, Err(fault))) => {
-                    last_id += 1;
-                    vec![Err(BadEntry { id: last_id, origin, fault })]
-                }
-                None => {
-                    if last_id > 0 && !has_fault && !filter.has_taken_any() {
-                        tracing::warn!("the selection leaves no entry");
-                    }
-                    return None;
-                }
-            };
-            has_fault |= batch.iter().any(Result::is_err);
-            Some(batch)
-        });
-        batches.flatten()
-    }
+        };
+        has_fault |= batch.iter().any(Result::is_err);
+        Some(batch)
+    });
+    batches.flatten()
+}
+
+/// The whole games among `items` that are in the `selection`.
+pub(super) fn select_games(
+    items: impl Iterator<Item = Placed> + Send,
+    selection: Selection,
+) -> impl Iterator<Item = Result<Game, BadEntry>> + Send {
+    select(items, selection, |filter, last_id, _, Item { mut game, .. }| {
+        *last_id += 1;
+        game.id = *last_id;
+        let is_taken = filter.wants_players(&game.provenance) && filter.takes_game(&game);
+        Vec::from_iter(is_taken.then_some(Ok(game)))
+    })
 }
 
 /// The encoding called `name`.
@@ -230,10 +246,7 @@ pub(crate) fn games(
 }
 
 /// Every item with its origin. A source without any is a fault, so none goes unnoticed.
-fn items(
-    sources: Vec<Source>,
-    options: ReadOptions,
-) -> impl Iterator<Item = (Origin, Result<Item, Fault>)> + Send {
+fn items(sources: Vec<Source>, options: ReadOptions) -> impl Iterator<Item = Placed> + Send {
     let is_alone = sources.len() == 1;
     sources.into_iter().flat_map(move |source| {
         let name = source.name();
@@ -251,19 +264,24 @@ fn items(
             }
             Err(fault) => Box::new(iter::once(whole(fault))),
         };
-        let is_one_line = matches!(&source, Source::Text(text) if !text.contains('\n'));
-        let (file, mut games) = (source.file(), 0);
-        items.map(move |(place, mut item)| {
-            let place = if is_one_line { Place::Whole } else { place };
-            // A bad entry counts as a game, so that mending it renumbers no other.
-            games += u64::from(!item.as_ref().is_ok_and(|item| item.is_board));
-            if let Ok(Item { game, is_board, .. }) = &mut item {
-                game.provenance.file = file.clone();
-                game.provenance.line = place.line();
-                game.provenance.game = (!*is_board && !is_one_line).then_some(games);
-            }
-            (Origin { source: name.clone(), place }, item)
-        })
+        placed(&source, items)
+    })
+}
+
+/// The `items` of `source`, each told where it stands there.
+pub(super) fn placed(source: &Source, items: Items) -> impl Iterator<Item = Placed> + Send + use<> {
+    let is_one_line = matches!(source, Source::Text(text) if !text.contains('\n'));
+    let (name, file, mut games) = (source.name(), source.file(), 0);
+    items.map(move |(place, mut item)| {
+        let place = if is_one_line { Place::Whole } else { place };
+        // A bad entry counts as a game, so that mending it renumbers no other.
+        games += u64::from(!item.as_ref().is_ok_and(|item| item.is_board));
+        if let Ok(Item { game, is_board, .. }) = &mut item {
+            game.provenance.file = file.clone();
+            game.provenance.line = place.line();
+            game.provenance.game = (!*is_board && !is_one_line).then_some(games);
+        }
+        (Origin { source: name.clone(), place }, item)
     })
 }
 

@@ -5,7 +5,7 @@ use std::{
     str::FromStr,
 };
 
-use super::{Entry, Game, Provenance};
+use super::{Entry, Game, Player, Provenance};
 use crate::game::{Board, Goal, Position, Size};
 
 /// The user's choice among the entries. The default takes them all, and games at their ends.
@@ -57,32 +57,6 @@ impl FromStr for Empties {
     }
 }
 
-/// A player to look for, by the words of the name. Their case and order do not count, since WTHOR
-/// puts the family name first and most other formats put it last.
-#[derive(Clone, Debug)]
-pub(crate) struct Player(Vec<String>);
-
-fn words(name: &str) -> Vec<String> {
-    let words = name.split(|c: char| c.is_whitespace() || c == ',');
-    words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
-}
-
-impl Player {
-    /// Whether `name` has every word that was given.
-    pub fn matches(&self, name: &str) -> bool {
-        let found = words(name);
-        self.0.iter().all(|word| found.contains(word))
-    }
-}
-
-impl FromStr for Player {
-    type Err = &'static str;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        Some(Self(words(name))).filter(|player| !player.0.is_empty()).ok_or("the name is empty")
-    }
-}
-
 /// A [`Selection`] at work, with what it has seen so far.
 pub(super) struct Filter {
     pub selection: Selection,
@@ -101,6 +75,12 @@ impl Filter {
 
     pub fn is_full(&self) -> bool {
         self.selection.limit.is_some_and(|limit| self.taken >= limit)
+    }
+
+    /// Counts something as taken that no other rule applies to.
+    #[cfg(feature = "cluster")]
+    pub fn count(&mut self) {
+        self.taken += 1;
     }
 
     pub fn has_taken_any(&self) -> bool {

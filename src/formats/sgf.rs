@@ -1,16 +1,24 @@
 //! What the properties of an SGF or GGF record mean. The two do not clash, so one reader has both.
 
 use super::{
-    Provenance,
     board::{self, Side},
     entry::{Found, Place},
     fault::{Fault, another_game, fault, quote},
     game::Game,
     lines::{Line, Lines},
-    provenance::known,
+    notes,
+    table::names::Detail,
     tree::{self, Property},
 };
 use crate::game::{Color, Move, Position, Size, Square};
+
+const DETAILS: [(&str, Detail); 5] = [
+    ("PB", Detail::Name(Color::Black)),
+    ("PW", Detail::Name(Color::White)),
+    ("EV", Detail::Event),
+    ("DT", Detail::Date),
+    ("RU", Detail::Variant),
+];
 
 /// Reads the record that starts at `line`. `side` is to move in a set-up that names none.
 pub(super) fn read(line: Line, lines: &mut Lines, side: Option<Color>) -> Found {
@@ -30,8 +38,9 @@ fn replay(properties: &[Property], place: &mut Place, side: Option<Color>) -> Re
     let (before, after) = properties.split_at(first_move.unwrap_or(properties.len()));
     let side = side.filter(|_| value("AB").or(value("AW")).is_some());
     let mut game = Game::new(start(before, size, after.first().and_then(mover).or(side))?);
-    let [black, white, event, date] = ["PB", "PW", "EV", "DT"].map(|name| known(value(name)?));
-    game.provenance = Provenance { black, white, event, date, ..Provenance::default() };
+    for (name, detail) in DETAILS {
+        notes::take(&mut game, detail, value(name).unwrap_or_default());
+    }
     for property in after {
         let played = match (mover(property), property.name.as_str()) {
             (None, "AB" | "AW" | "AE" | "BO") => {

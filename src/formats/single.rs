@@ -123,7 +123,11 @@ pub(super) fn label(text: &str) -> Option<usize> {
     const LONGEST: usize = 200;
     let text = &text[..text.char_indices().nth(2 * LONGEST).map_or(text.len(), |(at, _)| at)];
     let is_board_at = |at: usize| board::parse(&text[at..], Size::Eight).is_ok();
-    if printed(text).is_some() || is_move_list(text) || is_board_at(0) {
+    if printed(text).is_some() || is_board_at(0) {
+        return None;
+    } else if let found @ Some(_) = label_with_squares(text) {
+        return found;
+    } else if is_move_list(text) {
         return None;
     }
     let marks = text.char_indices().take(LONGEST).filter(|(_, c)| !c.is_ascii_alphanumeric());
@@ -150,6 +154,31 @@ pub(super) fn label(text: &str) -> Option<usize> {
             || is_apart && !has_side && word.len() >= 36 && is_board_at(at)
             || Transcript::scan(rest).placements() >= fewest)
             && !(is_entry(before) || words().any(is_entry))
+    })
+}
+
+/// The length of a label that names a square or two, as in `b7 Heron = f5f6`. It must be followed
+/// by a whole entry: one that is set off from it, or too long to be the rest of a mistyped one.
+fn label_with_squares(text: &str) -> Option<usize> {
+    const MOST_SQUARES: usize = 2;
+    let gaps = text.match_indices([' ', '\t', '=', ':']).map(|(at, _)| at + 1);
+    let mut gaps = gaps.take_while(|&at| squares(&text[..at]) <= MOST_SQUARES);
+    gaps.find(|&at| {
+        let (before, rest) = (&text[..at], &text[at..]);
+        let is_set_off = before.trim_end().ends_with('=')
+            || before.trim_end().strip_suffix(':').is_some_and(|it| !it.contains(':'))
+            || before.ends_with('\t') && !Transcript::scan(before).is_whole();
+        let is_whole = |item: Item| {
+            let moves = item.game.positions().len() - 1;
+            item.is_board && board::resembles(rest)
+                || moves >= if is_set_off { 2 } else { LONG_RUN }
+        };
+        squares(before) > 0
+            && !rest.starts_with([' ', '\t'])
+            && !board::resembles(before)
+            && (is_set_off || !Transcript::scan(before).is_whole())
+            && (parse(rest, Size::Eight).is_ok_and(is_whole) || board::lacks_side(rest))
+            && parse(text, Size::Eight).is_err()
     })
 }
 

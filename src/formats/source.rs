@@ -11,10 +11,11 @@ use std::{
 use super::{
     ReadOptions, board,
     entry::Found,
-    fault::{Fault, quote},
+    fault::{Fault, quote, until_hopeless},
     lines::Lines,
     single,
     stream::{self, Stream},
+    table::{self, Row},
     text, wthor,
 };
 use crate::{game::Size, terminal::printable};
@@ -77,8 +78,17 @@ impl Source {
         }
     }
 
+    /// Whether it can only be a mistyped name: a file that is not there, or a word that is no entry.
+    pub fn is_missing(&self) -> bool {
+        match self {
+            Self::File(path) => !path.exists() || path.is_dir(),
+            Self::Text(text) => !text.contains(['\n', '[', '{']) && !single::holds_entry(text),
+            Self::StandardInput | Self::Bytes { .. } => false,
+        }
+    }
+
     /// Its name in messages.
-    pub(super) fn name(&self) -> Arc<str> {
+    pub fn name(&self) -> Arc<str> {
         match self {
             Self::Text(text) => quote(text).into(),
             Self::File(path) => printable(&path.to_string_lossy()).into(),
@@ -101,8 +111,11 @@ impl Source {
     pub(super) fn open(&self, mut options: ReadOptions) -> Result<Items, Fault> {
         let file = (!matches!(self, Self::Text(_))).then(|| self.name());
         options.encoding = options.encoding.filter(|_| file.is_some());
-        let path = if let Self::File(path) = self { Some(path.as_path()) } else { None };
-        recognise(self.stream()?, options, file, path)
+        recognise(self.stream()?, options, file, self.path())
+    }
+
+    pub(super) fn path(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
     }
 
     pub(super) fn stream(&self) -> Result<Stream, Fault> {
@@ -124,14 +137,15 @@ pub(super) fn recognise(
     path: Option<&Path>,
 ) -> Result<Items, Fault> {
     let (start, input) = stream::unpack(input)?;
-    if wthor::resembles(&start) {
-        return Ok(Box::new(wthor::games(input, path)?));
-    }
-    if start.starts_with(b"PAR1") {
-        #[cfg(feature = "parquet")]
-        return Ok(Box::new(super::table::parquet::rows(input, options)?));
-        #[cfg(not(feature = "parquet"))]
-        return Err(super::fault::fault!("this is a Parquet file, which this build cannot read"));
-    }
-    Ok(Box::new(text::Records::new(Lines::new(input, &start, options.encoding), options, file)))
+    let items: Items = if wthor::resembles(&start) {
+        Box::new(wthor::games(input, path)?)
+    } else if start.starts_with(stream::PARQUET) {
+        let item =
+            move |(place, row): (_, Result<Row, _>)| (place, row.and_then(|it| it.item(options)));
+        Box::new(table::parquet_rows(input)?.map(item))
+    } else {
+        Box::new(text::Records::new(Lines::new(input, &start, options.encoding), options, file))
+    };
+    // A program that writes a line at a time waits for an answer to each.
+    Ok(if options.each_line { items } else { Box::new(until_hopeless(items)) })
 }

@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+/// Without it at the start of a CSV file, Excel reads UTF-8 in the system's old code page.
+pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// Whether `text` starts as a formula does, perhaps behind apostrophes of its own.
 fn needs_guard(text: &str) -> bool {
     let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);

@@ -1,6 +1,6 @@
 //! Text input: tells what each record is from its first line, and hands it to its parser.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
 use super::{
     ReadOptions, board, diagram,
@@ -8,6 +8,7 @@ use super::{
     fault::{Fault, quote},
     fields,
     lines::{Line, Lines},
+    notes::{self, Notes},
     pgn, preamble, sgf, single,
     table::{self, Table, json},
     tree, wrapped,
@@ -28,6 +29,9 @@ pub(super) struct Records {
     /// Whether the last record was a game or a diagram, which may have notes below it.
     takes_notes: bool,
     has_warned_of_notes: bool,
+    notes: Notes,
+    /// The entries of a JSON object that are yet to be given out.
+    waiting: VecDeque<Found>,
 }
 
 impl Records {
@@ -36,19 +40,36 @@ impl Records {
         let titled = file.as_ref().filter(|_| !options.each_line);
         let table = titled.and_then(|name| preamble::read(&mut lines, options, name));
         let name = file.unwrap_or_else(|| "the argument".into());
-        let (is_list, legend, takes_notes, has_warned_of_notes) = Default::default();
-        Self { lines, options, name, table, is_list, legend, takes_notes, has_warned_of_notes }
+        let (is_list, legend, takes_notes, has_warned_of_notes, notes, waiting) =
+            Default::default();
+        Self {
+            lines,
+            options,
+            name,
+            table,
+            is_list,
+            legend,
+            takes_notes,
+            has_warned_of_notes,
+            notes,
+            waiting,
+        }
     }
 
     /// The record that starts at `line`, if one does.
     fn record(&mut self, line: Line) -> Option<Found> {
         let (lines, options, place) = (&mut self.lines, self.options, Place::Line(line.number));
         if let Some(table) = &mut self.table {
-            return Some((place, table.item(line, lines, options)?));
+            return Some((
+                place,
+                table.row(line, lines, &self.name)?.and_then(|row| row.item(options)),
+            ));
         }
         self.takes_notes |= diagram::starts_record(&line);
         if json::starts(line.text()) {
-            return Some((place, json::read(line, lines, options)));
+            let rows = json::read(line, lines).into_iter();
+            self.waiting.extend(rows.map(|row| (place, row.and_then(|row| row.item(options)))));
+            return self.waiting.pop_front();
         } else if tree::starts(line.text()) {
             return Some(sgf::read(line, lines, options.side));
         } else if pgn::starts(line.text()) {
@@ -70,14 +91,21 @@ impl Records {
         }
         lines.put_back(line);
         let diagram = diagram::read(lines, options.side, &mut self.legend);
-        self.takes_notes |= diagram.is_some();
+        if diagram.is_some() {
+            self.takes_notes = true;
+            self.notes.attach(None, false, lines);
+        }
         diagram.or_else(|| self.lines.next().and_then(|line| self.entry(line)))
     }
 
     /// The board or move list that starts at `line`, unless that is a note on the record above.
     fn entry(&mut self, mut line: Line) -> Option<Found> {
         let (text, size) = (line.content(), self.options.size);
-        if self.takes_notes && fields::is_note(text) && diagram::sides(text).is_empty() {
+        if !self.options.each_line && self.notes.take_above(&line) {
+            self.takes_notes = true;
+            return None;
+        }
+        if self.takes_notes && notes::is_note(&line) {
             if !std::mem::replace(&mut self.has_warned_of_notes, true) {
                 let (name, number, text) = (&self.name, line.number, quote(text));
                 tracing::warn!("{name}, line {number}: taking {text} and its like for notes");
@@ -87,12 +115,14 @@ impl Records {
         if let Some(label) = single::label(text) {
             line.skip(line.text().find(text).unwrap_or_default() + label);
         }
-        if single::is_move_list(line.content()) {
-            self.takes_notes = true;
-            return Some(wrapped::read(line, &mut self.lines, size, &mut self.is_list));
-        }
-        self.takes_notes &= !single::holds_entry(line.content());
-        Some((Place::Line(line.number), self.board(line.content())))
+        let is_played = single::is_move_list(line.content());
+        self.takes_notes = is_played || self.takes_notes && !single::holds_entry(line.content());
+        let (place, mut item) = match is_played {
+            true => wrapped::read(line, &mut self.lines, size, &mut self.is_list),
+            false => (Place::Line(line.number), self.board(line.content())),
+        };
+        self.notes.attach(item.as_mut().ok().map(|it| &mut it.game), is_played, &mut self.lines);
+        Some((place, item))
     }
 
     /// The board in `text`, whose side to move may be on the next line.
@@ -100,10 +130,8 @@ impl Records {
         let is_side = |next: &Line| board::is_side(next.content());
         let below = board::lacks_side(text).then(|| self.lines.next_content_if(is_side)).flatten();
         let parse =
-            |text| single::parse_with(text, below.as_ref().map(Line::content), self.options);
-        // A move before the numbers is the best one, and was never played.
-        let bare = || parse(fields::without_numbers(text)).ok();
-        parse(text).or_else(|fault| bare().filter(|item| item.is_board).ok_or(fault))
+            |text: &str| single::parse_with(text, below.as_ref().map(Line::content), self.options);
+        parse(text).or_else(|fault| fields::labelled_board(text, parse).ok_or(fault))
     }
 }
 
@@ -111,6 +139,9 @@ impl Iterator for Records {
     type Item = Found;
 
     fn next(&mut self) -> Option<Found> {
+        if let Some(found) = self.waiting.pop_front() {
+            return Some(found);
+        }
         while let Some(line) = self.lines.next() {
             self.lines.is_held = self.options.each_line;
             self.takes_notes &= !self.options.each_line;

@@ -22,6 +22,8 @@ enum Token {
     Hyphen,
     /// The closing result, with Black's and White's discs if it gives them.
     Result(Option<(i32, i32)>),
+    /// The closing result as Black's lead.
+    Lead(i32),
 }
 
 /// A stretch of a move list, not yet checked against the rules.
@@ -30,6 +32,8 @@ pub(super) struct Transcript {
     tokens: Vec<Token>,
     /// The colour of each move, or of none.
     sides: Vec<Color>,
+    /// Whether the colours are written as signs.
+    is_signed: bool,
     /// Where the word starts that stopped the reading, or else the length of the text.
     pub end: usize,
     /// The move number that it starts with. Writers count in several ways, so the rest are ignored.
@@ -84,7 +88,8 @@ impl Transcript {
             if starts_word {
                 this.end = text.len() - rest.len();
             }
-            let colour = if has_colours { this.colour(rest) } else { None };
+            let colour =
+                has_colours.then(|| this.sign(rest).or_else(|| this.colour(rest))).flatten();
             let Some(length) = colour.or_else(|| this.token(rest, starts_word)) else {
                 let word = rest.split(is_gap).next().unwrap_or(rest);
                 this.fault = Some(fault!("{} is not a move", quote(word)));
@@ -93,6 +98,26 @@ impl Transcript {
             rest = rest[length..].trim_start_matches(is_gap);
         }
         Self { end: text.len(), ..this }
+    }
+
+    /// Takes the sign that starts `text` in Logistello's games, and returns the length that it
+    /// covers. Before a move it is the colour, and after the last one it starts Black's lead.
+    fn sign(&mut self, text: &str) -> Option<usize> {
+        let side = match text.as_bytes() {
+            [b'+', ..] => Color::Black,
+            [b'-', ..] if self.is_signed || self.tokens.is_empty() => Color::White,
+            _ => return None,
+        };
+        if let [_, b'a'..=b'h' | b'A'..=b'H', b'1'..=b'8', ..] = text.as_bytes() {
+            self.sides.push(side);
+            self.is_signed = true;
+            return Some(1);
+        }
+        let mut numbers = text.split_whitespace().map(str::parse::<i8>);
+        let lead =
+            numbers.next()?.ok().filter(|_| self.is_signed && numbers.all(|it| it.is_ok()))?;
+        self.tokens.push(Token::Lead(lead.into()));
+        Some(text.len())
     }
 
     /// Takes the colour that starts `text`, or a word that goes with one, and returns its length.
@@ -178,7 +203,7 @@ impl Transcript {
 
     /// Whether it ends with a result, after which no move can come.
     pub fn is_closed(&self) -> bool {
-        matches!(self.tokens.last(), Some(Token::Result(_)))
+        matches!(self.tokens.last(), Some(Token::Result(_) | Token::Lead(_)))
     }
 
     /// Plays it on in `game`, up to the first fault.
@@ -201,6 +226,12 @@ impl Transcript {
                 Token::Result(Some((black, white))) if (4..=all).contains(&(black + white)) => {
                     let left_out = if black + white < all { game.last().empties() } else { 0 };
                     game.claim_result(black - white + left_out as i32 * (black - white).signum());
+                }
+                Token::Lead(lead) => {
+                    let count = |side| game.last().cells().filter(|&it| it == Some(side)).count();
+                    let on_board = count(Color::Black) as i32 - count(Color::White) as i32;
+                    let left_out = if lead == on_board { game.last().empties() } else { 0 };
+                    game.claim_result(lead + left_out as i32 * lead.signum());
                 }
                 Token::Result(_) => {}
             }

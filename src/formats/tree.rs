@@ -32,7 +32,9 @@ fn starts_root(text: &str) -> bool {
 }
 
 /// Reads the record that starts at `line`, and returns the properties of its main line.
-pub(super) fn read(mut line: Line, lines: &mut Lines) -> Result<Vec<Property>, Fault> {
+pub(super) fn read(line: Line, lines: &mut Lines) -> Result<Vec<Property>, Fault> {
+    let is_typed_plainly = starts(line.written().trim_start());
+    let mut line = line.into_written(starts);
     line.skip(line.text().len() - uncounted(line.text()).len());
     let mut scanner = Scanner::default();
     loop {
@@ -50,7 +52,7 @@ pub(super) fn read(mut line: Line, lines: &mut Lines) -> Result<Vec<Property>, F
                 .fault
                 .unwrap_or(fault!("the game is cut off: it has no closing `)`")));
         };
-        line = next;
+        line = next.into_written(|_| is_typed_plainly);
     }
 }
 

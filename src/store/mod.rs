@@ -22,7 +22,9 @@ mod transaction;
 mod transfer;
 mod trust;
 
-pub(crate) use books::{BookInfo, BookKind, GamesDraft, ScoresDraft, StoredScore, past_pass};
+pub(crate) use books::{
+    BookInfo, BookKind, GamesDraft, LeftOut, ScoresDraft, StoredScore, past_pass,
+};
 pub(crate) use engine::{descriptors::Share, directory::FORMAT, rocks::Store};
 pub(crate) use error::StoreError;
 pub(crate) use facts::{

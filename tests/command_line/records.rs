@@ -150,3 +150,45 @@ fn threads_keep_records_and_bad_entries_in_input_order() {
     assert_eq!((alone.0, alone.1.len()), (Some(2), 120));
     assert_eq!(solve("3"), alone);
 }
+
+#[test]
+fn a_run_that_reads_nothing_or_misses_a_file_leaves_earlier_results_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.csv");
+    fs::write(&path, "old").unwrap();
+    let inputs: [&[&str]; 5] = [
+        &["typo.obf"],
+        &[BOARD, "typo.obf"],
+        &[BOARD, "typo"],
+        &["f5f5"],
+        &[BOARD, "--player", "x"],
+    ];
+    for command in ["solve", "analyze"] {
+        for input in inputs {
+            let run = run(&[&[command, "--out", text(&path)], input].concat(), "");
+            assert!(run.status == Some(2) && run.messages.contains("left as it was"), "{input:?}");
+            assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        }
+    }
+}
+
+#[test]
+fn a_csv_file_with_names_beyond_ascii_is_marked_for_excel_and_read_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.csv");
+    for (name, start) in [("Ann", "id,"), ("Émile 田中", "\u{feff}id,")] {
+        run(&["solve", "-", "--out", text(&path)], &format!("board,black\n{BOARD},{name}\n"));
+        assert!(fs::read_to_string(&path).unwrap().starts_with(start));
+        assert_eq!(records(&["solve", text(&path)], "")[0]["source"]["black"], name);
+    }
+}
+
+#[test]
+fn json_and_messages_have_no_character_that_commands_a_terminal() {
+    let name = "Ann\x1b[31m\u{9b}31m\x7f\u{202e}";
+    let run =
+        run(&["solve", "-", "\x1b[2J.obf", "--json"], &format!("board,black\n{BOARD},{name}\n"));
+    let is_unsafe = |c: char| c != '\n' && !c.is_ascii_graphic() && c != ' ';
+    assert!(!run.output.contains(is_unsafe) && !run.messages.contains(is_unsafe), "{}", run.output);
+    assert_eq!(run.records()[0]["source"]["black"], name);
+}

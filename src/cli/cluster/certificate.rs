@@ -66,6 +66,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         bail!(UsageError(format!("--out {} is not a regular file", args.out.display())));
     }
     require_outside_database(&args.out)?;
+    args.input.require_safe_output(&args.out)?;
     let mut report = Report::new(&args.input, args.output);
     let mut entries = args.input.entries().peekable();
     while let Some(Err(bad)) = entries.next_if(Result::is_err) {

@@ -1,6 +1,6 @@
 //! `outflank status`
 
-use std::{io::IsTerminal, time::Duration};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -16,7 +16,6 @@ use crate::{
 };
 
 const REFRESH: Duration = Duration::from_secs(1);
-const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 /// Show a coordinator's workers, units, speed and unfinished jobs
 #[derive(clap::Args)]
@@ -36,12 +35,14 @@ pub(in crate::cli) struct Args {
 pub(super) fn run(args: &Args) -> Result<Exit> {
     runtime::run(async {
         let mut client = args.remote.client()?;
-        let clear = if args.watch && std::io::stdout().is_terminal() { CLEAR_SCREEN } else { "" };
         loop {
             let status = client.status().await?;
+            if args.watch && !args.output.json {
+                output::clear_screen()?;
+            }
             match args.output.json {
                 true => output::json(&status_json(&status))?,
-                false => output::line(format_args!("{clear}{}", as_text(&status)))?,
+                false => output::line(as_text(&status))?,
             }
             if !args.watch {
                 return Ok(Exit::Done);

@@ -7,8 +7,11 @@ use std::{
 };
 
 use super::{
-    BookRecord, Damage, Located, NO_MOVE, PASS, board_bytes, bytes, counted, header, legal_move,
-    move_byte, read_position, score,
+    BookRecord, Located, Worth,
+    binary::{
+        Damage, NO_MOVE, PASS, board_bytes, bytes, counted, header, legal_move, move_byte,
+        read_position, score,
+    },
 };
 use crate::{
     formats::{
@@ -45,10 +48,13 @@ fn record(position: Position, level: u8, (discs, turn): (i32, u8)) -> Result<Boo
         return Err(Damage::Record("its level is above 60"));
     }
     let legal = || legal_move(&position, turn).ok_or(Damage::Record("its leaf is an illegal move"));
-    let leaf = (turn != NO_MOVE).then(legal).transpose()?.zip(score(discs, UNSET)?);
-    let (discs, depth) =
-        (position.final_score().map(|it| it.discs().into()), depth(&position, level));
-    Ok(BookRecord { position, discs, depth: Some(depth), error: None, leaf, is_complete: false })
+    let leaf = (turn != NO_MOVE).then(legal).transpose()?.zip(score(discs)?);
+    let worth = position.final_score().map_or(Worth::Unset, |it| Worth::Stated(it.discs().into()));
+    Ok(BookRecord {
+        depth: Some(depth(&position, level)),
+        leaf,
+        ..BookRecord::new(position, worth)
+    })
 }
 
 pub(super) fn read(mut input: impl BufRead + Send + 'static) -> Result<Located<BookRecord>, Fault> {
@@ -61,18 +67,19 @@ pub(super) fn read(mut input: impl BufRead + Send + 'static) -> Result<Located<B
 
 /// A link's score is that of the record that it leads to, so it is checked and not kept. The bounds
 /// of a record are widened estimates, not proofs.
-fn read_record(input: &mut impl Read) -> Result<Option<BookRecord>, Damage> {
+fn read_record(input: &mut impl Read) -> Result<BookRecord, Damage> {
     let position = read_position(input)?;
     let [.., low, high, _, _, _, _, links, level] = bytes::<24>(input)?;
-    let value = score(i16::from_le_bytes([low, high]).into(), UNSET)?;
+    let value = score(i16::from_le_bytes([low, high]).into())?;
     for _ in 0..links {
         let [discs, turn] = bytes(input)?;
-        score((discs as i8).into(), UNSET)?;
+        score((discs as i8).into())?;
         legal_move(&position, turn).ok_or(Damage::Record("a link is an illegal move"))?;
     }
     let [discs, turn] = bytes(input)?;
     let record = record(position, level, ((discs as i8).into(), turn))?;
-    Ok(Some(BookRecord { discs: record.discs.or(value), ..record }))
+    let stated = value.filter(|_| record.worth == Worth::Unset);
+    Ok(BookRecord { worth: stated.map_or(record.worth, Worth::Stated), ..record })
 }
 
 /// The fields of `<cells> X,<level>,<leaf move>,<leaf score>`.
@@ -102,7 +109,12 @@ pub(super) fn read_text(mut lines: Lines) -> Located<BookRecord> {
             .ok_or_else(|| fault!("{} is not `board X,level,move,score`", quote(text)))
             .and_then(|(position, level, leaf)| {
                 let record = record(position, level, leaf).map_err(|why| fault!("{why}"))?;
-                Ok(BookRecord { is_complete: leaf.1 == NO_MOVE, ..record })
+                let is_complete = leaf.1 == NO_MOVE && record.worth == Worth::Unset;
+                Ok(if is_complete {
+                    BookRecord { worth: Worth::Complete, ..record }
+                } else {
+                    record
+                })
             });
         Some((Place::Line(line.number), found))
     }))

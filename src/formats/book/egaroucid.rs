@@ -6,8 +6,10 @@
 use std::io::{self, BufRead, Read};
 
 use super::{
-    BookRecord, Damage, Located, board_bytes, bytes, counted, header, legal_move, move_byte,
-    read_position, score,
+    BookRecord, Located, Worth,
+    binary::{
+        Damage, board_bytes, bytes, counted, header, legal_move, move_byte, read_position, score,
+    },
 };
 use crate::{
     formats::fault::{Fault, fault},
@@ -30,23 +32,16 @@ pub(super) fn read(mut input: impl BufRead + Send + 'static) -> Result<Located<B
     Ok(counted(input, u32::from_le_bytes([a, b, c, d]), read_record))
 }
 
-fn read_record(input: &mut impl Read) -> Result<Option<BookRecord>, Damage> {
+fn read_record(input: &mut impl Read) -> Result<BookRecord, Damage> {
     let position = read_position(input)?;
     let [value, level, _, _, _, _, leaf_score, leaf_move, _] = bytes(input)?;
-    let Some(discs) = score((value as i8).into(), UNSET)? else { return Ok(None) };
+    let worth = score((value as i8).into())?.map_or(Worth::Unset, Worth::Stated);
     // Egaroucid turns a board as it loads it and leaves its leaf as it was, so real books have
     // leaves that are not legal.
-    let leaf_score = score((leaf_score as i8).into(), UNSET).ok().flatten();
+    let leaf_score = score((leaf_score as i8).into()).ok().flatten();
     let leaf = legal_move(&position, leaf_move).zip(leaf_score);
     let depth = (level <= HIGHEST_LEVEL).then(|| position.empties().min(level.into()));
-    Ok(Some(BookRecord {
-        position,
-        discs: Some(discs),
-        depth,
-        error: None,
-        leaf,
-        is_complete: false,
-    }))
+    Ok(BookRecord { depth, leaf, ..BookRecord::new(position, worth) })
 }
 
 pub(crate) fn header_bytes(count: u32) -> Vec<u8> {

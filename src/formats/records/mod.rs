@@ -40,6 +40,10 @@ impl RecordEncoder {
         Self { schema: None, format: Format::Parquet(Box::default()) }
     }
 
+    pub fn is_csv(&self) -> bool {
+        matches!(self.format, Format::Csv)
+    }
+
     /// Adds the `record` of `position`, and returns the next bytes of the file, if any are ready.
     #[cfg_attr(not(feature = "parquet"), expect(unused_variables))]
     pub fn push(

@@ -1,15 +1,20 @@
-//! JSON objects as the rows of a table: one a line, indented, or in an array.
+//! JSON objects as the rows of a table: one a line, indented, in an array, or inside one object.
+
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::Columns;
+use super::{
+    Cells, Columns, Row,
+    names::{self, is_position_name, key},
+};
 use crate::formats::{
-    ReadOptions,
-    entry::Item,
     fault::{Fault, fault},
     lines::{LONGEST, Line, Lines},
     single,
 };
+
+type Object = Map<String, Value>;
 
 /// What comes between the objects of an array.
 const PUNCTUATION: [char; 5] = ['[', ']', ',', ' ', '\t'];
@@ -20,54 +25,140 @@ pub(in crate::formats) fn starts(text: &str) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('"'))
 }
 
-/// Reads the object that starts at `line`.
-pub(in crate::formats) fn read(
-    line: Line,
-    lines: &mut Lines,
-    options: ReadOptions,
-) -> Result<Item, Fault> {
-    let object: Map<_, _> = serde_json::from_str(&object(line, lines)?)
-        .map_err(|error| fault!("the JSON object that starts here is not valid: {error}"))?;
-    if object.contains_key("startPos") {
-        return single::parse(&cell(&Value::Object(object)), options.size);
+/// The rows of the object that starts at `line`. There is at least one.
+pub(in crate::formats) fn read(line: Line, lines: &mut Lines) -> Vec<Result<Row, Fault>> {
+    let object = text(line, lines).and_then(|text| {
+        serde_json::from_str(&text)
+            .map_err(|error| fault!("the JSON object that starts here is not valid: {error}"))
+    });
+    match object {
+        Ok(object) => match inner_rows(&object) {
+            rows if rows.is_empty() => vec![row(object, &mut None)],
+            rows => rows.into_iter().map(|it| row(it, &mut None)).collect(),
+        },
+        Err(fault) => vec![Err(fault)],
     }
-    row(flattened(&object), options).ok_or_else(|| fault!("the JSON object has no `position`"))?
 }
 
-/// The entry of a row that has these `fields`, unless none of them holds one.
-pub(super) fn row<'a>(
-    fields: impl IntoIterator<Item = (String, &'a Value)>,
-    options: ReadOptions,
-) -> Option<Result<Item, Fault>> {
-    let (names, values): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
-    let cells: Vec<_> = values.iter().map(|value| cell(value)).collect();
-    let columns = Columns::new(&names, &cells)?;
-    let verbatim = values.iter().map(|value| match value {
+/// The row that has these `fields`. `known` are the columns of earlier rows with the same fields.
+pub(super) fn row(
+    fields: impl IntoIterator<Item = (String, Value)>,
+    known: &mut Option<Arc<Columns>>,
+) -> Result<Row, Fault> {
+    let (mut names, mut cells) = (Vec::new(), Cells::default());
+    for (name, value) in fields.into_iter().flat_map(flattened) {
+        match &value {
+            Value::String(text) => cells.push(text, text),
+            Value::Null => cells.push("", ""),
+            other => cells.push(&cell(other), &other.to_string()),
+        }
+        names.push(name);
+    }
+    let columns = match known.take().filter(|columns| columns.names == names) {
+        Some(columns) => columns,
+        None => Arc::new(
+            Columns::new(&names, &cells.clean)
+                .ok_or_else(|| fault!("the row has no `position`"))?,
+        ),
+    };
+    Row::new(Arc::clone(known.insert(columns)), cells)
+}
+
+/// A field, or those inside it: a result record's are named as in a table, and Othello Quest nests
+/// a game in `position`.
+fn flattened((name, value): (String, Value)) -> Vec<(String, Value)> {
+    match value {
+        Value::Object(inner) if ["source", "columns", "estimate"].contains(&&*name) => {
+            inner.into_iter().map(|(field, value)| (format!("{name}.{field}"), value)).collect()
+        }
+        Value::Object(inner) if is_position_name(&name) => inner.into_iter().collect(),
+        value => vec![(name, value)],
+    }
+}
+
+/// A value as a cell. A move may be an object, with its time or its score.
+fn cell(value: &Value) -> String {
+    match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
+        Value::Array(items) => Vec::from_iter(items.iter().map(cell)).join(" "),
+        Value::Object(fields) => {
+            fields.get("m").or(fields.get("move")).map(cell).unwrap_or_default()
+        }
         other => other.to_string(),
-    });
-    Some(columns.item(&cells, options).map(|mut item| {
-        item.game.provenance = columns.labels.provenance(&Vec::from_iter(verbatim));
-        item
-    }))
+    }
 }
 
-/// The fields of `object`, with those inside a result record's `source` and `columns` named as in
-/// a table.
-fn flattened(object: &Map<String, Value>) -> Vec<(String, &Value)> {
-    let mut fields = Vec::new();
-    for (name, value) in object {
-        match value.as_object().filter(|_| name == "source" || name == "columns") {
-            Some(inner) => fields.extend(inner.iter().map(|(k, v)| (format!("{name}.{k}"), v))),
-            None => fields.push((name.clone(), value)),
+/// The items of an array, or of an object whose keys number them, as pandas writes a column.
+fn items(value: &Value) -> Option<Vec<&Value>> {
+    let Value::Object(fields) = value else { return Some(value.as_array()?.iter().collect()) };
+    let numbered = fields.iter().map(|(key, value)| Some((key.parse::<u64>().ok()?, value)));
+    let mut numbered: Vec<_> = numbered.collect::<Option<_>>()?;
+    numbered.sort_by_key(|it| it.0);
+    Some(numbered.into_iter().map(|it| it.1).collect())
+}
+
+/// Whether `value`, in the field `name`, is one position or one game.
+fn is_entry(name: &str, value: &Value) -> bool {
+    match value {
+        Value::String(text) => is_position_name(name) && single::is_entry(text.trim_matches('\'')),
+        Value::Array(_) => names::MOVES.contains(&&*key(name)) && single::is_entry(&cell(value)),
+        Value::Object(inner) => is_position_name(name) && is_row(inner),
+        _ => false,
+    }
+}
+
+fn is_row(object: &Object) -> bool {
+    object.iter().any(|(name, value)| is_entry(name, value))
+}
+
+/// The rows inside `object`, if it is a table and no row itself.
+fn inner_rows(object: &Object) -> Vec<Object> {
+    if is_row(object) {
+        return Vec::new();
+    }
+    let is_plain = |value: &Value| value.as_str().is_some_and(single::is_unmistakable);
+    let lists = Vec::from_iter(object.iter().filter_map(|(name, it)| Some((name, items(it)?))));
+    let is_column = |(name, cells): &&(&String, Vec<&Value>)| {
+        cells.iter().any(|cell| is_plain(cell) || !cell.is_object() && is_entry(name, cell))
+    };
+    let mut rows = Vec::new();
+    if let Some(length) = lists.iter().filter(is_column).map(|it| it.1.len()).max() {
+        // Each list is a column.
+        let columns =
+            Vec::from_iter(lists.iter().filter(|it| is_column(it) || it.1.len() == length));
+        let cell =
+            |cells: &[&Value], at: usize| cells.get(at).map_or(Value::Null, |&it| it.clone());
+        let row = |at| columns.iter().map(|it| (it.0.clone(), cell(&it.1, at))).collect();
+        rows.extend((0..length).map(row));
+    } else {
+        let holds_entry = |it: &Object| is_row(it) || it.values().any(is_plain);
+        let as_row = |it: &Value| it.as_object().cloned().unwrap_or_default();
+        for value in object.values() {
+            match (value, items(value)) {
+                (_, Some(list)) if list.iter().filter_map(|it| it.as_object()).any(holds_entry) => {
+                    rows.extend(list.into_iter().map(as_row));
+                }
+                (Value::Object(inner), _) if is_row(inner) => rows.push(inner.clone()),
+                (Value::Object(inner), _) => rows.extend(inner_rows(inner)),
+                _ => {}
+            }
         }
     }
-    fields
+    // A side to move beside the rows is that of those which state none.
+    let is_side = |name: &String| names::SIDE.contains(&&*key(name));
+    if let Some((name, side)) = object.iter().find(|it| is_side(it.0) && it.1.is_string()) {
+        let side = Value::from(String::from_iter(cell(side).chars().take(20)));
+        for row in rows.iter_mut().filter(|row| !row.keys().any(is_side)) {
+            row.insert(key(name), side.clone());
+        }
+    }
+    rows
 }
 
 /// The text of the object that starts at `line`, up to its closing brace.
-fn object(mut line: Line, lines: &mut Lines) -> Result<String, Fault> {
+fn text(line: Line, lines: &mut Lines) -> Result<String, Fault> {
+    let mut line = line.into_written(starts);
     line.skip(line.text().find('{').unwrap_or_default());
     let (mut text, mut depth, mut in_string, mut is_escaped) = (String::new(), 0, false, false);
     loop {
@@ -88,28 +179,17 @@ fn object(mut line: Line, lines: &mut Lines) -> Result<String, Fault> {
             return Ok(text);
         }
         text.extend([line.text().trim_end(), "\n"]);
+        if text.len() > LONGEST {
+            // The rest of it would be read as so many broken entries.
+            lines.stop();
+            return Err(fault!(
+                "the JSON object is longer than the limit of 1 MiB; write a row to a line; \
+                 reading stops here"
+            ));
+        }
         // An object that is cut off must not swallow the lines below it.
         let is_inner = text.ends_with("[\n") || text.ends_with("},\n");
-        let goes_on =
-            |next: &Line| text.len() < LONGEST && (is_inner || !next.indented().starts_with("{\""));
-        line = lines
-            .next_if(goes_on)
-            .ok_or_else(|| fault!("the JSON object is cut off, or over the limit of 1 MiB"))?;
+        let next = lines.next_if(|next| is_inner || !next.indented().starts_with("{\""));
+        line = next.ok_or_else(|| fault!("the JSON object is cut off"))?.into_written(|_| true);
     }
-}
-
-/// A value as a cell. Othello Quest nests a game as `{"startPos", "moves": [{"m"}]}`.
-fn cell(value: &Value) -> String {
-    let parts: Vec<_> = match value {
-        Value::Null => Vec::new(),
-        Value::String(text) => vec![text.clone()],
-        Value::Array(items) => items.iter().map(cell).collect(),
-        Value::Object(fields) => ["startPos", "moves", "m", "move"]
-            .iter()
-            .flat_map(|key| fields.get(*key))
-            .map(cell)
-            .collect(),
-        other => vec![other.to_string()],
-    };
-    parts.join(" ").trim().to_owned()
 }

@@ -141,10 +141,11 @@ fn a_zebra_script_stops_at_its_end_mark() {
 fn encodings_and_line_ends_change_nothing() {
     let text = format!("% Été\n{BOARD}\n\nf5d6\nbad\n");
     let expected = read(&text);
-    let units =
-        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    let units = |text: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        text.encode_utf16().flat_map(bytes).collect()
+    };
     let marked = format!("\u{feff}{text}");
-    let forms: [Vec<u8>; 8] = [
+    let forms: [Vec<u8>; 7] = [
         marked.clone().into(),
         text.replace('\n', "\r\n").into(),
         text.replace('\n', "\r").into(),
@@ -152,12 +153,12 @@ fn encodings_and_line_ends_change_nothing() {
         text.chars().map(|c| c as u8).collect(),
         units(&marked, u16::to_le_bytes),
         units(&marked, u16::to_be_bytes),
-        units(&text, u16::to_le_bytes),
     ];
     assert_eq!(expected[..2], [BOARD.to_owned(), after("f5d6")]);
     for form in forms {
         assert_eq!(read(form), expected);
     }
+    assert_refused(units(&text, u16::to_le_bytes), "--encoding utf-16le");
 }
 
 #[test]
@@ -182,4 +183,32 @@ fn a_line_that_only_resembles_a_row_is_one_fault_and_reading_goes_on() {
     let items = recognise(input, Size::Eight.into(), Some("test".into()), None).unwrap();
     let are_good: Vec<_> = items.take(4).map(|(_, item)| item.is_ok()).collect();
     assert_eq!(are_good, [true, false, true]);
+}
+
+#[test]
+fn what_follows_a_whole_board_is_its_score_or_its_label() {
+    let black =
+        crate::formats::ReadOptions { side: Some(crate::game::Color::Black), ..Default::default() };
+    let read = |text: &str| {
+        let items = recognise(Box::new(Cursor::new(text.to_owned())), black, None, None).unwrap();
+        Vec::from_iter(items.map(|(_, item)| item.and_then(|it| it.at(None)).ok()))
+    };
+    let position: Position = BOARD.parse().unwrap();
+    for (rest, score) in [
+        (" Corner trap", None),
+        (" X Corner trap", None),
+        (" X; Rose (g8)", None),
+        (" Black to move, quiet move", None),
+        ("X:0.8125", None),
+        (" X: 0.5", None),
+        (" -32", Some(-32)),
+        (" 0", Some(0)),
+        (" X; +18; Corner trap", Some(18)),
+    ] {
+        let expected = Some((position, score.map(Answer::exact)));
+        assert_eq!(read(&format!("{}{rest}", cells())), [expected], "{rest}");
+    }
+    for rest in [" White wins", " trap for O", " X but White to move", " Y", " X g8 h7 oops"] {
+        assert_eq!(read(&format!("{}{rest}", cells())), [None], "{rest}");
+    }
 }

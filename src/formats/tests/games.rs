@@ -158,3 +158,46 @@ fn wthor_is_read_with_its_scores() {
     assert_refused([&file[..12], &[10], &file[13..]].concat(), "10x10");
     assert_refused([20, 24, 1, 2, 0, 0, 0, 0, 9, 0, 0, 0, 0, 0, 0, 0], "names of players");
 }
+
+#[test]
+fn a_label_may_name_a_square() {
+    for form in
+        ["b7 Heron = @", "Heron (g2) = @", "f5 line: @", "b7 = @", "@ Heron (g2)", "@\tb7 Heron"]
+    {
+        let text = format!("{form}\n{form}").replace('@', OPENING);
+        assert_eq!(read(&text), [OPENING; 2].map(after), "{text}");
+    }
+    assert_eq!(read(format!("g8 trap = {BOARD}")), [BOARD]);
+    assert_refused("1: f5 2: x6 3: c4 c3", "move 2");
+}
+
+#[test]
+fn a_sign_before_a_move_is_its_colour() {
+    let signed = "+f5-d6+c5-f6+e7-f4+g5-e6+e3";
+    for ending in ["", ": +64 10", ": +13 10"] {
+        let (position, answer) = items(&format!("{signed}{ending}"))[0].at(None).unwrap();
+        assert_eq!(position.to_string(), after(WIPE_OUT));
+        assert_eq!(answer, (!ending.is_empty()).then_some(Answer::exact(-64)), "{ending}");
+    }
+    assert_refused("+f5+d6", "it is White's turn");
+}
+
+#[test]
+fn the_moves_of_an_opening_that_was_dealt_are_marked() {
+    let (opening, rest) = ("f5d6c3d3c4f4f6f3", "e6e7");
+    let dealt = |text: &str| items(&text.replace('@', &format!("{opening}{rest}")))[0].game.dealt();
+    for text in [
+        "[Variant \"XOT\"]\n@",
+        "[Event \"Club xot night\"]\n@",
+        "@\nXOT: true",
+        "moves,variant\n@,xot",
+        &format!("startPos,moves\n{opening},{rest}"),
+        &format!(r#"{{"position": {{"startPos": "{opening}", "moves": [{{"m": "e6"}}]}}}}"#),
+    ] {
+        assert_eq!(dealt(text), 8, "{text}");
+    }
+    let from_board = format!("[Variant \"xot\"]\n[FEN \"{}\"]\n{rest}", after(opening));
+    for text in ["@", "[Event \"Exotic\"]\n@", "moves,xot\n@,0", &from_board] {
+        assert_eq!(dealt(text), 0, "{text}");
+    }
+}

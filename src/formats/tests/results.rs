@@ -4,12 +4,16 @@ use proptest::prelude::*;
 
 use super::BOARD;
 use crate::{
-    formats::{Exporter, Form, Listed, Results, Row, Source},
+    formats::{Exporter, Form, Layout, Listed, Results, Row, Source},
     game::{Bounds, Score, Size, naive},
 };
 
 /// Each row as its bounds and move, `unproven`, or its fault.
 fn rows(text: &str) -> Vec<String> {
+    rows_with(text, &Layout::default())
+}
+
+fn rows_with(text: &str, layout: &Layout) -> Vec<String> {
     let show = |row| match row {
         Ok((_, Row::Proven(position, bounds, best))) => {
             assert_eq!(position.to_string(), BOARD);
@@ -21,7 +25,7 @@ fn rows(text: &str) -> Vec<String> {
         Ok((_, Row::Unproven)) => "unproven".to_owned(),
         Err(bad) => format!("{bad}"),
     };
-    match Results::open(&Source::Text(text.replace('@', BOARD)), Size::Eight) {
+    match Results::open(&Source::Text(text.replace('@', BOARD)), layout) {
         Ok(rows) => rows.map(show).collect(),
         Err(bad) => vec![bad.to_string()],
     }
@@ -33,7 +37,9 @@ fn a_table_is_read_however_a_spreadsheet_saved_it() {
         "position,lower,upper,move\n@,-2,18,g8",
         "\u{feff}My results\r\n\r\n# exported\r\nPosition;Lower;Upper;Move;\r\n\"@\";-2;+18;G8;\r\n;;;;\r\n",
         "note\tupper\tmove\tlower\tboard\n\"two\nlines\"\t18.0\tg8\t−2\t@\n",
-        "@,-3,19,g8\n#@,0,0,g8\n",
+        "# position,lower,upper,move\n@,-3,19,g8\n#@,0,0,g8\n",
+        "plateau,lower,upper,move\n@,-2,18,g8\n",
+        r#"{"position": "@", "lower": -2, "upper": 18, "move": "g8"}"#,
         "name,position,lower,upper,move\n# a comment\n#40,@,-2,18,g8\n",
     ] {
         assert_eq!(rows(text), ["-2..+18 g8"], "{text}");
@@ -51,12 +57,34 @@ fn only_the_proven_rows_of_the_2023_proof_are_taken() {
     let text = "obf,is_exact,score_lowerbound,score_upperbound\n@;,1,0,64\n@;,False,0,0\n";
     assert_eq!(rows(text), ["0..+64", "unproven"]);
     assert_eq!(rows("@;,12,73,4,4,9,\n@;,36,100,2,64,1.2E+12,\n"), ["unproven", "+2..+64"]);
-    assert!(rows("@;,deep,73,4,4,9\n")[0].contains("`deep` in the column `depth`"));
     let joined = rows("obf,lower_bound,upper_bound\n@;,0,64,\nobf,alpha,beta,guess\n@;,-1,1,36\n");
     assert!(joined.len() == 2 && joined[1].contains("other columns"), "{joined:?}");
     assert!(rows("# obf,alpha,beta\n@;,-1,1\n")[0].contains("claims, not results"));
-    assert!(rows("plateau,alpha,beta\n@;,-1,1\n")[0].contains("no header"));
+    assert!(rows("plateau,alpha,beta\n@;,-1,1\n")[0].contains("claims, not results"));
     assert!(rows("obf,count,score,alpha,beta\n@;,1,0,-64,0\n")[0].contains("claims, not results"));
+}
+
+#[test]
+fn only_a_header_or_the_user_says_that_numbers_are_bounds() {
+    let given = Layout { columns: "board, upper,lower".parse().ok(), ..Layout::default() };
+    for above in ["", "claim,a,b\n", "pos,estimate,depth\n", "# position,estimate,error\n"] {
+        let text = format!("{above}@,18,2\n");
+        assert!(matches!(&rows(&text)[..], [it] if it.contains("--columns")), "{text}");
+        assert_eq!(rows_with(&text, &given), ["+2..+18"], "{text}");
+    }
+    for text in [
+        "# position,lower,upper\npos,estimate,depth\n@,2,12\n",
+        "board,depth,percent,alpha2,beta2,nodes\n@;,36,100,-1,1,9\n",
+        "@,36,100,-1,1,9\n",
+        r#"{"position": "@", "a": -1, "b": 1}"#,
+    ] {
+        assert!(matches!(&rows(text)[..], [it] if it.contains("no header")), "{text}");
+    }
+    let joined = rows("position,lower,upper\n@,0,64\nclaim,a,b\n@,-1,1\n");
+    assert!(joined.len() == 2 && joined[1].contains("other columns"), "{joined:?}");
+    assert_eq!(rows_with("position,lower,upper\n@,2,18\n", &given), ["+2..+18"]);
+    assert!(rows_with("position,alpha,beta\n@,-1,1\n", &given)[0].contains("claims"));
+    assert!("position,lower".parse::<crate::formats::Header>().is_err());
 }
 
 #[test]
@@ -99,7 +127,7 @@ fn an_export_is_read_back_as_results_and_as_input() {
         exporter.finish().unwrap();
         String::from_utf8(text).unwrap()
     };
-    let read = Results::open(&Source::Text(export(Form::Csv)), Size::Eight).unwrap();
+    let read = Results::open(&Source::Text(export(Form::Csv)), &Layout::default()).unwrap();
     let rows = truth.iter().map(|&(position, bounds, best)| Row::Proven(position, bounds, best));
     assert!(read.map(|row| row.unwrap().1).eq(rows));
     for form in [Form::Csv, Form::Obf] {
@@ -126,7 +154,7 @@ proptest! {
         super::properties::apply(edits, &mut file);
         let saved = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&saved, &file).unwrap();
-        let rows = Results::open(&Source::File(saved.path().into()), Size::Eight);
+        let rows = Results::open(&Source::File(saved.path().into()), &Layout::default());
         let rows = rows.map_or_else(|bad| vec![Err(bad)], Iterator::collect);
         prop_assert!(rows.len() <= file.len());
         prop_assert!(rows.iter().filter_map(|row| row.as_ref().err()).all(|bad| !bad.to_string().contains(char::is_control)));

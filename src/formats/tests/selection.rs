@@ -94,3 +94,48 @@ fn a_row_s_other_cells_are_carried_as_they_were_written() {
     let object = good(file(format!(r#"{{"position": "{BOARD}", "n": 1.5, "tags": ["a"]}}"#)));
     assert_eq!(columns(&object[0]), ["n:1.5", r#"tags:["a"]"#]);
 }
+
+/// The players of each game in `text`, where `@` stands for moves.
+fn players(text: &str) -> Vec<[String; 2]> {
+    let entries = good(file(text.replace('@', "f5d6c3")));
+    Vec::from_iter(entries.iter().map(|it| [0, 1].map(|at| about(&it.provenance)[at].to_owned())))
+}
+
+#[test]
+fn names_are_taken_wherever_a_record_gives_them() {
+    for text in [
+        "black,blackPlayerId,blackPlayerName,white,White Name,moves\n33,7,Ann,31,Nan,@\n0,8,Bo,9,Cy,@",
+        "player_black;player_white;moves\nAnn;Nan;@\nBo;Cy;@",
+        r#"{"players":[{"name":"Ann"},{"id":"Nan"}],"moves":"@"}{"players":["Bo","Cy"],"moves":"@"}"#,
+        r#"{"black":{"name":"Ann"},"white":"Nan","moves":"@"}
+           {"players":[{"name":"Cy","color":"white"},{"name":"Bo","color":"black"}],"moves":"@"}"#,
+        "@\nBlack: Ann\nWhite: Nan\nYear: 2024\n\n@\nRound: 2\nWhite: Cy\nBlack: Bo",
+        "Black: Ann\nWhite: Nan\n@\nBlack: Bo, White: Cy\n\n@",
+        "@\n\nAnn (B) 25:39 (W) Nan\n\nBlack player: Bo\nWhite player: Cy\n@",
+    ] {
+        assert_eq!(players(text), [["Ann", "Nan"], ["Bo", "Cy"]], "{text}");
+    }
+}
+
+#[test]
+fn no_character_of_a_name_becomes_syntax() {
+    for name in
+        ["Ann [\"Ace\"]", "Ann [\"Ace\"] f5", "A\\\"]", "C:\\", "“Ace”] x", "甲（乙），＂丙＂］＼"]
+    {
+        let [quoted, bracketed] =
+            ['"', ']'].map(|end| name.replace('\\', "\\\\").replace(end, &format!("\\{end}")));
+        let cell = if name.contains('"') {
+            format!("\"{}\"", name.replace('"', "\"\""))
+        } else {
+            name.into()
+        };
+        for text in [
+            format!("[Black \"{quoted}\"] [White \"Bo\"]\n@ *"),
+            format!("(;GM[2]PB[{bracketed}]PW[Bo];B[f5])"),
+            format!(r#"{{"black": "{quoted}", "white": "Bo", "moves": "@"}}"#),
+            format!("black,white,moves\n{cell},Bo,@"),
+        ] {
+            assert_eq!(players(&text), [[name, "Bo"]], "{text}");
+        }
+    }
+}

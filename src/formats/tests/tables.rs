@@ -54,3 +54,28 @@ fn a_bad_row_hides_no_other() {
     assert_eq!(lines, ["Line(2)", "Line(3)", "Line(4)", &BOARD[..7], "Line(6)", &BOARD[..7]]);
     assert_refused(format!("board,side\n{BOARD},White"), "different sides");
 }
+
+#[test]
+fn stray_quotes_and_marks_swallow_no_row() {
+    let entries = read(format!("note,board\n\"a,{BOARD}\nb,{BOARD}\nc\",{BOARD}\n***,{BOARD}"));
+    assert!(entries[0].contains("never closed") && entries[1..] == [BOARD; 3], "{entries:?}");
+    assert_eq!(read(format!("a,b,board\n***,#1,{BOARD}")), [BOARD]);
+    assert_eq!(read(format!("\tboard\tvalue\n\t{BOARD}\t18")), [BOARD]);
+}
+
+#[test]
+fn the_rows_of_a_table_may_be_inside_one_object() {
+    let cells = &BOARD[..64];
+    for text in [
+        r#"{"title": "t", "positions": [{"board": "% X"}, {"moves": ["f5", "d6"]}]}"#,
+        r#"{"data": {"test": [{"id": 1, "state": "% X"}], "train": [{"moves": "f5d6"}]}}"#,
+        r#"{"side": "black", "boards": ["%", "f5d6"]}"#,
+        r#"{"id": {"2": 1, "10": 2}, "position": {"2": "'% X", "10": "f5d6"}}"#,
+        r#"{"first": {"board": "% X"}, "second": {"board": "f5d6"}}"#,
+        r#"{"games": [{"position": "% X"}, {"position": {"startPos": "f5", "moves": [{"m": "d6"}]}}]}"#,
+    ] {
+        assert_eq!(read(text.replace('%', cells)), [BOARD.to_owned(), after("f5d6")], "{text}");
+    }
+    let entries = read(format!(r#"{{"rows": [{{"id": 1}}, {{"board": "{BOARD}"}}]}}"#));
+    assert!(entries[0].contains("no `position`") && entries[1] == BOARD, "{entries:?}");
+}

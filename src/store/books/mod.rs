@@ -17,7 +17,7 @@ use super::{Store, StoreError, engine::rocks::Pair, facts::key::Key, transaction
 use crate::game::{Move, Position};
 pub(crate) use catalogue::{BookInfo, BookKind};
 pub(crate) use games::GamesDraft;
-pub(crate) use scores::ScoresDraft;
+pub(crate) use scores::{LeftOut, ScoresDraft};
 
 /// The first byte of a key. No other table has a key that starts so, by which a repair knows them.
 const CATALOGUE: u8 = 0xf0;

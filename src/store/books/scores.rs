@@ -1,6 +1,6 @@
 //! Writing a book's scores: a whole import in any order, or a few at a time as a book grows.
 
-use std::{collections::HashMap, fs, iter};
+use std::{collections::HashMap, fs, io, iter};
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -37,6 +37,21 @@ enum Rank {
     Complete,
     /// Stated for the forced pass before the position, so it knows no move.
     BeforePass,
+    /// Stated for one of its moves, which is the leaf. Of several the best counts.
+    OneMove,
+    /// Stated for a move that leads to it.
+    AfterMove,
+}
+
+/// What a draft had that its book does not.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct LeftOut {
+    /// The positions for which there was no score.
+    pub unscored: u64,
+    /// The rows that gave way to a surer or an equally sure score for the same position.
+    pub overruled: u64,
+    /// A position whose score rests on one that the book lacks.
+    pub dangling: Option<Position>,
 }
 
 /// The row for `key`, with `rest` after it.
@@ -96,6 +111,18 @@ impl<'a> ScoresDraft<'a> {
         }
     }
 
+    /// Adds the score of one move of `position`, which is the leaf of `score`.
+    pub fn add_move(&mut self, position: &Position, score: StoredScore) -> Result<(), StoreError> {
+        let Some((turn, discs)) = score.leaf else { return Ok(()) };
+        let (child, has_passed) = past_pass(&position.play(turn).map_err(|_| damaged())?);
+        let after = if has_passed { discs } else { -discs };
+        self.push(&child, Rank::AfterMove, StoredScore { discs: after, leaf: None, ..score })?;
+        match turn {
+            Move::Pass => Ok(()),
+            Move::Place(_) => self.push(position, Rank::OneMove, StoredScore { discs, ..score }),
+        }
+    }
+
     fn push(
         &mut self,
         position: &Position,
@@ -107,42 +134,63 @@ impl<'a> ScoresDraft<'a> {
         self.sorter.push(row(&key, &rest)).map_err(directory::failure(&self.store.path))
     }
 
-    /// Writes the records. Also returns a position whose score rests on one that the book lacks, if
-    /// there is any.
-    pub fn finish(self) -> Result<(BookInfo, Option<Position>), StoreError> {
+    /// Writes the records of the positions whose number of empties `is_wanted`.
+    pub fn finish(
+        self,
+        is_wanted: impl Fn(u32) -> bool,
+    ) -> Result<(BookInfo, LeftOut), StoreError> {
         let Self { store, sorter, mut book, has_unset } = self;
         let failure = directory::failure(&store.path);
-        let (mut rows, mut last) = (sorter.finish().map_err(&failure)?, None::<Row>);
-        let (mut layers, mut dangling) = (Layers::default(), None);
+        let mut rows = sorter.finish().map_err(&failure)?.peekable();
+        let (mut layers, mut left_out) = (Layers::default(), LeftOut::default());
         let mut next = || {
-            for row in rows.by_ref() {
-                let row = row.map_err(&failure)?;
-                if last.replace(row).is_some_and(|last| last[..KEY_BYTES] == row[..KEY_BYTES]) {
-                    continue;
+            while let Some(row) = rows.next() {
+                let mut row = row.map_err(&failure)?;
+                let key = Key::decode(key_bytes(&row)).ok_or_else(damaged)?;
+                let read =
+                    |row: &Row| StoredScore::decode(&key, &row[KEY_BYTES + 1..][..SCORE_BYTES]);
+                let (mut score, first) = (read(&row)?, row);
+                let is_alike = |it: &io::Result<Row>| {
+                    it.as_ref().is_ok_and(|it| it[..KEY_BYTES] == first[..KEY_BYTES])
+                };
+                while let Some(Ok(other)) = rows.next_if(is_alike) {
+                    let (ranks, rival) = ([row[KEY_BYTES], other[KEY_BYTES]], read(&other)?);
+                    let is_blank = ranks[0] == Rank::Unset as u8 && score.leaf.is_none();
+                    if is_blank || ranks == [Rank::OneMove as u8; 2] && rival.discs > score.discs {
+                        (row, score) = (other, rival);
+                    } else if ranks[0] == ranks[1] && ranks[0] != Rank::OneMove as u8 {
+                        left_out.overruled += u64::from(rival.discs != score.discs);
+                    }
                 }
-                let mut value = row[KEY_BYTES + 1..][..SCORE_BYTES].to_vec();
+                let position = key.position();
                 if has_unset {
-                    let key = Key::decode(key_bytes(&row)).ok_or_else(damaged)?;
-                    let score = StoredScore::decode(&key, &value)?;
-                    let Some(score) = layers.settle(key.position(), row[KEY_BYTES], score) else {
-                        dangling = Some(*key.position());
-                        continue;
+                    score.discs = match layers.settle(position, row[KEY_BYTES], score) {
+                        Some(discs) if !discs.is_nan() => discs,
+                        settled => {
+                            left_out.unscored += 1;
+                            left_out.dangling =
+                                settled.map_or(Some(*position), |_| left_out.dangling);
+                            continue;
+                        }
                     };
-                    value = score.encode(&key).into();
                 }
-                book.digest = book.digest.wrapping_add(xxh3_64(&row));
-                // The last row has the most empties, and so is not one that was solved.
-                (book.positions, book.depth) = (book.positions + 1, value[1].into());
-                return Ok(Some((slot(SCORE, book.id, key_bytes(&row)).into(), value.into())));
+                if is_wanted(position.empties()) {
+                    book.digest = book.digest.wrapping_add(xxh3_64(&row));
+                    // The last row has the most empties, and so is not one that was solved.
+                    (book.positions, book.depth) = (book.positions + 1, score.depth);
+                    let slot = slot(SCORE, book.id, key_bytes(&row));
+                    return Ok(Some((slot.into(), score.encode(&key).to_vec().into())));
+                }
             }
             Ok(None)
         };
         store.ingest_book(iter::from_fn(|| next().transpose()))?;
-        Ok((book, dangling))
+        Ok((book, left_out))
     }
 }
 
 /// The scores of the positions with the current number of empties, and of those with one fewer.
+/// A position that the book has with no score is NaN, which `f64::max` passes over.
 #[derive(Default)]
 struct Layers {
     empties: u32,
@@ -152,7 +200,8 @@ struct Layers {
 
 impl Layers {
     /// The score of the canonical `position`, whose row has `rank`. Its children have come already.
-    fn settle(&mut self, position: &Position, rank: u8, score: StoredScore) -> Option<StoredScore> {
+    /// It is `None` if one that must be in the book has not.
+    fn settle(&mut self, position: &Position, rank: u8, score: StoredScore) -> Option<f64> {
         if std::mem::replace(&mut self.empties, position.empties()) != position.empties() {
             self.below = std::mem::take(&mut self.current);
         }
@@ -162,14 +211,14 @@ impl Layers {
             Some(if has_passed { discs } else { -discs })
         });
         let discs = if rank == Rank::Complete as u8 {
-            moves.collect::<Option<Vec<_>>>()?.into_iter().reduce(f64::max)?
+            moves.collect::<Option<Vec<_>>>()?.into_iter().fold(f64::NAN, f64::max)
         } else if rank == Rank::Unset as u8 {
-            moves.flatten().chain(score.leaf.map(|leaf| leaf.1)).reduce(f64::max)?
+            moves.flatten().chain(score.leaf.map(|leaf| leaf.1)).fold(f64::NAN, f64::max)
         } else {
             score.discs
         };
         self.current.insert(*position, discs as f32);
-        Some(StoredScore { discs, ..score })
+        Some(discs)
     }
 }
 

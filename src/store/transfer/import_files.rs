@@ -7,8 +7,7 @@ use std::{
 };
 
 use crate::{
-    formats::{self, BadEntry, Results, Row},
-    game::Size,
+    formats::{self, BadEntry, Layout, Results, Row},
     store::{Import, Intake, Place, Proof, Source, Store, StoreError},
 };
 
@@ -40,19 +39,19 @@ type Handover = Result<Vec<(Place, Proof)>, BadEntry>;
 
 impl Store {
     /// Imports `files`, of which `-` is standard input. Their source is `name`, or else each file's
-    /// own. Move lists are on the board of `size`.
+    /// own. `layout` is what the user says about them.
     pub fn import_files(
         &self,
         files: &[PathBuf],
         name: Option<&str>,
-        size: Size,
+        layout: Layout,
         mut tell: impl FnMut(ImportEvent),
     ) -> Result<Imported, StoreError> {
         let (inputs, sources): (Vec<_>, _) = files.iter().map(|file| sources(file, name)).unzip();
         let (mut import, mut rows) = (Import::new(self, sources)?, 0);
         let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
         let reader = thread::spawn(move || {
-            let read = |(file, input)| read(input, file, size, &sender);
+            let read = |(file, input)| read(input, file, &layout, &sender);
             inputs.iter().enumerate().map(read).sum::<Option<u64>>()
         });
         for batch in batches {
@@ -89,10 +88,10 @@ fn sources(file: &Path, name: Option<&str>) -> (formats::Source, Source) {
 fn read(
     input: &formats::Source,
     file: usize,
-    size: Size,
+    layout: &Layout,
     sender: &SyncSender<Handover>,
 ) -> Option<u64> {
-    let rows = match Results::open(input, size) {
+    let rows = match Results::open(input, layout) {
         Ok(rows) => rows,
         Err(bad) => return sender.send(Err(bad)).ok().map(|()| 0),
     };

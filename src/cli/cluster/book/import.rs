@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use encoding_rs::Encoding;
 use serde::Serialize;
 
 use super::{list, parse_name};
@@ -11,13 +10,13 @@ use crate::{
     book::{self, ImportError, Imported},
     cli::{
         cluster::database::DatabaseArgs,
-        input::SizeArgs,
+        input::ReadArgs,
         output::{self, OutputArgs, count},
         progress,
         signals::Interrupt,
         status::Status,
     },
-    formats::{self, BadEntry, ReadOptions, Source, book::BookFile},
+    formats::{BadEntry, Source, book::BookFile},
     store::Store,
     terminal::printable,
 };
@@ -30,7 +29,10 @@ use crate::{
 #[command(after_help = "\
 Examples:
   outflank book import book.dat WTH_2023.wtb --db proofs.db
+  outflank book import WTH_20*.wtb --player Tastet --name tastet --db proofs.db
   xz -dc estimates.csv.xz | outflank book import - --name sensei --db proofs.db")]
+#[command(mut_arg("empties", |arg| arg.help("Keep only the estimates of positions with N empty squares, such as 40-60; games are counted whole")))]
+#[command(mut_arg("limit", |arg| arg.help("Stop reading each file after N records or games")))]
 pub(super) struct Args {
     /// A file, or - for standard input
     #[arg(value_name = "FILE", required = true, value_hint = clap::ValueHint::FilePath)]
@@ -41,11 +43,7 @@ pub(super) struct Args {
     name: Option<String>,
 
     #[command(flatten)]
-    board: SizeArgs,
-
-    /// The encoding of text, such as shift_jis [default: UTF-8, UTF-16 or Latin-1]
-    #[arg(long, value_name = "NAME", value_parser = formats::encoding)]
-    encoding: Option<&'static Encoding>,
+    read: ReadArgs,
 
     #[command(flatten)]
     database: DatabaseArgs,
@@ -61,6 +59,8 @@ struct Json<'a> {
     book: list::Json<'a>,
     new: bool,
     unfinished: u64,
+    unscored: u64,
+    overruled: u64,
 }
 
 fn source(file: &Path) -> (Source, String) {
@@ -79,11 +79,11 @@ fn severity(bad: &BadEntry) -> Status {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     Interrupt::install()?;
-    let options = ReadOptions { encoding: args.encoding, ..args.board.size.into() };
+    let (options, selection) = (args.read.options(), args.read.selection());
     let (mut opened, mut status) = (None, Status::Done);
     for path in &args.files {
         let ((source, name), file) = (source(path), path.to_string_lossy());
-        let imported = match BookFile::open(&source, options) {
+        let imported = match BookFile::open(&source, options, &selection) {
             // So that a whole WTHOR folder can be named with `*`.
             Err(bad) if bad.holds_only_names() && args.files.len() > 1 => continue,
             Err(bad) => Err(bad.into()),
@@ -100,7 +100,14 @@ pub(super) fn run(args: &Args) -> Result<Status> {
                     progress::note(format_args!("error: {bad}"));
                     status = status.max(severity(&bad));
                 };
-                book::import(store, content, args.name.as_ref().unwrap_or(&name), skip, show)
+                book::import(
+                    store,
+                    content,
+                    args.name.as_ref().unwrap_or(&name),
+                    &selection,
+                    skip,
+                    show,
+                )
             }
         };
         let (cause, severity) = match imported {
@@ -122,18 +129,29 @@ pub(super) fn run(args: &Args) -> Result<Status> {
 }
 
 fn print(file: &str, imported: &Imported, output: OutputArgs) -> Result<()> {
-    let &Imported { ref book, is_new: new, unfinished } = imported;
+    let &Imported { ref book, is_new: new, unfinished, unscored, overruled } = imported;
     if output.json {
-        return output::json(&Json { file, book: list::json(book), new, unfinished });
+        return output::json(&Json {
+            file,
+            book: list::json(book),
+            new,
+            unfinished,
+            unscored,
+            overruled,
+        });
     }
     let verb = if new {
         "imported".to_owned()
     } else {
         format!("{} is there already as", printable(file))
     };
-    let left = match unfinished {
-        0 => String::new(),
-        _ => format!("; {} unfinished games were left out", count(unfinished)),
-    };
+    let left = [
+        (unfinished, "unfinished games"),
+        (unscored, "positions with no estimate"),
+        (overruled, "further estimates of the same positions"),
+    ];
+    let left = left.into_iter().filter(|it| it.0 > 0);
+    let left =
+        String::from_iter(left.map(|(n, what)| format!("; {} {what} were left out", count(n))));
     output::line(format_args!("{verb} {}{left}", list::describe(book)))
 }

@@ -9,27 +9,28 @@ use super::{LocalArgs, conclude};
 use crate::{
     cli::{
         cluster::{access::ClientArgs, runtime},
-        input::SizeArgs,
+        input::TextArgs,
         output::count,
         progress,
         signals::Interrupt,
         status::{Status, UsageError},
     },
-    formats::BadEntry,
+    formats::{BadEntry, Header, Layout},
     rpc::Address,
     store::{ImportEvent, Imported, Intake, Store},
     terminal::printable,
 };
 
-/// Add the bounds in CSV files, marked as imported
+/// Add the bounds in CSV, JSON or Parquet tables, marked as imported
 ///
-/// A file has the columns position,lower,upper and perhaps move, and may be compressed with zstd.
+/// A header or --columns must name position, lower and upper, and may name move. zstd is unpacked.
 /// The files of the 2023 proof of 8x8 are read too, and only their proven rows are taken. A row that
 /// contradicts the database is reported and left out. If it is interrupted, run it again.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   outflank db import facts.csv.zst --db proofs.db
+  outflank db import bare.csv --columns position,lower,upper --db proofs.db
   outflank db import knowledge_*.csv --name takizawa --db proofs.db")]
 pub(super) struct Args {
     /// A file, or - for standard input
@@ -40,8 +41,12 @@ pub(super) struct Args {
     #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     name: Option<String>,
 
+    /// The columns of files whose own header names no bounds, such as position,lower,upper,move
+    #[arg(long, value_name = "NAMES")]
+    columns: Option<Header>,
+
     #[command(flatten)]
-    board: SizeArgs,
+    text: TextArgs,
 
     #[command(flatten)]
     place: LocalArgs,
@@ -117,8 +122,9 @@ pub(super) fn run(args: &Args) -> Result<Status> {
             progress::note(format_args!("error: {name}, line {line}: {error}"));
         }
     };
+    let layout = Layout { options: args.text.options(), columns: args.columns.clone() };
     let Imported { intake, unproven } =
-        store.import_files(&args.files, args.name.as_deref(), args.board.size, show)?;
+        store.import_files(&args.files, args.name.as_deref(), layout, show)?;
     drop(spinner);
     Summary { intake, unproven, ..summary }.conclude(&args.place)
 }
