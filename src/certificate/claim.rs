@@ -109,6 +109,15 @@ pub(crate) struct Leaf {
 }
 
 impl Leaf {
+    /// `alpha` and `beta` are the question, and `lower` and `upper` the answer that is claimed.
+    pub const CSV_HEADER: &str = "position,alpha,beta,lower,upper";
+
+    pub fn csv_row(&self) -> String {
+        let (alpha, beta) = (self.goal.alpha(), self.goal.beta());
+        let (lower, upper) = (self.bounds.lower().discs(), self.bounds.upper().discs());
+        format!("{},{alpha},{beta},{lower},{upper}", self.position)
+    }
+
     /// Whether it is true if a solver is right that the value is within `found`.
     pub fn follows_from(&self, found: Bounds) -> bool {
         self.bounds.intersect(found) == Some(found)

@@ -22,7 +22,7 @@ pub(super) fn seconds_to_solve(leaf: &Leaf, threads: usize) -> f64 {
     nodes / TYPICAL_SPEED / threads as f64
 }
 
-/// Leaves as CSV. `alpha` and `beta` are the question, and `lower` and `upper` the answer claimed.
+/// Leaves as CSV.
 pub(super) struct LeafList<'a> {
     file: BufWriter<&'a File>,
     /// After a failure nothing more is written.
@@ -32,14 +32,12 @@ pub(super) struct LeafList<'a> {
 impl<'a> LeafList<'a> {
     pub fn new(file: &'a File) -> Self {
         let mut file = BufWriter::new(file);
-        Self { outcome: writeln!(file, "position,alpha,beta,lower,upper"), file }
+        Self { outcome: writeln!(file, "{}", Leaf::CSV_HEADER), file }
     }
 
-    pub fn push(&mut self, Leaf { position, bounds, goal }: &Leaf) {
-        let (alpha, beta) = (goal.alpha(), goal.beta());
-        let (lower, upper) = (bounds.lower().discs(), bounds.upper().discs());
+    pub fn push(&mut self, leaf: &Leaf) {
         if self.outcome.is_ok() {
-            self.outcome = writeln!(self.file, "{position},{alpha},{beta},{lower},{upper}");
+            self.outcome = writeln!(self.file, "{}", leaf.csv_row());
         }
     }
 

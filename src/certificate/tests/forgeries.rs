@@ -115,7 +115,12 @@ fn a_cut_off_or_damaged_file_is_rejected() {
     let text = text_of(FORMAT_1);
     for file in [FORMAT_1, text.trim_end().as_bytes()] {
         for length in 0..file.len() {
-            fault(&file[..length], NONE);
+            let verdict = verify_in(&file[..length], NONE, backlog::CAPACITY);
+            assert!(matches!(verdict, Err(VerifyError::Invalid { .. })), "{length}");
+            // The checker in Python would take a minute over every length.
+            if length % 50 == 0 || length + 10 > file.len() {
+                referee::assert_agrees(&file[..length]);
+            }
         }
         fault(&[file, b"\n", file].concat(), NONE);
     }

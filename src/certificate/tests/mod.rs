@@ -3,6 +3,7 @@
 mod collecting;
 mod forgeries;
 mod properties;
+mod referee;
 mod rules;
 #[cfg(feature = "cluster")]
 mod writing;
@@ -51,7 +52,9 @@ fn verify_in(file: &[u8], selection: Selection, capacity: usize) -> Result<Accep
     Ok(Accepted { roots: verifier.roots().to_vec(), counts: verifier.counts(), resolved })
 }
 
+/// Every text that a test verifies is also given to the checker in Python.
 fn verify(file: &[u8], selection: Selection) -> Result<Accepted, VerifyError> {
+    referee::assert_agrees(file);
     verify_in(file, selection, backlog::CAPACITY)
 }
 
