@@ -9,7 +9,10 @@ use crate::{
     batch::{Outcome, SearchBudget},
     formats::Provenance,
     game::{Goal, Position},
-    rpc::{self, Address, ClientAccess, MAX_ANNOTATION, MAX_QUERY, MAX_QUESTIONS, Tls, Upload},
+    rpc::{
+        self, Address, ClientAccess, Invitation, MAX_ANNOTATION, MAX_QUERY, MAX_QUESTIONS, Tls,
+        Upload,
+    },
     search::Control,
     store::{Budget, Job, JobState, Problem},
 };
@@ -109,15 +112,20 @@ pub struct Client {
 }
 
 impl Client {
-    /// A client of the coordinator at `address`, which is `host:port` or a URL. It connects at its
-    /// first call.
+    /// A client of the coordinator at `address`, which is `host:port`, a URL, or an invitation,
+    /// which brings its own token. It connects at its first call.
     ///
     /// # Errors
     /// If the address, the token or a TLS file cannot be used.
     pub fn new(address: &str, options: &ClientOptions) -> Result<Self, ClientError> {
-        let address: Address = address.parse().map_err(setting)?;
-        let tokens = options.token.as_deref().map(str::parse).transpose();
-        let tokens = tokens.map_err(|cause| setting(format!("the token: {cause}")))?;
+        let (address, tokens): (Address, _) = if Invitation::is_meant_by(address) {
+            let invitation: Invitation = address.parse().map_err(setting)?;
+            (invitation.address.clone(), Some(invitation.tokens()))
+        } else {
+            let tokens = options.token.as_deref().map(str::parse).transpose();
+            let tokens = tokens.map_err(|cause| setting(format!("the token: {cause}")))?;
+            (address.parse().map_err(setting)?, tokens)
+        };
         let identity = options.tls_identity.as_ref().map(|(chain, key)| (&**chain, &**key));
         let tls = Tls::load(identity, options.tls_ca.as_deref()).map_err(setting)?;
         let access = ClientAccess::new(tokens.as_ref(), tls, options.insecure).map_err(setting)?;

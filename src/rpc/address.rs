@@ -34,6 +34,14 @@ impl Address {
         Ok(self.to_string().to_socket_addrs()?.collect())
     }
 
+    /// Whether it leads to this machine's loopback and nowhere else. It may block.
+    pub fn is_loopback(&self) -> bool {
+        let is_here = |socket: &SocketAddr| {
+            socket.ip().to_canonical().is_loopback() || socket.ip().is_unspecified()
+        };
+        self.resolve().is_ok_and(|sockets| sockets.iter().all(is_here))
+    }
+
     /// What its scheme says, if it was given with one.
     pub(super) fn is_encrypted(&self) -> Option<bool> {
         self.is_encrypted

@@ -25,8 +25,8 @@ pub(crate) mod wire {
 use std::hash::{BuildHasher, RandomState};
 
 pub(crate) use access::{
-    AccessError, Caller, ClientAccess, Denied, Remote, Right, ServerAccess, Tls, Tokens,
-    read_secret,
+    AccessError, Caller, ClientAccess, Denied, Invitation, InviteError, Remote, Right,
+    ServerAccess, Tls, TokenRole, Tokens, read_secret,
 };
 pub(crate) use address::Address;
 pub(crate) use client::{Client, RpcError, backoff};

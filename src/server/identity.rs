@@ -35,9 +35,7 @@ impl Identities {
             }
             None => {}
         }
-        if self.are_distinct() {
-            worker.session = self.key.hash_one((&caller.name, worker.session)).max(1);
-        }
+        worker.session = self.key.hash_one((&caller.name, worker.session)).max(1);
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::{
     sync::{Semaphore, mpsc},
+    task::spawn_blocking,
     time::timeout,
 };
 use tonic::{Request, Response, Status, Streaming};
@@ -16,8 +17,8 @@ use super::{
 use crate::{
     coordinator::{Event, Reply},
     rpc::{
-        self, Caller, Denied, MAX_QUERY, MAX_QUESTIONS, Remote, Right, ServerAccess, Upload,
-        wire::*,
+        self, Caller, Denied, InviteError, MAX_QUERY, MAX_QUESTIONS, Remote, Right, ServerAccess,
+        TokenRole, Upload, wire::*,
     },
     schedule::Call,
     store::Submission,
@@ -34,6 +35,7 @@ type Answer<T> = Result<Response<T>, Status>;
 
 pub(super) struct Service {
     api: Api,
+    access: ServerAccess,
     identities: Identities,
     uploads: Semaphore,
     passes: Arc<Semaphore>,
@@ -55,10 +57,19 @@ impl From<ServiceError> for Status {
     }
 }
 
+impl From<InviteError> for Status {
+    fn from(error: InviteError) -> Self {
+        match error {
+            InviteError::Refused(cause) => Self::failed_precondition(cause),
+            InviteError::Io(_) => Self::resource_exhausted(error.to_string()),
+        }
+    }
+}
+
 impl Service {
     pub fn new(api: Api, access: &ServerAccess) -> Self {
         let (identities, passes) = (Identities::new(access), Semaphore::new(PASSES).into());
-        Self { api, identities, uploads: Semaphore::new(UPLOADS), passes }
+        Self { api, access: access.clone(), identities, uploads: Semaphore::new(UPLOADS), passes }
     }
 
     /// The message of `request` and its caller, if that has `right`.
@@ -218,5 +229,31 @@ impl coordinator_server::Coordinator for Service {
         let reply = self.api.event_loop.request(|ticket| Event::Readmit(suspect, ticket));
         let was_barred = reply.await? == Reply::Readmitted(true);
         Ok(Response::new(ReadmitResponse { was_barred }))
+    }
+
+    async fn invite(&self, request: Request<InviteRequest>) -> Answer<InviteResponse> {
+        let (InviteRequest { name, role }, _) = self.allow(request, Right::Admin)?;
+        let (name, access) = (rpc::check_name(&name)?, self.access.clone());
+        let role =
+            TokenRole::named(&role).ok_or(Status::invalid_argument("there is no such role"))?;
+        let invited = spawn_blocking(move || {
+            access
+                .invite(&name, role)
+                .inspect(|_| tracing::info!("{name} is invited as {}", role.name()))
+        });
+        let token = invited.await.map_err(|_| ServiceError::Crashed)??;
+        Ok(Response::new(InviteResponse { token }))
+    }
+
+    async fn withdraw(&self, request: Request<WithdrawRequest>) -> Answer<WithdrawResponse> {
+        let (WithdrawRequest { name }, _) = self.allow(request, Right::Admin)?;
+        let (name, access) = (rpc::check_name(&name)?, self.access.clone());
+        let withdrawn = spawn_blocking(move || {
+            access
+                .withdraw(&name)
+                .inspect(|()| tracing::info!("the invitation of {name} is withdrawn"))
+        });
+        withdrawn.await.map_err(|_| ServiceError::Crashed)??;
+        Ok(Response::new(WithdrawResponse {}))
     }
 }

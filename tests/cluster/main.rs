@@ -8,6 +8,7 @@ mod budget;
 mod certificate;
 mod database;
 mod explorer;
+mod invitations;
 mod plan;
 mod prove;
 mod records;

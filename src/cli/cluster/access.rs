@@ -6,12 +6,14 @@ use anyhow::Result;
 use clap::{ValueHint, builder::BoolishValueParser};
 
 use crate::rpc::{
-    AccessError, Address, Client, ClientAccess, ServerAccess, Tls, Tokens, read_secret,
+    AccessError, Address, Client, ClientAccess, Invitation, ServerAccess, Tls, Tokens, read_secret,
 };
 
 const HEADING: &str = "Access";
 /// It is no flag, since other users can read a process's arguments.
 const TOKEN_VARIABLE: &str = "OUTFLANK_TOKEN";
+const JOIN_VARIABLE: &str = "OUTFLANK_JOIN";
+const ADDRESS_VARIABLE: &str = "OUTFLANK_COORDINATOR";
 
 /// Who may call a server.
 #[derive(clap::Args)]
@@ -47,6 +49,13 @@ impl ServerArgs {
 /// What a client shows a coordinator, and whom it trusts.
 #[derive(clap::Args)]
 pub(in crate::cli) struct ClientArgs {
+    /// Take the address and the token from this output of `outflank invite` [default: OUTFLANK_JOIN]
+    ///
+    /// Other users of a machine can read a command's arguments, so there use the variable.
+    // It is parsed later, because clap would quote a value that it refuses.
+    #[arg(long, value_name = "INVITATION", help_heading = HEADING)]
+    join: Option<String>,
+
     /// The file with the token for the coordinator [default: OUTFLANK_TOKEN]
     #[arg(long, value_name = "FILE", env = "OUTFLANK_TOKEN_FILE")]
     #[arg(help_heading = HEADING, value_hint = ValueHint::FilePath)]
@@ -67,11 +76,36 @@ pub(in crate::cli) struct ClientArgs {
 }
 
 impl ClientArgs {
+    /// Whether `--join` itself was given.
+    pub fn joins(&self) -> bool {
+        self.join.is_some()
+    }
+
+    /// The coordinator that is named by `flag`, or else an invitation, or else the variable.
+    pub fn coordinator(&self, flag: Option<&Address>) -> Result<Option<Address>> {
+        let named = flag.cloned().or(self.invitation()?.map(|invitation| invitation.address));
+        let fault = |fault| AccessError::Setting(format!("{ADDRESS_VARIABLE}: {fault}"));
+        Ok(match (named, env::var(ADDRESS_VARIABLE)) {
+            (None, Ok(text)) => Some(text.parse().map_err(fault)?),
+            (named, _) => named,
+        })
+    }
+
+    fn invitation(&self) -> Result<Option<Invitation>, AccessError> {
+        let source = if self.joins() { "--join" } else { JOIN_VARIABLE };
+        let text = self.join.clone().or_else(|| env::var(JOIN_VARIABLE).ok());
+        let invitation = text.map(|text| text.parse()).transpose();
+        invitation.map_err(|fault| AccessError::Setting(format!("{source}: {fault}")))
+    }
+
     /// A client of the coordinator at `address`. It must be made inside a Tokio runtime.
     pub fn client(&self, address: &Address) -> Result<Client> {
         let tls = self.identity.load(self.tls_ca.as_ref())?;
-        let access =
-            ClientAccess::new(tokens(self.token_file.as_ref())?.as_ref(), tls, self.insecure)?;
+        let tokens = match self.invitation()? {
+            Some(invitation) => Some(invitation.tokens()),
+            None => tokens(self.token_file.as_ref())?,
+        };
+        let access = ClientAccess::new(tokens.as_ref(), tls, self.insecure)?;
         Ok(Client::with_access(address, &access)?)
     }
 }

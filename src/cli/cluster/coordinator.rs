@@ -102,6 +102,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let listener = GrpcListener::open(&args.listen, access.clone())?;
     let site = args.http.bind(&access)?;
     let mut coordinator = Server::new(Store::open(&args.database.db)?, Role::Service, args.lease);
+    access.keep_invitations_in(&args.database.db)?;
     args.units.apply(&mut coordinator);
     if let Some(path) = &args.address_file {
         replace_file(path, |mut file| writeln!(file, "{}", listener.socket()))

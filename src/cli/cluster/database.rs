@@ -2,7 +2,7 @@
 
 use std::{env, path::PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::{access::ClientArgs, runtime};
 use crate::{
@@ -46,12 +46,12 @@ pub(super) struct Remote<'a>(Address, &'a ClientArgs);
 
 impl LocationArgs {
     pub fn choose(&self) -> Result<Location<'_>> {
-        let address = match env::var("OUTFLANK_COORDINATOR") {
-            Ok(text) if self.db.is_none() && self.coordinator.is_none() => {
-                let fault = |fault| UsageError(format!("OUTFLANK_COORDINATOR: {fault}"));
-                Some(text.parse().map_err(fault)?)
+        let address = match self.db {
+            Some(_) if self.access.joins() => {
+                bail!(UsageError("give --db or --join, not both".into()))
             }
-            _ => self.coordinator.clone(),
+            Some(_) => None,
+            None => self.access.coordinator(self.coordinator.as_ref())?,
         };
         let path = self.db.clone().or_else(|| env::var_os(PATH_VARIABLE).map(PathBuf::from));
         Ok(match address {

@@ -11,6 +11,7 @@ mod explore;
 mod follow;
 mod http;
 mod identity;
+mod invite;
 mod jobs;
 mod plan;
 mod plan_report;
@@ -41,6 +42,7 @@ pub(super) enum Command {
     Submit(submit::Args),
     Jobs(jobs::Args),
     Status(status::Args),
+    Invite(invite::Args),
     Identity(identity::Args),
     Certificate(certificate::Args),
     Book(book::Args),
@@ -61,6 +63,7 @@ impl Command {
             Self::Submit(args) => submit::run(&args),
             Self::Jobs(args) => jobs::run(&args),
             Self::Status(args) => status::run(&args),
+            Self::Invite(args) => invite::run(&args),
             Self::Identity(args) => identity::run(&args),
             Self::Certificate(args) => certificate::run(&args),
             Self::Book(args) => book::run(&args),
@@ -79,9 +82,9 @@ impl Command {
 /// The `--coordinator` flag, and those of access to it.
 #[derive(clap::Args)]
 struct CoordinatorArgs {
-    /// The coordinator, as host:port or a URL
-    #[arg(long, value_name = "ADDR", env = "OUTFLANK_COORDINATOR", default_value = Address::DEFAULT)]
-    coordinator: Address,
+    /// The coordinator, as host:port or a URL [default: OUTFLANK_COORDINATOR, or else 127.0.0.1:7464]
+    #[arg(long, value_name = "ADDR")]
+    coordinator: Option<Address>,
 
     #[command(flatten)]
     access: access::ClientArgs,
@@ -89,6 +92,8 @@ struct CoordinatorArgs {
 
 impl CoordinatorArgs {
     fn client(&self) -> Result<Client> {
-        self.access.client(&self.coordinator)
+        let usual = || Address::DEFAULT.parse().expect("it is an address");
+        self.access
+            .client(&self.access.coordinator(self.coordinator.as_ref())?.unwrap_or_else(usual))
     }
 }

@@ -113,6 +113,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let solvers = (0..workers).map(|_| resources::solver(&options)).collect::<Result<Vec<_>>>()?;
 
     let store = Store::open(&args.database.db)?;
+    access.keep_invitations_in(&args.database.db)?;
     let (job, earlier) = server::replace_earlier_run(&store, &job, budget)?;
     if let Some(Job { units, nodes, .. }) = earlier {
         let so_far = output::count(nodes);

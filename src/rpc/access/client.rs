@@ -1,6 +1,6 @@
 //! What a client shows a server, and how it protects that.
 
-use std::{error::Error, net::SocketAddr};
+use std::error::Error;
 
 use tonic::{
     Request, Status, metadata::AsciiMetadataValue, service::Interceptor, transport::Endpoint,
@@ -71,18 +71,14 @@ impl ClientAccess {
 
     fn plain_endpoint(&self, address: &Address) -> Result<Endpoint, AccessError> {
         if !self.is_insecure {
-            let is_here = |socket: &SocketAddr| {
-                socket.ip().to_canonical().is_loopback() || socket.ip().is_unspecified()
-            };
-            let sockets = address.resolve().ok().filter(|all| all.iter().all(is_here));
-            let sockets = sockets.ok_or_else(|| {
-                AccessError::Setting(format!(
+            if !address.is_loopback() {
+                return Err(AccessError::Setting(format!(
                     "{address} is not on this machine's loopback, so it needs a token: give \
                      --token-file or OUTFLANK_TOKEN, or --insecure (OUTFLANK_INSECURE=1) to trust \
                      the network"
-                ))
-            })?;
-            if sockets.into_iter().any(local_user::is_foreign_listener) {
+                )));
+            }
+            if address.resolve().into_iter().flatten().any(local_user::is_foreign_listener) {
                 tracing::warn!("the server at {address} is another user's, and so are its answers");
             }
         }

@@ -8,6 +8,8 @@
 
 mod client;
 mod error;
+mod invitation;
+mod invitees;
 mod keyring;
 mod local_user;
 mod rights;
@@ -21,7 +23,9 @@ mod tokens;
 pub(crate) use client::ClientAccess;
 pub(super) use client::{Bearer, Protection};
 pub(crate) use error::AccessError;
-pub(crate) use rights::{Caller, Denied, Right};
+pub(crate) use invitation::Invitation;
+pub(crate) use invitees::InviteError;
+pub(crate) use rights::{Caller, Denied, Right, TokenRole};
 pub(crate) use server::{Remote, ServerAccess};
 pub(crate) use tls::Tls;
 pub(crate) use tokens::{Tokens, read_secret};

@@ -15,8 +15,9 @@ pub(crate) enum Right {
     Admin,
 }
 
+/// What the holder of a token is there for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum TokenRole {
     Admin,
     Worker,
     Submitter,
@@ -25,14 +26,14 @@ pub(super) enum Role {
     OtherUser,
 }
 
-impl Role {
+impl TokenRole {
     const ALL: [Self; 4] = [Self::Admin, Self::Worker, Self::Submitter, Self::Reader];
 
     pub fn named(word: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|role| role.name().eq_ignore_ascii_case(word))
     }
 
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Admin => "admin",
             Self::Worker => "worker",
@@ -45,7 +46,7 @@ impl Role {
 /// Who has made a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Caller {
-    pub(super) role: Role,
+    pub(super) role: TokenRole,
     /// The name of its token, if that has one.
     pub name: Option<Arc<str>>,
 }
@@ -53,15 +54,15 @@ pub(crate) struct Caller {
 impl Caller {
     pub fn require(&self, right: Right) -> Result<(), Denied> {
         let needed = match (self.role, right) {
-            (Role::Admin, _)
-            | (Role::Worker, Right::Work)
-            | (Role::Submitter, Right::Read | Right::Submit)
-            | (Role::Reader | Role::OtherUser, Right::Read) => return Ok(()),
-            (Role::OtherUser, _) => return Err(Denied::OtherUser),
-            (_, Right::Read) => Role::Reader,
-            (_, Right::Submit) => Role::Submitter,
-            (_, Right::Work) => Role::Worker,
-            (_, Right::Admin) => Role::Admin,
+            (TokenRole::Admin, _)
+            | (TokenRole::Worker, Right::Work)
+            | (TokenRole::Submitter, Right::Read | Right::Submit)
+            | (TokenRole::Reader | TokenRole::OtherUser, Right::Read) => return Ok(()),
+            (TokenRole::OtherUser, _) => return Err(Denied::OtherUser),
+            (_, Right::Read) => TokenRole::Reader,
+            (_, Right::Submit) => TokenRole::Submitter,
+            (_, Right::Work) => TokenRole::Worker,
+            (_, Right::Admin) => TokenRole::Admin,
         };
         let (held, needed) = (self.role.name(), needed.name());
         Err(Denied::Forbidden(format!("this needs the role {needed}, and the token has {held}")))
@@ -85,6 +86,8 @@ pub(crate) enum Denied {
     InClear,
     #[error("this server has a certificate, and takes only TLS: write https://, or give --tls-ca")]
     NotTls,
+    #[error("this invitation has been withdrawn; ask for a new one")]
+    Withdrawn,
     #[error("{0}")]
     Forbidden(String),
 }

@@ -2,13 +2,19 @@
 
 use std::{
     net::{SocketAddr, TcpListener},
-    sync::Arc,
+    path::Path,
+    sync::{Arc, Mutex},
 };
 
 use tokio::net::TcpStream;
 
-use super::{AccessError, Caller, Denied, Tls, Tokens, keyring::Keyring, local_user, rights::Role};
+use super::{
+    AccessError, Caller, Denied, InviteError, Tls, Tokens, invitees::Invitees, keyring::Keyring,
+    local_user, rights::TokenRole,
+};
 use crate::rpc::Address;
+
+const UNPOISONED: &str = "nothing panics under this lock";
 
 /// The other end of a connection that a server has accepted.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +41,9 @@ fn is_loopback(socket: &SocketAddr) -> bool {
 #[derive(Clone, Default)]
 pub(crate) struct ServerAccess {
     keyring: Arc<Keyring>,
+    /// Whether it was started with tokens, so that every caller needs one.
     has_tokens: bool,
+    invitees: Arc<Mutex<Option<Invitees>>>,
     tls: Tls,
     is_insecure: bool,
 }
@@ -49,9 +57,38 @@ impl ServerAccess {
                 "a token is short enough to guess; make one with `openssl rand -hex 16`"
             );
         }
-        let mut keyring = Keyring::default();
-        tokens.iter().flat_map(|tokens| &*tokens.grants).for_each(|grant| keyring.add(grant));
-        Self { keyring: Arc::new(keyring), has_tokens: tokens.is_some(), tls, is_insecure }
+        let keyring = Keyring::default();
+        tokens
+            .iter()
+            .flat_map(|tokens| &*tokens.grants)
+            .for_each(|grant| keyring.set(grant, false));
+        let (keyring, invitees) = (Arc::new(keyring), Arc::default());
+        Self { keyring, has_tokens: tokens.is_some(), invitees, tls, is_insecure }
+    }
+
+    /// Lets in those who were invited to the database in `folder`, whose write lock the caller
+    /// holds, and keeps new invitations there.
+    pub fn keep_invitations_in(&self, folder: &Path) -> Result<(), AccessError> {
+        *self.invitees.lock().expect(UNPOISONED) = Some(Invitees::load(folder, &self.keyring)?);
+        Ok(())
+    }
+
+    /// A token for `name`, which works at once. It blocks.
+    pub fn invite(&self, name: &str, role: TokenRole) -> Result<String, InviteError> {
+        self.change_invitees(|invitees| invitees.invite(name, role, &self.keyring))
+    }
+
+    /// Refuses the token that `name` was invited with from its next call on. It blocks.
+    pub fn withdraw(&self, name: &str) -> Result<(), InviteError> {
+        self.change_invitees(|invitees| invitees.withdraw(name, &self.keyring))
+    }
+
+    fn change_invitees<T>(
+        &self,
+        change: impl FnOnce(&mut Invitees) -> Result<T, InviteError>,
+    ) -> Result<T, InviteError> {
+        let none = || InviteError::Refused("this port takes no invitations".to_owned());
+        change(self.invitees.lock().expect(UNPOISONED).as_mut().ok_or_else(none)?)
     }
 
     /// A non-blocking listener at `address`, which the user gave with `flag`, if that is allowed.
@@ -110,12 +147,12 @@ impl ServerAccess {
 
     /// Whether any token has a name.
     pub fn has_names(&self) -> bool {
-        !self.keyring.holders().is_empty()
+        self.keyring.has_names()
     }
 
     /// Whether `name` belongs to a token.
     pub fn is_taken(&self, name: &str) -> bool {
-        self.keyring.holders().contains(name)
+        self.keyring.is_taken(name)
     }
 
     /// Fails if `remote` should have used TLS. It may then ask only whether the server is alive.
@@ -132,10 +169,10 @@ impl ServerAccess {
     pub fn identify(&self, remote: &Remote, header: Option<&[u8]>) -> Result<Caller, Denied> {
         self.require_protection(remote)?;
         let role = match header.and_then(|header| self.keyring.caller(header)) {
-            Some(holder) => return Ok(holder),
+            Some(holder) => return holder,
             None if self.has_tokens => return Err(Denied::Unknown),
-            None if self.is_insecure || remote.is_owner => Role::Admin,
-            None if is_loopback(&remote.socket) => Role::OtherUser,
+            None if self.is_insecure || remote.is_owner => TokenRole::Admin,
+            None if is_loopback(&remote.socket) => TokenRole::OtherUser,
             None => return Err(Denied::Unknown),
         };
         Ok(Caller { role, name: None })

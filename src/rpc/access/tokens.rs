@@ -6,7 +6,7 @@ use std::{collections::HashSet, fmt, fs::File, io::Read, path::Path, str::FromSt
 
 use tonic::metadata::AsciiMetadataValue;
 
-use super::{AccessError, Caller, rights::Role, token_identity::TokenIdentity};
+use super::{AccessError, Caller, rights::TokenRole, token_identity::TokenIdentity};
 use crate::rpc::check_name;
 
 const MAX_TOKEN_BYTES: usize = 1024;
@@ -27,23 +27,29 @@ pub(crate) fn read_secret(path: &Path) -> Result<Vec<u8>, String> {
     }
 }
 
+/// 32 hexadecimal digits that nobody can guess.
+pub(super) fn random_token() -> String {
+    let bytes = ring::rand::generate::<[u8; 16]>(&ring::rand::SystemRandom::new());
+    format!("{:032x}", u128::from_le_bytes(bytes.expect("the system has random numbers").expose()))
+}
+
 /// A token, and who its holder is.
 pub(super) struct Grant {
-    token: String,
+    pub token: String,
     pub caller: Caller,
 }
 
 impl Grant {
-    fn read(words: &[&str]) -> Result<Self, String> {
+    pub fn read(words: &[&str]) -> Result<Self, String> {
         const FORM: &str = "write TOKEN, ROLE TOKEN or ROLE NAME TOKEN, where ROLE is admin, \
                             worker, submitter or reader";
         let (role, name, token) = match *words {
-            [token] => (Some(Role::Admin), None, token),
-            [role, token] => (Role::named(role), None, token),
-            [role, name, token] => (Role::named(role), Some(name), token),
+            [token] => (Some(TokenRole::Admin), None, token),
+            [role, token] => (TokenRole::named(role), None, token),
+            [role, name, token] => (TokenRole::named(role), Some(name), token),
             _ => return Err(FORM.to_owned()),
         };
-        let role = role.filter(|_| Role::named(token).is_none()).ok_or(FORM)?;
+        let role = role.filter(|_| TokenRole::named(token).is_none()).ok_or(FORM)?;
         if token.len() > MAX_TOKEN_BYTES || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(format!("a token is up to {MAX_TOKEN_BYTES} printable ASCII characters"));
         }
@@ -72,14 +78,12 @@ pub(crate) struct Tokens {
 impl Tokens {
     /// One new token with all rights.
     pub fn random() -> Self {
-        let bytes = ring::rand::generate::<[u8; 16]>(&ring::rand::SystemRandom::new());
-        let number = u128::from_le_bytes(bytes.expect("the system has random numbers").expose());
-        format!("{number:032x}").parse().expect("it is a token")
+        random_token().parse().expect("it is a token")
     }
 
     /// What a client sends: the only token, or else the first with all rights.
     pub(super) fn of_client(&self) -> Result<&Grant, AccessError> {
-        let is_meant = |one: &&Grant| self.grants.len() == 1 || one.caller.role == Role::Admin;
+        let is_meant = |one: &&Grant| self.grants.len() == 1 || one.caller.role == TokenRole::Admin;
         let fault = "there are several tokens and none is an admin's; give only the one to use";
         self.grants.iter().find(is_meant).ok_or_else(|| AccessError::Setting(fault.to_owned()))
     }

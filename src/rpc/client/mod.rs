@@ -21,7 +21,7 @@ use tonic::{
 };
 
 use super::{
-    AccessError, Address, ClientAccess, Invalid, JobResult, PROTOCOL, STREAM_WINDOW,
+    AccessError, Address, ClientAccess, Invalid, JobResult, PROTOCOL, STREAM_WINDOW, TokenRole,
     access::{Bearer, Protection},
     list, required, to_wire,
     wire::{self, coordinator_client::CoordinatorClient},
@@ -31,6 +31,7 @@ use crate::{
     game::Position,
     schedule::{Call, JobStatus, Orders, Status},
     store::{JobId, JobState},
+    terminal::printable,
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -64,7 +65,7 @@ pub(crate) enum RpcError {
     Tls { address: Address, cause: String },
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// The request names a job that does not exist, or asks what its state forbids.
+    /// The request names a job or a person that is not known, or asks what their state forbids.
     #[error("{0}")]
     BadJob(String),
     #[error("the coordinator refused: {0}")]
@@ -141,6 +142,12 @@ impl Client {
     /// One attempt, since a worker has something newer to say by the next.
     pub async fn exchange(mut self, call: Call) -> Result<Orders, RpcError> {
         let reply = self.stub.exchange(wire::ExchangeRequest::from(call)).await;
+        if let Err(refusal) = &reply
+            && refusal.code() == Code::InvalidArgument
+        {
+            let hint = "are the worker and the coordinator of one release?";
+            return Err(RpcError::Refused(format!("{}; {hint}", printable(refusal.message()))));
+        }
         Ok(self.open(reply)?.try_into()?)
     }
 
@@ -189,6 +196,17 @@ impl Client {
             true => Ok(analyses),
             false => Err(Invalid("the answers are about other positions".to_owned()).into()),
         }
+    }
+
+    /// The token of an invitation for `name`.
+    pub async fn invite(&self, name: &str, role: TokenRole) -> Result<String, RpcError> {
+        let request = wire::InviteRequest { name: name.to_owned(), role: role.name().to_owned() };
+        Ok(self.call(async |mut stub: Stub| stub.invite(request.clone()).await).await?.token)
+    }
+
+    pub async fn withdraw(&self, name: &str) -> Result<(), RpcError> {
+        let request = wire::WithdrawRequest { name: name.to_owned() };
+        self.call(async |mut stub: Stub| stub.withdraw(request.clone()).await).await.map(drop)
     }
 
     async fn call<T>(

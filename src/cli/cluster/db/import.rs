@@ -131,8 +131,10 @@ pub(super) fn run(args: &Args) -> Result<Status> {
 
 pub(super) fn merge(args: &MergeArgs) -> Result<Status> {
     let _interrupt = Interrupt::install()?;
-    if let Some(address) = &args.coordinator {
-        return merge_remotely(args, address);
+    if (args.coordinator.is_some() || args.access.joins())
+        && let Some(address) = args.access.coordinator(args.coordinator.as_ref())?
+    {
+        return merge_remotely(args, &address);
     }
     let own = args.place.db.canonicalize().ok();
     for other in &args.others {
