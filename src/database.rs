@@ -80,6 +80,12 @@ impl Database {
         Store::open_to_read(path.as_ref()).map(Self).map_err(failure)
     }
 
+    /// Lets go of a database that this process has inherited by `fork`, and leaves its files and
+    /// its lock to the parent. Any other use would wait for threads that the child does not have.
+    pub fn abandon(self) {
+        self.0.abandon();
+    }
+
     /// What is proven about `position` and each of its moves. It never searches.
     ///
     /// # Errors

@@ -14,6 +14,8 @@ from ._results import Result, Results
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+_YES = ("1", "y", "yes", "t", "true", "on")
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -68,10 +70,12 @@ class Job:
 
 
 class Client:
-    """A client of the coordinator at `address`, "host:port" or a URL. It needs the full wheel.
+    """A client of the coordinator at `address`, which needs the full wheel.
 
-    `token` is by default the variable OUTFLANK_TOKEN. `tls_ca` is the authority to trust, and
-    `tls_cert` and `tls_key` are what to show, all as PEM files. A coordinator that cannot be
+    `address` is "host:port", a URL or an invitation. `token` is by default the variable
+    OUTFLANK_TOKEN, and is all that encryption needs. With certificates of your own, `tls_ca` is the
+    authority to trust, and `tls_cert` and `tls_key` are what to show, all as PEM files. `insecure`
+    allows clear text to another machine, as OUTFLANK_INSECURE=1 does. A coordinator that cannot be
     reached for a few seconds raises `ConnectionError`, and one that refuses `OutflankError`.
     """
 
@@ -83,13 +87,16 @@ class Client:
         tls_ca: str | os.PathLike[str] | None = None,
         tls_cert: str | os.PathLike[str] | None = None,
         tls_key: str | os.PathLike[str] | None = None,
+        insecure: bool | None = None,
     ) -> None:
         require_full("Client")
         if (tls_cert is None) != (tls_key is None):
             raise ValueError("give both tls_cert and tls_key, or neither")
         identity = None if tls_cert is None or tls_key is None else (tls_cert, tls_key)
         token = os.environ.get("OUTFLANK_TOKEN") if token is None else token
-        self._native = _native.Client(address, token, tls_ca, identity)
+        if insecure is None:
+            insecure = os.environ.get("OUTFLANK_INSECURE", "").lower() in _YES
+        self._native = _native.Client(address, token, tls_ca, identity, insecure)
 
     def submit(
         self, positions: One | Many, *, priority: int = 0, **options: Unpack[Question]

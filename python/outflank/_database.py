@@ -6,7 +6,7 @@ import os
 import weakref
 from typing import TYPE_CHECKING, overload
 
-from . import _native
+from . import _fork, _native
 from ._questions import Many, One, Question, answer, listed, question, require_full
 from ._results import Result, Results
 from ._solve import SolveOptions
@@ -20,7 +20,7 @@ class Database:
 
     By default it is opened to read, as it is at that moment, which is safe beside a writer on the
     same host. With `write` it is created if it is missing, and this is its only writer until it is
-    closed. A database is a context manager.
+    closed. A database is a context manager. A forked child can read through it, but not write.
     """
 
     def __init__(self, path: str | os.PathLike[str], *, write: bool = False) -> None:
@@ -29,6 +29,7 @@ class Database:
         self._is_writable = write
         # RocksDB must be closed before the interpreter exits.
         self._close = weakref.finalize(self, self._native.close)
+        _fork.watch(self)
 
     @overload
     def query(self, positions: One, *, line: bool = ..., size: int = ...) -> Result: ...  # type: ignore[overload-overlap]

@@ -7,6 +7,7 @@ use pyo3::{exceptions::PyConnectionError, prelude::*};
 
 use crate::{
     failure,
+    fork::PerProcess,
     interrupt::interruptibly,
     position::bad_value,
     questions::{Ask, Limits, questions},
@@ -14,8 +15,13 @@ use crate::{
     rows::{Packed, Rows},
 };
 
+/// A forked child makes a connection of its own.
 #[pyclass(module = "outflank._native", frozen)]
-pub struct Client(outflank::Client);
+pub struct Client {
+    address: String,
+    options: ClientOptions,
+    own: PerProcess<outflank::Client>,
+}
 
 fn exception(error: ClientError) -> PyErr {
     match error {
@@ -25,25 +31,33 @@ fn exception(error: ClientError) -> PyErr {
     }
 }
 
-fn call<T: Send>(
-    py: Python<'_>,
-    work: impl FnOnce(&Control) -> Result<T, ClientError> + Send,
-) -> PyResult<T> {
-    interruptibly(py, work)?.map_err(exception)
+impl Client {
+    fn call<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&outflank::Client, &Control) -> Result<T, ClientError> + Send,
+    ) -> PyResult<T> {
+        let connect = || outflank::Client::new(&self.address, &self.options).map_err(exception);
+        let client = self.own.get_or(py, connect)?;
+        interruptibly(py, |control| work(&client, control))?.map_err(exception)
+    }
 }
 
 #[pymethods]
 impl Client {
     #[new]
     fn new(
-        address: &str,
+        address: String,
         token: Option<String>,
         tls_ca: Option<PathBuf>,
         tls_identity: Option<(PathBuf, PathBuf)>,
+        insecure: bool,
     ) -> PyResult<Self> {
         let mut options = ClientOptions::default();
         (options.token, options.tls_ca, options.tls_identity) = (token, tls_ca, tls_identity);
-        outflank::Client::new(address, &options).map(Self).map_err(exception)
+        options.insecure = insecure;
+        let own = PerProcess::new(outflank::Client::new(&address, &options).map_err(exception)?);
+        Ok(Self { address, options, own })
     }
 
     /// `origins` may be fewer than the positions, or none.
@@ -60,7 +74,9 @@ impl Client {
         let questions = questions
             .into_iter()
             .map(|(at, question)| (at, question, origins.next().unwrap_or_default()));
-        call(positions.py(), |control| self.0.submit(questions, priority, &budget, control))
+        self.call(positions.py(), |client, control| {
+            client.submit(questions, priority, &budget, control)
+        })
     }
 
     fn results<'py>(
@@ -71,7 +87,9 @@ impl Client {
     ) -> PyResult<(Packed<'py>, Vec<Origin>)> {
         let results = if wait { outflank::Client::wait } else { outflank::Client::results };
         let (mut rows, mut origins) = (Rows::default(), Vec::new());
-        for (outcome, provenance) in call(py, |control| results(&self.0, job, control))? {
+        for (outcome, provenance) in
+            self.call(py, |client, control| results(client, job, control))?
+        {
             rows.push(outcome);
             origins.push(provenance.into());
         }
@@ -79,12 +97,12 @@ impl Client {
     }
 
     fn progress(&self, py: Python<'_>, job: u64) -> PyResult<(String, u64, u64, u64)> {
-        let progress = call(py, |control| self.0.progress(job, control))?;
+        let progress = self.call(py, |client, control| client.progress(job, control))?;
         Ok((progress.state, progress.entries, progress.answered, progress.nodes))
     }
 
     fn cancel(&self, py: Python<'_>, job: u64) -> PyResult<()> {
-        call(py, |control| self.0.cancel(job, control))
+        self.call(py, |client, control| client.cancel(job, control))
     }
 
     fn query<'py>(&self, positions: &Bound<'py, PyAny>, ask: Ask) -> PyResult<Packed<'py>> {
@@ -92,7 +110,7 @@ impl Client {
             (positions.py(), questions(positions, ask)?, Rows::default());
         let line = questions.iter().any(|(_, question)| question.line);
         let positions = Vec::from_iter(questions.into_iter().map(|(position, _)| position));
-        call(py, |control| self.0.query(&positions, line, control))?
+        self.call(py, |client, control| client.query(&positions, line, control))?
             .into_iter()
             .for_each(|it| rows.push(it));
         Ok(rows.pack(py))

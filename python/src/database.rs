@@ -1,11 +1,19 @@
 //! The native half of `outflank.Database`.
 
-use std::{path::PathBuf, sync::RwLock};
+use std::{
+    path::{self, PathBuf},
+    process,
+    sync::{
+        RwLock,
+        atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
+    },
+};
 
 use pyo3::prelude::*;
 
 use crate::{
     failure,
+    fork::PerProcess,
     interrupt::interruptibly,
     position::bad_value,
     questions::{Ask, Limits, questions},
@@ -15,9 +23,25 @@ use crate::{
 
 const POISONED: &str = "an earlier call has panicked";
 
+const NO_WRITER: &str = "a forked process cannot write a database once its parent has opened one; \
+    write from the parent, or start processes with multiprocessing's \"spawn\"";
+
+/// The process that first opened a database, or 0. RocksDB starts its background threads once, and
+/// a writer in a child of that process would wait for them for ever.
+static FIRST_USER: AtomicU32 = AtomicU32::new(0);
+
 /// Its lock is taken only while Python's is released, so that neither waits for the other.
+type Handle = RwLock<Option<outflank::Database>>;
+
+/// A forked child opens it again, to read.
 #[pyclass(module = "outflank._native", frozen)]
-pub struct Database(RwLock<Option<outflank::Database>>);
+pub struct Database {
+    path: PathBuf,
+    own: PerProcess<Handle>,
+    /// The process that may write through it, if any.
+    writer: Option<u32>,
+    is_closed: AtomicBool,
+}
 
 fn closed() -> PyErr {
     bad_value("the database is closed")
@@ -27,17 +51,29 @@ fn closed() -> PyErr {
 impl Database {
     #[new]
     fn new(py: Python<'_>, path: PathBuf, write: bool) -> PyResult<Self> {
+        let _ = FIRST_USER.compare_exchange(0, process::id(), Relaxed, Relaxed);
+        if write && FIRST_USER.load(Relaxed) != process::id() {
+            return Err(failure(NO_WRITER));
+        }
         let open = if write { outflank::Database::open } else { outflank::Database::open_to_read };
-        Ok(Self(RwLock::new(Some(py.detach(|| open(path)).map_err(failure)?))))
+        let own = PerProcess::new(Some(py.detach(|| open(path.clone())).map_err(failure)?).into());
+        let (path, writer) = (path::absolute(path)?, write.then(process::id));
+        Ok(Self { path, own, writer, is_closed: false.into() })
     }
 
     fn query<'py>(&self, positions: &Bound<'py, PyAny>, ask: Ask) -> PyResult<Packed<'py>> {
         let (py, questions, mut rows) =
             (positions.py(), questions(positions, ask)?, Rows::default());
+        let handle = self.own.get_or(py, || match self.is_closed.load(Relaxed) {
+            true => Err(closed()),
+            false => {
+                Ok(Some(outflank::Database::open_to_read(&self.path).map_err(failure)?).into())
+            }
+        })?;
         for chunk in questions.chunks(1024) {
             py.check_signals()?;
             py.detach(|| {
-                let database = self.0.read().expect(POISONED);
+                let database = handle.read().expect(POISONED);
                 let database = database.as_ref().ok_or_else(closed)?;
                 for (position, question) in chunk {
                     rows.push(database.look_up(position, question.line).map_err(failure)?);
@@ -57,10 +93,11 @@ impl Database {
     ) -> PyResult<Packed<'py>> {
         let (py, questions, budget) =
             (positions.py(), questions(positions, ask)?, limits.budget()?);
-        let mut rows = Rows::default();
+        let handle = self.own.get(py).filter(|_| self.writer == Some(process::id()));
+        let (handle, mut rows) = (handle.ok_or_else(|| failure(NO_WRITER))?, Rows::default());
         resources.lend(|solver| {
             interruptibly(py, |control| {
-                let mut database = self.0.write().expect(POISONED);
+                let mut database = handle.write().expect(POISONED);
                 let database = database.as_mut().ok_or_else(closed)?;
                 database
                     .solve_each(solver, questions, &budget, control, |it| rows.push(it))
@@ -71,6 +108,20 @@ impl Database {
     }
 
     fn close(&self, py: Python<'_>) {
-        py.detach(|| drop(self.0.write().expect(POISONED).take()));
+        self.is_closed.store(true, Relaxed);
+        if let Some(handle) = self.own.get(py) {
+            py.detach(|| drop(handle.write().expect(POISONED).take()));
+        }
+    }
+
+    /// Closes a new child's copy of the write lock, so that the lock ends with the parent even if
+    /// that is killed. If a thread of the parent was using the database, the copy stays.
+    fn leave_to_parent(&self, py: Python<'_>) {
+        if let Some(handle) = self.own.take_inherited(py)
+            && let Ok(mut handle) = handle.try_write()
+            && let Some(database) = handle.take()
+        {
+            database.abandon();
+        }
     }
 }

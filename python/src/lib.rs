@@ -7,6 +7,7 @@
 mod client;
 #[cfg(feature = "full")]
 mod database;
+mod fork;
 mod interrupt;
 mod position;
 mod questions;
@@ -39,5 +40,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module.add_class::<client::Client>()?;
         module.add_class::<database::Database>()?;
     }
+    module.add_function(wrap_pyfunction!(fork::finish_setup, module)?)?;
     module.add_function(wrap_pyfunction!(solve::solve, module)?)
 }

@@ -10,7 +10,11 @@ use outflank::{BadEntry, Entry, Provenance, Reader};
 use pyo3::prelude::*;
 use tracing::Dispatch;
 
-use crate::position::{self, PyPosition, bad_value};
+use crate::{
+    failure,
+    fork::PerProcess,
+    position::{self, PyPosition, bad_value},
+};
 
 /// Entries are read this many at a time, between which Python can handle signals.
 const CHUNK: usize = 4096;
@@ -120,10 +124,12 @@ impl io::Write for Warnings {
     }
 }
 
+type Stream = Box<dyn Iterator<Item = Result<Entry, BadEntry>> + Send>;
+
 /// The entries of some files, read as they are asked for.
 #[pyclass(module = "outflank._native", frozen)]
 pub struct Entries {
-    entries: Mutex<Box<dyn Iterator<Item = Result<Entry, BadEntry>> + Send>>,
+    entries: PerProcess<Mutex<Stream>>,
     warnings: Warnings,
     log: Dispatch,
 }
@@ -137,16 +143,23 @@ impl Entries {
         let writer = warnings.clone();
         let log = tracing_subscriber::fmt().without_time().with_level(false).with_target(false);
         let log = log.with_max_level(tracing::Level::WARN).with_writer(move || writer.clone());
-        Ok(Self { entries: Mutex::new(Box::new(entries)), warnings, log: log.finish().into() })
+        Ok(Self {
+            entries: PerProcess::new(Mutex::new(Box::new(entries))),
+            warnings,
+            log: log.finish().into(),
+        })
     }
 
     /// The next entries, of which there are none at the end, and the warnings since the last call.
-    fn next_chunk(&self, py: Python<'_>) -> (Vec<Found>, Vec<String>) {
+    fn next_chunk(&self, py: Python<'_>) -> PyResult<(Vec<Found>, Vec<String>)> {
+        let entries = self.entries.get(py).ok_or_else(|| {
+            failure("a forked process cannot go on with its parent's iter_read; call it again here")
+        })?;
         py.detach(|| {
-            let mut entries = self.entries.lock().expect(POISONED);
+            let mut entries = entries.lock().expect(POISONED);
             let read = || entries.by_ref().take(CHUNK).map(Found::from).collect();
             let found = tracing::dispatcher::with_default(&self.log, read);
-            (found, std::mem::take(&mut *self.warnings.0.lock().expect(POISONED)))
+            Ok((found, std::mem::take(&mut *self.warnings.0.lock().expect(POISONED))))
         })
     }
 }

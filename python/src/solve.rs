@@ -22,7 +22,8 @@ const MOST_THREADS: usize = 1024;
 #[derive(Clone, Copy, PartialEq, Eq, FromPyObject)]
 pub struct Resources(Option<usize>, Option<u64>);
 
-/// The solvers that no call is using. Calls from several Python threads get one each.
+/// The solvers that no call is using. Calls from several Python threads get one each. It is
+/// locked only while Python is, so never during a fork.
 static IDLE: Mutex<Vec<(Resources, Solver)>> = Mutex::new(Vec::new());
 
 impl Resources {

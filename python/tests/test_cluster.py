@@ -66,3 +66,14 @@ def test_what_is_wrong_is_named(cluster):
         outflank.Client(address, token).submit([])
     with pytest.raises(ValueError, match="a host and a port"):
         outflank.Client("127.0.0.1:port")
+
+
+def test_a_client_takes_an_invitation_and_may_speak_in_clear(cluster, command, monkeypatch):
+    address, token = cluster
+    assert outflank.Client(f"http://{address}", token, insecure=True).query("start").value is None
+    monkeypatch.setenv("OUTFLANK_TOKEN", token)
+    invitation = command("invite", "guest", "--role", "reader", "--coordinator", address).decode()
+    guest = outflank.Client(invitation)
+    assert guest.query("start").value is None
+    with pytest.raises(outflank.OutflankError, match="role"):
+        guest.submit("start")

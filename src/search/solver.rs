@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     eval::{CostModel, Weights},
-    game::{Goal, Move, Position},
+    game::{Goal, Move, Position, Size},
     kernel::{AnyKernel, KernelChoice, Pages},
 };
 
@@ -113,6 +113,14 @@ impl Solver {
     /// The same solver with another cost model, for boards of every size.
     pub(crate) fn with_costs(self, costs: Arc<Pages<CostModel>>) -> Self {
         Self { costs: Some(costs), ..self }
+    }
+
+    /// Unpacks the built-in models, which searches otherwise do when they first need them. Call it
+    /// before `fork` if another thread may be searching, or the child could wait for it for ever.
+    pub fn load_models() {
+        for size in [Size::Four, Size::Six, Size::Eight] {
+            super::outlook(&Position::start(size), 0);
+        }
     }
 
     /// The kernel in use; never [`KernelChoice::Auto`].

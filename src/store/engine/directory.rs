@@ -7,6 +7,7 @@ use std::{
     fs::{self, File, TryLockError},
     io::{self, ErrorKind, Write},
     path::{Path, PathBuf},
+    process,
 };
 
 use super::files;
@@ -31,6 +32,17 @@ pub(in crate::store) struct WriteLock {
     path: PathBuf,
     marker: File,
     contents: Contents,
+    /// The process that took it.
+    holder: u32,
+}
+
+/// A forked child shares the lock. It must neither keep it after its holder, nor end it before.
+impl Drop for WriteLock {
+    fn drop(&mut self) {
+        if self.holder == process::id() {
+            let _ = self.marker.unlock();
+        }
+    }
 }
 
 impl WriteLock {
@@ -44,7 +56,7 @@ impl WriteLock {
             .map_err(failure(path))?;
         marker.try_lock().map_err(lock_failure(path))?;
         // Another process may have created the database since the first look.
-        Ok(Self { path: path.to_owned(), marker, contents: inspect(path)? })
+        Ok(Self { path: path.to_owned(), marker, contents: inspect(path)?, holder: process::id() })
     }
 
     /// Brings the database to this format, so that older releases are turned away before anything

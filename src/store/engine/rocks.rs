@@ -76,6 +76,12 @@ impl Store {
         store.finish_revocation().map(|_| store)
     }
 
+    /// See [`Database::abandon`](crate::Database::abandon).
+    pub fn abandon(mut self) {
+        drop(self.write_lock.take());
+        std::mem::forget(self);
+    }
+
     /// Checks that `path` holds a database, without opening it.
     pub fn require(path: &Path) -> Result<(), StoreError> {
         directory::require_database(path)
