@@ -51,7 +51,6 @@ pub use control::Control;
 pub(crate) use crew::Crew;
 pub(crate) use planned::{Effort, Plan};
 pub(crate) use predictor::Predictor;
-#[cfg(feature = "cluster")]
 pub(crate) use predictor::{TYPICAL_SPEED, outlook};
 pub(crate) use root::Estimate;
 pub use root::Solution;
