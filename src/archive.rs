@@ -4,6 +4,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 use crate::{
+    analysis::{Analysis, Question, analyse},
     game::{Goal, Position},
     search::{Control, Solution, Solver},
     store::{Claim, Proof, RunId, Source, Store, StoreError, Transaction},
@@ -18,7 +19,7 @@ pub(crate) struct Archive<'a> {
     has_used_import: bool,
     run: RunId,
     /// The position whose question is being answered, which is charged for all its parts.
-    pub root: Option<Position>,
+    root: Option<Position>,
 }
 
 impl<'a> Archive<'a> {
@@ -27,18 +28,9 @@ impl<'a> Archive<'a> {
         Self { store, txn: store.transaction(), has_used_import: false, run, root: None }
     }
 
-    pub fn store(&self) -> &'a Store {
-        self.store
-    }
-
     /// The database with all the additions.
     pub fn transaction(&self) -> &Transaction<'a> {
         &self.txn
-    }
-
-    /// Whether any result of [`solve`](Self::solve) since the last call rests on an import.
-    pub fn take_import_mark(&mut self) -> bool {
-        std::mem::take(&mut self.has_used_import)
     }
 
     /// As [`Solver::solve`]. What a stopped search has proved is kept too.
@@ -49,13 +41,50 @@ impl<'a> Archive<'a> {
         goal: Goal,
         control: &Control,
     ) -> Result<Solution, StoreError> {
-        let (mut known, mut nodes) = (self.txn.solution(position)?, 0);
-        if let Some(claim) = (Claim { position: *position, goal }).beyond(known.bounds) {
-            nodes = self.search(solver, claim, control)?.nodes;
-            known = self.txn.solution(position)?;
-        }
+        let mut nodes = 0;
+        let mut solve = || {
+            if let Some(claim) = self.txn.open_claim(position, goal)? {
+                nodes = self.search(solver, claim, control)?.nodes;
+            }
+            self.txn.playable(position)
+        };
+        let known = solve().map_err(|error| self.dispute(position, error))?;
         self.has_used_import |= known.is_imported;
         Ok(Solution { nodes, ..known })
+    }
+
+    /// Answers `question` by [`solve`](Self::solve), and charges `position` for all its parts.
+    pub fn analyse(
+        &mut self,
+        solver: &mut Solver,
+        position: &Position,
+        question: Question,
+        control: &Control,
+    ) -> Result<Analysis, StoreError> {
+        (self.root, self.has_used_import) = (Some(*position), false);
+        let found = analyse(position, question, |at: &Position, goal| {
+            self.solve(solver, at, goal, control)
+        });
+        self.root = None;
+        let found = found.map_err(|error| self.dispute(position, error))?;
+        Ok(Analysis { is_imported: self.has_used_import, ..found })
+    }
+
+    /// Stores the dispute behind `error`, if that is a contradiction met while working on `position`.
+    /// Returns the error to report.
+    fn dispute(&mut self, position: &Position, error: StoreError) -> StoreError {
+        if !error.is_contradiction() {
+            return error;
+        }
+        let found = self.txn.investigate(&error.disputed_position().unwrap_or(*position));
+        found.and_then(|found| self.save().map(|()| found)).unwrap_or_else(Some).unwrap_or(error)
+    }
+
+    fn save(&mut self) -> Result<(), StoreError> {
+        match self.store.is_writable() {
+            true => self.store.commit(std::mem::replace(&mut self.txn, self.store.transaction())),
+            false => Ok(()),
+        }
     }
 
     /// Searches `claim`, and stores what that proves.
@@ -72,17 +101,15 @@ impl<'a> Archive<'a> {
         }
 
         let source = Source::worker(&default_name(), &build(solver));
-        let source = self.txn.admit(&source)?;
+        let source = self.txn.enrol(&source)?;
         let root = self.root.filter(|root| root.canonical().0 != position.canonical().0);
         for charged in [position].into_iter().chain(root) {
             self.txn.charge(&charged, self.run, found.nodes)?;
         }
         // A contradiction is committed like anything else before it is reported.
-        let learnt = proofs.iter().try_for_each(|proof| self.txn.learn(proof, source).map(drop));
-        if self.store.is_writable() {
-            self.store.commit(std::mem::replace(&mut self.txn, self.store.transaction()))?;
-        }
-        learnt.map(|()| found)
+        let admitted = self.txn.admit_all(&proofs, source);
+        self.save()?;
+        admitted.map(|()| found)
     }
 }
 

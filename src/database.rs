@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    analysis::{Analysis, Book, BookError, Contradiction, Opening, Question, analyse},
+    analysis::{Analysis, Book, BookError, Contradiction, Opening, Question},
     archive::Archive,
     batch::{Answered, Batch, Outcome, SearchBudget, Task},
     game::{Bounds, Goal, Move, Position},
@@ -161,11 +161,7 @@ impl Database {
         let (mut archive, mut batch) = (Archive::new(&self.0), Batch::new(budget, control));
         batch.is_serial = true;
         let together = |solver: &mut Solver, (position, question): Task, control: &Control| {
-            archive.root = Some(position);
-            let prove =
-                |at: &Position, goal| Ok::<_, Cause>(archive.solve(solver, at, goal, control)?);
-            let analysis = analyse(&position, question, prove)?;
-            Ok(Analysis { is_imported: archive.take_import_mark(), ..analysis })
+            Ok::<_, Cause>(archive.analyse(solver, &position, question, control)?)
         };
         let take = |task, answered: Option<Answered>| {
             answered.into_iter().for_each(|answered| take(answered.outcome(task)));
@@ -189,13 +185,6 @@ impl Book for Archive<'_> {
 
     fn opening(&self, position: &Position) -> Result<Opening, BookError> {
         Ok(self.transaction().opening(position)?)
-    }
-
-    fn learn(&mut self, game: &[Position]) -> Result<(), BookError> {
-        match self.store().learn_game(game)? {
-            true => Ok(()),
-            false => Err(BookError("the game is not over".into())),
-        }
     }
 
     fn prove(

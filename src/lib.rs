@@ -34,6 +34,8 @@ mod coordinator;
 mod database;
 mod engine;
 mod eval;
+#[cfg(feature = "cluster")]
+mod follower;
 mod forecast;
 mod formats;
 mod game;

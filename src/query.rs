@@ -6,7 +6,7 @@
 //! away what the leaf promised.
 
 use crate::{
-    analysis::{Analysis, Question, analyse},
+    analysis::{Analysis, Question},
     archive::Archive,
     game::{Bounds, Goal, Position},
     rpc::{self, Client, JobResult, RpcError},
@@ -55,10 +55,9 @@ impl Query<'_> {
         let known: Result<Vec<_>, StoreError> = self.promising().iter().map(known).collect();
         let (Problem { position, question }, promise, mut nodes) =
             (self.problem, self.promise(known?), 0);
-        archive.root = Some(position);
         for goal in promise.into_iter().chain([question.goal]) {
-            let prove = |position: &_, goal| archive.solve(solver, position, goal, control);
-            let found = analyse(&position, Question { goal, ..question }, prove)?;
+            let found =
+                archive.analyse(solver, &position, Question { goal, ..question }, control)?;
             nodes += found.nodes;
             if keeps(found.bounds, promise) || control.is_cancelled() {
                 break;
@@ -95,7 +94,8 @@ pub(crate) async fn solve_remotely<E: From<RpcError>>(
         let open = promises.iter().enumerate().filter_map(|(index, &promise)| {
             let (mut problem, answer) = (queries[index].problem, &answers[index]);
             problem.question.goal = promise.filter(|_| is_first).unwrap_or(problem.question.goal);
-            let is_open = !keeps(answer.bounds, promise) && !answer.answers(problem.question);
+            let is_open = !keeps(answer.bounds, promise) && !answer.answers(problem.question)
+                || is_first && answer.best.is_none() && !problem.position.is_over();
             is_open.then_some((index as u64, problem))
         });
         let job = Submission {

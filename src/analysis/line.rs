@@ -36,7 +36,7 @@ fn keeping<E: From<Contradiction>>(
     prove: &mut impl Prover<E>,
 ) -> Result<Option<Move>, E> {
     let children: Vec<_> = position.children().collect();
-    if children.len() == 1 || value == -Score::highest(position.size()) {
+    if value == -Score::highest(position.size()) {
         return Ok(Some(children[0].0));
     }
     let goal = Goal::at_least(value.discs());
@@ -46,6 +46,10 @@ fn keeping<E: From<Contradiction>>(
     }
     if solution.bounds.lower() == value && solution.best.is_some() {
         return Ok(solution.best);
+    }
+    // A forced move needs no proof. It was asked for so that a database has no gap in the line.
+    if let [(only, _)] = children[..] {
+        return Ok(Some(only));
     }
     // A database may know the moves' bounds without having stored a move.
     let mut all_fall_short = true;

@@ -1,7 +1,5 @@
 //! What a database proves, in a certificate's terms: the roots, and the reason for each claim.
 
-use std::collections::BTreeMap;
-
 use super::{
     MOST_ROOT_LINES, Root, WriteError,
     claim::{Claim, Relation},
@@ -18,8 +16,6 @@ use crate::{
 pub(crate) struct Statement {
     pub roots: Vec<Root>,
     lines: usize,
-    /// Claims about moves that a search of their root has proved without storing them.
-    implied: BTreeMap<Claim, SourceId>,
 }
 
 /// Why a claim holds.
@@ -40,26 +36,16 @@ impl Statement {
             weakest.ok_or(WriteError::Unproven(what, bounds))
         };
         let bounds = weaken("the position".to_owned(), answer.bounds)?;
-        let (mut root, mut implied) = (Root { position, bounds, moves: Vec::new() }, Vec::new());
-        let fact = txn.fact(&position)?;
+        let mut root = Root { position, bounds, moves: Vec::new() };
         for &(turn, bounds) in answer.moves.iter().flatten() {
             let name = turn.name(position.size());
             let bounds = weaken(format!("the move {name}"), bounds)?;
-            let next = position.play(turn).expect("an answer has only legal moves");
-            let [upper, lower] = Claim::both(&grid(&next), -bounds);
-            if fact.best == Some(turn) && upper.follows_from(-fact.bounds) {
-                implied.push((upper, fact.lower_source));
-            }
-            if lower.follows_from(-fact.bounds) {
-                implied.push((lower, fact.upper_source));
-            }
             root.moves.push((name, bounds));
         }
         self.lines += 1 + root.moves.len();
         if self.lines > MOST_ROOT_LINES {
             return Err(WriteError::TooManyRoots);
         }
-        self.implied.extend(implied.into_iter().filter(|(_, source)| source.is_outside()));
         self.roots.push(root);
         Ok(answer)
     }
@@ -89,13 +75,12 @@ impl Statement {
 
     /// The search or the import that vouches for `claim` as a leaf.
     pub(super) fn source(&self, txn: &Transaction, claim: &Claim) -> Result<SourceId, WriteError> {
-        let fact = txn.fact(&claim.position())?;
+        let fact = txn.vouched(&claim.position())?;
         let source = match claim.relation {
-            _ if !claim.follows_from(fact.bounds) => self.implied.get(claim).copied(),
-            Relation::AtLeast => Some(fact.lower_source),
-            Relation::AtMost => Some(fact.upper_source),
+            Relation::AtLeast => fact.lower_source,
+            Relation::AtMost => fact.upper_source,
         };
-        let source = source.filter(|source| source.is_outside());
+        let source = Some(source).filter(|it| it.is_outside() && claim.follows_from(fact.bounds));
         source.ok_or_else(|| WriteError::Unsupported(claim.to_string()))
     }
 }

@@ -8,8 +8,9 @@ use super::resources::{self, SolverArgs};
 use crate::analysis::{Advisor, NoBook};
 #[cfg(feature = "cluster")]
 use crate::{
-    archive::Archive,
-    store::{Store, StoreError},
+    archive::{self, Archive},
+    follower::Follower,
+    store::{Source, Store, StoreError},
 };
 
 /// What a command does with its database.
@@ -54,6 +55,10 @@ impl AdvisorArgs {
         let solver = &mut resources::solver(&self.solver.options(NonZeroUsize::MIN)?)?;
         #[cfg(feature = "cluster")]
         if let Some(path) = &self.db {
+            if access == Access::Read {
+                let source = Source::worker(&archive::default_name(), &archive::build(solver));
+                return work(Advisor { solver, book: &mut Follower::open(path, source)? });
+            }
             let store = access.open(path)?;
             return work(Advisor { solver, book: &mut Archive::new(&store) });
         }

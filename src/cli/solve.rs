@@ -85,25 +85,14 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     });
     let together = |solver: &mut Solver, (position, question): Task, control: &Control| {
         #[cfg(feature = "cluster")]
-        archive.iter_mut().for_each(|archive| archive.root = Some(position));
-        let prove = |position: &Position, goal| {
-            #[cfg(feature = "cluster")]
-            if let Some(archive) = &mut archive {
-                return Ok(archive.solve(solver, position, goal, control)?);
-            }
-            anyhow::Ok(solver.solve(position, goal, control))
-        };
-        let analysis = interrupt.defer(|| analyse(&position, question, prove))?;
-        #[cfg(feature = "cluster")]
-        let analysis = crate::analysis::Analysis {
-            is_imported: archive.as_mut().is_some_and(|archive| archive.take_import_mark()),
-            total_nodes: archive
-                .as_ref()
-                .map(|it| it.transaction().total_nodes(&position))
-                .transpose()?,
-            ..analysis
-        };
-        Ok(analysis)
+        if let Some(archive) = &mut archive {
+            let analysis =
+                interrupt.defer(|| archive.analyse(solver, &position, question, control))?;
+            let total_nodes = Some(archive.transaction().total_nodes(&position)?);
+            return Ok(crate::analysis::Analysis { total_nodes, ..analysis });
+        }
+        let prove = |position: &Position, goal| anyhow::Ok(solver.solve(position, goal, control));
+        interrupt.defer(|| analyse(&position, question, prove))
     };
     let is_cancelled = || interrupt.control().is_cancelled();
     let print = |entry: Result<Entry, BadEntry>, answered: Option<Answered>| {

@@ -103,7 +103,8 @@ impl Dispatcher {
         proof: &Proof,
     ) -> Result<Treatment, StoreError> {
         let position = proof.position();
-        if self.share == 0.0 {
+        let share = self.rate.share_for(&worker.name, self.scheduler.names());
+        if share == 0.0 {
             return Ok(Treatment::Trust);
         } else if self.audits.is_auditing(position) {
             return Ok(Treatment::Ignore);
@@ -114,7 +115,7 @@ impl Dispatcher {
         };
         let is_news =
             |proof: &Proof| known.is_none_or(|it| it.intersect(proof.bounds()) != Some(it));
-        if self.share == 1.0 || txn.credit(&worker.name)? / PROBATION < size(position) {
+        if share == 1.0 || txn.credit(&worker.name)? / PROBATION < size(position) {
             // Nothing is trusted here, so only what the claim needs is worth the cost of a check.
             let needed =
                 claim.weakest_answer(proof.bounds()).filter(|_| *position == claim.position);
@@ -122,7 +123,7 @@ impl Dispatcher {
             return Ok(needed.filter(is_news).map_or(Treatment::Ignore, Treatment::Audit));
         }
         Ok(match is_news(proof) {
-            true if self.chance.random_bool(self.share) => Treatment::Audit(*proof),
+            true if self.chance.random_bool(share) => Treatment::Audit(*proof),
             true => Treatment::Trust,
             false => Treatment::Ignore,
         })
@@ -137,8 +138,7 @@ impl Dispatcher {
         } else {
             if audit.dispute().is_none() {
                 txn.keep_pending(audit.pending.clone());
-                // With no share, there may never be a second worker, so the plan does not wait.
-                let hold = (self.share > 0.0).then_some(Hold::Audit);
+                let hold = self.waits_for_audits.then_some(Hold::Audit);
                 self.scheduler.set_hold(audit.pending.proof.position(), hold);
             }
             self.audits.add(audit);
@@ -166,6 +166,9 @@ impl Dispatcher {
                     txn.add_credit(worker, size(position))?;
                 }
                 self.scheduler.accept(txn, proof, witness)?;
+                for above in txn.derive_above(position)? {
+                    self.scheduler.notice(txn, &above)?;
+                }
             }
             (AuditVerdict::True, Some(dispute)) => {
                 for suspect in txn.uphold(dispute)? {
@@ -197,6 +200,11 @@ impl Dispatcher {
         reason: &str,
     ) -> Result<(), StoreError> {
         txn.begin_revocation(suspect, reason)?;
+        self.dismiss(txn, suspect)
+    }
+
+    /// Clears the queue of `suspect`, whose revocation has begun.
+    pub fn dismiss(&mut self, txn: &mut Transaction, suspect: &Suspect) -> Result<(), StoreError> {
         self.counts.revocations += 1;
         for audit in self.audits.remove_if(|audit| audit.involves(suspect)) {
             // A dispute is examined again, as one of its sides may be gone.
@@ -207,9 +215,19 @@ impl Dispatcher {
         Ok(())
     }
 
+    /// Has the plan wait for the open audits if somebody can do them, and otherwise go on without.
+    pub fn review_holds(&mut self) {
+        let waits = self.rate.is_awaited(self.scheduler.names());
+        if std::mem::replace(&mut self.waits_for_audits, waits) != waits {
+            for position in self.audits.pending() {
+                self.scheduler.set_hold(position, waits.then_some(Hold::Audit));
+            }
+        }
+    }
+
     /// Whether so many audits are open that they must be done before anything else.
     pub fn is_swamped(&self) -> bool {
-        self.share > 0.0 && self.audits.len() >= BACKLOG
+        self.waits_for_audits && self.audits.len() >= BACKLOG
     }
 
     /// Undoes what opening `audit` did to the database and the plan.

@@ -1,10 +1,10 @@
 //! Passing a worker's call to the parts that must hear it, and choosing its next units.
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
 use rand_pcg::Pcg64;
 
-use super::{Counts, queue::AuditQueue, strikes::Strikes};
+use super::{AuditRate, Counts, queue::AuditQueue, strikes::Strikes};
 use crate::{
     schedule::{Call, Orders, Scheduler, SessionId},
     store::{StoreError, Transaction},
@@ -16,9 +16,12 @@ pub(super) struct Dispatcher {
     pub scheduler: Scheduler,
     pub audits: AuditQueue,
     pub strikes: Strikes,
-    /// The share of proofs that is audited.
-    pub share: f64,
-    /// Secret, so that a worker cannot tell which proofs those are.
+    pub rate: AuditRate,
+    /// Whether the plan leaves a position alone while its proof is audited.
+    pub waits_for_audits: bool,
+    /// How many proofs each name has had drawn for an audit out of merges, in this run.
+    pub newcomers: HashMap<String, u64>,
+    /// Secret, so that a worker cannot tell which proofs are audited.
     pub chance: Pcg64,
     /// What has happened in the current round.
     pub counts: Counts,

@@ -36,8 +36,13 @@ pub(crate) enum Event<T> {
     /// Proofs that the coordinator's own process has made, and that are therefore not audited.
     /// They get [`Reply::Stored`] or [`Reply::Banned`].
     Proofs(Source, Vec<Proof>, T),
-    /// Part of another database, which is trusted. It gets [`Reply::Merged`] or [`Reply::Refused`].
-    Merge(Parcel, T),
+    /// Part of another database. It gets [`Reply::Merged`] or [`Reply::Refused`].
+    Merge {
+        parcel: Parcel,
+        /// Whether its proofs are spared the audit rate.
+        is_trusted: bool,
+        ticket: T,
+    },
     /// The driver has committed a new job.
     TakeUp(JobId),
     SetState(JobId, JobState),
@@ -54,8 +59,9 @@ pub(crate) enum Reply {
     Orders(Orders),
     Stored,
     Merged(Merged),
-    /// Nothing was stored, for this reason: the sender is banned, or a source that it cites is.
+    /// Nothing was stored, for this reason: the sender is banned.
     Banned(String),
+    /// Nothing was stored, for this reason: the parcel cannot be audited.
     Refused(String),
     Revoked(Revoked),
     UnknownSource(String),

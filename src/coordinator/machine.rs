@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::{
-    Counts, Event, Reply, Round, Ticket, Time,
+    AuditRate, Counts, Event, Reply, Round, Ticket, Time,
     audit::{Audit, Origin},
     dispatch::Dispatcher,
     disputes::Disputes,
@@ -24,9 +24,8 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Config {
     pub scheduler: Settings,
-    /// The share of proofs, from 0 to 1, that another worker must confirm.
-    pub audit: f64,
-    /// Chooses those proofs. Workers must not be able to guess it.
+    pub audit: AuditRate,
+    /// Chooses the proofs that are audited. Workers must not be able to guess it.
     pub seed: u64,
     /// The longest that a call is held back, and so the time between a worker's heartbeats.
     pub long_poll: Duration,
@@ -37,11 +36,11 @@ pub(crate) struct Config {
 }
 
 impl Config {
-    /// A long-running coordinator that audits nothing. Each run needs a `seed` of its own.
+    /// A long-running coordinator. Each run needs a `seed` of its own.
     pub fn new(lease: Duration, seed: u64) -> Self {
         Self {
             scheduler: Settings::new(lease),
-            audit: 0.0,
+            audit: AuditRate::DEFAULT,
             seed,
             long_poll: Duration::from_secs(1).min(lease / 4),
             sweep_effort: 8192,
@@ -64,6 +63,8 @@ pub(crate) struct Core<T> {
     /// The positions that operators want withdrawn, and those operators.
     withdrawals: Vec<Position>,
     revokers: Vec<T>,
+    /// The replies to merges that wait for the revocations that they have brought.
+    mergers: Vec<(T, Reply)>,
     /// What the current round will return.
     replies: Vec<(T, Reply)>,
 }
@@ -82,7 +83,9 @@ impl<T: Ticket> Core<T> {
             scheduler: Scheduler::new(config.scheduler, shallow_eval, &txn)?,
             audits: AuditQueue::new(chance.random()),
             strikes: Strikes::new(lease),
-            share: config.audit,
+            rate: config.audit,
+            waits_for_audits: config.audit.needs_two_names(),
+            newcomers: Default::default(),
             chance,
             counts: Counts::default(),
         };
@@ -96,6 +99,7 @@ impl<T: Ticket> Core<T> {
             is_new: true,
             withdrawals: Vec::new(),
             revokers: Vec::new(),
+            mergers: Vec::new(),
             replies: Vec::new(),
         })
     }
@@ -143,6 +147,7 @@ impl<T: Ticket> Core<T> {
             self.take(txn, event, now)?;
         }
         self.expire(now);
+        self.work.review_holds();
         self.work.scheduler.set_date(date);
 
         self.disputes.review(&mut self.work, txn, now)?;
@@ -158,7 +163,7 @@ impl<T: Ticket> Core<T> {
         if !self.is_sweeping {
             let revoked = std::mem::take(&mut self.sweep.revoked);
             let done = self.revokers.drain(..).map(|it| (it, Reply::Revoked(revoked.clone())));
-            self.replies.extend(done);
+            self.replies.extend(done.chain(self.mergers.drain(..)));
         }
         Ok(Round {
             writes: transaction.into_writes(),
@@ -194,16 +199,18 @@ impl<T: Ticket> Core<T> {
                     self.replies.push((ticket, Reply::Stored));
                 }
             },
-            Event::Merge(parcel, ticket) => match txn.merge(&parcel) {
-                Err(error @ StoreError::Barred(_)) => {
-                    self.replies.push((ticket, Reply::Refused(error.to_string())));
+            Event::Merge { parcel, is_trusted, ticket } => {
+                match self.work.merge(txn, &parcel, is_trusted) {
+                    Err(error @ StoreError::Unauditable(_)) => {
+                        self.replies.push((ticket, Reply::Refused(error.to_string())));
+                    }
+                    merged => {
+                        let queue =
+                            if txn.is_revoking()? { &mut self.mergers } else { &mut self.replies };
+                        queue.push((ticket, Reply::Merged(merged?)));
+                    }
                 }
-                taken => {
-                    let (merged, tightened) = taken?;
-                    tightened.iter().try_for_each(|position| scheduler.notice(txn, position))?;
-                    self.replies.push((ticket, Reply::Merged(merged)));
-                }
-            },
+            }
             Event::TakeUp(job) => scheduler.take_up(txn, job)?,
             Event::SetState(job, state) => {
                 scheduler.set_state(job, state);
@@ -211,7 +218,7 @@ impl<T: Ticket> Core<T> {
                     strikes.release(None, scheduler);
                 }
             }
-            Event::Contradiction(position) => txn.open_dispute(&position)?,
+            Event::Contradiction(position) => _ = txn.investigate(&position)?,
             Event::Revoke(Revocation::Positions(positions), ticket) => {
                 self.withdrawals.extend(positions);
                 self.revokers.push(ticket);
@@ -293,7 +300,7 @@ impl<T: Ticket> Core<T> {
     /// Withdraws one position, and takes one step of the sweep, if there is any such work.
     fn sweep(&mut self, txn: &mut Transaction, now: Duration) -> Result<(), StoreError> {
         if let Some(position) = self.withdrawals.pop() {
-            self.sweep.revoked.positions += txn.withdraw(&position)?;
+            self.sweep.revoked.positions += txn.revoke_position(&position)?;
             self.is_sweeping = true;
         }
         if self.withdrawals.is_empty() && txn.needs_sweep()? {

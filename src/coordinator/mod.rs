@@ -9,8 +9,9 @@
 //! derived from a disputed one. It does not decide who may call: that is the server's job.
 //!
 //! `machine` has the round, and `dispatch` hands out units.
-//! The `auditor` decides which proofs to trust, with an `audit` for each
-//! doubted one in a `queue`, and `disputes` adds those that settle contradictions. `strikes` sets
+//! The `auditor` decides by the `rate` which proofs to trust, with an `audit` for each doubted one in
+//! a `queue`. `merges` adds those of other databases, and `disputes` those that settle contradictions.
+//! `strikes` sets
 //! aside units that crash workers, and `long_polls` holds calls back until there is news.
 
 mod audit;
@@ -20,10 +21,13 @@ mod disputes;
 mod event;
 mod long_polls;
 mod machine;
+mod merges;
 mod queue;
+mod rate;
 mod strikes;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use event::{Counts, Event, Reply, Round, Ticket, Time};
 pub(crate) use machine::{Config, Core};
+pub(crate) use rate::AuditRate;

@@ -60,6 +60,12 @@ impl AuditQueue {
         self.numbers.contains_key(&(false, position.canonical().0))
     }
 
+    /// The positions of all such results.
+    pub fn pending(&self) -> impl Iterator<Item = &Position> {
+        let audits = self.audits.values().filter(|audit| audit.dispute().is_none());
+        audits.map(|audit| audit.pending.proof.position())
+    }
+
     /// The audit of the dispute at `position`.
     pub fn dispute(&self, position: &Position) -> Option<&Audit> {
         self.numbers.get(&(true, position.canonical().0)).map(|number| &self.audits[number])

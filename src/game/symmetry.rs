@@ -18,8 +18,12 @@ impl Symmetry {
     pub const TRANSPOSITION: Self = Self(4);
 
     /// All eight, the identity first.
+    pub const ALL: [Self; 8] =
+        [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
+
+    /// The same, in turn.
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..8).map(Self)
+        Self::ALL.into_iter()
     }
 
     /// The symmetry that undoes this one.

@@ -143,7 +143,7 @@ pub(crate) fn suspect(suspect: Option<wire::Suspect>) -> Result<Suspect, Invalid
 
 impl From<Parcel> for wire::MergeRequest {
     fn from(parcel: Parcel) -> Self {
-        Self { format: FORMAT, parcel: prost::Message::encode_to_vec(&parcel) }
+        Self { format: FORMAT, parcel: prost::Message::encode_to_vec(&parcel), trust: false }
     }
 }
 
@@ -151,7 +151,7 @@ impl TryFrom<wire::MergeRequest> for Parcel {
     type Error = Invalid;
 
     fn try_from(
-        wire::MergeRequest { format, parcel }: wire::MergeRequest,
+        wire::MergeRequest { format, parcel, .. }: wire::MergeRequest,
     ) -> Result<Self, Invalid> {
         if format > FORMAT {
             return Err(Invalid(format!(
@@ -163,14 +163,19 @@ impl TryFrom<wire::MergeRequest> for Parcel {
 }
 
 impl From<Merged> for wire::MergeResponse {
-    fn from(Merged { intake, refusals }: Merged) -> Self {
-        Self { added: intake.added, known: intake.known, contradictions: refusals }
+    fn from(Merged { intake, contradictions }: Merged) -> Self {
+        let Intake { added, known, revoked, audited, revocations, .. } = intake;
+        Self { added, known, contradictions, revoked, audited, revocations }
     }
 }
 
 impl From<wire::MergeResponse> for Merged {
-    fn from(wire::MergeResponse { added, known, contradictions }: wire::MergeResponse) -> Self {
-        let refusals = Vec::from_iter(contradictions.iter().map(|text| printable(text)));
-        Self { intake: Intake { added, known, contradictions: refusals.len() as u64 }, refusals }
+    fn from(reply: wire::MergeResponse) -> Self {
+        let wire::MergeResponse { added, known, revoked, audited, revocations, .. } = reply;
+        let contradictions = reply.contradictions.len() as u64;
+        Self {
+            intake: Intake { added, known, contradictions, revoked, audited, revocations },
+            contradictions: reply.contradictions.iter().map(|text| printable(text)).collect(),
+        }
     }
 }

@@ -24,7 +24,7 @@ impl Scheduler {
             return Err(error);
         }
         let position = error.disputed_position();
-        position.map_or(Ok(()), |position| txn.open_dispute(&position))?;
+        position.map_or(Ok(()), |position| txn.investigate(&position).map(drop))?;
         let above = node.map(|node| self.graph.owners_above(node)).unwrap_or_default();
         for owner in above.into_iter().chain(owner) {
             if let Some(job) = self.jobs.get_mut(&owner.job) {

@@ -109,7 +109,7 @@ impl Scheduler {
         source: SourceId,
     ) -> Result<(), NodeError> {
         let node = NodeId::of(proof.position());
-        let bounds = txn.learn(proof, source).map_err(NodeError::at(node))?;
+        let bounds = txn.admit(proof, source).map_err(NodeError::at(node))?;
         if self.leases.goal_at(node).is_some_and(|goal| goal.is_settled_by(bounds)) {
             self.leases.cancel(node);
         }

@@ -87,7 +87,7 @@ impl Graph {
         else {
             return Ok(false);
         };
-        self.node_mut(id).info.bounds = txn.learn(&proof, SourceId::DERIVED)?;
+        self.node_mut(id).info.bounds = txn.admit(&proof, SourceId::DERIVED)?;
         Ok(true)
     }
 

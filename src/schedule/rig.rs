@@ -8,7 +8,7 @@ use rand_pcg::Pcg64;
 use super::*;
 use crate::{
     analysis::{Analysis, Question},
-    coordinator::{Config, Core, Event, Reply, Ticket, Time},
+    coordinator::{AuditRate, Config, Core, Event, Reply, Ticket, Time},
     game::{Bounds, Goal, Position, Score, naive},
     search::Estimate,
     store::{Budget, Claim, JobId, MemoryTables, Problem, Proof, Submission, Transaction},
@@ -80,7 +80,8 @@ pub struct Rig {
 impl Rig {
     /// A rig whose units are about `unit_nodes` by the cost model.
     pub fn new(unit_nodes: f64) -> Self {
-        let mut config = Config { long_poll: Duration::ZERO, ..Config::new(LEASE, 1) };
+        let mut config = Config::new(LEASE, 1);
+        (config.long_poll, config.audit) = (Duration::ZERO, AuditRate::required(0.0));
         config.scheduler.sizes = UnitSizes { smallest: unit_nodes, largest: unit_nodes * 4.0 };
         config.scheduler.fold_from = 64;
         let tables = MemoryTables::default();

@@ -88,6 +88,11 @@ impl Api {
         self.event_loop.request(|ticket| Event::Proofs(source, proofs, ticket)).await.map(drop)
     }
 
+    /// Reports a contradiction that was met at `position` or along its line.
+    pub fn investigate(&self, position: Position) -> Result<(), ServiceError> {
+        self.event_loop.tell(Event::Contradiction(position))
+    }
+
     /// Creates a job, or finds the one that its request has created before.
     pub async fn submit(&self, job: Submission) -> Result<JobId, ServiceError> {
         self.upload(Upload::try_from(&job)?).await

@@ -54,7 +54,7 @@ impl LocalCluster {
         let Self { server, public, private, access, solvers, threads } = self;
         let address = Address::of_listener(private.socket());
         let (stop_serving, stop_working) = (CancellationToken::new(), signal.child_token());
-        let is_audited = server.config.audit > 0.0;
+        let is_audited = server.config.audit.needs_two_names();
         let (mut serving, mut working) = (JoinSet::new(), JoinSet::new());
         serving.spawn(
             server.serve(public.into_iter().chain([private]).collect(), stop_serving.clone()),

@@ -181,8 +181,10 @@ impl coordinator_server::Coordinator for Service {
     }
 
     async fn merge(&self, request: Request<MergeRequest>) -> Answer<MergeResponse> {
-        let parcel = self.allow(request, Right::Admin)?.0.try_into()?;
-        let reply = self.api.event_loop.request(|ticket| Event::Merge(parcel, ticket));
+        let request = self.allow(request, Right::Admin)?.0;
+        let (is_trusted, parcel) = (request.trust, request.try_into()?);
+        let reply =
+            self.api.event_loop.request(|ticket| Event::Merge { parcel, is_trusted, ticket });
         let Reply::Merged(merged) = reply.await? else { return Err(ServiceError::Crashed.into()) };
         Ok(Response::new(merged.into()))
     }

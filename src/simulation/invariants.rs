@@ -82,11 +82,10 @@ pub(super) fn budgets(txn: &Transaction, jobs: &[Submission], date: u64) -> Resu
 
 /// Checks that every derived bound follows from children that are not disputed.
 pub(super) fn support(disk: &MemoryTables) -> Result<(), Violation> {
-    let txn = disk.transaction();
     for (position, fact) in disk.facts()?.into_iter().filter(|(_, fact)| fact.is_derived()) {
         let (mut reaches, mut is_capped) = (fact.best.is_none(), true);
         for (turn, child) in position.children() {
-            let bounds = -undisputed(&txn, &child)?;
+            let bounds = -disk.recorded(&child)?;
             reaches |= fact.best == Some(turn) && bounds.lower() >= fact.bounds.lower();
             is_capped &= bounds.upper() <= fact.bounds.upper();
         }

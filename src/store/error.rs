@@ -74,8 +74,20 @@ pub(crate) enum StoreError {
     UnknownSource(String),
     #[error("{0}; its results are not stored until `outflank db readmit` lets it in again")]
     Unwelcome(String),
-    #[error("{0} is barred here, and the other database has bounds from it; revoke it there first")]
-    Barred(String),
+    #[error(
+        "the other database has bounds from {0}, which no audit can check; merge it with --trust"
+    )]
+    Unauditable(String),
+    #[error(
+        "{0} positions contradict the database, so the rest were not tried; withdraw their source \
+         with `outflank db revoke`"
+    )]
+    Overwhelmed(u64),
+    #[error(
+        "the files of the database at {0} change too often to be read; try again, or reach it with \
+         --coordinator"
+    )]
+    Restless(PathBuf),
     #[error(
         "the database holds a damaged record of {0}; restore it from a backup, or salvage it with \
          `outflank db repair`"

@@ -5,13 +5,14 @@ use std::{collections::BTreeMap, ops::Bound};
 use super::{
     StoreError, Table, Tables, Transaction, Writes,
     facts::fact::{Fact, Record},
-    transaction::Rows,
+    facts::{filter::Filters, key::Key},
+    transaction::{Rows, fact_keys},
 };
-use crate::game::Position;
+use crate::game::{Bounds, Position};
 
 /// They hold only what has been committed, so dropping a transaction is like a power cut.
 #[derive(Default)]
-pub(crate) struct MemoryTables([BTreeMap<Vec<u8>, Vec<u8>>; Table::ALL.len()]);
+pub(crate) struct MemoryTables([BTreeMap<Vec<u8>, Vec<u8>>; Table::ALL.len()], Filters);
 
 impl MemoryTables {
     pub fn transaction(&self) -> Transaction<'_> {
@@ -19,6 +20,7 @@ impl MemoryTables {
     }
 
     pub fn commit(&mut self, writes: Writes) {
+        self.1.note(fact_keys(&writes));
         for ((table, key), value) in writes {
             match value {
                 Some(value) => self.0[table as usize].insert(key, value),
@@ -27,12 +29,30 @@ impl MemoryTables {
         }
     }
 
+    /// Deletes the record of `position` alone, as damage might.
+    #[cfg(test)]
+    pub fn lose(&mut self, position: &Position) {
+        self.0[Table::Facts as usize].remove(&Key::of(position).bytes);
+    }
+
+    /// Drops the filters, as opening a database does.
+    #[cfg(test)]
+    pub fn forget_filters(&mut self) {
+        self.1 = Filters::default();
+    }
+
     /// Runs `change` and commits its writes.
     pub fn update<T>(&mut self, change: impl FnOnce(&mut Transaction) -> T) -> T {
         let mut txn = self.transaction();
         let result = change(&mut txn);
         self.commit(txn.into_writes());
         result
+    }
+
+    /// The bounds in the record of `position`, or none if it has a rival.
+    pub fn recorded(&self, position: &Position) -> Result<Bounds, StoreError> {
+        let Record { fact, rival } = self.transaction().record(&Key::of(position))?;
+        Ok(if rival.is_some() { Bounds::unknown(position.size()) } else { fact.bounds })
     }
 
     /// Every position that is stored and not disputed, with its fact.
@@ -47,6 +67,10 @@ impl MemoryTables {
 }
 
 impl Tables for MemoryTables {
+    fn filters(&self) -> &Filters {
+        &self.1
+    }
+
     fn read(&self, table: Table, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         Ok(self.0[table as usize].get(key).cloned())
     }

@@ -1,4 +1,4 @@
-//! Proven bounds, their sources, hints, jobs and opening books, in RocksDB. `docs/database.md` gives the format.
+//! Proven bounds, their sources, hints, jobs and opening books, in RocksDB. `docs/storage.md` gives the format.
 //!
 //! All reading and writing goes through a [`Transaction`], which holds its writes until
 //! [`Store::commit`] syncs them together. Only a revocation or a dispute loosens a stored
@@ -25,11 +25,11 @@ mod trust;
 pub(crate) use books::{
     BookInfo, BookKind, GamesDraft, LeftOut, ScoresDraft, StoredScore, past_pass,
 };
-pub(crate) use engine::{descriptors::Share, directory::FORMAT, rocks::Store};
+pub(crate) use engine::{descriptors::Share, directory::FORMAT, reader::Reader, rocks::Store};
 pub(crate) use error::StoreError;
 pub(crate) use facts::{
-    answer::{Claim, Problem},
     proof::Proof,
+    questions::{Claim, Problem},
 };
 pub(crate) use hints::hint::{Hint, Prediction};
 pub(crate) use inspect::stats::{Contribution, Kinds, Layer, Stats};
@@ -42,9 +42,12 @@ pub(crate) use memory::MemoryTables;
 pub(crate) use transaction::{Table, Tables, Transaction, Writes};
 pub(crate) use transfer::{
     copy::{Chunk, Draft},
-    import::{Import, Intake, Place},
+    import::{Import, Place},
     import_files::{ImportEvent, Imported},
-    parcel::{Merged, Parcel},
+    intake::Intake,
+    intake::Merged,
+    merge::{Auditor, Taken},
+    parcel::Parcel,
 };
 pub(crate) use trust::{
     ban::Suspect,

@@ -1,10 +1,13 @@
 //! A view of the tables that sees its own uncommitted writes.
 
-use std::collections::BTreeMap;
+use std::{cell::OnceCell, collections::BTreeMap};
 
 use prost::Message;
 
-use super::StoreError;
+use super::{
+    StoreError,
+    facts::{filter::Filters, records::Index},
+};
 use crate::game::Position;
 
 /// A column family.
@@ -61,25 +64,39 @@ pub(crate) trait Tables {
         from: &[u8],
         most: usize,
     ) -> Result<Rows, StoreError>;
+
+    /// The filters of its facts, which must be told of each commit.
+    fn filters(&self) -> &Filters;
 }
 
 /// New values by table and key. `None` deletes.
 pub(crate) type Writes = BTreeMap<(Table, Vec<u8>), Option<Vec<u8>>>;
+
+/// The keys of the facts that `writes` store.
+pub(super) fn fact_keys(writes: &Writes) -> impl Iterator<Item = &[u8]> {
+    let facts =
+        writes.iter().filter(|((table, _), value)| *table == Table::Facts && value.is_some());
+    facts.map(|((_, key), _)| &key[..])
+}
 
 /// Typed access to facts, hints, sources and jobs. Writes are lost unless it is committed.
 ///
 /// Each kind of record adds its methods in its own file. Positions and moves go in and come out in
 /// the caller's orientation.
 pub(crate) struct Transaction<'a> {
-    committed: &'a dyn Tables,
+    pub(super) committed: &'a dyn Tables,
     writes: Writes,
+    pub(super) index: Index,
+    /// Whether any position is disputed, once that has been looked up.
+    pub(super) has_disputes: OnceCell<bool>,
     /// The positions whose bounds have been withdrawn, disputed or restored.
     pub(super) loosened: Vec<Position>,
 }
 
 impl<'a> Transaction<'a> {
     pub fn new(committed: &'a dyn Tables) -> Self {
-        Self { committed, writes: Writes::new(), loosened: Vec::new() }
+        let (writes, index, has_disputes, loosened) = Default::default();
+        Self { committed, writes, index, has_disputes, loosened }
     }
 
     pub fn into_writes(self) -> Writes {
@@ -133,12 +150,34 @@ impl<'a> Transaction<'a> {
         Ok(self.page(table, prefix, prefix, usize::MAX)?.0)
     }
 
+    /// Sets a record that is no fact. Facts have a way in of their own, which checks them.
     pub(super) fn write(&mut self, table: Table, key: Vec<u8>, value: Vec<u8>) {
-        self.writes.insert((table, key), Some(value));
+        assert_ne!(table, Table::Facts);
+        self.change(table, key, Some(value));
     }
 
+    /// Deletes a record that is no fact.
     pub(super) fn delete(&mut self, table: Table, key: Vec<u8>) {
-        self.writes.insert((table, key), None);
+        assert_ne!(table, Table::Facts);
+        self.change(table, key, None);
+    }
+
+    /// Sets or deletes any record. Only the above and `facts::records` call it.
+    pub(super) fn change(&mut self, table: Table, key: Vec<u8>, value: Option<Vec<u8>>) {
+        self.writes.insert((table, key), value);
+    }
+
+    /// Whether any key of `table` starts with `prefix`.
+    pub(super) fn has_any(&self, table: Table, prefix: &[u8]) -> Result<bool, StoreError> {
+        let mut from = Some(prefix.to_vec());
+        while let Some(start) = from {
+            let rows;
+            (rows, from) = self.page(table, prefix, &start, 16)?;
+            if !rows.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Reads a protocol buffer and turns it into a checked value.

@@ -20,7 +20,7 @@ fn states(branches: &[Branch]) -> Vec<State> {
 fn solve(txn: &mut Transaction, position: Position) {
     let value = Bounds::exact(Score::new(naive::value(&position)).unwrap());
     let source = txn.source_id(&Source::import("oracle")).unwrap();
-    txn.learn(&Proof::imported(position, value, None).unwrap(), source).unwrap();
+    txn.admit(&Proof::imported(position, value, None).unwrap(), source).unwrap();
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{error::ApiError, follower::Follower};
+use super::error::ApiError;
 use crate::{
     analysis::Analysis,
+    follower::Follower,
     game::Position,
     server::Api,
     store::{Problem, Proof, Source, StoreError, Transaction},
@@ -35,6 +36,14 @@ impl Backend {
             }
         }
         true
+    }
+
+    /// Has the dispute stored that lies behind a contradiction at `position` or along its line. It blocks.
+    pub(super) fn investigate(&self, position: &Position) -> Result<(), ApiError> {
+        match self {
+            Self::Database(follower) => Ok(follower.investigate(position)?),
+            Self::Cluster(api, _) => Ok(api.investigate(*position)?),
+        }
     }
 
     /// Runs `read` away from the async threads.

@@ -54,9 +54,13 @@ impl Book for CachedSolver {
         goal: Goal,
         control: &Control,
     ) -> Result<Solution, BookError> {
-        let mut known = self.recall(position)?;
-        if let Some(Claim { goal, .. }) = (Claim { position: *position, goal }).beyond(known.bounds)
-        {
+        let at = *position;
+        let read =
+            self.backend.look_up(move |txn| Ok((txn.playable(&at)?, txn.open_claim(&at, goal)?)));
+        let (known, claim) =
+            self.runtime.block_on(read).map_err(|error| BookError(error.into()))?;
+        let mut known = Analysis::from(known);
+        if let Some(Claim { goal, .. }) = claim {
             let found = solver.solve(position, goal, control);
             if let Some(proof) = Proof::of_search(*position, found).filter(|_| self.saves) {
                 self.is_kept &= self.runtime.block_on(self.backend.keep(proof));

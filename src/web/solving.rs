@@ -177,7 +177,8 @@ fn search_here(
         });
         let turn = match turn {
             Err(error) if error.is_unavailable() && search.stop.is_cancelled() => break,
-            turn => turn?,
+            Err(error) => return app.backend.investigate(position).and(Err(error)),
+            Ok(turn) => turn,
         };
         (used, is_saved) = (used + turn.time, turn.is_saved);
         if !turn.has_yielded {

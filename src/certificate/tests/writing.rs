@@ -23,7 +23,7 @@ fn prove(txn: &mut Transaction, position: Position, plies: u32) -> Bounds {
         _ => txn.source_id(&Source::import(&"é".repeat(2000))).unwrap(),
     };
     if let Some(proof) = Proof::of_moves(position, &moves) {
-        txn.learn(&proof, source).unwrap();
+        txn.admit(&proof, source).unwrap();
     }
     txn.fact(&position).unwrap().bounds
 }
@@ -89,9 +89,8 @@ fn a_bound_that_is_open_or_has_lost_its_proof_is_refused() {
     let (mut tables, start) = (MemoryTables::default(), Position::start(Size::Four));
     let exactly = problem(start, Goal::EXACT, false);
     assert!(matches!(write(&tables, &exactly), Err(WriteError::Unproven(..))));
-    let moves: Vec<_> = start.children().map(|(turn, _)| (turn, exact(-10))).collect();
-    let proof = Proof::of_moves(start, &moves).unwrap();
-    tables.update(|txn| txn.learn(&proof, SourceId::DERIVED)).unwrap();
+    tables.update(|txn| prove(txn, start, 1));
+    tables.lose(&start.children().next().unwrap().1);
     assert!(matches!(write(&tables, &exactly), Err(WriteError::Unsupported(_))));
 }
 

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     cli::{signals::Interrupt, status::Status},
+    coordinator::AuditRate,
     rpc::Address,
     server::{GrpcListener, Role, Server},
     store::Store,
@@ -64,18 +65,22 @@ pub(super) struct UnitArgs {
     unit_time: Duration,
 
     /// The share of results, from 0 to 1, that a worker of another name must confirm
+    /// [default: 0.02, whenever a second name is connected]
     ///
     /// Above 0, a result is always audited unless its worker has passed audits of ten times its
     /// size. A disagreement goes to a third worker, and the one that is outvoted is barred and
-    /// revoked. Only 1 catches a rare lie.
+    /// revoked. Only 1 catches a rare lie. If a share is given, jobs wait for a second name.
     #[arg(long, value_name = "FRACTION", env = "OUTFLANK_AUDIT", value_parser = parse_share)]
-    #[arg(default_value = "0")]
-    pub audit: f64,
+    audit: Option<f64>,
 }
 
 impl UnitArgs {
+    pub fn audit(&self) -> AuditRate {
+        self.audit.map_or(AuditRate::DEFAULT, AuditRate::required)
+    }
+
     pub fn apply(&self, coordinator: &mut Server) {
-        coordinator.config.audit = self.audit;
+        coordinator.config.audit = self.audit();
         coordinator.config.scheduler.unit_time = Some(self.unit_time);
     }
 }

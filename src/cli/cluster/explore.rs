@@ -12,8 +12,9 @@ use super::{
 };
 use crate::{
     cli::{progress, resources::SolverArgs, signals::Interrupt, status::Status},
+    follower::Follower,
     rpc::Address,
-    web::{Backend, Follower},
+    web::Backend,
 };
 
 /// Study games in a web page, and serve a database over HTTP
@@ -46,7 +47,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let options = args.solver.options(NonZeroUsize::MIN)?;
     let site = args.budget.site(&args.http, &args.access.load()?, &options)?;
-    let follower = Arc::new(Follower::open(&args.db, http::source(&site))?);
+    let follower = Arc::new(Follower::open_or_create(&args.db, http::source(&site))?);
     runtime::run_gracefully(&interrupt, async |stop| {
         let served = site.serve(Backend::Database(Arc::clone(&follower)), stop).await;
         if !follower.save()? {

@@ -96,7 +96,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     if workers == 0 && args.listen.is_none() {
         bail!(UsageError("--workers 0 needs --listen, so that other workers can join".to_owned()));
     }
-    if args.units.audit > 0.0 && workers < 2 && args.listen.is_none() {
+    if args.units.audit().needs_two_names() && workers < 2 && args.listen.is_none() {
         bail!(UsageError("--audit needs a second worker: give --workers 2 or --listen".to_owned()));
     }
     let options = args.solver.options(NonZeroUsize::new(workers).unwrap_or(NonZeroUsize::MIN))?;

@@ -16,6 +16,7 @@ use crate::{
         goal::TargetArgs,
         input::InputArgs,
         output::RecordArgs,
+        progress,
         report::Report,
         resources::{self, SolverArgs},
         signals::Interrupt,
@@ -81,6 +82,22 @@ impl Args {
         Question { goal: self.goal.goal(entry), all_moves: false, line: self.line }
     }
 
+    /// Prints `answer`, and says so if it lacks the line that was asked for.
+    fn show(
+        &self,
+        report: &mut Report,
+        entry: &Entry,
+        answer: &Analysis,
+        seconds: f64,
+    ) -> Result<()> {
+        report.result(entry, self.question(entry), answer, seconds)?;
+        if self.line && answer.line.is_none() {
+            let how = "prove it with `query --line --solve` or `prove --line`";
+            progress::note(format_args!("note: {}: the line is not proven; {how}", entry.origin));
+        }
+        Ok(())
+    }
+
     /// What `--solve` works on. Only a plain question may stop at a promise.
     fn query<'a>(&self, (entry, earlier): &'a Played) -> Query<'a> {
         let is_plain = !self.exact && !self.line && self.goal.goal(entry) == Goal::EXACT;
@@ -123,7 +140,7 @@ fn local(args: &Args, path: &Path, interrupt: &Interrupt, mut report: Report) ->
         let seconds = if nodes > 0 { started.elapsed().as_secs_f64() } else { 0.0 };
         let answer =
             archive.transaction().answer_with_cost(&Problem::lookup(entry.position, args.line))?;
-        report.result(entry, args.question(entry), &Analysis { nodes, ..answer }, seconds)?;
+        args.show(&mut report, entry, &Analysis { nodes, ..answer }, seconds)?;
     }
     drop(spinner);
     report.finish()
@@ -145,7 +162,7 @@ async fn remote(args: &Args, client: &Client, mut report: Report) -> Result<Stat
                     let (answer, Effort { nodes, time }) =
                         answers.next().expect("each is answered");
                     let answer = &Analysis { nodes, ..answer };
-                    report.result(entry, args.question(entry), answer, time.as_secs_f64())?;
+                    args.show(&mut report, entry, answer, time.as_secs_f64())?;
                 }
             }
         }

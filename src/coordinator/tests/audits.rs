@@ -64,7 +64,7 @@ fn an_open_audit_outlives_a_run_that_audits_nothing_and_holds_up_no_job_there() 
     let mut rig = auditing(1.0, 1);
     let unit = rig.work(1, Vec::new())[0];
     rig.work(1, vec![falsely(unit)]);
-    rig.config.audit = 0.0;
+    rig.config.audit = AuditRate::required(0.0);
     rig.restart();
     assert_eq!(rig.work(1, Vec::new())[0].claim, unit.claim);
     for auditor in [2, 3] {
@@ -148,4 +148,32 @@ fn a_unit_that_kills_three_workers_is_set_aside_alone_and_comes_back() {
     let units = rig.work(20, Vec::new());
     rig.work(20, all_truly(units));
     assert!(rig.is_known(&poison) && rig.status().set_aside.is_empty());
+}
+
+#[test]
+fn by_default_a_lone_name_is_believed_and_a_second_one_brings_audits() {
+    let mut rig = rig(0.0, 1e9);
+    rig.config.audit = AuditRate::DEFAULT;
+    rig.restart();
+    let mut positions = games(12, 5);
+    let mut ask = |rig: &mut Rig| rig.submit(0, positions.by_ref().take(1).map(exact));
+    let alone = ask(&mut rig);
+    rig.finish(&[1]);
+    assert_eq!((rig.state(alone), rig.status().audits), (JobState::Done, 0));
+
+    // Not even a lie in a worker's last call escapes.
+    let doubted = ask(&mut rig);
+    let unit = rig.work(2, Vec::new())[0];
+    rig.leave_with(2, vec![falsely(unit)]);
+    assert_eq!((rig.state(doubted), rig.status().audits), (JobState::Running, 1));
+    rig.finish(&[1, 3, 4]);
+    assert!(rig.is_banned(2) && rig.state(doubted) == JobState::Done);
+
+    // Once the others have gone, the job does not wait for their audit.
+    let stranded = ask(&mut rig);
+    let unit = rig.work(1, Vec::new())[0];
+    assert!(rig.work(1, vec![truly(unit)]).is_empty() && rig.state(stranded) == JobState::Running);
+    [3, 4].into_iter().for_each(|session| rig.leave(session));
+    rig.finish(&[1]);
+    assert_eq!(rig.state(stranded), JobState::Done);
 }

@@ -4,6 +4,7 @@ mod accounts;
 mod audits;
 mod disputes;
 mod long_units;
+mod merges;
 mod revoking;
 
 use std::time::Duration;
@@ -17,7 +18,7 @@ use crate::{
 
 fn rig(share: f64, unit_nodes: f64) -> Rig {
     let mut rig = Rig::new(unit_nodes);
-    rig.config.audit = share;
+    rig.config.audit = AuditRate::required(share);
     rig.restart();
     rig
 }

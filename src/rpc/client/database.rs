@@ -40,9 +40,9 @@ impl Client {
         Ok(self.next(&mut self.call(ask).await?).await?.try_into()?)
     }
 
-    /// Adds one parcel of another database to the coordinator's.
-    pub async fn merge(&self, parcel: Parcel) -> Result<Merged, RpcError> {
-        let request = wire::MergeRequest::from(parcel);
+    /// Adds one parcel of another database to the coordinator's, with no audit if it is to `trust` it.
+    pub async fn merge(&self, parcel: Parcel, trust: bool) -> Result<Merged, RpcError> {
+        let request = wire::MergeRequest { trust, ..parcel.into() };
         Ok(self.call(async |mut stub: Stub| stub.merge(request.clone()).await).await?.into())
     }
 

@@ -34,7 +34,7 @@ fn launch(directory: &tempfile::TempDir, access: ServerAccess, audit: f64) -> (A
     let (address, stop) = (Address::of_listener(listener.socket()), CancellationToken::new());
     let store = Store::open(directory.path()).unwrap();
     let mut coordinator = Server::new(store, Role::Service, Server::LEASE);
-    coordinator.config.audit = audit;
+    coordinator.config.audit = crate::coordinator::AuditRate::required(audit);
     tokio::spawn(coordinator.serve(vec![listener], stop.clone()));
     (address, stop.drop_guard())
 }

@@ -6,7 +6,7 @@ use rand::Rng;
 
 use super::Cluster;
 use crate::{
-    coordinator::{Config, Core, Event, Reply, Round, Ticket, Time},
+    coordinator::{AuditRate, Config, Core, Event, Reply, Round, Ticket, Time},
     game::Position,
     schedule::Call,
     simulation::{
@@ -68,11 +68,12 @@ impl Cluster<'_> {
         (config.scheduler.sizes, config.scheduler.first_unit) = (self.setup.sizes, run << 40);
         config.scheduler.unit_time = self.setup.unit_time;
         config.is_quiet = true;
-        config.audit = self.setup.audit[run as usize % 2];
+        let audit = self.setup.audit[run as usize % 2];
+        config.audit = AuditRate::required(audit);
         let world = Rc::clone(self.world);
         let shallow_eval = move |position: &Position| world.borrow_mut().estimate(position, 0);
         let core = Core::new(config, shallow_eval, &self.disk)?;
-        let (audit, (inbox, has_ticked, unsynced, alarm)) = (config.audit, Default::default());
+        let (inbox, has_ticked, unsynced, alarm) = Default::default();
         let mut process = Process { core, audit, inbox, has_ticked, unsynced, alarm };
         self.requests.iter().for_each(|request| process.receive(request.clone()));
         self.coordinator = Some(process);

@@ -76,6 +76,11 @@ impl GameRecord {
         Ok(game)
     }
 
+    /// How often its book has the game.
+    pub fn copies(&self) -> u64 {
+        self.sum(0, |it| it.all)
+    }
+
     /// The sum of `count` over its copies that may be from `year`.
     fn sum(&self, year: u32, count: impl Fn(&Copies) -> u64) -> u64 {
         self.copies
@@ -223,12 +228,8 @@ impl Store {
     }
 
     /// Adds `game` to the book of learned games, unless that has it. It returns `false` if the game
-    /// was not played to its end. A reader becomes the writer for as long as this takes.
+    /// was not played to its end.
     pub fn learn_game(&self, game: &[Position]) -> Result<bool, StoreError> {
-        if !self.is_writable() {
-            let is_finished = Self::open_existing(&self.path)?.learn_game(game)?;
-            return self.catch_up().map(|()| is_finished);
-        }
         let name = "learned";
         let mut books = self.transaction().books()?;
         let old = books.iter().position(|book| book.name == name && book.kind() == BookKind::Games);

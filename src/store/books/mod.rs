@@ -9,6 +9,7 @@ mod games;
 mod hint;
 mod lookup;
 mod merge;
+mod repair;
 mod scores;
 
 use prost::Message;

@@ -31,7 +31,9 @@ impl Store {
             }
         }
         self.write(writes)?;
-        self.ingest(Table::Facts, facts.into_iter())
+        self.ingest(Table::Facts, facts.iter().map(|(key, value)| (key, value)))?;
+        self.filters.note(facts.iter().map(|(key, _)| &key[..]));
+        Ok(())
     }
 
     /// Adds `records`, which are in order, as one synced table file.

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// The format that this release writes. It reads every earlier one as it is.
-pub(crate) const FORMAT: u32 = 4;
+pub(crate) const FORMAT: u32 = 5;
 
 enum Contents {
     /// No directory, an empty one, or one whose creation was interrupted.
@@ -59,24 +59,15 @@ impl WriteLock {
         Ok(Self { path: path.to_owned(), marker, contents: inspect(path)?, holder: process::id() })
     }
 
-    /// Brings the database to this format, so that older releases are turned away before anything
-    /// that they cannot read is written.
-    pub fn upgrade(&self) -> Result<(), StoreError> {
-        match self.contents {
-            Contents::Database { format } if format < FORMAT => self.write_marker(),
-            _ => Ok(()),
-        }
-        .map_err(failure(&self.path))
-    }
-
     /// Whether RocksDB's files have yet to be made.
     pub fn is_new(&self) -> bool {
         matches!(self.contents, Contents::Nothing)
     }
 
-    /// Records that RocksDB's files exist. From now on their absence is damage.
+    /// Records that RocksDB's files and the watermark exist, so that their absence is damage from now
+    /// on. It also brings the database to this format, and so comes before any record is written.
     pub fn seal(&mut self) -> Result<(), StoreError> {
-        if self.is_new() {
+        if !matches!(self.contents, Contents::Database { format: FORMAT }) {
             self.write_marker().map_err(failure(&self.path))?;
             self.contents = Contents::Database { format: FORMAT };
         }
@@ -101,6 +92,11 @@ pub(in crate::store) fn require_database(path: &Path) -> Result<(), StoreError> 
         Contents::Database { .. } => Ok(()),
         Contents::Nothing => Err(StoreError::Missing(path.to_owned())),
     }
+}
+
+/// Whether the database at `path` has a format whose writers all leave a watermark.
+pub(super) fn has_watermark(path: &Path) -> bool {
+    matches!(inspect(path), Ok(Contents::Database { format: 5.. }))
 }
 
 /// As [`require_database`], but the marker may be damaged.

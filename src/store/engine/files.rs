@@ -9,6 +9,8 @@ use std::{
 
 /// Ours: how much of the manifest and the logs is known to have been written.
 pub(in crate::store) const WATERMARK: &str = "COMMITTED";
+/// Ours: a second copy of the counts of revocations.
+pub(in crate::store) const LEDGER: &str = "REVOKED";
 /// Ours: the host of the process that is writing.
 pub(in crate::store) const WRITER: &str = "WRITER";
 /// Ours: the folder of table files that are being written.

@@ -15,7 +15,7 @@ use tempfile::TempDir;
 
 use super::{
     directory,
-    files::{self, CURRENT, Numbered},
+    files::{self, CURRENT, Numbered, WATERMARK},
     framing::whole_records,
     tuning::{families, reading_options},
     watermark::{Watermark, oldest_needed_log},
@@ -49,7 +49,20 @@ pub(in crate::store) fn verify(path: &Path, logs: Logs) -> Result<Inventory, Sto
 /// Checks the database at `path`. Beside a writer it can fail once and pass the next time.
 pub(in crate::store) fn inspect(path: &Path, logs: Logs) -> Result<Inventory, StoreError> {
     let io = directory::failure(path);
-    let watermark = Watermark::read(path).map_err(&io)?;
+    let (is_due, mut unknowable) = (directory::has_watermark(path), None);
+    let mut lacking =
+        |why| _ = unknowable.insert(format!("{WATERMARK} is {why}, and a cut log would go unseen"));
+    let watermark = match Watermark::read(path) {
+        Err(error) if error.kind() == ErrorKind::InvalidData => {
+            lacking("damaged");
+            None
+        }
+        Ok(None) if is_due => {
+            lacking("missing");
+            None
+        }
+        read => read.map_err(&io)?,
+    };
     let (number, manifest) = current_manifest(path)?;
     if watermark.as_ref().is_some_and(|mark| mark.manifest.number > number) {
         return Err(StoreError::corrupt(path, format!("{CURRENT} names an old manifest")));
@@ -76,6 +89,7 @@ pub(in crate::store) fn inspect(path: &Path, logs: Logs) -> Result<Inventory, St
     if log_files.is_empty() && log_faults.is_empty() && !is_closed {
         log_faults.push("the log, a file named like 000004.log, is missing".to_owned());
     }
+    log_faults.extend(unknowable);
     let table_files = table_files(&db, path)?;
     if !is_current && is_cut(path, &manifest, &table_files, &log_files).map_err(&io)? {
         let fault = format!("{manifest} is cut short, and does not list every table file");

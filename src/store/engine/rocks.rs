@@ -2,14 +2,12 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+    sync::{Arc, atomic::AtomicBool},
     time::Duration,
 };
 
-use backon::{BlockingRetryable, ExponentialBuilder};
+use backon::{BlockingRetryable, ConstantBuilder, ExponentialBuilder};
+use prost::Message;
 use rocksdb::{
     ColumnFamily, DB, Direction, IteratorMode, ReadOptions, Snapshot, WriteBatch, WriteOptions,
 };
@@ -20,6 +18,8 @@ use super::{
     files::{DRAFTS, WRITER},
     host,
     integrity::{self, Logs},
+    ledger,
+    reader::ManifestStamp,
     tuning::{database_options, families, reading_options},
     watermark::Recorder,
 };
@@ -28,8 +28,9 @@ use crate::{
     store::{
         StoreError,
         error::failure,
-        facts::fact::Record,
-        transaction::{Rows, Table, Tables, Transaction, Writes},
+        facts::{fact::Record, filter::Filters},
+        transaction::{Rows, Table, Tables, Transaction, Writes, fact_keys},
+        trust::tally,
     },
 };
 
@@ -42,6 +43,7 @@ pub(crate) struct Store {
     pub(in crate::store) db: Arc<DB>,
     pub(in crate::store) path: PathBuf,
     pub(in crate::store) has_packs: AtomicBool,
+    pub(super) filters: Filters,
     recorder: Option<Recorder>,
     write_lock: Option<WriteLock>,
 }
@@ -53,7 +55,6 @@ impl Store {
         let mut lock = WriteLock::acquire(path)?;
         if !lock.is_new() {
             integrity::verify(path, Logs::Replay)?;
-            lock.upgrade()?;
         }
         host::announce(path).map_err(directory::failure(path))?;
         let mut options = database_options();
@@ -61,18 +62,20 @@ impl Store {
         options.create_missing_column_families(true);
         let db = DB::open_cf_descriptors(&options, path, families(&Table::ALL))
             .map_err(failure(path))?;
-        lock.seal()?;
         let db = Arc::new(db);
         let recorder = Recorder::start(Arc::clone(&db), path).map_err(directory::failure(path))?;
+        lock.seal()?;
         let store = Self {
             db,
             path: path.to_owned(),
             has_packs: false.into(),
+            filters: Filters::default(),
             recorder: Some(recorder),
             write_lock: Some(lock),
         };
         store.look_for_packs();
         store.merge_small_files()?;
+        store.record_revocations()?;
         store.finish_revocation().map(|_| store)
     }
 
@@ -98,35 +101,58 @@ impl Store {
         directory::require_database(path)?;
         let open = || {
             host::require_local_writer(path)?;
-            let db = open_secondary(path)?.into();
-            let store = Self {
-                db,
-                path: path.to_owned(),
-                has_packs: true.into(),
-                recorder: None,
-                write_lock: None,
-            };
-            store.catch_up().map(|()| store)
+            let manifest = ManifestStamp::read(path).ok();
+            let db = open_secondary(path).map(Arc::new);
+            // The writer may have moved a log into table files between our reading the one and the other.
+            if manifest != ManifestStamp::read(path).ok() {
+                return Err(StoreError::Restless(path.to_owned()));
+            }
+            let (path, has_packs, filters) = (path.to_owned(), true.into(), Filters::default());
+            let store =
+                Self { db: db?, path, has_packs, filters, recorder: None, write_lock: None };
+            store.look_for_packs();
+            store.require_no_revocation().map(|()| store)
         };
+        let is_restless = |error: &StoreError| matches!(error, StoreError::Restless(_));
+        let soon = ConstantBuilder::new().with_delay(Duration::from_millis(20)).with_max_times(100);
         // The writer can delete a file between our reading its name and opening it.
-        let retries =
+        let later =
             ExponentialBuilder::new().with_min_delay(Duration::from_millis(10)).with_max_times(5);
-        open.retry(retries).call()
+        let open_at_rest = || open.retry(soon.with_jitter()).when(is_restless).call();
+        open_at_rest.retry(later).when(|error| !is_restless(error)).call()
     }
 
-    /// Lets a reader see what has been committed since it was opened.
-    pub fn catch_up(&self) -> Result<(), StoreError> {
-        if !self.is_writable() {
-            host::require_local_writer(&self.path)?;
-            // Other threads may read meanwhile, and the writer may have packed the facts.
-            self.has_packs.store(true, Relaxed);
-            self.db.try_catch_up_with_primary().map_err(failure(&self.path))?;
-            self.look_for_packs();
-        }
+    /// Lets a reader see what has been added to the logs. That is all that has happened only if the
+    /// manifest is as it was.
+    pub(super) fn catch_up(&mut self) -> Result<(), StoreError> {
+        host::require_local_writer(&self.path)?;
+        self.filters = Filters::default();
+        self.db.try_catch_up_with_primary().map_err(failure(&self.path))?;
+        self.look_for_packs();
+        Ok(())
+    }
+
+    /// While a source is being revoked, any bound might yet be withdrawn.
+    pub(super) fn require_no_revocation(&self) -> Result<(), StoreError> {
         match self.transaction().is_revoking()? {
             true => Err(StoreError::Revoking(self.path.clone())),
             false => Ok(()),
         }
+    }
+
+    /// Gives each revocation a count and a line in the ledger, if it has none.
+    pub(in crate::store) fn record_revocations(&self) -> Result<(), StoreError> {
+        let (mut txn, io) = (self.transaction(), directory::failure(&self.path));
+        let (tallies, copied) = (txn.tallies()?, ledger::read(&self.path).map_err(&io)?);
+        let mut lacking = Vec::new();
+        for tally in &tallies {
+            // A count that is raised here reaches the ledger with its commit.
+            if txn.raise_tally(tally)?.is_none() && copied.get(&tally.key) < Some(&tally.count) {
+                lacking.push((&tally.key[..], tally.count));
+            }
+        }
+        ledger::append(&self.path, &lacking).map_err(&io)?;
+        self.commit(txn)
     }
 
     /// Whether it was opened by [`open`](Self::open).
@@ -147,14 +173,22 @@ impl Store {
     /// As [`commit`](Self::commit), for writes that have left their transaction.
     pub fn write(&self, writes: Writes) -> Result<(), StoreError> {
         let mut batch = WriteBatch::default();
-        for ((table, key), value) in writes {
+        let mut revocations = Vec::new();
+        for ((table, key), value) in &writes {
+            let family = self.family(*table);
             match value {
-                Some(value) => batch.put_cf(self.family(table), key, value),
-                None if self.may_be_packed(table) => batch.put_cf(self.family(table), key, []),
-                None => batch.delete_cf(self.family(table), key),
+                Some(value) => batch.put_cf(family, key, value),
+                None if self.may_be_packed(*table) => batch.put_cf(family, key, []),
+                None => batch.delete_cf(family, key),
             }
+            let count = value
+                .as_deref()
+                .filter(|_| *table == Table::Meta && key.starts_with(tally::PREFIX));
+            revocations.extend(count.and_then(|count| Some((&key[..], u64::decode(count).ok()?))));
         }
-        self.write_batch(batch)
+        self.write_batch(batch)?;
+        self.filters.note(fact_keys(&writes));
+        ledger::append(&self.path, &revocations).map_err(directory::failure(&self.path))
     }
 
     pub(in crate::store) fn write_batch(&self, batch: WriteBatch) -> Result<(), StoreError> {
@@ -265,6 +299,10 @@ impl Drop for Store {
 }
 
 impl Tables for Store {
+    fn filters(&self) -> &Filters {
+        &self.filters
+    }
+
     fn read(&self, table: Table, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         let Some(family) = self.db.cf_handle(table.name()) else { return Ok(None) };
         let found = self.db.get_cf(family, key).map_err(failure(&self.path))?;

@@ -1,4 +1,4 @@
-//! RocksDB's options. `docs/database.md` has the measurements behind them.
+//! RocksDB's options. `docs/storage.md` has the measurements behind them.
 
 use std::path::Path;
 
@@ -23,6 +23,8 @@ const LASTING_LEVEL: i32 = 13;
 const WINDOW_BITS: i32 = -14;
 /// Bounds the log that is replayed on opening, and so the time that opening takes.
 const LOG_BYTES: u64 = 32 << 20;
+/// The table files that are worth a thread to open them. RocksDB would start 16 for each table.
+const FILES_PER_THREAD: usize = 64;
 
 pub(in crate::store) fn database_options() -> Options {
     let mut options = Options::default();
@@ -32,6 +34,7 @@ pub(in crate::store) fn database_options() -> Options {
     options.set_max_total_wal_size(LOG_BYTES);
     options.set_max_subcompactions(2);
     options.set_keep_log_file_num(4);
+    options.set_max_file_opening_threads(1);
     let files = Share::TableFiles.limit();
     options.set_max_open_files(files as i32);
     // Each shard of the cache of open files rounds its part of the limit up.
@@ -43,9 +46,11 @@ pub(in crate::store) fn database_options() -> Options {
 /// because it can then go on reading those that a writer deletes.
 pub(in crate::store) fn reading_options(path: &Path) -> Result<Options, StoreError> {
     let mut options = database_options();
-    if files::tables(path).map_err(directory::failure(path))?.len() <= Share::TableFiles.limit() {
+    let files = files::tables(path).map_err(directory::failure(path))?.len();
+    if files <= Share::TableFiles.limit() {
         options.set_max_open_files(-1);
     }
+    options.set_max_file_opening_threads(files.div_ceil(FILES_PER_THREAD).clamp(1, 16) as i32);
     Ok(options)
 }
 
@@ -54,10 +59,10 @@ pub(in crate::store) fn table_options(table: Table) -> Options {
     options_with(table, &new_cache())
 }
 
-/// Unlike an LRU cache, it has no list to update on a hit. Parts of indexes and filters are about as
-/// large as blocks, which it needs to size its table.
+/// Unlike an LRU cache, it has no list to update on a hit. Given no size of entry, it grows its table
+/// as it fills, so that opening a database does not pay for all of it.
 fn new_cache() -> Cache {
-    Cache::new_hyper_clock_cache(CACHE_BYTES, BLOCK_BYTES)
+    Cache::new_hyper_clock_cache(CACHE_BYTES, 0)
 }
 
 fn options_with(table: Table, cache: &Cache) -> Options {

@@ -47,11 +47,14 @@ pub(in crate::store) struct Prefix {
 }
 
 impl Watermark {
-    /// The watermark of the database at `path`, unless it has none that can be understood.
+    /// The watermark of the database at `path`, if it has one. One that is damaged is
+    /// [`InvalidData`](ErrorKind::InvalidData).
     pub fn read(path: &Path) -> io::Result<Option<Self>> {
         match fs::read(path.join(WATERMARK)) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            text => Ok(serde_json::from_slice(&text?).ok()),
+            text => {
+                serde_json::from_slice(&text?).map(Some).map_err(|_| ErrorKind::InvalidData.into())
+            }
         }
     }
 

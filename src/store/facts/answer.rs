@@ -1,179 +1,181 @@
-//! Users' questions: what the facts say to one, and what must still be proved to answer it.
+//! The one way out: the bounds of a position, as every reader gets them.
+//!
+//! They are what is stored for the position, tightened by what its stored children prove and by what
+//! its stored parents imply. The bounds of a move are those of the position after it, found in the
+//! same way. So they depend on the position alone, and not on how it was reached or who asks.
 
-use std::cmp::Reverse;
-
-use super::{fact::Fact, key::Key};
+use super::{
+    fact::{Fact, Record},
+    key::Key,
+    records::Relative,
+};
 use crate::{
-    analysis::{Analysis, Question, analyse},
     game::{Bounds, Goal, Move, Position, Score},
     search::Solution,
-    store::{SourceId, StoreError, Transaction},
+    store::{Claim, StoreError, Transaction},
 };
 
-/// A question and the position that it is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Problem {
-    pub position: Position,
-    pub question: Question,
+/// All that the database says of one position.
+pub(super) struct Standing {
+    position: Position,
+    record: Option<Record>,
+    children: Vec<Relative>,
+    /// What the position and its children say.
+    own: Fact,
+    /// That, with what its parents imply.
+    pub fact: Fact,
+    /// Whether it or one of its children rests on an import.
+    pub is_imported: bool,
 }
 
-impl Problem {
-    /// Asks for all that can be said of `position`.
-    pub fn lookup(position: Position, line: bool) -> Self {
-        Self { position, question: Question { goal: Goal::EXACT, all_moves: true, line } }
-    }
-}
-
-/// One thing to decide: a goal at a position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Claim {
-    pub position: Position,
-    pub goal: Goal,
-}
-
-impl Claim {
-    /// The part of the claim that `bounds` leave open, if any.
-    pub fn beyond(self, bounds: Bounds) -> Option<Self> {
-        let open = self.goal.open_thresholds(bounds);
-        let goal = Goal::window(open.start() - 1, *open.end()).filter(|_| !open.is_empty())?;
-        Some(Self { goal, ..self })
+impl Standing {
+    pub fn solution(&self) -> Solution {
+        self.solution_of(self.fact)
     }
 
-    /// The widest bounds that decide the claim as `known` does, if it does.
-    pub fn weakest_answer(self, known: Bounds) -> Option<Bounds> {
-        let (all, goal) = (Bounds::unknown(self.position.size()), self.goal);
-        if known.lower().discs() >= goal.beta() {
-            Bounds::new(Score::new((goal.beta() + 1) & !1)?.max(all.lower()), all.upper())
-        } else if known.upper().discs() <= goal.alpha() {
-            Bounds::new(all.lower(), Score::new(goal.alpha() & !1)?.min(all.upper()))
-        } else {
-            known.value().map(Bounds::exact)
-        }
+    /// The same without a lower bound that only a parent implies, since that comes with no move.
+    pub fn playable(&self) -> Solution {
+        self.solution_of(Fact::joined(self.own, self.fact).expect("looser bounds do not cross"))
     }
-}
 
-/// The bounds of each legal move in reading order, for the side that makes it.
-type Moves = Vec<(Move, Bounds)>;
+    /// What must be searched for `goal` to be settled with a move, if anything.
+    pub fn open_claim(&self, goal: Goal) -> Option<Claim> {
+        // The move is to reach the lower bound that readers get, which a parent's proof has shown.
+        let lower = self.fact.bounds.lower().discs();
+        let goal = if lower >= goal.beta() { Goal::at_least(lower) } else { goal };
+        let (playable, below) = (self.playable().bounds, Score::new(lower - 2));
+        let open =
+            below.and_then(|below| playable.intersect(Bounds::new(below, playable.upper())?));
+        Claim { position: self.position, goal }.beyond(open.unwrap_or(playable))
+    }
 
-/// The bounds of a position and of its moves, each tightened by the other.
-struct Neighbourhood {
-    solution: Solution,
-    moves: Moves,
+    fn solution_of(&self, fact: Fact) -> Solution {
+        // When every move loses everything, any of them is best.
+        let is_lost = fact.bounds.upper() == Bounds::unknown(self.position.size()).lower();
+        let any_move = self.children.first().filter(|_| is_lost).map(|first| first.turn);
+        let best = fact.best.or(any_move);
+        Solution { bounds: fact.bounds, best, nodes: 0, is_imported: self.is_imported }
+    }
 }
 
 impl Transaction<'_> {
-    /// What is stored about `position`, together with what follows from its children.
+    /// What is proven about `position`. An error if it, or what it draws on, is in dispute.
     pub fn solution(&self, position: &Position) -> Result<Solution, StoreError> {
-        Ok(self.neighbourhood(position)?.solution)
+        Ok(self.standing(position)?.solution())
     }
 
-    /// What the facts say to `problem`, whether or not they settle it.
-    pub fn answer(&self, problem: &Problem) -> Result<Analysis, StoreError> {
-        let Neighbourhood { solution, mut moves } = self.neighbourhood(&problem.position)?;
-        let mut is_imported = solution.is_imported;
-        moves.sort_by_key(|(_, bounds)| Reverse((bounds.lower(), bounds.upper())));
-        let line = if problem.question.line { self.line(&problem.position)?.0 } else { None };
-        let mut position = problem.position;
-        for &turn in line.iter().flatten() {
-            position = position.play(turn).expect("a line has only legal moves");
-            is_imported |= self.neighbourhood(&position)?.solution.is_imported;
-        }
-        let moves = problem.question.all_moves.then_some(moves);
-        Ok(Analysis { line, moves, is_imported, ..solution.into() })
+    /// As [`solution`](Self::solution), for one that is to prove the rest and needs a move.
+    pub fn playable(&self, position: &Position) -> Result<Solution, StoreError> {
+        Ok(self.standing(position)?.playable())
     }
 
-    /// As [`answer`](Self::answer), with all the search that the position has taken.
-    pub fn answer_with_cost(&self, problem: &Problem) -> Result<Analysis, StoreError> {
-        let total_nodes = Some(self.total_nodes(&problem.position)?);
-        Ok(Analysis { total_nodes, ..self.answer(problem)? })
+    /// What a solver must search to settle `goal` at `position`, if anything.
+    pub fn open_claim(&self, position: &Position, goal: Goal) -> Result<Option<Claim>, StoreError> {
+        Ok(self.standing(position)?.open_claim(goal))
     }
 
-    /// What to decide next for `problem`, in any order; nothing once it is answered.
-    ///
-    /// What follows for its position from the children is stored on the way.
-    pub fn open_claims(&mut self, problem: &Problem) -> Result<Vec<Claim>, StoreError> {
-        let Problem { position, question: Question { goal, all_moves, line } } = *problem;
-        self.derive(&position)?;
-        let Neighbourhood { solution, moves, .. } = self.neighbourhood(&position)?;
-        let open_moves = position
-            .children()
-            .zip(moves)
-            .filter(|&(_, (_, bounds))| all_moves && !goal.is_settled_by(bounds));
-        let mut claims: Vec<_> =
-            open_moves.map(|((_, position), _)| Claim { position, goal: -goal }).collect();
-        if claims.is_empty() {
-            claims.extend(match line {
-                true => match self.line(&position) {
-                    Err(StoreError::BrokenLine(cause)) => {
-                        return self.find_break(&position).and(Err(cause.into()));
-                    }
-                    line => line?.1,
-                },
-                false => Claim { position, goal }.beyond(solution.bounds),
-            });
-        }
-        Ok(claims)
+    /// The record of `position` alone, or what the rules say, for those that build a proof from
+    /// records. It is never tighter than the [`solution`](Self::solution).
+    pub fn fact(&self, position: &Position) -> Result<Fact, StoreError> {
+        self.trusted(position, self.record(&Key::of(position))?)
     }
 
-    /// Stores what follows for `position` from its children.
-    fn derive(&mut self, position: &Position) -> Result<(), StoreError> {
-        let derived = Fact::of_moves(position, &self.children(position)?);
-        derived.map_or(Ok(()), |derived| self.add(&Key::of(position), derived).map(drop))
+    /// The tightest bounds of `position` for which a search or an import vouches, of the position
+    /// itself or of a parent.
+    pub fn vouched(&self, position: &Position) -> Result<Fact, StoreError> {
+        let own = self.fact(position)?.filter(position, |source| !source.is_derived());
+        self.with_parents(position, own, None)
     }
 
-    /// Derives bounds back along the line from `root`, whose steps do not fit together, until that
-    /// fails with a contradiction at one position.
-    fn find_break(&mut self, root: &Position) -> Result<(), StoreError> {
-        let mut line = vec![*root];
-        loop {
-            let last = line[line.len() - 1];
-            let best = self.solution(&last)?.best;
-            let next = last.children().find(|&(turn, _)| best.is_none_or(|best| best == turn));
-            let Some((_, next)) = next else { break };
-            line.push(next);
-        }
-        for position in line.iter().rev() {
-            self.derive(position)?;
-            self.solution(position)?;
+    /// An error if what `position` implies of a child that is not stored crosses that child's own
+    /// children. It is the one contradiction that can be met by a reader and not on the way in.
+    pub(in crate::store) fn require_agreement_of_moves(
+        &self,
+        position: &Position,
+    ) -> Result<(), StoreError> {
+        let fact = self.fact(position)?;
+        for Relative { turn, position: child, record } in self.children(position)? {
+            let implied = fact.after(position, turn);
+            if record.is_none()
+                && implied.bounds != Bounds::unknown(child.size())
+                && let Some(derived) = Fact::of_moves(&child, &self.undisputed_children(&child)?)
+                && derived.merged(implied).is_none()
+            {
+                return Err(self.contradiction(&child, derived, implied));
+            }
         }
         Ok(())
     }
 
-    /// Perfect play from `position` if all of it is proven, or else the first claim that it lacks.
-    fn line(&self, position: &Position) -> Result<(Option<Vec<Move>>, Option<Claim>), StoreError> {
-        let mut lacking = None;
-        let question = Question { goal: Goal::EXACT, all_moves: false, line: true };
-        let analysis = analyse(position, question, |&position: &Position, goal| {
-            let solution = self.solution(&position)?;
-            lacking = lacking.or(Claim { position, goal }.beyond(solution.bounds));
-            Ok::<_, StoreError>(solution)
-        })?;
-        let lacking = lacking.filter(|_| analysis.line.is_none());
-        Ok((analysis.line, lacking))
+    pub(super) fn standing(&self, position: &Position) -> Result<Standing, StoreError> {
+        self.standing_of(position, self.stored_record(&Key::of(position))?, None)
     }
 
-    fn neighbourhood(&self, position: &Position) -> Result<Neighbourhood, StoreError> {
-        let (mut fact, children) = (self.fact(position)?, self.children(position)?);
-        if let Some(derived) = Fact::of_moves(position, &children) {
-            fact =
-                fact.merged(derived).ok_or_else(|| self.contradiction(position, fact, derived))?;
+    /// The standing of the position after each legal move, in reading order.
+    pub(super) fn moves(&self, of: &Standing) -> Result<Vec<(Move, Standing)>, StoreError> {
+        let after = |child: &Relative| {
+            let parent = Relative { turn: child.turn, position: of.position, record: of.record };
+            Ok((child.turn, self.standing_of(&child.position, child.record, Some(&parent))?))
+        };
+        of.children.iter().map(after).collect()
+    }
+
+    fn standing_of(
+        &self,
+        position: &Position,
+        record: Option<Record>,
+        known_parent: Option<&Relative>,
+    ) -> Result<Standing, StoreError> {
+        let mut own = self.trusted_or_rules(position, record)?;
+        let children = self.children(position)?;
+        let moves = self.trusted_moves(&children)?;
+        if let Some(against) = own.crossed_by(position, &moves) {
+            return Err(self.contradiction(position, own, against));
         }
-        let is_imported = fact.is_imported() || children.iter().any(|child| child.1.is_imported());
-        let mut moves: Moves = children.iter().map(|(turn, fact)| (*turn, -fact.bounds)).collect();
-        // No move beats the position, and the stored one reaches its lower bound.
-        let lowest = Bounds::unknown(position.size()).lower();
-        for (turn, bounds) in &mut moves {
-            let lower = if fact.best == Some(*turn) { fact.bounds.lower() } else { lowest };
-            let implied = Bounds::new(lower, fact.bounds.upper()).expect("the bounds are ordered");
-            *bounds = bounds.intersect(implied).ok_or_else(|| {
-                let of_move = Fact { bounds: *bounds, upper_source: SourceId::DERIVED, ..fact };
-                self.contradiction(position, fact, of_move)
-            })?;
+        own =
+            Fact::of_moves(position, &moves).and_then(|derived| own.merged(derived)).unwrap_or(own);
+        let fact = self.with_parents(position, own, known_parent)?;
+        let is_imported =
+            own.is_imported() || fact.is_imported() || moves.iter().any(|it| it.1.is_imported());
+        Ok(Standing { position: *position, record, children, own, fact, is_imported })
+    }
+
+    /// `fact` with what the stored parents of `position` imply. One in dispute implies nothing.
+    fn with_parents(
+        &self,
+        position: &Position,
+        mut fact: Fact,
+        known_parent: Option<&Relative>,
+    ) -> Result<Fact, StoreError> {
+        for parent in self.parents(position, known_parent)? {
+            let implied = match self.trusted_or_rules(&parent.position, parent.record) {
+                Err(error) if error.is_contradiction() => continue,
+                trusted => trusted?.after(&parent.position, parent.turn),
+            };
+            let merged =
+                fact.merged(implied).ok_or_else(|| self.contradiction(position, fact, implied))?;
+            // A move is worth more than the same bound without one.
+            let keeps_move = fact.best.is_some() && merged.bounds.lower() == fact.bounds.lower();
+            fact = Fact::joined(if keeps_move { fact } else { merged }, merged)
+                .expect("they have merged");
         }
-        // When every move loses everything, any of them is best.
-        let any_move = moves.first().filter(|_| fact.bounds.upper() == lowest).map(|first| first.0);
-        let solution =
-            Solution { bounds: fact.bounds, best: fact.best.or(any_move), nodes: 0, is_imported };
-        Ok(Neighbourhood { solution, moves })
+        Ok(fact)
+    }
+
+    /// The fact of each of `children`. An error if one is in dispute.
+    pub(super) fn trusted_moves(
+        &self,
+        children: &[Relative],
+    ) -> Result<Vec<(Move, Fact)>, StoreError> {
+        let read = |it: &Relative| Ok((it.turn, self.trusted_or_rules(&it.position, it.record)?));
+        children.iter().map(read).collect()
+    }
+
+    fn trusted_or_rules(
+        &self,
+        position: &Position,
+        record: Option<Record>,
+    ) -> Result<Fact, StoreError> {
+        record.map_or_else(|| Ok(Fact::by_rules(position)), |record| self.trusted(position, record))
     }
 }

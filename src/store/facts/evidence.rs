@@ -57,7 +57,7 @@ impl Transaction<'_> {
     }
 
     /// Keeps the searched bounds of `fact` for which `stored` cites another source.
-    pub(in crate::store) fn keep_displaced(
+    pub(super) fn keep_displaced(
         &mut self,
         key: &Key,
         fact: Fact,
@@ -78,11 +78,7 @@ impl Transaction<'_> {
     }
 
     /// Adds `newer` to what its source has said before. Should the two cross, the first stays.
-    pub(in crate::store) fn keep(
-        &mut self,
-        key: &Key,
-        mut newer: Evidence,
-    ) -> Result<(), StoreError> {
+    pub(super) fn keep(&mut self, key: &Key, mut newer: Evidence) -> Result<(), StoreError> {
         let slot = Evidence::slot(key, newer.source);
         if let Some(bytes) = self.read(Table::Evidence, slot.clone())? {
             let older = Evidence::at(key, &slot, &bytes)?;

@@ -16,6 +16,27 @@ pub(crate) struct Fact {
     pub upper_source: SourceId,
 }
 
+/// One bound of a fact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::store) enum Side {
+    Lower,
+    Upper,
+}
+
+impl Side {
+    pub fn source(self, fact: Fact) -> SourceId {
+        if self == Self::Lower { fact.lower_source } else { fact.upper_source }
+    }
+
+    /// `fact` about `position`, with only this bound.
+    pub fn of(self, position: &Position, fact: Fact) -> Option<Fact> {
+        match self {
+            Self::Lower => Fact::joined(fact, Fact::by_rules(position)),
+            Self::Upper => Fact::joined(Fact::by_rules(position), fact),
+        }
+    }
+}
+
 impl Fact {
     pub(in crate::store) fn by_rules(position: &Position) -> Self {
         let source = SourceId::RULES;
@@ -58,9 +79,32 @@ impl Fact {
         derived.find(|derived| derived.merged(self).is_none())
     }
 
+    /// What the searched and imported bounds of this fact about `parent` say of the position after
+    /// `turn`: no move beats the upper bound, and the stored move reaches the lower one.
+    pub(super) fn after(self, parent: &Position, turn: Move) -> Self {
+        let is_forced = || parent.children().nth(1).is_none();
+        let reaches = self.best.map_or_else(is_forced, |best| best == turn);
+        let (all, rules) = (Bounds::unknown(parent.size()), SourceId::RULES);
+        let (lower, lower_source) = match self.upper_source.is_outside() {
+            true => (-self.bounds.upper(), self.upper_source),
+            false => (all.lower(), rules),
+        };
+        let (upper, upper_source) = match self.lower_source.is_outside() && reaches {
+            true => (-self.bounds.lower(), self.lower_source),
+            false => (all.upper(), rules),
+        };
+        let bounds = Bounds::new(lower, upper).expect("looser bounds do not cross");
+        Self { bounds, best: None, lower_source, upper_source }
+    }
+
     /// Whether either bound was derived from the children.
     pub fn is_derived(&self) -> bool {
         self.lower_source.is_derived() || self.upper_source.is_derived()
+    }
+
+    /// Whether a search or an import vouches for either bound.
+    pub(in crate::store) fn is_vouched(&self) -> bool {
+        self.lower_source.is_outside() || self.upper_source.is_outside()
     }
 
     /// Whether either bound rests on an import.

@@ -14,6 +14,28 @@ pub(in crate::store) struct Key {
     to_canonical: Symmetry,
 }
 
+/// The first byte of the key of `position`. Its parents' is one more, unless they pass.
+pub(super) fn layer_of(position: &Position) -> u8 {
+    let first = match position.size() {
+        Size::Eight => 0,
+        Size::Six => 128,
+        Size::Four => 192,
+    };
+    first + position.empties() as u8
+}
+
+/// The discs that `key` spells, whether or not they are canonical.
+pub(super) fn board_of(key: &[u8]) -> Option<Board> {
+    let (&occupied, rest) = key.get(1..)?.split_first_chunk()?;
+    let mut owners = [0; 8];
+    owners.get_mut(..rest.len())?.copy_from_slice(rest);
+    let (occupied, owners) = (u64::from_be_bytes(occupied), u64::from_be_bytes(owners));
+    let mover = bits(occupied)
+        .zip((0..64).rev())
+        .fold(0, |mover, (square, place)| mover | ((owners >> place) & 1) << square);
+    Some(Board { mover, opponent: occupied ^ mover })
+}
+
 impl Key {
     pub fn of(position: &Position) -> Self {
         let (canonical, to_canonical) = position.canonical();
@@ -22,13 +44,8 @@ impl Key {
         let owners = bits(occupied)
             .zip((0..64).rev())
             .fold(0, |owners, (square, place)| owners | ((board.mover >> square) & 1) << place);
-        let layer = match position.size() {
-            Size::Eight => 0,
-            Size::Six => 128,
-            Size::Four => 192,
-        };
         let mut bytes = Vec::with_capacity(17);
-        bytes.push(layer + position.empties() as u8);
+        bytes.push(layer_of(position));
         bytes.extend(occupied.to_be_bytes());
         bytes.extend(&u64::to_be_bytes(owners)[..occupied.count_ones().div_ceil(8) as usize]);
         Self { bytes, position: *position, to_canonical }
@@ -36,21 +53,12 @@ impl Key {
 
     /// The key that is exactly `bytes`, if any position has it.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
-        let (&layer, rest) = bytes.split_first()?;
-        let (&occupied, rest) = rest.split_first_chunk()?;
-        let mut owners = [0; 8];
-        owners.get_mut(..rest.len())?.copy_from_slice(rest);
-        let (occupied, owners) = (u64::from_be_bytes(occupied), u64::from_be_bytes(owners));
-        let mover = bits(occupied)
-            .zip((0..64).rev())
-            .fold(0, |mover, (square, place)| mover | ((owners >> place) & 1) << square);
-        let size = match layer {
+        let size = match bytes.first()? {
             ..128 => Size::Eight,
             128..192 => Size::Six,
             192.. => Size::Four,
         };
-        let board = Board { mover, opponent: occupied ^ mover };
-        let key = Self::of(&Position::from_board(board, size, Color::Black)?);
+        let key = Self::of(&Position::from_board(board_of(bytes)?, size, Color::Black)?);
         (key.bytes == bytes).then_some(key)
     }
 

@@ -1,11 +1,24 @@
-//! Proven bounds: their keys and records, the one way in and the one way out, and withdrawal.
+//! Proven bounds, with one way in and one way out.
+//!
+//! Every bound enters by `admit`, which has `crossing` compare it with its relatives. Every reader
+//! is served by `answer`, and `questions` turns that into what users and provers ask for.
+//! `withdraw` takes bounds back, and `rederive` restores what a doubt had withdrawn.
+//!
+//! Only this folder can write a fact: the methods that do are private to it, and
+//! [`Transaction::write`](crate::store::Transaction::write) refuses their table.
 
+pub(super) mod admit;
 pub(super) mod answer;
+mod contradiction;
+mod crossing;
 pub(super) mod evidence;
 pub(super) mod fact;
+pub(super) mod filter;
 pub(super) mod key;
-pub(super) mod learn;
 pub(super) mod pack;
 pub(super) mod parents;
 pub(super) mod proof;
+pub(super) mod questions;
+pub(super) mod records;
+mod rederive;
 pub(super) mod withdraw;

@@ -1,4 +1,4 @@
-//! A *pack*: consecutive facts of one layer, as one string of bits. `docs/database.md` gives the layout.
+//! A *pack*: consecutive facts of one layer, as one string of bits. `docs/storage.md` gives the layout.
 //!
 //! Neighbouring keys agree in most of their bits, and neighbouring values draw on few bytes. A pack
 //! keeps only the bits that vary, and is searched as it is, with nothing to decompress.

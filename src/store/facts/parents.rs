@@ -1,30 +1,31 @@
 //! The positions from which one move leads to a given one.
 //!
-//! The database stores no links. To find what rests on a position, it takes back every move that
-//! could have led there and looks those positions up. There are usually some hundreds.
+//! The database stores no links. To find a position's parents, it takes back every move that could
+//! have led there. There are usually some hundreds.
 
-use crate::game::{Board, Position, bits};
+use crate::game::{Board, Move, Position, bits};
 
 const DIRECTIONS: [(i32, i32); 8] =
     [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)];
 
-/// Every position that has `position` as a child, whether or not a game can reach it.
-pub(in crate::store) fn parents(position: &Position) -> Vec<Position> {
-    let (board, mut found) = (position.board(), Vec::from_iter(parent_by_pass(position)));
-    for square in bits(board.opponent) {
-        for flips in possible_flips(board.opponent, square) {
-            let mover = board.opponent ^ flips ^ (1 << square);
-            let before = Board { mover, opponent: board.mover | flips };
-            if flips != 0 && before.flips(square) == flips {
-                found.extend(Position::from_board(
-                    before,
-                    position.size(),
-                    position.side().other(),
-                ));
-            }
-        }
-    }
-    found
+/// Every position that a disc on `square` turns into `position`, whether or not a game can reach it.
+pub(super) fn parents_by(
+    position: &Position,
+    square: u32,
+) -> impl Iterator<Item = (Move, Position)> + use<> {
+    let (board, size, side) = (position.board(), position.size(), position.side().other());
+    possible_flips(board.opponent, square).into_iter().filter_map(move |flips| {
+        let mover = board.opponent ^ flips ^ (1 << square);
+        let before = Board { mover, opponent: board.mover | flips };
+        (flips != 0 && before.flips(square) == flips).then_some(())?;
+        Move::placing(Some(square)).zip(Position::from_board(before, size, side))
+    })
+}
+
+/// Every position that has `position` as a child.
+pub(in crate::store) fn all_parents(position: &Position) -> Vec<Position> {
+    let placed = bits(position.board().opponent).flat_map(|square| parents_by(position, square));
+    parent_by_pass(position).into_iter().chain(placed.map(|(_, parent)| parent)).collect()
 }
 
 /// The position that leads to `position` by a pass, if the other side has no move.
@@ -65,9 +66,9 @@ fn a_position_is_among_the_parents_of_its_children_and_of_nothing_else() {
     {
         passes += usize::from(position.must_pass());
         for (_, child) in position.children() {
-            assert!(parents(&child).contains(&position), "{position}");
+            assert!(all_parents(&child).contains(&position), "{position}");
         }
-        for parent in parents(&position) {
+        for parent in all_parents(&position) {
             assert!(parent.children().any(|(_, child)| child == position), "{parent}");
         }
     }

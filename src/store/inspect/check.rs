@@ -15,8 +15,8 @@ impl Store {
     /// Tells `report` each fault, and returns the number of positions read.
     ///
     /// It verifies every block's checksum, that each record is well formed with a legal move and a
-    /// known source, that no position contradicts its children, and that they bear out each derived
-    /// bound. A table ends at its first bad block.
+    /// known source, that no position contradicts those below it, and that its children bear out each
+    /// derived bound. A table ends at its first bad block.
     pub fn check(&self, mut report: impl FnMut(StoreError)) -> Result<u64, StoreError> {
         let txn = self.transaction();
         let sources = BTreeSet::from_iter(txn.sources()?.into_iter().map(|(id, _)| id));
@@ -62,10 +62,13 @@ impl Transaction<'_> {
             return Err(StoreError::Damaged(format!("the source of {position}")));
         }
         // A child that cannot be read has been reported in its own right.
-        if self.children(&position).is_err() {
+        if self.undisputed_children(&position).is_err() {
             return Ok(());
         }
-        self.solution(&position)?;
+        self.require_unrefuted(&position, fact)?;
+        if fact.is_vouched() && !self.has_disputes()? {
+            self.require_agreement_of_moves(&position)?;
+        }
         match self.supported(&position, fact)? {
             Some(kept) if (kept.bounds, kept.best) == (fact.bounds, fact.best) => Ok(()),
             _ => Err(StoreError::Damaged(format!("the moves that bound {position}"))),

@@ -10,25 +10,74 @@ use crate::store::{
     facts::evidence::Evidence,
     jobs::job::{LAST_JOB, REQUEST_INDEX},
     transaction::Table,
-    trust::source::SOURCE_INDEX,
+    trust::{
+        source::SOURCE_INDEX,
+        tally::{Subject, Tally},
+    },
 };
 
-pub(super) fn mend(store: &Store, losses: &mut Vec<String>) -> Result<(), StoreError> {
+/// `revocations` are the counts in the damaged database's ledger.
+pub(super) fn mend(
+    store: &Store,
+    revocations: BTreeMap<Vec<u8>, u64>,
+    losses: &mut Vec<String>,
+) -> Result<(), StoreError> {
+    let is_damaged = !losses.is_empty();
     name_sources(store, losses)?;
     drop_broken_jobs(store, losses)?;
+    store.drop_broken_books(losses)?;
+    repeat_revocations(store, revocations, is_damaged, losses)?;
     restore_facts(store)?;
-    // A revocation's sweep withdraws the bounds whose support is gone. It takes the barred sources
-    // with it, in case the record of their revocation was among the losses.
-    let (mut txn, mut barred) = (store.transaction(), Vec::new());
-    for (id, source) in txn.sources()? {
-        barred.extend(txn.ban(&source)?.map(|_| id.number));
-    }
-    txn.mark_for_revocation(barred)?;
+    // The sweep of a revocation also withdraws the bounds whose support is gone.
+    let mut txn = store.transaction();
+    txn.mark_for_revocation(txn.all_revoked()?)?;
     store.commit(txn)?;
     let swept = store.finish_revocation()?;
     losses.extend(counted(swept.positions, "positions lost bounds that rested on what is gone"));
     losses.extend(swept.jobs.iter().map(|id| format!("job {id} lost answers, and will run again")));
-    Ok(())
+    if is_damaged { find_disputes(store) } else { Ok(()) }
+}
+
+/// Restores the counts of revocations. After damage, an older record may stand in place of the one
+/// that had withdrawn it, so each revoked position loses the bounds that anybody vouches for.
+fn repeat_revocations(
+    store: &Store,
+    ledger: BTreeMap<Vec<u8>, u64>,
+    is_damaged: bool,
+    losses: &mut Vec<String>,
+) -> Result<(), StoreError> {
+    store.record_revocations()?;
+    let (mut txn, mut withdrawn) = (store.transaction(), 0);
+    for (key, count) in ledger {
+        // Whether it had been readmitted is lost with its count.
+        txn.raise_tally(&Tally {
+            key,
+            count,
+            ban: Some("it was revoked before a repair".to_owned()),
+        })?;
+    }
+    for subject in txn.tallies()?.iter().filter_map(Tally::subject).filter(|_| is_damaged) {
+        if let Subject::Position(position) = subject {
+            withdrawn += txn.withdraw_vouched(&position)?;
+            store.relieve(&mut txn)?;
+        }
+    }
+    losses.extend(counted(withdrawn, "positions lost bounds that may have been revoked"));
+    store.commit(txn)
+}
+
+/// Lists the disputes anew, and opens those between records that are of different ages.
+fn find_disputes(store: &Store) -> Result<(), StoreError> {
+    let mut txn = store.transaction();
+    for position in txn.disputed()? {
+        txn.reconsider(&position)?;
+    }
+    for found in store.records() {
+        txn.review_record(&found?.0)?;
+        store.relieve(&mut txn)?;
+    }
+    store.commit(txn)?;
+    store.finish_revocation().map(drop)
 }
 
 fn number(key: &[u8]) -> Option<u64> {
@@ -132,7 +181,7 @@ fn restore_facts(store: &Store) -> Result<(), StoreError> {
         let (slot, bytes) = pair?;
         let (key, evidence) = Evidence::decode(&slot, &bytes)?;
         if store.read(Table::Facts, &key.bytes)?.is_none() {
-            match txn.add(&key, evidence.fact) {
+            match txn.admit_fact(&key, evidence.fact) {
                 Err(error) if !error.is_contradiction() => return Err(error),
                 _ => store.relieve(&mut txn)?,
             }

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::{
     Chunk, Draft, Store, StoreError,
-    engine::directory,
+    engine::{directory, ledger},
     facts::{evidence::Evidence, fact::Record, key::Key},
     transaction::Table,
 };
@@ -58,7 +58,7 @@ impl Store {
         }
         drop(remains);
         let store = draft.store()?;
-        mend::mend(store, &mut losses)?;
+        mend::mend(store, ledger::read(path).map_err(directory::failure(path))?, &mut losses)?;
         let positions = store.records().try_fold(0, |count, found| found.map(|_| count + 1))?;
         let (_, bytes) = draft.finish()?;
         Ok(Repaired { positions, bytes, losses })

@@ -51,7 +51,7 @@ fn the_order_of_merging_changes_no_bound_move_or_source() {
 }
 
 #[test]
-fn a_merge_leaves_out_a_contradiction_and_all_that_was_derived_from_it() {
+fn a_merge_disputes_a_contradiction_and_leaves_out_all_that_was_derived_from_it() {
     let start = Position::start(Size::Four);
     let leaf = start.children().next().unwrap().1.children().next().unwrap().1;
     let (ours, theirs) = (Scratch::new(), Scratch::new());
@@ -63,13 +63,21 @@ fn a_merge_leaves_out_a_contradiction_and_all_that_was_derived_from_it() {
     assert_eq!(theirs.0.transaction().fact(&start).unwrap().bounds, bounds(16, 16));
     let (all, intake, faults) = merged(&[&ours, &theirs]);
     assert!(intake.contradictions > 0 && faults[0].contains("liar"), "{faults:?}");
-    assert_eq!(all.0.transaction().fact(&leaf).unwrap().bounds, exact_proof(leaf).bounds());
-    assert!(all.0.transaction().solution(&start).unwrap().bounds.lower().discs() < 16);
-    assert_eq!(all.faults(), [""; 0]);
+    assert!(all.0.transaction().fact(&leaf).unwrap_err().is_contradiction());
+    assert!(all.0.transaction().fact(&start).unwrap().bounds.lower().discs() < 16);
 
-    all.0.revoke(&Revocation::Source(Suspect::Worker("liar".to_owned()))).unwrap();
-    let refusal = all.0.merge(&theirs.0, &mut Intake::default(), drop);
-    assert!(matches!(refusal, Err(StoreError::Barred(_))));
+    // Not even a readmission lets what was revoked come back.
+    let liar = Suspect::Worker("liar".to_owned());
+    all.0.revoke(&Revocation::Source(liar.clone())).unwrap();
+    let (mut txn, mut intake) = (all.0.transaction(), Intake::default());
+    assert_eq!(txn.fact(&leaf).unwrap().bounds, exact_proof(leaf).bounds());
+    txn.readmit(&liar).and_then(|_| all.0.commit(txn)).unwrap();
+    all.0.merge(&theirs.0, &mut intake, drop).unwrap();
+    let is_clean =
+        |db: &Scratch| !format!("{:?}", db.facts()).contains("liar") && db.faults().is_empty();
+    assert!(intake.revoked > 0 && is_clean(&all), "{intake:?}");
+    theirs.0.merge(&all.0, &mut intake, drop).unwrap();
+    assert!(intake.revocations == 1 && is_clean(&theirs), "{intake:?}");
 }
 
 #[test]
@@ -86,20 +94,49 @@ fn what_rests_on_an_import_is_marked_until_we_prove_it() {
 }
 
 #[test]
-fn an_import_that_contradicts_a_position_or_its_children_changes_nothing() {
-    let (db, start) = (Scratch::new(), Position::start(Size::Four));
+fn an_import_that_contradicts_a_position_a_child_a_parent_or_itself_opens_a_dispute() {
+    let start = Position::start(Size::Four);
     let child = start.children().next().unwrap().1;
-    learn(&db.0, &exact_proof(child), "ours").unwrap();
-    let before = db.facts();
-    let lies = [Proof::imported(child, bounds(12, 16), None).unwrap(), opening(-16, -12, "")];
-    let (intake, faults) = import(&db, &lies);
-    assert_eq!((intake.contradictions, db.facts()), (2, before));
-    assert!(faults.iter().all(|fault| fault.contains("the import file")), "{faults:?}");
+    let of_child = Proof::imported(child, bounds(-16, 4), None).unwrap();
+    let of_start = opening(-16, -12, "");
+    let cases = [(child, of_child), (child, of_start), (start, of_child)];
+    for ((known, lie), is_ours) in cases.into_iter().flat_map(|case| [(case, true), (case, false)])
+    {
+        let (db, truth) = (Scratch::new(), exact_proof(known));
+        if is_ours {
+            learn(&db.0, &truth, "ours").unwrap();
+        }
+        let before = db.0.transaction().solution(&start).unwrap();
+        let (intake, faults) = import(&db, &[truth, lie]);
+        assert!(intake.contradictions > 0 && faults[0].contains("the import file"), "{faults:?}");
+        assert!([start, child].iter().all(|at| db.0.transaction().solution(at).is_err()));
+        db.0.revoke(&Revocation::Source(Suspect::Import("file".to_owned()))).unwrap();
+        assert_eq!(db.0.transaction().solution(&start).unwrap(), before);
 
-    let truth = [Proof::imported(start, bounds(-10, -10), None).unwrap(), exact_proof(child)];
-    assert_eq!(import(&db, &truth).0, Intake { added: 1, known: 1, contradictions: 0 });
-    assert_eq!(import(&db, &truth).0, Intake { added: 0, known: 2, contradictions: 0 });
-    assert!(!db.0.transaction().fact(&child).unwrap().is_imported());
+        // The same name may be used again.
+        let added = u64::from(!is_ours);
+        assert_eq!(
+            import(&db, &[truth]).0,
+            Intake { added, known: 1 - added, ..Intake::default() }
+        );
+        assert_eq!(db.0.transaction().fact(&known).unwrap().is_imported(), !is_ours);
+    }
+}
+
+#[test]
+fn an_import_ends_at_its_thousandth_contradiction() {
+    let db = Scratch::new();
+    let is_plain = |at: &Position| at.size() == Size::Eight && !at.is_over();
+    let mut import = Import::new(&db.0, vec![Source::import("file")]).unwrap();
+    for position in naive::positions(38, 30..=30).filter(is_plain).take(1200) {
+        for (lower, upper) in [(-64, 0), (2, 64)] {
+            import
+                .push((0, 1), &Proof::imported(position, bounds(lower, upper), None).unwrap())
+                .unwrap();
+        }
+    }
+    assert!(matches!(import.finish(|_, _| {}), Err(StoreError::Overwhelmed(1000))));
+    assert_eq!(db.0.transaction().disputed().unwrap().len(), 1000);
 }
 
 #[test]

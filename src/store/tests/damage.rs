@@ -17,13 +17,19 @@ fn name_with(files: &Files, part: &str) -> OsString {
     files.keys().rfind(|name| name.to_string_lossy().contains(part)).unwrap().clone()
 }
 
+/// Makes `files` look like those of a release that kept no watermark.
+fn as_format_2(files: &mut Files) {
+    files.remove(&OsString::from("COMMITTED"));
+    files.insert("OUTFLANK".into(), b"Outflank database, format 2\n".into());
+}
+
 /// Adds proofs by `worker` with their evidence, a hint and a job.
 fn work(store: &Store, seed: u64, worker: &str) {
     let (mut txn, source) = (store.transaction(), Source::worker(worker, "b"));
     let id = txn.source_id(&source).unwrap();
     for root in naive::positions(seed, 6..=6).filter(|root| !root.is_over()).take(8) {
         grow(&mut txn, root, 2, &mut |leaf| Some((source.clone(), exact_proof(leaf))));
-        txn.learn(&exact_proof(root), id).unwrap();
+        txn.admit(&exact_proof(root), id).unwrap();
         txn.charge(&root, seed, 1).unwrap();
         txn.set_hint(&root, Hint::new(crate::search::Estimate { discs: 3, best: None }, 9));
     }
@@ -145,7 +151,7 @@ fn a_closed_database_needs_no_log_and_a_crashed_one_does() {
     for _with_and_without_a_watermark in 0..2 {
         let refusal = Store::open(directory_of(&crashed).path()).err().unwrap().to_string();
         assert!(refusal.contains(".log") && refusal.contains("is missing"), "{refusal}");
-        crashed.remove(&OsString::from("COMMITTED"));
+        as_format_2(&mut crashed);
     }
 }
 
@@ -196,7 +202,7 @@ fn a_cut_manifest_is_found_without_a_watermark_and_a_file_left_by_a_crash_is_no_
     let directory = directory_of(&crashed(&in_use()));
     let store = Store::open(directory.path()).unwrap();
     let (truth, mut whole) = (upkeep::pairs(&store).unwrap(), files(directory.path()));
-    whole.remove(&OsString::from("COMMITTED"));
+    as_format_2(&mut whole);
     let (directory, manifest) = (directory_of(&whole), name_with(&whole, "MANIFEST"));
     for length in 0..whole[&manifest].len() {
         fs::write(directory.path().join(&manifest), &whole[&manifest][..length]).unwrap();
@@ -238,7 +244,7 @@ fn a_repair_loses_only_the_block_that_is_bad() {
     let is_open = |p: &Position| !p.is_over() && p.children().all(|(_, child)| !child.is_over());
     for position in naive::positions(5, 20..=50).filter(is_open).take(6000) {
         let most = i32::from(position.size().squares());
-        txn.learn(&Proof::new(position, bounds(-most, most - 2), None).unwrap(), source).unwrap();
+        txn.admit(&Proof::new(position, bounds(-most, most - 2), None).unwrap(), source).unwrap();
     }
     db.0.commit(txn).unwrap();
     let (all, whole) = (db.facts().len(), closed(db));
@@ -283,13 +289,45 @@ fn a_repair_names_lost_sources_and_jobs_and_restores_facts_from_evidence() {
 #[test]
 fn a_reader_is_refused_only_while_another_host_writes() {
     let Scratch(writer, directory) = in_use();
-    let reader = Store::open_to_read(directory.path()).unwrap();
+    let reader = Reader::open(directory.path()).unwrap();
+    work(&writer, 3, "three");
     let move_away = || fs::write(directory.path().join("WRITER"), "node7\nits-kernel\n").unwrap();
     move_away();
-    for refusal in [reader.catch_up().err(), Store::open_to_read(directory.path()).err()] {
+    for refusal in [reader.read(|_| Ok(())).err(), Store::open_to_read(directory.path()).err()] {
         assert!(matches!(refusal, Some(StoreError::OtherHost { host, .. }) if host == "node7"));
     }
     drop(writer);
     move_away();
     assert!(Store::open_to_read(directory.path()).is_ok());
+}
+
+#[test]
+fn a_watermark_that_is_lost_or_spoilt_is_damage() {
+    let whole = crashed(&in_use());
+    for spoilt in [None, Some(vec![0; 200]), Some(Vec::new())] {
+        let mut harmed = whole.clone();
+        harmed.remove(&OsString::from("COMMITTED"));
+        harmed.extend(spoilt.map(|bytes| ("COMMITTED".into(), bytes)));
+        let directory = directory_of(&harmed);
+        let refusal = Store::open(directory.path()).err().unwrap().to_string();
+        assert!(refusal.contains("COMMITTED is"), "{refusal}");
+        let (salvaged, losses) = repaired(directory.path());
+        assert!(losses.len() == 1 && salvaged.facts() == in_use().facts(), "{losses:?}");
+    }
+}
+
+#[test]
+fn a_revocation_outlasts_the_loss_of_every_table_file_that_it_wrote() {
+    let whole = closed(in_use());
+    let directory = directory_of(&whole);
+    let db = Scratch(Store::open(directory.path()).unwrap(), directory);
+    let is_second = |fact: &(_, _, _, [String; 2])| fact.3[0].contains("two");
+    let position = db.facts().into_iter().find(is_second).unwrap().0;
+    db.0.revoke(&Revocation::Source(Suspect::Worker("one".into()))).unwrap();
+    db.0.revoke(&Revocation::Positions(vec![position])).unwrap();
+    let (facts, mut harmed) = (db.facts(), closed(db));
+    harmed.retain(|name, _| !name.to_string_lossy().ends_with(".sst") || whole.contains_key(name));
+    let (salvaged, losses) = repaired(directory_of(&harmed).path());
+    assert!(!losses.is_empty() && salvaged.facts() == facts, "{losses:?}");
+    assert!(salvaged.0.transaction().ban(&Source::worker("one", "b")).unwrap().is_some());
 }

@@ -1,5 +1,7 @@
+mod chores;
 mod combining;
 mod damage;
+mod neighbours;
 mod packing;
 mod revoking;
 mod upkeep;
@@ -33,7 +35,7 @@ fn opening(lower: i32, upper: i32, best: &str) -> Proof {
 fn learn(store: &Store, proof: &Proof, worker: &str) -> Result<Bounds, StoreError> {
     let mut txn = store.transaction();
     let source = txn.source_id(&Source::worker(worker, "test")).unwrap();
-    let learnt = txn.learn(proof, source);
+    let learnt = txn.admit(proof, source);
     store.commit(txn).unwrap();
     learnt
 }
@@ -86,7 +88,7 @@ fn grow(
     if plies == 0 {
         if let Some((source, proof)) = witness(position) {
             let source = txn.source_id(&source).unwrap();
-            let _ = txn.learn(&proof, source);
+            let _ = txn.admit(&proof, source);
         }
         return;
     }
@@ -96,7 +98,7 @@ fn grow(
         let known = txn.fact(&child).map_or(Bounds::unknown(child.size()), |fact| fact.bounds);
         moves.push((turn, -known));
     }
-    Proof::of_moves(position, &moves).map(|proof| txn.learn(&proof, SourceId::DERIVED));
+    Proof::of_moves(position, &moves).map(|proof| txn.admit(&proof, SourceId::DERIVED));
 }
 
 /// True bounds on `position` that are `slack` discs away from its value on each side.
@@ -120,7 +122,8 @@ fn a_fact_is_found_in_every_orientation_and_colouring_after_reopening() {
     let proofs: Vec<_> = naive::positions(21, 0..=7).take(200).map(exact_proof).collect();
     let store = Store::open(directory.path()).unwrap();
     let mut txn = store.transaction();
-    proofs.iter().for_each(|proof| _ = txn.learn(proof, SourceId::DERIVED).unwrap());
+    let source = txn.source_id(&Source::worker("one", "b")).unwrap();
+    txn.admit_all(&proofs, source).unwrap();
     store.commit(txn).unwrap();
     drop(store);
 
@@ -149,7 +152,7 @@ fn each_bound_keeps_its_own_source_and_the_lower_one_its_move() {
             .collect();
         assert_eq!(txn.source_id(&Source::worker("7", "b")).unwrap(), sources[7]);
         for index in order.into_iter().chain(order) {
-            txn.learn(&proofs[index], sources[index * 90]).unwrap();
+            txn.admit(&proofs[index], sources[index * 90]).unwrap();
         }
         let fact = txn.fact(proofs[0].position()).unwrap();
         assert_eq!((fact.bounds, fact.best), (bounds(-10, -2), proofs[1].best()));
@@ -184,9 +187,10 @@ fn a_parent_that_its_children_contradict_has_no_answer() {
     for lie in [opening(-8, 16, "b1"), opening(-16, -12, "")] {
         let tables = MemoryTables::default();
         let mut txn = Transaction::new(&tables);
-        txn.learn(&exact_proof(start.children().next().unwrap().1), SourceId::DERIVED).unwrap();
+        let source = txn.source_id(&Source::worker("one", "b")).unwrap();
+        txn.admit(&exact_proof(start.children().next().unwrap().1), source).unwrap();
         assert_eq!(txn.solution(&start).unwrap().bounds, bounds(-10, -10));
-        txn.learn(&lie, SourceId::DERIVED).unwrap();
+        assert!(txn.admit(&lie, source).unwrap_err().is_contradiction());
         assert!(txn.solution(&start).unwrap_err().is_contradiction());
     }
 }
@@ -206,7 +210,7 @@ fn a_damaged_record_is_an_error_and_never_a_value() {
     for record in records {
         let tables = MemoryTables::default();
         let mut txn = Transaction::new(&tables);
-        txn.write(Table::Facts, key::Key::of(&start).bytes, record.to_vec());
+        txn.change(Table::Facts, key::Key::of(&start).bytes, Some(record.to_vec()));
         assert!(matches!(txn.fact(&start), Err(StoreError::Damaged(_))), "{record:?}");
     }
 }

@@ -15,12 +15,12 @@ fn scribble(store: &Store, keys: &[Key], expected: &mut Expected, random: &mut f
         Fact { lower_source, ..Fact::by_rules(key.position()) }.encode(key, &mut value);
         match random.u8(..4) {
             0 => {
-                txn.delete(Table::Facts, key.bytes.clone());
+                txn.change(Table::Facts, key.bytes.clone(), None);
                 expected.remove(&key.bytes);
             }
             1 => {}
             _ => {
-                txn.write(Table::Facts, key.bytes.clone(), value.clone());
+                txn.change(Table::Facts, key.bytes.clone(), Some(value.clone()));
                 expected.insert(key.bytes.clone(), value);
             }
         }
@@ -54,15 +54,19 @@ fn some_keys() -> Vec<Key> {
 fn changes_and_deletions_outlast_packing_for_readers_backups_and_repairs() {
     let (Scratch(store, folder), keys) = (Scratch::new(), some_keys());
     let (mut expected, mut random) = (Expected::new(), fastrand::Rng::with_seed(1));
-    let reader = Store::open_to_read(folder.path()).unwrap();
+    let reader = Reader::open(folder.path()).unwrap();
     for _ in 0..2 {
         scribble(&store, &keys, &mut expected, &mut random);
         assert_reads_as(&store, &keys, &expected);
         store.compact().unwrap();
         assert!(store.stored(Table::Facts, &[], &[], None).count() < expected.len() / 25);
         assert_reads_as(&store, &keys, &expected);
-        reader.catch_up().unwrap();
-        assert_reads_as(&reader, &keys, &expected);
+        reader
+            .read(|store| {
+                assert_reads_as(store, &keys, &expected);
+                Ok(())
+            })
+            .unwrap();
     }
     scribble(&store, &keys, &mut expected, &mut random);
     let copies = tempfile::tempdir().unwrap();

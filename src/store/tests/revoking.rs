@@ -62,7 +62,7 @@ fn an_interrupted_revocation_turns_readers_away_and_is_finished_by_the_next_writ
     assert_eq!(db.facts(), []);
     let mut txn = db.0.transaction();
     assert!(txn.ban(&Source::worker("one", "another")).unwrap().unwrap().contains("a test"));
-    assert!(matches!(txn.admit(&Source::worker("one", "b")), Err(StoreError::Unwelcome(_))));
+    assert!(matches!(txn.enrol(&Source::worker("one", "b")), Err(StoreError::Unwelcome(_))));
     assert!(txn.readmit(&Suspect::Worker("one".to_owned())).unwrap());
     assert_eq!(txn.ban(&Source::worker("one", "b")).unwrap(), None);
 }
@@ -79,7 +79,7 @@ fn a_finished_job_runs_again_for_the_entries_that_lost_their_answers() {
     for (index, worker) in (0..).zip(["one", "two", "one"]) {
         let entry = txn.entry(id, index).unwrap();
         let source = txn.source_id(&Source::worker(worker, "b")).unwrap();
-        txn.learn(&exact_proof(entry.problem.position), source).unwrap();
+        txn.admit(&exact_proof(entry.problem.position), source).unwrap();
         txn.set_entry(id, index, &Entry { effort: Some(Effort::default()), ..entry });
     }
     let mut job = Job { answered: 3, first_open: 3, ..txn.job(id).unwrap().unwrap() };

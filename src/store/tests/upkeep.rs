@@ -47,16 +47,22 @@ fn the_check_finds_a_dispute_a_false_parent_an_illegal_move_and_a_lost_child() {
     let child = start.children().next().unwrap().1;
     type Harm<'a> = &'a dyn Fn(&mut Transaction);
     let harms: [(Harm, &str); 4] = [
-        (&|txn| _ = txn.learn(&opening(0, 16, "b1"), SourceId::DERIVED), "contradiction"),
+        (&|txn| _ = txn.admit(&opening(0, 16, "b1"), SourceId::search(2)), "contradiction"),
         (
-            &|txn| txn.write(Table::Facts, key::Key::of(&start).bytes, vec![240, 244, 255, 0, 2]),
+            &|txn| {
+                txn.change(
+                    Table::Facts,
+                    key::Key::of(&start).bytes,
+                    Some(vec![240, 244, 255, 0, 2]),
+                )
+            },
             "contradiction",
         ),
         (
-            &|txn| txn.write(Table::Facts, key::Key::of(&child).bytes, vec![0, 2, 0, 2, 2]),
+            &|txn| txn.change(Table::Facts, key::Key::of(&child).bytes, Some(vec![0, 2, 0, 2, 2])),
             "damaged",
         ),
-        (&|txn| txn.delete(Table::Facts, key::Key::of(&child).bytes), "the moves that bound"),
+        (&|txn| txn.change(Table::Facts, key::Key::of(&child).bytes, None), "the moves that bound"),
     ];
     for (harm, words) in harms {
         let db = Scratch::new();

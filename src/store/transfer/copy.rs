@@ -105,6 +105,7 @@ impl Draft {
     /// Gives the copy its name. Returns its positions and its bytes.
     pub fn finish(mut self) -> Result<(u64, u64), StoreError> {
         self.write_file()?;
+        self.store.record_revocations()?;
         let Self { store, scratch, target, positions, .. } = self;
         let draft = store.path.clone();
         drop(store);

@@ -1,20 +1,17 @@
-//! Taking in bounds from a file. They are marked as imported, and never overwrite or dispute ours.
+//! Taking in bounds from a file. They are marked as imported, and admitted like any others.
 
 use std::thread;
 
-use serde::Serialize;
-
 use crate::{
-    game::{Bounds, Position, Score},
+    game::{Bounds, Score},
     store::{
-        Proof, Source, SourceId, Store, StoreError, Transaction,
+        Intake, Proof, Source, SourceId, Store, StoreError,
         engine::{
-            bulk::BATCH,
+            bulk::{BATCH, CHANGES_PER_COMMIT},
             directory,
             sorter::{Row, Sorter},
         },
-        facts::{fact::Fact, key::Key},
-        transaction::Table,
+        facts::{admit::Route, fact::Fact, key::Key},
     },
 };
 
@@ -31,38 +28,6 @@ const BOUNDS: usize = 29;
 
 /// Where a row came from: the number of its file, from 0, and its line.
 pub(crate) type Place = (usize, u64);
-type Refused = Vec<(Place, StoreError)>;
-
-/// What became of the positions of an import or a merge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub(crate) struct Intake {
-    /// Those that were new, or had a bound tightened.
-    pub added: u64,
-    /// Those that said nothing new.
-    pub known: u64,
-    /// Those that were left out, because they cross what is stored.
-    pub contradictions: u64,
-}
-
-impl Intake {
-    /// Counts a position by whether it was news. Passes on any error but a contradiction.
-    pub(in crate::store) fn count(
-        &mut self,
-        outcome: Result<bool, StoreError>,
-        report: impl FnOnce(StoreError),
-    ) -> Result<(), StoreError> {
-        match outcome {
-            Ok(true) => self.added += 1,
-            Ok(false) => self.known += 1,
-            Err(error) if error.is_contradiction() => {
-                self.contradictions += 1;
-                report(error);
-            }
-            Err(error) => return Err(error),
-        }
-        Ok(())
-    }
-}
 
 /// The rows of an import, which are all sorted before any is stored. That way each part of the
 /// database is read and written once.
@@ -90,26 +55,33 @@ impl<'a> Import<'a> {
         self.sorter.push(row).map_err(directory::failure(&self.store.path))
     }
 
-    /// Stores the rows, and tells `report` each that contradicts what is stored for its position or
-    /// its children. A row that is stored again changes nothing.
-    pub fn finish(self, mut report: impl FnMut(Place, StoreError)) -> Result<Intake, StoreError> {
+    /// Stores the rows, and tells `report` each contradiction, with its row if that is known. A row
+    /// that is stored again changes nothing.
+    pub fn finish(
+        self,
+        mut report: impl FnMut(Option<Place>, StoreError),
+    ) -> Result<Intake, StoreError> {
         let (writer, mut intake) = (Writer::new(self.store, &self.sources)?, Intake::default());
         let failure = directory::failure(&self.store.path);
-        let mut rows = self.sorter.finish().map_err(&failure)?;
-        loop {
-            let round: Result<Vec<_>, _> = rows.by_ref().take(ROUND).collect();
-            let round = round.map_err(&failure)?;
-            for outcome in writer.add_round(&round) {
-                let (Intake { added, known, contradictions }, refused) = outcome?;
-                intake.added += added;
-                intake.known += known;
-                intake.contradictions += contradictions;
-                refused.into_iter().for_each(|(place, error)| report(place, error));
+        let mut rows = self.sorter.finish().map_err(&failure)?.peekable();
+        // A round has one layer, so that the children of its rows are all stored before it.
+        while let Some(first) = rows.next() {
+            let mut round = vec![first.map_err(&failure)?];
+            while round.len() < ROUND
+                && let Some(row) =
+                    rows.next_if(|row| row.as_ref().is_ok_and(|row| row[0] == round[0][0]))
+            {
+                round.push(row.map_err(&failure)?);
             }
-            if round.len() < ROUND {
-                return self.store.tidy(intake.added).map(|()| intake);
+            for outcome in writer.add_isolated(&round) {
+                let (added, others) = outcome?;
+                intake += added;
+                for others in others.chunks(CHANGES_PER_COMMIT as usize) {
+                    writer.add_in_turn(others, &mut intake, &mut report)?;
+                }
             }
         }
+        self.store.tidy(intake.added).map(|()| intake)
     }
 }
 
@@ -127,24 +99,25 @@ fn decode(row: &Row) -> Option<(Key, Place, Proof)> {
 struct Writer<'a> {
     store: &'a Store,
     sources: Vec<SourceId>,
-    /// Which first bytes of keys the database had at the outset. Children are looked up only there,
-    /// since that costs ten times as much as the rest.
-    layers: [bool; 256],
 }
 
 impl<'a> Writer<'a> {
     fn new(store: &'a Store, sources: &[Source]) -> Result<Self, StoreError> {
-        let (mut layers, mut txn) = ([false; 256], store.transaction());
-        for (layer, is_used) in (0..=u8::MAX).zip(&mut layers) {
-            *is_used = store.scan(Table::Facts, &[layer], None).next().transpose()?.is_some();
-        }
+        let mut txn = store.transaction();
         let sources =
             sources.iter().map(|source| txn.source_id(source)).collect::<Result<_, _>>()?;
-        store.commit(txn).map(|()| Self { store, sources, layers })
+        store.commit(txn).map(|()| Self { store, sources })
     }
 
-    /// Stores sorted rows, each thread having a range of keys to itself.
-    fn add_round(&self, mut rest: &[Row]) -> Vec<Result<(Intake, Refused), StoreError>> {
+    fn fact(&self, row: &Row) -> Result<(Key, Place, Fact), StoreError> {
+        let damaged = || StoreError::Damaged("an import's temporary file".to_owned());
+        let (key, place, proof) = decode(row).ok_or_else(damaged)?;
+        Ok((key, place, Fact::of(&proof, *self.sources.get(place.0).ok_or_else(damaged)?)))
+    }
+
+    /// Stores the sorted rows that concern no other of them, each thread having a range of keys to
+    /// itself. Returns the rest.
+    fn add_isolated(&self, mut rest: &[Row]) -> Vec<Result<(Intake, Vec<Row>), StoreError>> {
         let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(THREADS));
         let share = rest.len().div_ceil(threads).max(BATCH);
         thread::scope(|scope| {
@@ -159,42 +132,44 @@ impl<'a> Writer<'a> {
         })
     }
 
-    fn add_range(&self, rows: &[Row]) -> Result<(Intake, Refused), StoreError> {
-        let (mut txn, mut intake, mut refused) =
+    fn add_range(&self, rows: &[Row]) -> Result<(Intake, Vec<Row>), StoreError> {
+        let (mut txn, mut intake, mut others) =
             (self.store.transaction(), Intake::default(), Vec::new());
-        for row in rows {
-            let damaged = || StoreError::Damaged("an import's temporary file".to_owned());
-            let (key, place, proof) = decode(row).ok_or_else(damaged)?;
-            let source = *self.sources.get(place.0).ok_or_else(damaged)?;
-            let outcome = self.add_one(&mut txn, &key, Fact::of(&proof, source));
-            intake.count(outcome, |error| refused.push((place, error)))?;
-        }
-        self.store.commit_in_bulk(txn).map(|()| (intake, refused))
+        txn.admit_many(|admission| {
+            for row in rows {
+                let (key, _, fact) = self.fact(row)?;
+                match admission.admit_if_isolated(&key, fact)? {
+                    Some(admitted) => intake.count(admitted),
+                    None => others.push(*row),
+                }
+            }
+            Ok(())
+        })?;
+        self.store.commit_in_bulk(txn).map(|()| (intake, others))
     }
 
-    fn add_one(&self, txn: &mut Transaction, key: &Key, newer: Fact) -> Result<bool, StoreError> {
-        let (position, known) = (key.position(), txn.fact_at(key)?);
-        let crossed = |known| txn.contradiction(position, known, newer);
-        let merged = known.merged(newer).ok_or_else(|| crossed(known))?;
-        let layer = usize::from(key.bytes[0]);
-        let has_children = self.layers[layer.saturating_sub(usize::from(!position.must_pass()))];
-        if merged != known && (has_children || position.empties() == 1) {
-            txn.agree_with_children(position, newer)?;
-        }
-        txn.replace(key, [known, newer], merged).map(|()| merged.bounds != known.bounds)
-    }
-}
-
-impl Transaction<'_> {
-    /// An error if the stored children of `position` contradict `fact`, or its move.
-    pub(in crate::store) fn agree_with_children(
+    fn add_in_turn(
         &self,
-        position: &Position,
-        fact: Fact,
+        rows: &[Row],
+        intake: &mut Intake,
+        report: &mut impl FnMut(Option<Place>, StoreError),
     ) -> Result<(), StoreError> {
-        match fact.crossed_by(position, &self.children(position)?) {
-            Some(derived) => Err(self.contradiction(position, derived, fact)),
-            None => Ok(()),
-        }
+        let mut txn = self.store.transaction();
+        let ((), above) = txn.admit_many(|admission| {
+            for row in rows {
+                let (key, place, fact) = self.fact(row)?;
+                let outcome = admission.admit(&key, fact, Route::Direct);
+                intake.take(outcome, |error| report(Some(place), error))?;
+                if intake.require_room().is_err() {
+                    break;
+                }
+            }
+            Ok(())
+        })?;
+        above
+            .into_iter()
+            .try_for_each(|error| intake.take(Err(error), |error| report(None, error)))?;
+        self.store.commit(txn)?;
+        intake.require_room()
     }
 }

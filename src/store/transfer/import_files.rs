@@ -24,8 +24,8 @@ pub(crate) enum ImportEvent {
     Storing(u64),
     /// A row or a whole file is left out.
     Bad(BadEntry),
-    /// A row is left out, because it crosses what is stored.
-    Contradicted(Place, StoreError),
+    /// A row crosses what is stored, and has opened a dispute. Which row it was may be unknown.
+    Contradicted(Option<Place>, StoreError),
 }
 
 /// What an import has come to.

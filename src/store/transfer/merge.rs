@@ -1,4 +1,4 @@
-//! Adding another database's facts, evidence and costs, each bound with its source.
+//! Adding another database's facts, evidence, costs and revocations, each bound with its source.
 //!
 //! The order of merging does not change the facts, and merging twice changes nothing. Jobs and
 //! hints stay behind.
@@ -9,19 +9,22 @@ use super::parcel::{NumberedSource, Row};
 use crate::{
     game::Position,
     store::{
-        Intake, Merged, Parcel, SourceId, Store, StoreError, Transaction,
+        Intake, Merged, Parcel, PendingResult, Source, SourceId, Store, StoreError, Suspect,
+        Transaction,
         facts::{
+            admit::{Admission, Admitted, Route},
             evidence::Evidence,
             fact::{Fact, Record},
             key::Key,
         },
         jobs::cost,
+        trust::tally::Subject,
     },
 };
 
 impl Store {
-    /// Adds all that `other` has proven. A position that contradicts ours, or is disputed there, is
-    /// told to `report` and left out, and so is every bound that was derived from it.
+    /// Adds all that `other` has proven, and withdraws all that it has revoked. Each contradiction
+    /// opens a dispute, and is told to `report`.
     pub fn merge(
         &self,
         other: &Self,
@@ -29,13 +32,40 @@ impl Store {
         report: impl FnMut(String),
     ) -> Result<(), StoreError> {
         let mut txn = self.transaction();
-        other.send(intake, report, |parcel| {
-            let (merged, _) = txn.merge(&parcel)?;
+        let sent = other.send(intake, report, |parcel| {
+            let merged = txn.merge(&parcel, None)?.merged;
+            if merged.intake.revocations > 0 {
+                self.commit(std::mem::replace(&mut txn, self.transaction()))?;
+                self.finish_revocation()?;
+            }
             self.relieve(&mut txn).map(|()| merged)
-        })?;
-        self.commit(txn)?;
-        self.merge_books(other)
+        });
+        if matches!(sent, Ok(()) | Err(StoreError::Overwhelmed(_))) {
+            self.commit(txn)?;
+        }
+        sent.and_then(|()| self.merge_books(other))
     }
+}
+
+/// Chooses the merged proofs that another worker must confirm.
+pub(crate) trait Auditor {
+    /// Whether no bound may come in unconfirmed.
+    fn checks_all(&self) -> bool;
+
+    /// Whether to hold back what `source` says of `position`.
+    fn draws(&mut self, source: &Source, position: &Position) -> bool;
+}
+
+/// What a parcel has done, for a coordinator to act on.
+#[derive(Default)]
+pub(crate) struct Taken {
+    pub merged: Merged,
+    /// The positions whose bounds it has tightened.
+    pub tightened: Vec<Position>,
+    /// The proofs that were held back. They are lost unless their audits are opened.
+    pub drawn: Vec<PendingResult>,
+    /// The sources whose revocation it has begun.
+    pub revoked: Vec<Suspect>,
 }
 
 /// Our number for each of a parcel's sources.
@@ -55,74 +85,128 @@ impl Numbers {
 }
 
 impl Transaction<'_> {
-    /// Takes in `parcel`, unless it has a source that is banned only here. Also returns the
-    /// positions whose bounds it has tightened.
-    pub fn merge(&mut self, parcel: &Parcel) -> Result<(Merged, Vec<Position>), StoreError> {
-        for NumberedSource { source, is_banned, .. } in &parcel.sources {
-            if !is_banned && self.ban(source)?.is_some() {
-                return Err(StoreError::Barred(source.to_string()));
-            }
+    /// Takes in `parcel`. Without an `auditor`, the word of its sources is trusted.
+    pub fn merge(
+        &mut self,
+        parcel: &Parcel,
+        mut auditor: Option<&mut dyn Auditor>,
+    ) -> Result<Taken, StoreError> {
+        let import = parcel.sources.iter().find(|it| it.source.is_import());
+        if let Some(import) = import.filter(|_| auditor.as_ref().is_some_and(|it| it.checks_all()))
+        {
+            return Err(StoreError::Unauditable(import.source.to_string()));
         }
-        let numbered = |it: &NumberedSource| Ok((it.number, self.source_id(&it.source)?));
+        let numbered = |it: &NumberedSource| Ok((it.number, self.number_of_source(&it.source)?));
         let numbers =
             Numbers(parcel.sources.iter().map(numbered).collect::<Result<_, StoreError>>()?);
-        let (mut merged, mut tightened) = (Merged::default(), Vec::new());
-        for row in &parcel.facts {
-            let (position, record) = Record::parse(&row.key, &row.value)?;
-            let outcome = self.merge_fact(&position, numbers.renumber(record.fact)?);
-            tightened.extend(matches!(outcome, Ok(true)).then_some(position));
-            match row.is_early {
-                true => Merged::default().count(outcome)?,
-                false => merged.count(outcome)?,
+        let mut taken = Taken::default();
+        self.merge_revocations(parcel, &mut taken)?;
+        self.merge_costs(parcel, &numbers)?;
+        let is_whole = auditor.is_none() && !self.has_revocations()?;
+        let ((), above) = self.admit_many(|admission| {
+            for Row { key, value, is_early, revocations } in &parcel.facts {
+                let (position, record) = Record::parse(key, value)?;
+                let (key, mut outcome) = (Key::of(&position), Ok(None));
+                for fact in record.facts() {
+                    let is_whole = is_whole && !admission.txn.has_disputes()?;
+                    let route = Route::Merged { revocations: *revocations, is_whole };
+                    let fact = numbers.renumber(fact)?;
+                    outcome = admission.merge_fact(&key, fact, route, &mut auditor, &mut taken);
+                    if outcome.as_ref().is_err_and(|error| !error.is_contradiction()) {
+                        break;
+                    }
+                }
+                match outcome.transpose() {
+                    // It is counted in its own place.
+                    Some(Ok(_)) | None if *is_early => {}
+                    Some(outcome) => taken.merged.take(outcome)?,
+                    None => taken.merged.intake.audited += 1,
+                }
             }
+            // Evidence can become a fact with no audit.
+            for row in parcel.evidence.iter().filter(|_| auditor.is_none()) {
+                let (key, evidence) = Evidence::decode(&row.key, &row.value)?;
+                let (source, fact) =
+                    (numbers.of(evidence.source)?, numbers.renumber(evidence.fact)?);
+                let route = Route::Merged { revocations: row.revocations, is_whole };
+                admission.admit_evidence(&key, Evidence { source, fact, ..evidence }, route)?;
+            }
+            Ok(())
+        })?;
+        above.into_iter().try_for_each(|error| taken.merged.take(Err(error)))?;
+        Ok(taken)
+    }
+
+    fn merge_revocations(&mut self, parcel: &Parcel, taken: &mut Taken) -> Result<(), StoreError> {
+        for tally in &parcel.revocations {
+            match self.raise_tally(tally)? {
+                None => continue,
+                Some(Subject::Position(position)) => _ = self.withdraw_vouched(&position)?,
+                Some(Subject::Source(suspect)) => {
+                    tracing::warn!(
+                        "the merged database has revoked {suspect}, and now this one has"
+                    );
+                    taken.revoked.push(suspect);
+                }
+            }
+            taken.merged.intake.revocations += 1;
         }
-        for row in &parcel.evidence {
-            let (key, evidence) = Evidence::decode(&row.key, &row.value)?;
-            let (source, fact) = (numbers.of(evidence.source)?, numbers.renumber(evidence.fact)?);
-            self.keep(&key, Evidence { source, fact, ..evidence })?;
+        if taken.revoked.is_empty() {
+            Ok(())
+        } else {
+            self.mark_for_revocation(self.all_revoked()?)
         }
+    }
+
+    fn merge_costs(&mut self, parcel: &Parcel, numbers: &Numbers) -> Result<(), StoreError> {
         for Row { key, value, .. } in &parcel.costs {
-            let key = match cost::source_of(key) {
-                Some(source) => cost::source_key(key[0], numbers.of(source)?),
+            let key = match cost::source_of(key).map(|source| numbers.of(source)).transpose()? {
+                Some(source) if self.is_revoked(source)? => continue,
+                Some(source) => cost::source_key(key[0], source),
                 None => key.clone(),
             };
             self.merge_cost(key, value)?;
         }
-        Ok((merged, tightened))
+        Ok(())
     }
+}
 
-    /// Merges their `fact`, and returns whether it tightened ours.
-    fn merge_fact(&mut self, position: &Position, fact: Fact) -> Result<bool, StoreError> {
-        let key = Key::of(position);
-        let known = self.fact_at(&key)?;
-        let crossed = || self.contradiction(position, known, fact);
-        known.merged(fact).ok_or_else(crossed)?;
-        if known == fact {
-            return Ok(false);
+impl Admission<'_, '_> {
+    /// Admits `fact`, but for the proofs in it that the `auditor` draws. `None` if it draws any.
+    fn merge_fact(
+        &mut self,
+        key: &Key,
+        mut fact: Fact,
+        route: Route,
+        auditor: &mut Option<&mut dyn Auditor>,
+        taken: &mut Taken,
+    ) -> Result<Option<Admitted>, StoreError> {
+        let (position, earlier) = (key.position(), taken.drawn.len());
+        if let Some(auditor) = auditor {
+            let (standing, known) = (self.unrevoked(key, fact, route)?, self.txn.record(key)?);
+            let mut sources = vec![standing.lower_source, standing.upper_source];
+            sources.dedup();
+            for source in sources {
+                let said = standing.filter(position, |other| other == source);
+                // A repeated bound could become a fact later, from the evidence.
+                if known.fact.bounds.intersect(said.bounds) == Some(known.fact.bounds) {
+                    fact = fact.filter(position, |other| other != source || !source.is_worker());
+                } else if let Some(pending) = self.txn.as_pending(position, said, source)?
+                    && auditor.draws(&pending.source(), position)
+                {
+                    fact = fact.filter(position, |other| other != source);
+                    taken.drawn.push(pending);
+                }
+            }
         }
-        self.agree_with_children(position, fact)?;
-        let mut newer = self.supported(position, fact)?.ok_or_else(crossed)?;
-        // A bound that stands keeps its own mark of an import, whatever our children rest on.
-        if newer.bounds.lower() == fact.bounds.lower() && newer.best == fact.best {
-            newer.lower_source = fact.lower_source;
+        let admitted = self.admit(key, fact, route)?;
+        taken.tightened.extend((admitted == Admitted::Tightened).then_some(*position));
+        let stored = || self.txn.record(key).map(|record| record.fact.bounds);
+        let is_short =
+            fact.is_derived() && stored().map(|it| it.intersect(fact.bounds) != Some(it))?;
+        if is_short && (!taken.drawn.is_empty() || self.txn.has_doubts()?) {
+            self.txn.await_derivation(key);
         }
-        if newer.bounds.upper() == fact.bounds.upper() {
-            newer.upper_source = fact.upper_source;
-        }
-        let merged = self.merged_by_name(&key, known, newer).ok_or_else(crossed)?;
-        self.replace(&key, [known, newer], merged).map(|()| merged.bounds != known.bounds)
-    }
-
-    /// As [`Fact::merged`], but a tie goes by the sources' names, as it would in any database.
-    fn merged_by_name(&self, key: &Key, a: Fact, b: Fact) -> Option<Fact> {
-        if a == Fact::by_rules(key.position()) {
-            return a.merged(b);
-        }
-        let name = |id: SourceId| id.is_outside().then(|| self.source(id.number).ok()).flatten();
-        let rank = |source: SourceId| (source != SourceId::RULES, name(source));
-        let low = |fact: Fact| (rank(fact.lower_source), key.encode_move(fact.best));
-        let lower = if low(a) <= low(b) { a.merged(b) } else { b.merged(a) };
-        let is_first = rank(a.upper_source) <= rank(b.upper_source);
-        Fact::joined(lower?, if is_first { a.merged(b) } else { b.merged(a) }?)
+        Ok(Some(admitted).filter(|_| taken.drawn.len() == earlier))
     }
 }

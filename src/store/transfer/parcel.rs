@@ -8,7 +8,7 @@ use prost::Message;
 use crate::{
     game::Move,
     store::{
-        Intake, Source, SourceId, Store, StoreError, Transaction,
+        Intake, Merged, Source, SourceId, Store, StoreError, Transaction,
         facts::{
             evidence::Evidence,
             fact::{Fact, Record},
@@ -16,6 +16,7 @@ use crate::{
         },
         jobs::cost,
         transaction::Table,
+        trust::tally::Tally,
     },
 };
 
@@ -33,6 +34,8 @@ pub(crate) struct Parcel {
     pub(in crate::store) evidence: Vec<Row>,
     #[prost(message, repeated, tag = "4")]
     pub(in crate::store) costs: Vec<Row>,
+    #[prost(message, repeated, tag = "5")]
+    pub(in crate::store) revocations: Vec<Tally>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -41,8 +44,6 @@ pub(in crate::store) struct NumberedSource {
     pub(in crate::store) number: u64,
     #[prost(message, required, tag = "2")]
     pub(in crate::store) source: Source,
-    #[prost(bool, tag = "3")]
-    pub(in crate::store) is_banned: bool,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -54,6 +55,9 @@ pub(in crate::store) struct Row {
     /// Whether it only comes ahead of a parent that passes, and is counted in its own place.
     #[prost(bool, tag = "3")]
     pub(in crate::store) is_early: bool,
+    /// How often its position had been revoked in its database.
+    #[prost(uint64, tag = "4")]
+    pub(in crate::store) revocations: u64,
 }
 
 impl Parcel {
@@ -67,8 +71,11 @@ impl Parcel {
         }
         let has = |id: SourceId| !id.is_outside() || known.contains(&(id.number, id.is_imported()));
         let is_cited = |fact: Fact| has(fact.lower_source) && has(fact.upper_source);
+        // An audit needs the move of a worker's lower bound.
+        let has_move = |fact: Fact| fact.best.is_some() || !fact.lower_source.is_worker();
         let is_fact = |row: &Row| {
-            Record::parse(&row.key, &row.value).is_ok_and(|(_, it)| it.facts().all(is_cited))
+            Record::parse(&row.key, &row.value)
+                .is_ok_and(|(_, it)| it.facts().all(|it| is_cited(it) && has_move(it)))
         };
         let is_evidence = |row: &Row| {
             Evidence::decode(&row.key, &row.value)
@@ -79,25 +86,9 @@ impl Parcel {
         };
         let is_sound = parcel.facts.iter().all(is_fact)
             && parcel.evidence.iter().all(is_evidence)
-            && parcel.costs.iter().all(is_cost);
+            && parcel.costs.iter().all(is_cost)
+            && parcel.revocations.iter().all(|tally| tally.subject().is_some());
         is_sound.then_some(parcel)
-    }
-}
-
-/// What came of a parcel.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Merged {
-    pub intake: Intake,
-    /// Each contradiction, in words.
-    pub refusals: Vec<String>,
-}
-
-impl Merged {
-    pub(in crate::store) fn count(
-        &mut self,
-        outcome: Result<bool, StoreError>,
-    ) -> Result<(), StoreError> {
-        self.intake.count(outcome, |error| self.refusals.push(error.to_string()))
     }
 }
 
@@ -109,22 +100,27 @@ impl Store {
         mut report: impl FnMut(String),
         mut deliver: impl FnMut(Parcel) -> Result<Merged, E>,
     ) -> Result<(), E> {
-        let (txn, mut sources) = (self.transaction(), BTreeMap::new());
-        for (id, source) in txn.sources()? {
-            let (number, is_banned) = (id.number, txn.ban(&source)?.is_some());
-            sources.insert(number, NumberedSource { number, source, is_banned });
-        }
-        let mut take_in = |merged: Merged| {
-            intake.added += merged.intake.added;
-            intake.known += merged.intake.known;
-            intake.contradictions += merged.intake.contradictions;
-            merged.refusals.into_iter().for_each(&mut report);
+        let txn = self.transaction();
+        let numbered =
+            |(id, source): (SourceId, _)| (id.number, NumberedSource { number: id.number, source });
+        let sources = BTreeMap::from_iter(txn.sources()?.into_iter().map(numbered));
+        let mut send = |parcel| {
+            let merged = deliver(parcel)?;
+            *intake += merged.intake;
+            merged.contradictions.into_iter().for_each(&mut report);
+            Ok::<_, E>(intake.require_room()?)
         };
-        // Every source goes first, so that a banned one stops the merge before any fact is added.
-        for some in Vec::from_iter(sources.values().cloned()).chunks(PARCEL) {
-            deliver(Parcel { sources: some.to_vec(), ..Parcel::default() })?;
+        // Every source goes first, so that one that is refused stops the merge before it changes anything.
+        let revoked = txn.all_revoked()?;
+        let standing = sources.values().filter(|it| revoked.binary_search(&it.number).is_err());
+        for some in Vec::from_iter(standing.cloned()).chunks(PARCEL) {
+            send(Parcel { sources: some.to_vec(), ..Parcel::default() })?;
         }
-        for table in [Table::Facts, Table::Evidence, Table::Costs] {
+        for some in txn.tallies()?.chunks(PARCEL) {
+            send(Parcel { revocations: some.to_vec(), ..Parcel::default() })?;
+        }
+        // The costs come before the facts, because they set the budgets of audits.
+        for table in [Table::Costs, Table::Facts, Table::Evidence] {
             let mut pairs = self.scan(table, &[], None).peekable();
             while pairs.peek().is_some() {
                 let mut packer = Packer::default();
@@ -133,8 +129,7 @@ impl Store {
                     packer.add(&txn, table, key.into(), value.into())?;
                 }
                 let cited = packer.cited.iter().filter_map(|number| sources.get(number));
-                take_in(deliver(Parcel { sources: cited.cloned().collect(), ..packer.parcel })?);
-                take_in(packer.disputed);
+                send(Parcel { sources: cited.cloned().collect(), ..packer.parcel })?;
             }
         }
         Ok(())
@@ -145,7 +140,6 @@ impl Store {
 struct Packer {
     parcel: Parcel,
     cited: BTreeSet<u64>,
-    disputed: Merged,
 }
 
 impl Packer {
@@ -156,33 +150,38 @@ impl Packer {
         key: Vec<u8>,
         value: Vec<u8>,
     ) -> Result<(), StoreError> {
-        let row = Row { key, value, is_early: false };
         if table == Table::Costs {
-            self.cited.extend(cost::source_of(&row.key).map(|source| source.number));
-            self.parcel.costs.push(row);
+            self.cited.extend(cost::source_of(&key).map(|source| source.number));
+            self.parcel.costs.push(Row { key, value, ..Row::default() });
         } else if table == Table::Evidence {
-            let (_, evidence) = Evidence::decode(&row.key, &row.value)?;
+            let (position, evidence) = Evidence::decode(&key, &value)?;
             self.cited.insert(evidence.source.number);
             self.cite(evidence.fact);
-            self.parcel.evidence.push(row);
+            let revocations = txn.revocations_of_position(&position)?;
+            self.parcel.evidence.push(Row { key, value, is_early: false, revocations });
         } else {
-            let (position, record) = Record::parse(&row.key, &row.value)?;
-            if let Err(error) = txn.undisputed(&position, record) {
-                return self.disputed.count(Err(error));
-            }
+            let (position, record) = Record::parse(&key, &value)?;
             // Every other child has fewer empties, and so has come already.
             if let Ok(passed) = position.play(Move::Pass) {
                 let key = Key::of(&passed);
-                let child = txn.record(&key)?;
-                if child.rival.is_none() {
-                    self.cite(child.fact);
-                    let value = child.encode(&key);
-                    self.parcel.facts.push(Row { key: key.bytes, value, is_early: true });
-                }
+                txn.stored_record(&key)?
+                    .map_or(Ok(()), |child| self.add_fact(txn, key, child, true))?;
             }
-            self.cite(record.fact);
-            self.parcel.facts.push(row);
+            self.add_fact(txn, Key::of(&position), record, false)?;
         }
+        Ok(())
+    }
+
+    fn add_fact(
+        &mut self,
+        txn: &Transaction,
+        key: Key,
+        record: Record,
+        is_early: bool,
+    ) -> Result<(), StoreError> {
+        record.facts().for_each(|fact| self.cite(fact));
+        let (value, revocations) = (record.encode(&key), txn.revocations_of_position(&key)?);
+        self.parcel.facts.push(Row { key: key.bytes, value, is_early, revocations });
         Ok(())
     }
 

@@ -10,6 +10,9 @@ use crate::{
     terminal::printable,
 };
 
+const WORKERS: &str = "barred-worker/";
+const BUILDS: &str = "barred-build/";
+
 /// Some sources, as an operator names them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Suspect {
@@ -32,11 +35,19 @@ impl Suspect {
         }
     }
 
+    /// Those that include `source`: the one of its name, and that of its build if it has one.
+    pub(super) fn of(source: &Source) -> (Self, Option<Self>) {
+        match source.is_import() {
+            true => (Self::Import(source.name.clone()), None),
+            false => (Self::Worker(source.name.clone()), Some(Self::Build(source.build.clone()))),
+        }
+    }
+
     /// Where its ban is kept. An import has none: only an operator can bring it back.
     fn key(&self) -> Option<Vec<u8>> {
         match self {
-            Self::Worker(name) => Some(format!("barred-worker/{name}").into()),
-            Self::Build(build) => Some(format!("barred-build/{build}").into()),
+            Self::Worker(name) => Some(format!("{WORKERS}{name}").into()),
+            Self::Build(build) => Some(format!("{BUILDS}{build}").into()),
             Self::Import(_) => None,
         }
     }
@@ -55,8 +66,8 @@ impl fmt::Display for Suspect {
 impl Transaction<'_> {
     /// Why `source` is barred, if it is.
     pub fn ban(&self, source: &Source) -> Result<Option<String>, StoreError> {
-        let suspects = [Suspect::Worker(source.name.clone()), Suspect::Build(source.build.clone())];
-        for suspect in suspects.iter().filter(|suspect| suspect.includes(source)) {
+        let (name, build) = Suspect::of(source);
+        for suspect in [name].iter().chain(&build) {
             if let Some(reason) = self.reason(suspect)? {
                 return Ok(Some(format!("{suspect} is barred: {reason}")));
             }
@@ -65,7 +76,7 @@ impl Transaction<'_> {
     }
 
     /// The number of `source`, for storing its results, unless it is barred.
-    pub fn admit(&mut self, source: &Source) -> Result<SourceId, StoreError> {
+    pub fn enrol(&mut self, source: &Source) -> Result<SourceId, StoreError> {
         match self.ban(source)? {
             Some(ban) => Err(StoreError::Unwelcome(ban)),
             None => self.source_id(source),
@@ -88,7 +99,18 @@ impl Transaction<'_> {
         Ok(was_barred)
     }
 
-    fn reason(&self, suspect: &Suspect) -> Result<Option<String>, StoreError> {
+    /// The workers and the builds that are barred.
+    pub(super) fn barred(&self) -> Result<Vec<Suspect>, StoreError> {
+        let named = |prefix: &str, suspect: fn(String) -> Suspect| {
+            let name =
+                |(key, _): (Vec<u8>, _)| String::from_utf8_lossy(&key[prefix.len()..]).into();
+            let rows = self.scan(Table::Meta, prefix.as_bytes());
+            rows.map(|rows| Vec::from_iter(rows.into_iter().map(name).map(suspect)))
+        };
+        Ok([named(WORKERS, Suspect::Worker)?, named(BUILDS, Suspect::Build)?].concat())
+    }
+
+    pub(super) fn reason(&self, suspect: &Suspect) -> Result<Option<String>, StoreError> {
         suspect.key().map_or(Ok(None), |key| self.read_message(Table::Meta, key, Some))
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     store::{
         PendingResult, Proof, Source, SourceId, StoreError, Transaction,
         facts::{
-            fact::{Fact, Record},
+            fact::{Fact, Record, Side},
             key::Key,
         },
         transaction::Table,
@@ -26,19 +26,6 @@ const DISPUTED: &[u8] = b"disputed";
 struct KeyList {
     #[prost(bytes = "vec", repeated, tag = "1")]
     keys: Vec<Vec<u8>>,
-}
-
-/// One bound of a fact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Side {
-    Lower,
-    Upper,
-}
-
-impl Side {
-    fn source(self, fact: Fact) -> SourceId {
-        if self == Self::Lower { fact.lower_source } else { fact.upper_source }
-    }
 }
 
 /// Two bounds that cross, as a question for a third worker.
@@ -64,6 +51,14 @@ impl Transaction<'_> {
         Ok(self.read_message(Table::Meta, DISPUTED.to_vec(), decode)?.unwrap_or_default())
     }
 
+    pub(in crate::store) fn has_disputes(&self) -> Result<bool, StoreError> {
+        if let Some(&known) = self.has_disputes.get() {
+            return Ok(known);
+        }
+        let found = self.read(Table::Meta, DISPUTED.to_vec())?.is_some();
+        Ok(*self.has_disputes.get_or_init(|| found))
+    }
+
     /// Adds a position to that list or takes it off. Returns whether the list has changed.
     pub(in crate::store) fn set_disputed(
         &mut self,
@@ -77,32 +72,12 @@ impl Transaction<'_> {
             Some(place) if !is_disputed => drop(keys.remove(place)),
             _ => return Ok(false),
         }
+        self.has_disputes.take();
         match keys.is_empty() {
             true => self.delete(Table::Meta, DISPUTED.to_vec()),
             false => self.write(Table::Meta, DISPUTED.to_vec(), KeyList { keys }.encode_to_vec()),
         }
         Ok(true)
-    }
-
-    /// Acts on a contradiction that was met at `position`: stores it if it is between the position
-    /// and its children, lists it, and withdraws what rests on it. A second call does nothing.
-    pub fn open_dispute(&mut self, position: &Position) -> Result<(), StoreError> {
-        let key = Key::of(position);
-        if self.oppose_by_children(&key)? && self.set_disputed(&key, true)? {
-            self.withdraw_above(position)?;
-        }
-        Ok(())
-    }
-
-    /// Stores what the children say beside a fact that it crosses. Returns whether the position is
-    /// disputed now, for this reason or another.
-    pub(in crate::store) fn oppose_by_children(&mut self, key: &Key) -> Result<bool, StoreError> {
-        let Record { fact, rival: None } = self.record(key)? else { return Ok(true) };
-        let rival = fact.crossed_by(key.position(), &self.undisputed_children(key.position())?);
-        if rival.is_some() {
-            self.write(Table::Facts, key.bytes.clone(), Record { fact, rival }.encode(key));
-        }
-        Ok(rival.is_some())
     }
 
     /// As [`dispute`](Self::dispute), once the position is rid of any bound that is being revoked or
@@ -130,7 +105,7 @@ impl Transaction<'_> {
         Ok(Some(Dispute {
             position: *position,
             description: self.contradiction(position, fact, rival).to_string(),
-            claim: self.as_pending(position, bounds[0])?,
+            claim: self.side_as_pending(position, bounds[0])?,
             opponent: other.is_outside().then(|| self.source(other.number)).transpose()?,
             bounds,
         }))
@@ -155,7 +130,7 @@ impl Transaction<'_> {
         }
         let mut suspects = Vec::new();
         for (leaf, (fact, side)) in leaves {
-            suspects.extend(self.as_pending(&leaf, (fact, side))?);
+            suspects.extend(self.side_as_pending(&leaf, (fact, side))?);
             self.withdraw_from(&leaf, &[side.source(fact)])?;
         }
         Ok(suspects)
@@ -187,17 +162,23 @@ impl Transaction<'_> {
     }
 
     /// One bound of `position` as its worker's result, if it comes from a worker.
-    fn as_pending(
+    fn side_as_pending(
         &self,
         position: &Position,
         (fact, side): (Fact, Side),
     ) -> Result<Option<PendingResult>, StoreError> {
-        let (source, rules) = (side.source(fact), Fact::by_rules(position));
-        let alone = match side {
-            Side::Lower => Fact::joined(fact, rules),
-            Side::Upper => Fact::joined(rules, fact),
-        };
-        let proof = alone.and_then(|alone| Proof::new(*position, alone.bounds, alone.best).ok());
+        let alone = side.of(position, fact);
+        alone.map_or(Ok(None), |alone| self.as_pending(position, alone, side.source(fact)))
+    }
+
+    /// `fact` as a result of `source`, if that is a worker.
+    pub(in crate::store) fn as_pending(
+        &self,
+        position: &Position,
+        fact: Fact,
+        source: SourceId,
+    ) -> Result<Option<PendingResult>, StoreError> {
+        let proof = Proof::new(*position, fact.bounds, fact.best).ok();
         let Some(proof) = proof.filter(|_| source.is_worker()) else { return Ok(None) };
         let Source { name, build, .. } = self.source(source.number)?;
         let nodes = self.nodes_spent_by(&Key::of(position), source)?;

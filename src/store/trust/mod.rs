@@ -7,3 +7,4 @@ pub(super) mod pending;
 pub(super) mod revoke;
 pub(super) mod source;
 pub(super) mod sweep;
+pub(super) mod tally;

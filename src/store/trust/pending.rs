@@ -75,6 +75,10 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    pub(in crate::store) fn has_pending(&self) -> Result<bool, StoreError> {
+        self.has_any(Table::Meta, PREFIX)
+    }
+
     /// All the results that wait for an audit.
     pub fn pending_results(&self) -> Result<Vec<PendingResult>, StoreError> {
         let decode = |slot: &[u8], bytes: &[u8]| {

@@ -8,6 +8,7 @@ use std::fmt;
 use prost::Message;
 use serde::Serialize;
 
+use super::tally::Subject;
 use crate::{
     game::Position,
     store::{JobId, StoreError, Suspect, Transaction, transaction::Table},
@@ -58,8 +59,16 @@ impl Transaction<'_> {
         if sources.is_empty() {
             return Err(StoreError::UnknownSource(suspect.to_string()));
         }
+        self.count_revocation(&Subject::Source(suspect.clone()))?;
         self.set_ban(suspect, reason);
         self.mark_for_revocation(sources)
+    }
+
+    /// Withdraws all that is stored for `position`, and all that rests on it, and keeps those bounds
+    /// out of later merges. Returns the number of positions that have changed.
+    pub fn revoke_position(&mut self, position: &Position) -> Result<u64, StoreError> {
+        self.count_revocation(&Subject::Position(*position))?;
+        self.withdraw(position)
     }
 
     /// Adds `sources` to those whose bounds the sweep withdraws.

@@ -11,7 +11,6 @@ use crate::{
 };
 
 const LAST_SOURCE: &[u8] = b"last-source";
-const LAST_IMPORT: &[u8] = b"last-import";
 pub(in crate::store) const SOURCE_INDEX: &[u8] = b"source/";
 
 /// A source's number in one database, and whether its word rests on an import.
@@ -78,6 +77,12 @@ pub(crate) struct Source {
     /// Empty for an import.
     #[prost(string, tag = "3")]
     pub build: String,
+    /// How often its name and its build had been revoked when it spoke. What it says after a
+    /// revocation is thus the word of another source than what it said before.
+    #[prost(uint64, tag = "4")]
+    pub(super) name_revocations: u64,
+    #[prost(uint64, tag = "5")]
+    pub(super) build_revocations: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, prost::Enumeration)]
@@ -96,7 +101,8 @@ impl Source {
 
     /// A search by the worker called `name`, running the program `build`.
     pub fn worker(name: &str, build: &str) -> Self {
-        Self { kind: Kind::Search.into(), name: name.to_owned(), build: build.to_owned() }
+        let (name, build) = (name.to_owned(), build.to_owned());
+        Self { kind: Kind::Search.into(), name, build, ..Self::default() }
     }
 
     pub fn import(name: &str) -> Self {
@@ -135,8 +141,17 @@ impl fmt::Display for Source {
 }
 
 impl Transaction<'_> {
-    /// The number of `source`, which is given one if it is new.
+    /// The number under which what `source` says now is stored.
     pub fn source_id(&mut self, source: &Source) -> Result<SourceId, StoreError> {
+        let [name_revocations, build_revocations] = self.revocations_of_source(source)?;
+        self.number_of_source(&Source { name_revocations, build_revocations, ..source.clone() })
+    }
+
+    /// The number of exactly `source`, which is given one if it is new.
+    pub(in crate::store) fn number_of_source(
+        &mut self,
+        source: &Source,
+    ) -> Result<SourceId, StoreError> {
         if let Some(known) = self.number(&source.index_key())? {
             return Ok(source.id(known));
         }
@@ -149,9 +164,6 @@ impl Transaction<'_> {
     pub(in crate::store) fn add_source(&mut self, number: u64, source: &Source) {
         self.set_number(LAST_SOURCE, number);
         self.set_number(&source.index_key(), number);
-        if source.is_import() {
-            self.set_number(LAST_IMPORT, number);
-        }
         self.write(Table::Sources, number.to_be_bytes().to_vec(), source.encode_to_vec());
     }
 
@@ -159,10 +171,6 @@ impl Transaction<'_> {
     pub fn sources(&self) -> Result<Vec<(SourceId, Source)>, StoreError> {
         let numbers = SourceId::DERIVED.number + 1..=self.last_source()?;
         numbers.map(|number| self.source(number).map(|found| (found.id(number), found))).collect()
-    }
-
-    pub(in crate::store) fn has_imports(&self) -> Result<bool, StoreError> {
-        Ok(self.number(LAST_IMPORT)?.is_some())
     }
 
     /// The source in words, for a message.

@@ -8,7 +8,7 @@ use super::revoke::{RECHECKING, REVOKING};
 use crate::store::{
     Entry, Job, JobId, JobState, Revocation, Revoked, SourceId, Store, StoreError, Suspect,
     Transaction,
-    facts::{evidence::Evidence, fact::Record, parents::parent_by_pass},
+    facts::{evidence::Evidence, fact::Record, withdraw::Cleaned},
     transaction::Table,
 };
 
@@ -53,9 +53,14 @@ impl Sweep {
                 Stage::Idle if txn.needs_sweep()? => first_job(txn)?,
                 Stage::Idle => break,
                 Stage::Records(table, from) => {
-                    let (records, next) = txn.page(table, &[], &from, PAGE.min(effort))?;
+                    let (records, mut next) = txn.page(table, &[], &from, PAGE.min(effort))?;
                     for (key, value) in records {
-                        spent += self.clean(txn, table, key, &value)?;
+                        let (effort, is_page_stale) = self.clean(txn, table, &key, &value)?;
+                        spent += effort;
+                        if is_page_stale {
+                            next = Some([key, vec![0]].concat());
+                            break;
+                        }
                     }
                     match (next, table) {
                         (Some(next), _) => Stage::Records(table, next),
@@ -89,30 +94,31 @@ impl Sweep {
         Ok(rewritten)
     }
 
-    /// Rids one record of the revoked sources and of what rested on them. Returns the effort.
+    /// Rids one record of the revoked sources and of what rested on them. Returns the effort, and
+    /// whether the records after it must be read again.
     fn clean(
         &mut self,
         txn: &mut Transaction,
         table: Table,
-        key: Vec<u8>,
+        key: &[u8],
         value: &[u8],
-    ) -> Result<usize, StoreError> {
+    ) -> Result<(usize, bool), StoreError> {
         let revoked = self.sources.as_deref().unwrap_or_default();
         if table == Table::Evidence {
-            if Evidence::decode(&key, value)?.1.source.is_among(revoked) {
-                txn.delete(table, key);
+            if Evidence::decode(key, value)?.1.source.is_among(revoked) {
+                txn.delete(table, key.to_vec());
             }
-            return Ok(1);
+            return Ok((1, false));
         }
-        let (position, record) = Record::parse(&key, value)?;
-        if txn.remains(&position, record, revoked)?.is_none() {
-            return Ok(if record.fact.is_derived() { LOOKUP_EFFORT } else { 1 });
-        }
-        // A parent that passes has as many empties, so the sweep may have been there already.
-        for position in [position].into_iter().chain(parent_by_pass(&position)) {
-            self.revoked.positions += u64::from(txn.rebuild(&position, revoked)?);
-        }
-        Ok(2 * LOOKUP_EFFORT)
+        let (position, record) = Record::parse(key, value)?;
+        let Cleaned { positions, has_spread } = txn.clean(&position, record, revoked)?;
+        self.revoked.positions += positions;
+        let effort = match positions {
+            0 if record.fact.is_derived() => LOOKUP_EFFORT,
+            0 => 1,
+            _ => 2 * LOOKUP_EFFORT,
+        };
+        Ok((effort, has_spread))
     }
 
     /// Opens the entry at `index` if it has lost its answer. After the last entry, gives a job that
@@ -162,7 +168,7 @@ impl Store {
             Revocation::Source(suspect) => txn.begin_revocation(suspect, Suspect::BY_OPERATOR)?,
             Revocation::Positions(positions) => {
                 for position in positions {
-                    withdrawn += txn.withdraw(position)?;
+                    withdrawn += txn.revoke_position(position)?;
                     self.relieve(&mut txn)?;
                 }
             }

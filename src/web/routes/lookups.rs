@@ -6,7 +6,7 @@ use serde_json::{json, to_value};
 
 use super::{Asked, Reply, Shared};
 use crate::{
-    analysis::{Question, Record, Survey, move_between, tighten},
+    analysis::{Question, Record, Survey, move_between},
     game::{Goal, Position},
     store::Problem,
     tree::{self, Activity},
@@ -25,8 +25,7 @@ pub(super) async fn game(State(app): Shared, input: Asked<Input>) -> Reply {
     let game = input?.game()?;
     let problems: Vec<_> = game.iter().map(|&position| Problem::lookup(position, false)).collect();
     let known = app.backend.look_up(move |txn| problems.iter().map(|p| txn.answer(p)).collect());
-    let mut known: Vec<_> = known.await?;
-    tighten(&game, &mut known)?;
+    let known: Vec<_> = known.await?;
     let size = game[0].size();
     let moves = game.windows(2).filter_map(|pair| move_between(&pair[0], &pair[1]));
     let records =

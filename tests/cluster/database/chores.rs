@@ -52,17 +52,18 @@ fn export_and_import_backup_and_restore_and_merging_give_back_the_same_facts() {
 }
 
 #[test]
-fn a_false_import_is_refused_where_it_can_be_seen_and_revoked_where_it_cannot() {
+fn a_false_import_is_disputed_where_it_can_be_seen_and_revoked_where_it_cannot() {
     let site = proved();
     let rows = format!("position,lower,upper\n-----OX--XO----- X,4,4\n{},8,8\n", game(10));
     fs::write(site.path("false.csv"), rows).unwrap();
     site.assert_fails("db import false.csv", 1, "false.csv, line 2: contradiction");
-    assert_eq!(site.record("query start --size 4")["value"], -10);
+    site.assert_fails("query start --size 4", 1, "the import false.csv");
     let taken = site.record(&format!("query {}", game(10)));
     assert_eq!((&taken["value"], &taken["imported"]), (&json!(8), &json!(true)));
 
     site.assert_fails("db revoke --import true.csv", 2, "nothing from the import true.csv");
-    assert_eq!(site.record("db revoke --import false.csv")["positions"], 1);
+    assert_eq!(site.record("db revoke --import false.csv")["positions"], 2);
+    assert_eq!(site.record("query start --size 4")["value"], -10);
     assert_eq!(site.record(&format!("query {} --solve", game(10)))["value"], 0);
 }
 
@@ -103,7 +104,7 @@ fn a_cut_manifest_is_refused_and_a_repair_gives_everything_back() {
         site.assert_fails(command, 1, "outflank db repair");
     }
     site.assert_fails("db repair --out copy", 1, "nothing is overwritten");
-    let report = site.record("db repair --out salvaged");
+    let report = &site.start("db repair --out salvaged --json").ends_with(3).records()[0];
     assert!(report["losses"][0].as_str().unwrap().contains("is cut short"), "{report}");
     assert_eq!(facts(&site, "salvaged"), original);
 }

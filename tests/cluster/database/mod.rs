@@ -1,8 +1,10 @@
 //! Commands that open a database themselves.
 
 mod chores;
+mod disputes;
 mod imports;
 mod limits;
+mod readers;
 mod remote;
 
 use super::*;
@@ -72,7 +74,7 @@ fn a_database_of_format_1_is_read_and_its_job_resumed() {
     assert!(
         positions("merged") == positions("copy") && positions("copy") < positions("outflank.db")
     );
-    assert!(fs::read_to_string(site.path("outflank.db/OUTFLANK")).unwrap().ends_with("format 4\n"));
+    assert!(fs::read_to_string(site.path("outflank.db/OUTFLANK")).unwrap().ends_with("format 5\n"));
 }
 
 /// Every later release must read `tests/data/format-2`, and `export-1.csv.zst`, its export.
@@ -104,7 +106,7 @@ fn a_database_of_format_2_is_read_with_its_import_evidence_bar_and_open_audit() 
 #[test]
 fn a_database_of_format_3_is_read_with_its_costs_book_and_job_and_then_packed() {
     let site = site_with("format-3");
-    for format in ["format 3\n", "format 4\n"] {
+    for format in ["format 3\n", "format 5\n"] {
         assert!(fs::read_to_string(site.path("outflank.db/OUTFLANK")).unwrap().ends_with(format));
         let checked = site.record("db check");
         assert_eq!((&checked["valid"], &checked["positions"]), (&json!(true), &json!(13)));
@@ -120,4 +122,23 @@ fn a_database_of_format_3_is_read_with_its_costs_book_and_job_and_then_packed() 
     assert_eq!(site.record(&format!("query {} {at}", game(16)))["value"], json!(null));
     let _worker = site.start(&format!("worker {at} --name other"));
     assert_eq!(site.record(&format!("jobs results 1 --wait {at}"))["value"], 0);
+}
+
+/// Every later release must read `tests/data/format-4`, which has packs and what was revoked in them.
+#[test]
+fn a_database_of_format_4_is_read_with_its_packs_and_its_bar_becomes_a_revocation() {
+    let site = site_with("format-4");
+    let first = site.record("db merge outflank.db --db merged");
+    assert_eq!(first["revocations"], 1);
+    for format in ["format 4\n", "format 5\n"] {
+        assert!(fs::read_to_string(site.path("outflank.db/OUTFLANK")).unwrap().ends_with(format));
+        assert_eq!(site.record("db check")["valid"], true);
+        let known = site.record(&format!("query {} --line", game(16)));
+        assert!(known["value"] == 0 && known["imported"].is_null());
+        assert_eq!(site.record(&format!("query {}", game(24)))["imported"], true);
+        assert!(site.record("query start --size 4")["value"].is_null());
+        site.record("db compact");
+    }
+    assert!(site.path("outflank.db/REVOKED").exists());
+    site.record("db readmit --worker faulty --db merged");
 }

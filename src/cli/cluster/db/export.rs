@@ -105,7 +105,7 @@ fn export(store: &Store, form: Form, out: impl Write, control: &Control) -> Resu
             bail!("stopped");
         }
         let (position, record) = found?;
-        match txn.undisputed(&position, record) {
+        match txn.trusted(&position, record) {
             Ok(fact) => {
                 let (bounds, best, is_imported) = (fact.bounds, fact.best, fact.is_imported());
                 let sources = [fact.lower_source, fact.upper_source].map(label);

@@ -25,7 +25,7 @@ use crate::{
 ///
 /// A header or --columns must name position, lower and upper, and may name move. zstd is unpacked.
 /// The files of the 2023 proof of 8x8 are read too, and only their proven rows are taken. A row that
-/// contradicts the database is reported and left out. If it is interrupted, run it again.
+/// contradicts the database is reported and opens a dispute, which `db revoke` can end. If it is interrupted, run it again.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -54,8 +54,8 @@ pub(super) struct Args {
 
 /// Add the bounds of other databases, each with its source
 ///
-/// A position that contradicts the database is reported and left out, with all that was derived
-/// from it. Jobs stay behind. If it is interrupted, run it again.
+/// What either database has revoked is withdrawn or left out. A position that contradicts the
+/// database is reported and opens a dispute. Jobs stay behind. If it is interrupted, run it again.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  outflank db merge laptop.db cluster.db --db all.db")]
 pub(super) struct MergeArgs {
@@ -66,6 +66,10 @@ pub(super) struct MergeArgs {
     /// Merge into this running coordinator's database in place of --db
     #[arg(long, value_name = "ADDR")]
     coordinator: Option<Address>,
+
+    /// Take every bound at once, where the coordinator would have its workers audit a share
+    #[arg(long)]
+    trust: bool,
 
     #[command(flatten)]
     place: LocalArgs,
@@ -93,12 +97,18 @@ impl Summary {
     }
 
     fn conclude(&self, place: &LocalArgs) -> Result<Status> {
-        let Intake { added, known, contradictions } = self.intake;
+        let Intake { added, known, contradictions, revoked, audited, revocations } = self.intake;
         let mut text = format!("{} added, {} known already", count(added), count(known));
-        let rest =
-            [(self.unproven, "not proven"), (contradictions, "contradicted"), (self.bad, "bad")];
+        let rest = [
+            (audited, "waiting for audits"),
+            (contradictions, "contradicted and in dispute"),
+            (revoked, "revoked and left out"),
+            (self.unproven, "not proven and left out"),
+            (self.bad, "bad and left out"),
+            (revocations, "revocations taken over"),
+        ];
         for (number, what) in rest.into_iter().filter(|&(number, _)| number > 0) {
-            text += &format!(", {} {what} and left out", count(number));
+            text += &format!(", {} {what}", count(number));
         }
         conclude(place.output, self, text)?;
         Ok(match self.bad {
@@ -117,7 +127,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         ImportEvent::Read(rows) => spinner.set_message(format!("{} rows read", count(rows))),
         ImportEvent::Storing(rows) => spinner.set_message(format!("storing {} rows", count(rows))),
         ImportEvent::Bad(bad) => summary.refuse(&bad),
-        ImportEvent::Contradicted((file, line), error) => {
+        ImportEvent::Contradicted(None, error) => progress::note(format_args!("error: {error}")),
+        ImportEvent::Contradicted(Some((file, line)), error) => {
             let name = printable(&args.files[file].to_string_lossy());
             progress::note(format_args!("error: {name}, line {line}: {error}"));
         }
@@ -160,7 +171,7 @@ fn merge_remotely(args: &MergeArgs, address: &Address) -> Result<Status> {
         for other in &args.others {
             let (store, name) = (Store::open_to_read(other)?, other.display());
             let report = |error| progress::note(format_args!("error: {name}: {error}"));
-            let deliver = |parcel| anyhow::Ok(runtime.block_on(client.merge(parcel))?);
+            let deliver = |parcel| anyhow::Ok(runtime.block_on(client.merge(parcel, args.trust))?);
             tokio::task::block_in_place(|| store.send(&mut summary.intake, report, deliver))?;
             if !store.transaction().books()?.is_empty() {
                 progress::note(format_args!("warning: {name}: books are merged only with --db"));

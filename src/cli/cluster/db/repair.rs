@@ -14,8 +14,7 @@ use crate::{
 
 /// Salvage a damaged database into a new one, and list what could not be kept
 ///
-/// The damaged database is not changed. Revocations can be among the losses, so repeat any that
-/// were made.
+/// The damaged database is not changed. The exit status is 3 if anything may have been lost.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  outflank db repair --db proofs.db --out salvaged.db")]
 pub(super) struct Args {
@@ -35,9 +34,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let mut text = format!("{positions} positions, {bytes}, in {}\n", args.out.display());
     if repaired.losses.is_empty() {
         text += "No damage was found.";
-    } else {
-        text.extend(repaired.losses.iter().map(|loss| format!("- {loss}\n")));
-        text += "If anything was revoked in the damaged database, revoke it again in this one.";
     }
-    conclude(args.place.output, &repaired, text).map(|()| Status::Done)
+    text += &Vec::from_iter(repaired.losses.iter().map(|loss| format!("- {loss}"))).join("\n");
+    let status = if repaired.losses.is_empty() { Status::Done } else { Status::Unsettled };
+    conclude(args.place.output, &repaired, text).map(|()| status)
 }

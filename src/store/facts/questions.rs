@@ -1,0 +1,157 @@
+//! Users' questions: what the facts say to one, and what must still be proved to answer it.
+
+use std::cmp::Reverse;
+
+use super::admit::crossing;
+use crate::{
+    analysis::{Analysis, Question, analyse},
+    game::{Bounds, Goal, Move, Position, Score},
+    store::{StoreError, Transaction},
+};
+
+/// A question and the position that it is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Problem {
+    pub position: Position,
+    pub question: Question,
+}
+
+impl Problem {
+    /// Asks for all that can be said of `position`.
+    pub fn lookup(position: Position, line: bool) -> Self {
+        Self { position, question: Question { goal: Goal::EXACT, all_moves: true, line } }
+    }
+}
+
+/// One thing to decide: a goal at a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Claim {
+    pub position: Position,
+    pub goal: Goal,
+}
+
+impl Claim {
+    /// The part of the claim that `bounds` leave open, if any.
+    pub fn beyond(self, bounds: Bounds) -> Option<Self> {
+        let open = self.goal.open_thresholds(bounds);
+        let goal = Goal::window(open.start() - 1, *open.end()).filter(|_| !open.is_empty())?;
+        Some(Self { goal, ..self })
+    }
+
+    /// The widest bounds that decide the claim as `known` does, if it does.
+    pub fn weakest_answer(self, known: Bounds) -> Option<Bounds> {
+        let (all, goal) = (Bounds::unknown(self.position.size()), self.goal);
+        if known.lower().discs() >= goal.beta() {
+            Bounds::new(Score::new((goal.beta() + 1) & !1)?.max(all.lower()), all.upper())
+        } else if known.upper().discs() <= goal.alpha() {
+            Bounds::new(all.lower(), Score::new(goal.alpha() & !1)?.min(all.upper()))
+        } else {
+            known.value().map(Bounds::exact)
+        }
+    }
+}
+
+impl Transaction<'_> {
+    /// What the facts say to `problem`, whether or not they settle it.
+    pub fn answer(&self, problem: &Problem) -> Result<Analysis, StoreError> {
+        let (Problem { position, question }, standing) =
+            (problem, self.standing(&problem.position)?);
+        let mut analysis = Analysis::from(standing.solution());
+        if question.all_moves {
+            let moves = self.moves(&standing)?;
+            analysis.is_imported |= moves.iter().any(|(_, after)| after.fact.is_imported());
+            let mut moves =
+                Vec::from_iter(moves.iter().map(|(turn, after)| (*turn, -after.fact.bounds)));
+            moves.sort_by_key(|(_, bounds)| Reverse((bounds.lower(), bounds.upper())));
+            analysis.moves = Some(moves);
+        }
+        if question.line {
+            analysis.line = self.line(position)?.0;
+        }
+        let mut reached = *position;
+        for &turn in analysis.line.iter().flatten() {
+            reached = reached.play(turn).expect("a line has only legal moves");
+            analysis.is_imported |= self.standing(&reached)?.is_imported;
+        }
+        Ok(analysis)
+    }
+
+    /// As [`answer`](Self::answer), with all the search that the position has taken.
+    pub fn answer_with_cost(&self, problem: &Problem) -> Result<Analysis, StoreError> {
+        let total_nodes = Some(self.total_nodes(&problem.position)?);
+        Ok(Analysis { total_nodes, ..self.answer(problem)? })
+    }
+
+    /// What to decide next for `problem`, in any order; nothing once it is answered.
+    ///
+    /// What follows for its position from the children is stored on the way.
+    pub fn open_claims(&mut self, problem: &Problem) -> Result<Vec<Claim>, StoreError> {
+        let Problem { position, question: Question { goal, all_moves, line } } = *problem;
+        self.derive(&position)?;
+        let standing = self.standing(&position)?;
+        if all_moves {
+            let moves = position.children().zip(self.moves(&standing)?);
+            let open = moves.filter(|(_, (_, after))| !goal.is_settled_by(-after.fact.bounds));
+            let claims =
+                Vec::from_iter(open.map(|((_, position), _)| Claim { position, goal: -goal }));
+            if !claims.is_empty() {
+                return Ok(claims);
+            }
+        }
+        if !line {
+            return Ok(Vec::from_iter(standing.open_claim(goal)));
+        }
+        match self.line(&position) {
+            Err(cause @ StoreError::BrokenLine(_)) => {
+                Err(self.investigate(&position)?.unwrap_or(cause))
+            }
+            line => Ok(Vec::from_iter(line?.1)),
+        }
+    }
+
+    /// Opens the dispute behind a contradiction that a reader has met at `root`, or along the line
+    /// of play from there, and returns that contradiction. A second call changes nothing.
+    ///
+    /// A reader can be the first to meet one, if the position between its two sides is not stored.
+    pub fn investigate(&mut self, root: &Position) -> Result<Option<StoreError>, StoreError> {
+        if let Some(error) = self.open_dispute(root)? {
+            return Ok(Some(error));
+        }
+        let mut line = vec![*root];
+        loop {
+            let last = line[line.len() - 1];
+            let best = match self.playable(&last) {
+                Err(error) if error.is_contradiction() => break,
+                known => known?.best,
+            };
+            let next = last.children().find(|&(turn, _)| best.is_none_or(|best| best == turn));
+            let Some((_, next)) = next else { break };
+            line.push(next);
+        }
+        for position in line.iter().rev() {
+            let met = crossing(self.derive(position))?;
+            if let Some(error) = self.cross_check(vec![*position])?.into_iter().chain(met).next() {
+                return Ok(Some(error));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Perfect play from `position` if all of it is proven, and the first claim that it lacks.
+    ///
+    /// A whole line may lack the bound of a forced move, without which the positions after it would
+    /// not be known exactly when they are asked about on their own.
+    fn line(&self, position: &Position) -> Result<(Option<Vec<Move>>, Option<Claim>), StoreError> {
+        let (mut lacking, mut forced) = (None, None);
+        let question = Question { goal: Goal::EXACT, all_moves: false, line: true };
+        let analysis = analyse(position, question, |&at: &Position, goal| {
+            let solution = self.playable(&at)?;
+            let open = Claim { position: at, goal }.beyond(solution.bounds);
+            lacking = lacking.or(open);
+            forced = forced.or(open.filter(|_| at.children().nth(1).is_none()));
+            Ok::<_, StoreError>(solution)
+        })?;
+        let lacking = if analysis.line.is_none() { lacking } else { forced };
+        Ok((analysis.line, lacking))
+    }
+}
