@@ -38,13 +38,15 @@ def read(paths: Path | Iterable[Path], **options: Unpack[ReadOptions]) -> list[E
         empties: Take each game at this number of empty squares, or at each of several such as
             `range(10, 15)`, in the order of play. By default a game stands for its last position.
         unique: Drop entries that equal an earlier one up to symmetry and colour.
-        player: Take only the games of a player whose name has these words.
+        player: Take only the games of a player whose name has these words, whatever their
+            case, accents and order.
         limit: Stop after this many entries.
         skip_short: Pass over a number of `empties` that a game never has, as is the default.
             With False, that is a bad entry.
         size: The board of move lists: 4, 6 or 8.
         side: "black" or "white", to move on boards that state no side.
-        encoding: The files' encoding, such as "shift_jis". By default UTF-8, UTF-16 or Latin-1.
+        encoding: The files' encoding, such as "shift_jis". By default that of a byte-order mark,
+            or else UTF-8 or Latin-1.
         errors: "raise" stops at the first bad entry with `BadEntryError`, and "warn" goes on.
     """
     return list(iter_read(paths, **options))

@@ -7,6 +7,7 @@
 mod export;
 mod grow;
 mod import;
+mod searcher;
 #[cfg(test)]
 mod tests;
 

@@ -7,7 +7,7 @@ use crate::{
     analysis::{Games, Survey},
     formats::{Selection, Source, book::BookFile},
     game::{Position, Size, naive},
-    search::{Control, SolverOptions},
+    search::{Control, Solver, SolverOptions},
     store::{Store, StoredScore},
 };
 
@@ -28,7 +28,7 @@ impl Scratch {
 
     fn export(&self, format: ExportFormat) -> Vec<u8> {
         let mut bytes = Cursor::new(Vec::new());
-        export(&self.0, format, &mut bytes, &Control::default()).unwrap();
+        export(&self.0, format, &mut bytes, (&mut solver(), 10), &Control::default()).unwrap();
         bytes.into_inner()
     }
 
@@ -61,6 +61,11 @@ impl Scratch {
         let books = self.0.transaction().books().unwrap();
         self.0.remove_book(books.iter().find(|book| book.name == name).unwrap()).unwrap();
     }
+}
+
+fn solver() -> Solver {
+    let (threads, hash_bytes) = (NonZeroUsize::MIN, 2 << 20);
+    Solver::new(&SolverOptions { threads, hash_bytes, ..SolverOptions::default() }).unwrap()
 }
 
 fn endings(seed: u64, count: usize) -> Vec<Position> {
@@ -129,8 +134,9 @@ fn an_export_reads_back_with_the_same_scores_and_exports_the_same_again() {
         let changed = ours.iter().filter(|(position, it)| theirs.get(position) != Some(it)).count();
         // Edax gives a leaf whose best move transposes into the book the score of that move.
         let allowed = if format == ExportFormat::Edax { ours.len() / 20 } else { 0 };
-        assert!(changed <= allowed && theirs.len() <= ours.len(), "{format:?}: {changed}");
+        assert!(changed <= allowed, "{format:?}: {changed}");
         if format != ExportFormat::Egaroucid {
+            assert!(theirs.len() <= ours.len(), "{format:?}");
             // Edax's header has the time of day.
             assert!(copy.export(format)[18..] == bytes[18..], "{format:?}");
         }
@@ -273,5 +279,67 @@ fn an_unset_score_in_edaxs_format_is_no_damage() {
         bytes[42 + 40] = unset as u8;
         let imported = db.import("e", bytes).unwrap();
         assert_eq!((imported.book.positions, imported.unscored), (1, 1), "{unset}");
+    }
+}
+
+/// FFO test position 1. Its best moves are g8, worth 18, and h1, worth 12.
+const FFO_1: &str = "--XXXXX--OOOXX-O-OOOXXOX-OXOXOXXOXXXOXXX--XOXOXX-XXXOOO--OOOOO-- X";
+
+/// `db` as it is after a way through `format`.
+fn through(db: &Scratch, format: ExportFormat) -> Scratch {
+    let copy = Scratch::new();
+    copy.import("copy", db.export(format)).unwrap();
+    copy
+}
+
+#[test]
+fn an_edax_leaf_has_a_real_score_that_stays_below_the_best_move_s() {
+    let db = Scratch::new();
+    db.import("t", format!("position,move,estimate\n{FFO_1},g8,18\n{FFO_1}; g8,h7,-18\n")).unwrap();
+    assert_eq!(estimates(&through(&db, ExportFormat::Edax), FFO_1), "18 g8:18 h1:12");
+
+    // A search finds that other moves are worth far more than this book's only one.
+    let db = Scratch::new();
+    db.import("t", "position,move,estimate\nf5d6,c3,-20\nf5d6c3,d3,20\n").unwrap();
+    let moves = through(&db, ExportFormat::Edax).show("f5d6").moves;
+    assert_eq!([0, 1, 2].map(|at| moves[at].score()), [-20, -22, -64]);
+}
+
+#[test]
+fn egaroucid_finds_each_position_s_value_among_the_records_after_it() {
+    let db = Scratch::new();
+    let rows = "f5d6,8,c3,8\nf5d6c7,11,,\nf5f6,5,,\nf5f6c4,4,,\n";
+    db.import("t", format!("position,estimate,leaf,leaf_estimate\n{rows}")).unwrap();
+    let records = through(&db, ExportFormat::Egaroucid).scores();
+    for (moves, value) in [("f5d6", 8.0), ("f5f6", 5.0)] {
+        let position = moves.parse::<Position>().unwrap();
+        let children = position.children().filter_map(|it| records.get(&it.1.canonical().0));
+        assert_eq!(children.map(|it| -it.discs).reduce(f64::max), Some(value), "{moves}");
+    }
+}
+
+#[test]
+fn a_level_says_that_a_position_is_solved_only_if_it_is() {
+    for format in [ExportFormat::Edax, ExportFormat::Egaroucid] {
+        for (error, is_solved) in [(1, false), (0, true)] {
+            let db = Scratch::new();
+            let rows = format!("{FFO_1},g8,18,14,{error}\nf5,d6,0,21,1\n");
+            db.import("t", format!("position,best move,estimate,depth,error\n{rows}")).unwrap();
+            let read = through(&db, format).show(FFO_1).advice.estimate.unwrap();
+            assert_eq!((read.score, read.error == 0.0), (18, is_solved), "{format:?}");
+        }
+    }
+}
+
+#[test]
+fn egaroucid_s_level_is_no_depth_near_the_end() {
+    let source = Scratch::new();
+    source.import("t", format!("position,estimate\n{FFO_1},18\n")).unwrap();
+    for (level, depth, is_solved) in [(6, 6, false), (7, 14, true), (70, 0, false)] {
+        let (mut bytes, db) = (source.export(ExportFormat::Egaroucid), Scratch::new());
+        bytes[14 + 17] = level;
+        db.import("e", bytes).unwrap();
+        let read = db.show(FFO_1).advice.estimate.unwrap();
+        assert_eq!((read.depth, read.error == 0.0), (depth, is_solved), "{level}");
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 
 use super::{
-    input::SizeArgs,
+    input::ReadArgs,
     output::{self, OutputArgs},
     progress,
     resources::parse_threads,
@@ -27,6 +27,7 @@ use crate::{
 /// only the speed of the solver; it uses those that were in `weights/` when it was built.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  outflank train --size 6 --samples 100000 --out 6x6.bin")]
+#[command(mut_arg("empties", |arg| arg.help("With --skip-short, take only the games that reach N empty squares")))]
 pub(super) struct Args {
     /// Files of games to start from, such as WTHOR's; without any, self-play alone
     #[arg(value_name = "GAMES", value_hint = clap::ValueHint::FilePath)]
@@ -61,7 +62,7 @@ pub(super) struct Args {
     threads: Option<NonZeroUsize>,
 
     #[command(flatten)]
-    board: SizeArgs,
+    read: ReadArgs,
 
     #[command(flatten)]
     output: OutputArgs,
@@ -75,7 +76,7 @@ enum ModelName {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
-    let size = args.board.size;
+    let size = args.read.options().size;
     if size == Size::Four {
         return Err(UsageError("4x4 is solved without weights".to_owned()).into());
     }
@@ -98,7 +99,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
 fn target(args: &Args) -> Result<Target> {
     let read = |path: &PathBuf| {
         let file = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let model = CostModel::read(&file, args.board.size);
+        let model = CostModel::read(&file, args.read.options().size);
         anyhow::Ok(model.map_err(|error| UsageError(format!("{}: {error}", path.display())))?)
     };
     match (args.model, &args.from) {
@@ -114,16 +115,17 @@ fn target(args: &Args) -> Result<Target> {
 
 /// Reads the games. A bad entry ends the command, since it would change the weights unseen.
 fn corpus(args: &Args) -> Result<Corpus> {
-    let size = args.board.size;
+    let size = args.read.options().size;
     let fatal = |bad: BadEntry| -> anyhow::Error {
         if bad.is_io() { bad.into() } else { UsageError(bad.to_string()).into() }
     };
-    let excluded = formats::entries(Source::from_arguments(&args.exclude, size), size.into());
+    let excluded =
+        formats::entries(Source::from_arguments(&args.exclude, size), args.read.options());
     let excluded: Result<Vec<_>> =
         excluded.map(|entry| Ok(entry.map_err(fatal)?.position)).collect();
     let mut corpus = Corpus::excluding(excluded?);
     let (mut taken, mut left_out) = (0, 0);
-    for game in formats::games(Source::from_arguments(&args.games, size), size.into()) {
+    for game in args.read.reader(&args.games, false).games() {
         let game = game.map_err(fatal)?;
         if game.last().size() != size {
             return Err(UsageError(format!(

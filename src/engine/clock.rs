@@ -18,13 +18,14 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    /// No clock if the period has time but no moves, which is GTP's way to say so. Nor if there is
-    /// no time at all.
+    /// No clock if there is no time at all. A period with time but no moves is GTP's way to say that
+    /// there is no limit, so each move has a period without end.
     pub fn new(main: Duration, period: Duration, moves: u32) -> Option<Self> {
-        let is_unlimited = if period.is_zero() { main.is_zero() } else { moves == 0 };
-        let mut clock = Self { left: main, moves: 0, period: (period, moves) };
-        clock.renew_if(main.is_zero());
-        (!is_unlimited).then_some(clock)
+        let is_unlimited = !period.is_zero() && moves == 0;
+        let period = if is_unlimited { (Duration::MAX, 1) } else { (period, moves) };
+        let mut clock = Self { left: main, moves: 0, period };
+        clock.renew_if(main.is_zero() || is_unlimited);
+        (!clock.left.is_zero()).then_some(clock)
     }
 
     /// `clock` after the controller has said what is left.
@@ -42,8 +43,12 @@ impl Clock {
             0 => empties.saturating_sub(FREE_EMPTIES) / 2 + 2,
             moves => moves,
         };
+        // Main time need not last the game if periods follow, and some controllers report a period
+        // as they do main time, with no moves. Neither is overrun at a period's pace.
+        let paced = usable.min(self.period.0.saturating_sub(MARGIN)).checked_div(self.period.1);
+        let paced = paced.filter(|_| self.moves == 0).unwrap_or_default();
         // A proof that runs out of time is followed by a search of a quarter of the ordinary.
-        let ordinary = usable / moves / 4 * 3;
+        let ordinary = (usable / moves).max(paced) / 4 * 3;
         (ordinary, ordinary.max(usable / 3))
     }
 
@@ -73,5 +78,17 @@ fn a_side_that_takes_its_whole_allowance_never_runs_out() {
             clock.spend(ordinary);
         }
     }
-    assert_eq!(Clock::new(seconds(0), seconds(1), 0), None);
+}
+
+#[test]
+fn a_period_that_is_reported_with_no_moves_is_not_spread_over_the_game() {
+    let seconds = Duration::from_secs;
+    let ordinary = |(main, period, moves), left| {
+        let rules = Clock::new(seconds(main), seconds(period), moves);
+        Clock::corrected(rules, seconds(left), 0).allowance(60).0
+    };
+    for rules in [(0, 5, 1), (60, 5, 1), (0, 5, 0)] {
+        assert!((seconds(3)..seconds(5)).contains(&ordinary(rules, 5)), "{rules:?}");
+    }
+    assert!(ordinary((60, 0, 0), 5) < seconds(1) && ordinary((0, 1, 0), 0) > seconds(3600));
 }

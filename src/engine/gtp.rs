@@ -185,7 +185,8 @@ impl Session<'_> {
         }
         let (clock, is_stopped) = (&mut self.clocks[side as usize], inbox.watch());
         let limits = Limits::new(self.settings.time, &is_stopped);
-        let advice = self.settings.choose(&mut self.advisor, &game, limits, *clock);
+        let allowance = clock.map(|clock| clock.allowance(position.empties()));
+        let advice = self.settings.choose(&mut self.advisor, &game, limits, allowance);
         clock.iter_mut().for_each(|clock| clock.spend(started.elapsed()));
         Ok(advice.map_err(|error| error.to_string())?.best().ok_or("no move was found")?)
     }

@@ -25,6 +25,10 @@ const IMPORTED: &str = "status rests on imported values";
 /// Hints are shown as they improve only once a search has lasted this long.
 const QUIET: Duration = Duration::from_millis(200);
 
+/// A move gets this long whatever the clock says. NBoard always sends a clock and charges a person's
+/// study of a position to it, so it has often run out where nobody is playing against time.
+const LEAST_TIME: Duration = Duration::from_millis(250);
+
 /// `analyze` gives each position this fraction of the time of a move.
 const REVIEW_SHARE: u32 = 4;
 
@@ -121,16 +125,26 @@ impl Session<'_, '_> {
 
     fn go(&mut self, game: &[Position], limits: Limits) -> Result<(), EngineError> {
         let (position, started) = (game[game.len() - 1], Instant::now());
-        let clock = self.clocks.of(position.side());
-        let advice = self.settings.choose(&mut self.advisor, game, limits, clock)?;
+        let allowance = self.clocks.of(position.side()).map(|clock| {
+            let (ordinary, most) = clock.allowance(position.empties());
+            (ordinary.max(LEAST_TIME), most.max(LEAST_TIME))
+        });
+        let advice = self.settings.choose(&mut self.advisor, game, limits, allowance)?;
+        let is_hurried = advice.estimate.is_some()
+            && allowance.is_some_and(|it| it.0 < limits.time && it.0 <= started.elapsed());
         let turn = name(advice.best().unwrap_or(Move::Pass), &game[0]);
         let seconds = started.elapsed().as_secs_f64();
         self.thought = seconds;
         self.say(&format!("nodestats {} {seconds:.3}", advice.proven.nodes))?;
-        if advice.proven.is_imported {
-            self.say(IMPORTED)?;
+        self.say(&format!("=== {turn}/{}/{seconds:.3}", advice.score()))?;
+        // NBoard clears its status line when it gets a move, so this comes after.
+        let hurried = format!("the game's clock cut the search to {seconds:.1} s");
+        match (advice.proven.is_imported, is_hurried) {
+            (true, true) => self.say(&format!("{IMPORTED}; {hurried}")),
+            (true, false) => self.say(IMPORTED),
+            (false, true) => self.say(&format!("status {hurried}")),
+            (false, false) => Ok(()),
         }
-        self.say(&format!("=== {turn}/{}/{seconds:.3}", advice.score()))
     }
 
     fn hint(

@@ -2,25 +2,23 @@
 
 use std::time::Duration;
 
-use super::{Settings, clock::Clock};
+use super::Settings;
 use crate::{
     analysis::{Advice, Advisor, BookError, Limits, Strength},
     game::Position,
 };
 
 impl Settings {
-    /// The move for the last position of `game`, within `limits` and what `clock` allows. Each call
+    /// The move for the last position of `game`, within `limits` and a clock's `allowance`. Each call
     /// moves the seed on, so that the games of one session differ too.
     pub(super) fn choose(
         &mut self,
         advisor: &mut Advisor,
         game: &[Position],
         limits: Limits,
-        clock: Option<Clock>,
+        allowance: Option<(Duration, Duration)>,
     ) -> Result<Advice, BookError> {
-        let empties = game[game.len() - 1].empties();
-        let (ordinary, most) =
-            clock.map_or((Duration::MAX, Duration::MAX), |c| c.allowance(empties));
+        let (ordinary, most) = allowance.unwrap_or((Duration::MAX, Duration::MAX));
         let limits = Limits { time: self.time.min(ordinary), ..limits };
         let proof_time = self.proof_time.min(most);
         let Some(strength) = &mut self.strength else {

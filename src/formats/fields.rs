@@ -7,7 +7,7 @@ use super::{
     entry::Item,
     fault::Fault,
     obf,
-    single::{holds_entry, squares},
+    single::{LONG_RUN, holds_entry, squares},
     transcript::Transcript,
 };
 
@@ -33,16 +33,24 @@ fn has_word(text: &str) -> bool {
     text.split(|c: char| !c.is_alphabetic()).any(|word| word.len() > 2)
 }
 
-/// The move list in `text` without the name after it, as in `f5d6c3d3c4 Tiger`.
+/// The move list in `text` without the name or the numbers after it, as in `f5d6c3d3c4 Tiger`.
 pub(super) fn without_name(text: &str) -> &str {
     let moves = Transcript::scan(text);
     if moves.is_whole() {
         return text;
     }
     // Moves that are joined end at the first gap, so a name that stands apart may start with a square.
-    let joined = text.find(char::is_whitespace).unwrap_or(0);
+    let joined = text.find(|c: char| c.is_whitespace() || c == ':').unwrap_or(0);
     let is_joined = squares(&text[..joined]) > 1 && Transcript::scan(&text[..joined]).is_whole();
-    let starts_apart = ["\t", "  ", " - ", " = "].iter().any(|gap| text[joined..].starts_with(gap));
+    let starts_apart =
+        ["\t", "  ", " - ", " = ", " ("].iter().any(|gap| text[joined..].starts_with(gap));
+    let is_number = |word: &str| word.is_empty() || obf::real(word).is_some();
+    if is_joined
+        && moves.placements() >= LONG_RUN
+        && text[joined..].split([' ', '\t', ':']).all(is_number)
+    {
+        return &text[..joined];
+    }
     let is_set_off = is_joined && starts_apart && squares(&text[joined..]) == 1;
     let (list, name) = text.split_at(if is_set_off { joined } else { moves.end });
     let is_apart =

@@ -9,7 +9,10 @@ use super::{
     obf,
     provenance::known,
     single,
-    table::names::{Detail, key},
+    table::{
+        names::{Detail, key},
+        nested,
+    },
 };
 use crate::game::{Color, Position, Size};
 
@@ -35,15 +38,13 @@ pub(super) fn take(game: &mut Game, detail: Detail, text: &str) {
     let (field, text) = match detail {
         Detail::Player(_) | Detail::Account(_) if is_data(text) => return,
         Detail::Name(side) | Detail::Player(side) | Detail::Account(side) => {
-            let object = text.starts_with('{').then(|| serde_json::from_str(text).ok()).flatten();
+            let object = nested(text).filter(Value::is_object);
             let field = if side == Color::Black { &mut about.black } else { &mut about.white };
             (field, object.as_ref().map_or_else(|| known(text), name))
         }
-        Detail::Players => {
-            for (side, name) in players(&serde_json::from_str(text).unwrap_or_default()) {
-                take(game, Detail::Name(side), &name);
-            }
-            return;
+        Detail::Players | Detail::Header => {
+            let group = nested(text).filter(|it| it.is_object() || detail == Detail::Players);
+            return grouped(group.unwrap_or_default()).for_each(|it| take(game, it.0, &it.1));
         }
         Detail::Event => (&mut about.event, known(text)),
         Detail::Date | Detail::Year => (&mut about.date, known(text)),
@@ -56,7 +57,7 @@ pub(super) fn take(game: &mut Game, detail: Detail, text: &str) {
 fn is_data(text: &str) -> bool {
     obf::real(text).is_some()
         || text.starts_with("0x")
-        || text.starts_with('[') && serde_json::from_str::<Value>(text).is_ok()
+        || nested(text).is_some_and(|it| it.is_array())
         || board::resembles(text)
 }
 
@@ -66,22 +67,26 @@ fn name(player: &Value) -> Option<String> {
     known(player.as_str().or_else(|| fields.iter().find_map(|it| player.get(it)?.as_str()))?)
 }
 
-/// The players in JSON: by their colours, or a list that has Black first unless it gives colours.
-fn players(both: &Value) -> Vec<(Color, String)> {
-    let colour = |word: &str| Some(board::Side::from_word(word)?.color());
-    let stated =
-        |it: &Value| ["color", "colour", "side"].iter().find_map(|key| colour(it[key].as_str()?));
-    let sides: Vec<_> = match both {
+/// The details in a `group`: an object's fields, or a list of two players, which has Black first
+/// unless it gives their colours.
+fn grouped(group: Value) -> impl Iterator<Item = (Detail, String)> {
+    let stated = |player: &Value| {
+        let word = ["color", "colour", "side"].iter().find_map(|key| player[key].as_str())?;
+        Some(board::Side::from_word(word)?.color())
+    };
+    let details: Vec<_> = match group {
         Value::Array(list) if list.len() == 2 => {
-            let listed = list.iter().zip([Color::Black, Color::White]);
-            listed.map(|(it, side)| (stated(it).unwrap_or(side), it)).collect()
+            let listed = list.into_iter().zip([Color::Black, Color::White]);
+            listed.map(|(it, side)| (Some(Detail::Name(stated(&it).unwrap_or(side))), it)).collect()
         }
         Value::Object(fields) => {
-            fields.iter().filter_map(|(key, it)| Some((colour(key)?, it))).collect()
+            fields.into_iter().map(|it| (Detail::of(&key(&it.0)), it.1)).collect()
         }
         _ => Vec::new(),
     };
-    sides.into_iter().filter_map(|(side, it)| Some((side, name(it)?))).collect()
+    details.into_iter().filter(|it| !it.1.is_null()).filter_map(|(detail, value)| {
+        Some((detail?, value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+    })
 }
 
 /// Whether `line` is a note, and no part of an entry.
@@ -94,7 +99,8 @@ pub(super) fn is_note(line: &Line) -> bool {
 /// or `Ann (B) 25:39 (W) Bob`.
 pub(super) fn details(line: &Line) -> Vec<(Detail, String)> {
     let text = line.text().trim_end_matches(',');
-    let may_be_note = text.contains([':', '=', '(']) && single::printed(text).is_none();
+    let may_be_note =
+        (text.contains([':', '=', '(']) || text.contains(" - ")) && single::printed(text).is_none();
     if !may_be_note || !is_note(line) || diagram::is_caption(line) || diagram::starts_record(line) {
         return Vec::new();
     }
@@ -108,7 +114,7 @@ pub(super) fn details(line: &Line) -> Vec<(Detail, String)> {
     let second = ["black:", "white:"].iter().filter_map(|word| lower.rfind(word)).max();
     let (first, second) = text.split_at(second.filter(|&at| text[..at].contains(':')).unwrap_or(0));
     let detail = |note: &str| {
-        let (name, value) = note.split_once([':', '='])?;
+        let (name, value) = note.split_once([':', '=']).or(note.split_once(" - "))?;
         Some((Detail::of(&key(name))?, value.trim_matches([' ', '\t', ',', ';', '"']).to_owned()))
     };
     [first, second].into_iter().filter_map(detail).collect()

@@ -33,9 +33,12 @@ pub(super) fn parse(text: &str, size: Size) -> Result<Item, Fault> {
     moves.play(&mut game).map(|()| game.into())
 }
 
-/// A whole number with or without a sign, also as a spreadsheet writes it (`4.0`, `−4`).
+/// A whole number with or without a sign, also as a spreadsheet writes it (`4.0`, `−4`, `2E+1`).
 pub(super) fn score(text: &str) -> Option<i32> {
     let text = text.trim().replace('−', "-");
+    if let Some(number) = real(&text).filter(|it| text.contains("E+") && it.fract() == 0.0) {
+        return i16::try_from(number as i64).ok().map(i32::from);
+    }
     let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((&text, ""));
     let is_whole = fraction.len() < 3 && fraction.bytes().all(|digit| digit == b'0');
     whole.parse::<i16>().ok().filter(|_| is_whole).map(i32::from)

@@ -16,6 +16,8 @@ use crate::game::{Position, Size};
 const STANDARD: [&str; 9] =
     ["", "?", "-", "othello", "reversi", "standard", "normal", "xot", "from position"];
 
+const MOST_TAGS: usize = 200;
+
 /// Whether `text` starts with a tag.
 pub(super) fn starts(text: &str) -> bool {
     let Some(rest) = text.strip_prefix('[').map(str::trim_start) else { return false };
@@ -69,7 +71,13 @@ impl Tags {
     fn read(&mut self, lines: &mut Lines) {
         // The tags of a game without moves end where one that no game has twice comes again.
         let mut seen = [("event", false), ("fen", false), ("black", false)];
-        while let Some(line) = lines.next_content_if(|line| starts(line.text())) {
+        for count in 1.. {
+            let Some(line) = lines.next_content_if(|line| starts(line.text())) else { return };
+            if count > MOST_TAGS {
+                let fault = fault!("the game has more than the limit of {MOST_TAGS} tags");
+                self.fault = Some((Place::Line(line.number), Err(fault)));
+                return;
+            }
             let mut line = line.into_written(|text| split_tag(text).1.is_some());
             let text = line.text();
             let (name, value, length) = split_tag(text);

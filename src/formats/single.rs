@@ -11,7 +11,7 @@ use super::{
 use crate::game::{Board, Color, Position, Size};
 
 /// So many moves are a game, and not an opening that some prose mentions.
-const LONG_RUN: usize = 10;
+pub(super) const LONG_RUN: usize = 10;
 
 /// Reads all of `text`. `size` is the board of `start` and of a move list.
 pub(super) fn parse(text: &str, size: Size) -> Result<Item, Fault> {
@@ -151,17 +151,20 @@ pub(super) fn label(text: &str) -> Option<usize> {
         let fewest = if has_letters && !is_unmistakable(word) { LONG_RUN } else { 2 };
         (is_named && is_entry(rest)
             || is_number && board::resembles(rest)
-            || is_apart && !has_side && word.len() >= 36 && is_board_at(at)
+            || is_apart
+                && !has_side
+                && word.len() >= 36
+                && (is_board_at(at) || board::lacks_side(rest))
             || Transcript::scan(rest).placements() >= fewest)
             && !(is_entry(before) || words().any(is_entry))
     })
 }
 
-/// The length of a label that names a square or two, as in `b7 Heron = f5f6`. It must be followed
+/// The length of a label that names a few squares, as in `b7 Heron = f5f6`. It must be followed
 /// by a whole entry: one that is set off from it, or too long to be the rest of a mistyped one.
 fn label_with_squares(text: &str) -> Option<usize> {
-    const MOST_SQUARES: usize = 2;
-    let gaps = text.match_indices([' ', '\t', '=', ':']).map(|(at, _)| at + 1);
+    const MOST_SQUARES: usize = 4;
+    let gaps = text.match_indices([' ', '\t', '=', ':', ',']).map(|(at, _)| at + 1);
     let mut gaps = gaps.take_while(|&at| squares(&text[..at]) <= MOST_SQUARES);
     gaps.find(|&at| {
         let (before, rest) = (&text[..at], &text[at..]);

@@ -118,6 +118,10 @@ fn nboard_moves_within_the_clock_of_the_game() {
         let output = script("nboard", &format!("set game {start}{game}\ngo\n"));
         let turn = output.lines().find_map(|line| line.strip_prefix("=== ")?.get(..2)).unwrap();
         assert!(format!("f5d6c3{turn}").parse::<Position>().unwrap().empties() == 56, "{output}");
+        // The status comes after the move, which would clear it.
+        let status = output.lines().last().unwrap();
+        let cut = status.strip_prefix("status the game's clock cut the search to ");
+        assert!(cut.is_some_and(|time| !["0.0 s", "0.1 s"].contains(&time)), "{output}");
     }
 }
 

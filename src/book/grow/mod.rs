@@ -4,7 +4,6 @@
 //! All that the methods need follows from the scores in the book, so either can go on from where
 //! any earlier growth stopped.
 
-mod expand;
 mod graph;
 mod select;
 
@@ -15,12 +14,12 @@ use std::{
     time::{Duration, Instant},
 };
 
+use super::searcher::Searcher;
 use crate::{
     game::Position,
     search::{Control, Solver, SolverError, SolverOptions},
     store::{BookInfo, BookKind, Store, StoreError, StoredScore, past_pass},
 };
-use expand::Searcher;
 use graph::{Graph, NodeId};
 pub(crate) use select::Method;
 

@@ -104,3 +104,9 @@ pub(super) fn score(score: i32) -> Result<Option<f64>, Damage> {
         _ => Err(Damage::Record("a score is not from -64 to 64")),
     }
 }
+
+/// The highest level up to `level` that does not pass an estimate of `position` off as its value.
+/// `solved` gives the most empties at which a level's search is exact.
+pub(super) fn level_of_estimate(position: &Position, level: u8, solved: fn(u8) -> u32) -> u8 {
+    (0..=level).rfind(|&level| solved(level) < position.empties()).unwrap_or(0)
+}

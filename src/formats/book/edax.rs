@@ -7,10 +7,10 @@ use std::{
 };
 
 use super::{
-    BookRecord, Located, Worth,
+    BookRecord, Effort, Located, Worth,
     binary::{
-        Damage, NO_MOVE, PASS, board_bytes, bytes, counted, header, legal_move, move_byte,
-        read_position, score,
+        Damage, NO_MOVE, PASS, board_bytes, bytes, counted, header, legal_move, level_of_estimate,
+        move_byte, read_position, score,
     },
 };
 use crate::{
@@ -27,9 +27,9 @@ const VERSION: u8 = 4;
 const UNSET: i8 = -127;
 pub(crate) const HIGHEST_LEVEL: u8 = 60;
 
-/// The plies that Edax searches in `position` at `level`.
-fn depth(position: &Position, level: u8) -> u32 {
-    let solved = match u32::from(level) {
+/// The most empties at which Edax's search at `level` is exact. With more, it is one of `level` plies.
+fn solved(level: u8) -> u32 {
+    match u32::from(level) {
         level @ ..=10 => 2 * level,
         11..=18 => 21,
         19..=24 => 24,
@@ -37,9 +37,7 @@ fn depth(position: &Position, level: u8) -> u32 {
         30..=35 => 30,
         level @ 36..=59 => level - 6,
         _ => 64,
-    };
-    let empties = position.empties();
-    if empties <= solved { empties } else { u32::from(level).min(empties) }
+    }
 }
 
 /// The record of `position`, whose leaf is the move `turn` with the score `discs`.
@@ -50,11 +48,9 @@ fn record(position: Position, level: u8, (discs, turn): (i32, u8)) -> Result<Boo
     let legal = || legal_move(&position, turn).ok_or(Damage::Record("its leaf is an illegal move"));
     let leaf = (turn != NO_MOVE).then(legal).transpose()?.zip(score(discs)?);
     let worth = position.final_score().map_or(Worth::Unset, |it| Worth::Stated(it.discs().into()));
-    Ok(BookRecord {
-        depth: Some(depth(&position, level)),
-        leaf,
-        ..BookRecord::new(position, worth)
-    })
+    let is_solved = position.empties() <= solved(level);
+    let effort = if is_solved { Effort::Solved } else { Effort::Plies(level.into()) };
+    Ok(BookRecord { leaf, ..BookRecord::new(position, worth) }.found_by(effort))
 }
 
 pub(super) fn read(mut input: impl BufRead + Send + 'static) -> Result<Located<BookRecord>, Fault> {
@@ -134,18 +130,17 @@ pub(crate) fn header_bytes(level: u8, empties: u32, count: u32) -> Vec<u8> {
     bytes
 }
 
-/// Writes the record of the canonical `position`, which is worth `discs`.
-///
-/// Edax takes a record with no leaf to have every move linked. So if a move is neither linked nor
-/// the `leaf`, it becomes the leaf, with no score.
+/// Writes the record of the canonical `position`, which is worth `discs`. It needs a `leaf` unless
+/// every move is among the `links`. It has the book's `level`, unless that would make Edax take it for
+/// solved and it is not.
 pub(crate) fn write_record(
     out: &mut impl io::Write,
     (position, discs): (&Position, i32),
     links: &[(Move, i32)],
     leaf: Option<(Move, i32)>,
-    level: u8,
+    (level, is_solved): (u8, bool),
 ) -> io::Result<()> {
-    let unlinked = position.children().find(|(turn, _)| links.iter().all(|link| link.0 != *turn));
+    let level = if is_solved { level } else { level_of_estimate(position, level, solved) };
     let pair = |(turn, discs): (Move, i32)| [discs as u8, move_byte(turn)];
     let mut bytes = board_bytes(position);
     // Edax works out the counts of lines and the bounds again.
@@ -153,11 +148,10 @@ pub(crate) fn write_record(
     bytes.extend([discs as i16; 3].into_iter().flat_map(i16::to_le_bytes));
     bytes.extend([links.len() as u8, level]);
     bytes.extend(links.iter().copied().flat_map(pair));
-    bytes.extend(match (leaf, unlinked) {
-        (Some(leaf), _) => pair(leaf),
-        (None, Some((turn, _))) => pair((turn, UNSET.into())),
-        (None, None) if position.is_over() => [discs as u8, NO_MOVE],
-        (None, None) => [UNSET as u8, NO_MOVE],
+    bytes.extend(match leaf {
+        Some(leaf) => pair(leaf),
+        None if position.is_over() => [discs as u8, NO_MOVE],
+        None => [UNSET as u8, NO_MOVE],
     });
     out.write_all(&bytes)
 }

@@ -54,7 +54,34 @@ pub(crate) enum Worth {
     OneMove,
 }
 
+/// How a score was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effort {
+    Solved,
+    /// By a search of so many plies, or of an unknown number if that is 0.
+    Plies(u32),
+}
+
+impl Effort {
+    /// That of a search of `depth` plies whose score has this `error`.
+    pub fn new(depth: u32, error: f64) -> Self {
+        if error == 0.0 { Self::Solved } else { Self::Plies(depth) }
+    }
+}
+
 impl BookRecord {
+    /// The record with the depth and the error of a program that found it with `effort`.
+    fn found_by(self, effort: Effort) -> Self {
+        match effort {
+            Effort::Solved => {
+                Self { depth: Some(self.position.empties()), error: Some(0.0), ..self }
+            }
+            Effort::Plies(plies) => {
+                Self { depth: Some(plies.min(self.position.empties())), ..self }
+            }
+        }
+    }
+
     pub fn new(position: Position, worth: Worth) -> Self {
         Self { position, worth, depth: None, error: None, leaf: None }
     }

@@ -2,8 +2,6 @@
 
 use std::io::{self, Write};
 
-use serde_json::Value;
-
 use super::{BookRecord, Worth};
 use crate::{
     formats::{
@@ -14,6 +12,7 @@ use crate::{
         table::{
             Row,
             names::{Names, SCORE, VALUE},
+            nested,
         },
     },
     game::{Bounds, Move, Position},
@@ -55,7 +54,7 @@ pub(super) fn holds_estimates<'a>(first: impl Iterator<Item = &'a Item> + Clone)
 /// Names the columns of numbers that a book of estimates does not keep.
 pub(super) fn warn_of_unused(row: &Row, file: &str) {
     // An export has its proven bounds beside the estimates, which lie within them.
-    if !row.columns.names.iter().eq(HEADER) {
+    if !HEADER.iter().all(|name| row.columns.names.iter().any(|it| it == name)) {
         row.warn_of_unused(file, &[scores(row).unwrap_or_default(), ERROR, DEPTH, LEAF_ESTIMATE]);
     }
 }
@@ -132,10 +131,10 @@ fn scored_board(item: &Item) -> Result<Vec<BookRecord>, Fault> {
 
 /// The moves that have a score in one of our own records, made with `--all-moves`.
 fn moves_of_record(row: &Row, position: &Position) -> Result<Vec<BookRecord>, Fault> {
-    let listed = row.columns.find(&["moves"]).map(|at| serde_json::from_str(row.written(at)));
-    let listed: Vec<Value> = listed.and_then(Result::ok).unwrap_or_default();
+    let listed =
+        row.columns.find(&["moves"]).and_then(|at| nested(row.written(at))).unwrap_or_default();
     let mut records = Vec::new();
-    for it in &listed {
+    for it in listed.as_array().into_iter().flatten() {
         // Parquet keeps a move's further fields as JSON.
         let other = it["other"].as_str().and_then(|text| serde_json::from_str(text).ok());
         let estimate = &other.as_ref().unwrap_or(it)["estimate"];

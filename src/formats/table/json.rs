@@ -19,6 +19,9 @@ type Object = Map<String, Value>;
 /// What comes between the objects of an array.
 const PUNCTUATION: [char; 5] = ['[', ']', ',', ' ', '\t'];
 
+/// The fields of a result record that hold objects.
+pub(super) const NESTED: [&str; 3] = ["source", "columns", "estimate"];
+
 /// Whether an object starts at `text`.
 pub(in crate::formats) fn starts(text: &str) -> bool {
     let rest = text.trim_start_matches(PUNCTUATION).strip_prefix('{').map(str::trim_start);
@@ -68,7 +71,7 @@ pub(super) fn row(
 /// a game in `position`.
 fn flattened((name, value): (String, Value)) -> Vec<(String, Value)> {
     match value {
-        Value::Object(inner) if ["source", "columns", "estimate"].contains(&&*name) => {
+        Value::Object(inner) if NESTED.contains(&&*name) => {
             inner.into_iter().map(|(field, value)| (format!("{name}.{field}"), value)).collect()
         }
         Value::Object(inner) if is_position_name(&name) => inner.into_iter().collect(),

@@ -8,6 +8,7 @@ pub(super) mod json;
 pub(super) mod names;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod python;
 #[cfg(feature = "cluster")]
 pub(super) mod results;
 mod row;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 pub(super) use self::parquet::rows as parquet_rows;
 use columns::Columns;
 pub(super) use names::is_position_name;
+pub(super) use python::nested;
 use row::Cells;
 pub(super) use row::Row;
 use split::{DELIMITERS, Splitter};
@@ -144,7 +146,19 @@ impl Table {
     /// The row that starts at `line` of `file`, unless it is blank, a comment or the header again.
     pub fn row(&mut self, line: Line, lines: &mut Lines, file: &str) -> Option<Result<Row, Fault>> {
         let cells = self.cells(line, lines, file)?;
-        Some(cells.and_then(|cells| Row::new(Arc::clone(&self.columns), cells)))
+        let row = cells.and_then(|cells| Row::new(Arc::clone(&self.columns), cells));
+        // pandas keeps the nested fields of our JSON records in one cell each.
+        let is_nested = |name: &String| json::NESTED.contains(&&**name);
+        if !(self.columns.are_records && self.columns.names.iter().any(is_nested)) {
+            return Some(row);
+        }
+        Some(row.and_then(|row| {
+            let field = |(at, name): (usize, &String)| {
+                let inner = is_nested(name).then(|| nested(row.written(at))).flatten();
+                (name.clone(), inner.unwrap_or_else(|| row.written(at).into()))
+            };
+            json::row(row.columns.names.iter().enumerate().map(field), &mut None)
+        }))
     }
 
     fn cells(

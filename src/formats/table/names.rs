@@ -79,8 +79,10 @@ pub(in crate::formats) enum Detail {
     Player(Color),
     /// A player's account, unless it is a number.
     Account(Color),
-    /// A list of both players, in JSON.
+    /// Both players, in JSON.
     Players,
+    /// A JSON object of further details.
+    Header,
     Event,
     Date,
     Year,
@@ -108,6 +110,7 @@ impl Detail {
                 "pb" => Some(Self::Player(Color::Black)),
                 "pw" => Some(Self::Player(Color::White)),
                 "players" => Some(Self::Players),
+                "header" | "headers" | "meta" | "metadata" | "info" | "tags" => Some(Self::Header),
                 "event" | "eventname" | "tournament" | "tournamentname" => Some(Self::Event),
                 "date" => Some(Self::Date),
                 "year" => Some(Self::Year),

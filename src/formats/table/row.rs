@@ -91,7 +91,10 @@ impl Row {
     pub fn warn_of_unused(&self, file: &str, used: &[Names]) {
         let is_unused = |&&(at, _): &&(usize, String)| {
             let key = self.columns.keys[at].as_str();
+            // pandas numbers the rows in a first column with no name.
+            let is_index = at == 0 && ["", "unnamed0"].contains(&key);
             obf::real(self.cell(at)).is_some()
+                && !is_index
                 && !used.iter().any(|names| names.contains(&key))
                 && side_rank(key, self.cell(at)).is_none()
         };

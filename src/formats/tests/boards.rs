@@ -208,6 +208,7 @@ fn what_follows_a_whole_board_is_its_score_or_its_label() {
         let expected = Some((position, score.map(Answer::exact)));
         assert_eq!(read(&format!("{}{rest}", cells())), [expected], "{rest}");
     }
+    assert_eq!(read(&format!("Corner trap {}", cells())), [Some((position, None))]);
     for rest in [" White wins", " trap for O", " X but White to move", " Y", " X g8 h7 oops"] {
         assert_eq!(read(&format!("{}{rest}", cells())), [None], "{rest}");
     }

@@ -167,6 +167,10 @@ fn a_label_may_name_a_square() {
         let text = format!("{form}\n{form}").replace('@', OPENING);
         assert_eq!(read(&text), [OPENING; 2].map(after), "{text}");
     }
+    let long = "f5d6c3d3c4f4f6f3e6e7";
+    for form in ["b7 Heron,@", "Heron (g2, h1, a8) = @", "@ (b7 Heron)", "@ +4", "@:0.5"] {
+        assert_eq!(read(form.replace('@', long)), [after(long)], "{form}");
+    }
     assert_eq!(read(format!("g8 trap = {BOARD}")), [BOARD]);
     assert_refused("1: f5 2: x6 3: c4 c3", "move 2");
 }

@@ -44,7 +44,7 @@ fn a_table_is_read_however_a_spreadsheet_saved_it() {
     ] {
         assert_eq!(rows(text), ["-2..+18 g8"], "{text}");
     }
-    assert_eq!(rows("position,lower,upper\n@,,4\n@,-65,127\n"), ["-64..+4", "-64..+64"]);
+    assert_eq!(rows("position,lower,upper\n@,,4\n@,-6.5E+01,127\n"), ["-64..+4", "-64..+64"]);
 }
 
 #[test]

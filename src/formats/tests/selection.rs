@@ -109,6 +109,8 @@ fn names_are_taken_wherever_a_record_gives_them() {
         r#"{"players":[{"name":"Ann"},{"id":"Nan"}],"moves":"@"}{"players":["Bo","Cy"],"moves":"@"}"#,
         r#"{"black":{"name":"Ann"},"white":"Nan","moves":"@"}
            {"players":[{"name":"Cy","color":"white"},{"name":"Bo","color":"black"}],"moves":"@"}"#,
+        r#"{"header":{"black":"Ann","white":"Nan"},"moves":"@"}
+           {"players":{"white":{"name":"Cy"},"black":"Bo"},"moves":"@"}"#,
         "@\nBlack: Ann\nWhite: Nan\nYear: 2024\n\n@\nRound: 2\nWhite: Cy\nBlack: Bo",
         "Black: Ann\nWhite: Nan\n@\nBlack: Bo, White: Cy\n\n@",
         "@\n\nAnn (B) 25:39 (W) Nan\n\nBlack player: Bo\nWhite player: Cy\n@",
@@ -138,4 +140,11 @@ fn no_character_of_a_name_becomes_syntax() {
             assert_eq!(players(&text), [[name, "Bo"]], "{text}");
         }
     }
+}
+
+#[test]
+fn a_record_keeps_its_players_when_pandas_has_turned_its_json_into_csv() {
+    let text = ",id,position,empties,lower,upper,nodes,settled,source\n\
+                0,1,@,57,-64,64,0,False,\"{'line': 1, 'black': 'Ann', 'white': \"\"O'Hara\"\"}\"";
+    assert_eq!(players(text), [["Ann", "O'Hara"]]);
 }

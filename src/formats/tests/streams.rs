@@ -47,6 +47,7 @@ fn input_past_a_limit_ends_the_reading() {
         ("", "[\n", 1, "nested deeper"),
         ("f5\n", "[ [,\n", 1, "nested deeper"),
         ("{\n", "  \"key\": [1, 2],\n", 1, "1 MiB"),
+        ("", "[a \"b\"][a \"b\"]\n", 1001, "200 tags"),
         ("", "some prose\n", 1001, "more bad entries than good"),
         ("position,note\n", "a,\"b\n", 1001, "more bad entries than good"),
     ] {

@@ -1,6 +1,6 @@
 //! `outflank book export`
 
-use std::path::PathBuf;
+use std::{fs::File, num::NonZeroUsize, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 
@@ -9,12 +9,17 @@ use crate::{
     book::{self, ExportFormat},
     cli::{
         output::{self, OutputArgs, count},
+        progress, resources,
         signals::Interrupt,
         status::{Status, UsageError},
     },
+    search::SolverOptions,
     store::Store,
     writing::{replace_file, require_outside_database},
 };
+
+/// The searches are short, so a small table does.
+const HASH_BYTES: u64 = 32 << 20;
 
 /// Write all estimates and proven values as one book, for Edax, Egaroucid or a spreadsheet
 ///
@@ -32,6 +37,11 @@ pub(super) struct Args {
     /// The file to write
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     out: PathBuf,
+
+    /// The plies to search where the format needs a move's score that no book or proof gives
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=60))]
+    depth: u32,
 
     #[command(flatten)]
     database: ExistingArgs,
@@ -59,8 +69,14 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let store = Store::open_to_read(&args.database.db)?;
     let control = interrupt.control();
-    let written = interrupt
-        .defer(|| replace_file(&args.out, |file| book::export(&store, format, file, control)));
+    let (threads, hash_bytes) = (NonZeroUsize::MIN, HASH_BYTES);
+    let mut solver =
+        resources::solver(&SolverOptions { threads, hash_bytes, ..Default::default() })?;
+    let spinner = progress::spinner(|_| String::new()).with_message("writing the book");
+    let write =
+        |file: &File| book::export(&store, format, file, (&mut solver, args.depth), control);
+    let written = interrupt.defer(|| replace_file(&args.out, write));
+    drop(spinner);
     if control.is_cancelled() {
         return Ok(Status::Interrupted);
     }
