@@ -36,10 +36,12 @@ mod engine;
 mod eval;
 #[cfg(feature = "cluster")]
 mod follower;
+#[cfg(feature = "cluster")]
 mod forecast;
 mod formats;
 mod game;
 mod kernel;
+mod plan;
 #[cfg(feature = "cluster")]
 mod query;
 #[cfg(feature = "cluster")]

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Eval, Inputs, Network, Outlook, PHASE_SPAN};
+use super::{Inputs, Network, PHASE_SPAN};
 use crate::kernel::Vectors;
 
 /// The fewest empties that the networks are trained on. Smaller questions get the inputs' prior.
@@ -31,20 +31,16 @@ impl CostModel {
         ((empties.saturating_sub(COSTS_MIN) / PHASE_SPAN) as usize).min(NETWORKS - 1)
     }
 
-    /// The outlook of the question with these `inputs`, whose board has the pattern `value`.
+    /// For the question with these `inputs`: the mean costs of a yes and of a no, and the chance of a yes.
     #[inline(always)]
     #[expect(clippy::manual_clamp, reason = "`clamp` would let a NaN through")]
-    pub fn outlook(&self, kernel: impl Vectors, inputs: &Inputs, value: Eval) -> Outlook {
+    pub fn predict(&self, kernel: impl Vectors, inputs: &Inputs) -> ([f64; 2], f64) {
         let [if_yes, if_no, log_odds] = match inputs.empties {
             ..COSTS_MIN => inputs.prior,
             empties => self.networks[Self::phase_of(empties)].outputs(kernel, inputs),
         };
-        let nodes = |log: f32| f64::from(log.max(LOG_NODES[0]).min(LOG_NODES[1])).exp();
-        let chance = 1.0 / (1.0 + f64::from(-log_odds.max(-SUREST).min(SUREST)).exp());
-        Outlook::new(
-            [nodes(if_yes), nodes(if_no)],
-            chance,
-            f64::from(value.0) / f64::from(Eval::DISC),
-        )
+        let nodes = |log: f32| f64::from(log.max(LOG_NODES[0]).min(LOG_NODES[1]).exp());
+        let chance = 1.0 / (1.0 + f64::from((-log_odds.max(-SUREST).min(SUREST)).exp()));
+        ([nodes(if_yes), nodes(if_no)], chance)
     }
 }

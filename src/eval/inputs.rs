@@ -21,9 +21,6 @@ pub(crate) const DENSE: usize = 12;
 /// The logarithms of the mean costs if the answer is yes and if it is no, and the log-odds of yes.
 pub(crate) const OUTPUTS: usize = 3;
 
-/// Four bits as the digits of a number in base 3.
-const TERNARY: [usize; 16] = [0, 1, 3, 4, 9, 10, 12, 13, 27, 28, 30, 31, 36, 37, 39, 40];
-
 /// The logarithm of one more than a number of moves.
 static LOG_MOVES: LazyLock<[f32; 65]> =
     LazyLock::new(|| std::array::from_fn(|moves| (moves as f64).ln_1p() as f32));
@@ -94,10 +91,14 @@ impl Inputs {
     pub fn for_each_sparse(&self, mut visit: impl FnMut(usize)) {
         let mut first = 0;
         for board in [self.board, Symmetry::TRANSPOSITION.of_board(self.board)] {
-            for shift in (0..64).step_by(4) {
-                let digits = |discs: u64| TERNARY[(discs >> shift) as usize % 16];
-                visit(first + digits(board.mover) + 2 * digits(board.opponent));
-                first += CONTENTS;
+            let contents = |shift: u32| {
+                (ternary(board.mover >> shift) + 2 * ternary(board.opponent >> shift)).to_le_bytes()
+            };
+            let (low, high) = (contents(0), contents(4));
+            for row in 0..8 {
+                visit(first + usize::from(low[row]));
+                visit(first + CONTENTS + usize::from(high[row]));
+                first += 2 * CONTENTS;
             }
         }
         for moves in self.moves {
@@ -108,6 +109,14 @@ impl Inputs {
         }
         visit(first + self.empties as usize % 4);
     }
+}
+
+/// In each byte, its low four bits as the digits of a number in base 3.
+#[inline(always)]
+fn ternary(bits: u64) -> u64 {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let digit = |place: u32| bits >> place & ONES;
+    digit(0) + 3 * digit(1) + 9 * (digit(2) + 3 * digit(3))
 }
 
 /// `discs` and the squares that touch them.

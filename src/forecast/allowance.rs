@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use crate::search::TYPICAL_SPEED;
+
 /// A forecast spends about this share of the proof's predicted nodes. A small proof gets the larger
 /// share, up to `MODEST_NODES`, and any proof gets `LEAST_NODES`.
 const SHARE: f64 = 0.03;
@@ -11,9 +13,6 @@ const LEAST_NODES: f64 = 1e6;
 
 /// With no deadline it spends at most this many, which is some seconds of one core.
 const USUAL_NODES: f64 = 4e8;
-
-/// One thread's nodes a second, until the forecast has measured its own.
-const FIRST_SPEED: f64 = 2e7;
 
 /// The questions kept at each ply for an allowance of ten million nodes. They grow as its cube root.
 const WIDTH: f64 = 20.0;
@@ -28,6 +27,11 @@ const PLAN_SHARE: f64 = 0.6;
 /// Where the forecast has its whole `SHARE`, one ply's lookahead may take this much of what is left.
 /// It then chooses its first moves as well as the proof will, and those decide most of the cost.
 const PLY_SHARE: f64 = 0.5;
+
+/// The share of what is left that goes to measuring transpositions, spread evenly over the plies.
+const SHARING_SHARE: f64 = 0.05;
+/// One ply's measurement takes at most this many nodes, which bounds its memory.
+const SHARING_MAX: f64 = 2e7;
 
 /// What the logarithm of a question's cost usually falls by with each ply.
 const FALL_PER_PLY: f64 = 0.6;
@@ -49,18 +53,28 @@ pub(super) struct Allowance {
     expected: f64,
     spent: f64,
     started: Instant,
-    deadline: Option<Instant>,
+    pub deadline: Option<Instant>,
+    /// A pilot's searches are part of the proof, so they are limited by nothing but its deadline.
+    is_pilot: bool,
     threads: f64,
     pub width: usize,
 }
 
 impl Allowance {
     /// For a proof of about `predicted` nodes.
-    pub fn new(predicted: f64, limits: Limits, threads: usize) -> Self {
+    pub fn new(predicted: f64, limits: Limits, threads: usize, is_pilot: bool) -> Self {
         let Limits { width, deadline, .. } = limits;
         let (started, threads) = (Instant::now(), threads as f64);
-        let mut all =
-            Self { nodes: 0.0, expected: 0.0, spent: 0.0, started, deadline, threads, width: 0 };
+        let mut all = Self {
+            nodes: 0.0,
+            expected: 0.0,
+            spent: 0.0,
+            started,
+            deadline,
+            is_pilot,
+            threads,
+            width: 0,
+        };
         all.expect(predicted);
         let fitting = (WIDTH * (all.left() / 1e7).cbrt()).max(WIDTH_MIN);
         Self { width: width.unwrap_or(fitting as usize), ..all }
@@ -86,15 +100,18 @@ impl Allowance {
     }
 
     /// One thread's nodes a second so far.
-    pub fn speed(&self) -> f64 {
+    fn speed(&self) -> f64 {
         // The first guess counts for a hundredth of a second.
         let seconds = self.started.elapsed().as_secs_f64() * self.threads;
-        (self.spent + 0.01 * FIRST_SPEED) / (seconds + 0.01)
+        (self.spent + 0.01 * TYPICAL_SPEED) / (seconds + 0.01)
     }
 
     /// The nodes that are left. They dwindle but never run out, so every line reaches its leaves.
     pub fn left(&self) -> f64 {
-        let by_count = self.nodes * (-self.spent / self.nodes).exp();
+        let by_count = match self.is_pilot && self.deadline.is_some() {
+            true => f64::INFINITY,
+            false => self.nodes * (-self.spent / self.nodes).exp(),
+        };
         self.deadline.map_or(by_count, |deadline| {
             let seconds = deadline.saturating_duration_since(Instant::now()).as_secs_f64();
             by_count.min(0.9 * seconds * self.threads * self.speed())
@@ -110,9 +127,19 @@ impl Allowance {
         LEAF_SHARE * self.left() / self.width as f64
     }
 
+    /// About how many plies lie between a question of `nodes` and its leaves.
+    fn plies_below(&self, nodes: f64) -> f64 {
+        ((nodes / self.leaf_nodes()).ln() / FALL_PER_PLY).clamp(2.0, 60.0)
+    }
+
+    /// The most nodes for measuring the transpositions below a question of `nodes`.
+    pub fn for_sharing(&self, nodes: f64) -> f64 {
+        (SHARING_SHARE / self.plies_below(nodes) * self.left()).min(SHARING_MAX)
+    }
+
     /// The most lookahead for a ply whose dearest question takes `nodes`.
     pub fn lookahead(&self, nodes: f64) -> f64 {
-        let plies = ((nodes / self.leaf_nodes()).ln() / FALL_PER_PLY).clamp(2.0, 60.0);
+        let plies = self.plies_below(nodes);
         let afforded = ((self.spent + self.left()) / (SHARE * self.expected)).min(1.0);
         (PLAN_SHARE / plies).max(PLY_SHARE * afforded) * self.left()
     }

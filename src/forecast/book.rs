@@ -1,6 +1,9 @@
 //! Letting an opening book say which moves a proof would try.
 
-use crate::{game::Position, search::Plan};
+use crate::{
+    game::Position,
+    plan::{Plan, chance_of_lead, sort, unproven},
+};
 
 /// A book's score for the side to move and its standard deviation, in discs, if it has the position.
 pub(crate) type Book = Box<dyn Fn(&Position) -> Option<(f64, f64)>>;
@@ -9,10 +12,6 @@ pub(crate) type Book = Box<dyn Fn(&Position) -> Option<(f64, f64)>>;
 const MOST_ERROR: f64 = 3.0;
 /// None is taken to err by less, which leaves certainty to proofs.
 const LEAST_ERROR: f64 = 0.5;
-const LEAST_CHANCE: f64 = 1e-6;
-
-/// The standard deviation of a logistic distribution of scale 1.
-const LOGISTIC_DEVIATION: f64 = 1.814;
 
 /// What `book` says of `position`, if that is worth heeding.
 pub(super) fn score(book: &Book, position: &Position) -> Option<(f64, f64)> {
@@ -26,25 +25,24 @@ pub(super) fn steer(plan: &mut Plan, position: &Position, threshold: i32, book: 
     for (turn, outlook) in plan.moves.iter_mut().filter(|(_, outlook)| outlook.nodes > 0.0) {
         let child = position.play(*turn).expect("a plan's moves are legal");
         let Some((discs, error)) = score(book, &child) else { continue };
-        let lead = (-discs - f64::from(threshold - 1)) / error.max(LEAST_ERROR);
-        let chance = 1.0 / (1.0 + (-lead * LOGISTIC_DEVIATION).exp());
-        *outlook = outlook.with_chance(chance.clamp(LEAST_CHANCE, 1.0 - LEAST_CHANCE));
+        let chance = chance_of_lead(-discs - f64::from(threshold - 1), error.max(LEAST_ERROR));
+        *outlook = outlook.with_chance(unproven(chance));
         is_changed = true;
     }
     if is_changed {
-        plan.moves.sort_by(|a, b| a.1.price().total_cmp(&b.1.price()));
+        sort(&mut plan.moves);
     }
 }
 
 #[test]
 fn the_move_that_a_sure_book_prefers_is_tried_first() {
-    use crate::search::Outlook;
+    use crate::plan::Outlook;
     let position: Position = "f5".parse().unwrap();
     let (favourite, child) = position.children().last().unwrap();
     for (error, is_heeded) in [(1.0, true), (8.0, false)] {
         let outlook = Outlook::new([1e9; 2], 0.5, 0.0);
         let moves = position.children().map(|(turn, _)| (turn, outlook)).collect();
-        let mut plan = Plan { outlook, moves, effort: 0.0 };
+        let mut plan = Plan { outlook, moves, effort: 0 };
         let book: Book = Box::new(move |at| Some((if *at == child { -2.0 } else { 6.0 }, error)));
         steer(&mut plan, &position, 0, &book);
         assert_eq!(plan.moves[0].0 == favourite && plan.moves[0].1.chance > 0.9, is_heeded);

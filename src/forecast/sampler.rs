@@ -6,16 +6,18 @@ use rand::SeedableRng;
 use rand_pcg::Pcg64;
 
 use super::{
-    Limits, Particle,
+    Limits,
     allowance::Allowance,
     book::{self, Book},
-    resample,
+    pass::{Member, Pass, mass},
+    sharing::Sharing,
     totals::Totals,
-    visit::{Efforts, Visit, visit},
+    visit::{Efforts, Prover, Visit},
 };
 use crate::{
-    game::{Bounds, Goal, Move, Position},
-    search::{Control, Outlook, Plan, Solver, SolverError, SolverOptions, outlook},
+    game::{Bounds, Goal, Position},
+    plan::{Outlook, Particle, Plan, resample},
+    search::{Control, Solver, SolverError, SolverOptions, TYPICAL_SPEED, outlook},
 };
 
 /// Independent passes, whose spread is part of the interval.
@@ -24,101 +26,14 @@ pub(crate) const PASSES: usize = 4;
 /// The tables of each thread. A leaf is small, and they are cleared for each forecast.
 const HASH_BYTES: u64 = 32 << 20;
 
-/// The share of a ply's cost that is left once its transpositions are proved only once. A sample
-/// meets too few of them to merge, so this is applied at each ply below a resampled question.
-const DISTINCT: f64 = 0.95;
-
 /// The predicted cost of a proof.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Forecast {
     pub nodes: f64,
     pub nodes_low: f64,
     pub nodes_high: f64,
-    /// At the speed of the searches that were sampled.
+    /// At the speed, in CPU time, of the searches that were sampled.
     pub core_seconds: f64,
-}
-
-/// A particle in its canonical orientation, whose mover has a legal move.
-#[derive(Clone, Copy)]
-struct Member {
-    particle: Particle,
-    /// Whether it, or a question above it, stands for others than itself.
-    is_resampled: bool,
-}
-
-impl Member {
-    fn new(mut particle: Particle, is_resampled: bool) -> Option<Self> {
-        if let Ok(passed) = particle.position.play(Move::Pass) {
-            (particle.position, particle.threshold) = (passed, 2 - particle.threshold);
-            particle.holds = particle.holds.map(|holds| !holds);
-        }
-        particle.position = particle.position.canonical().0;
-        (!particle.position.is_over()).then_some(Self { particle, is_resampled })
-    }
-
-    fn key(&self) -> (Position, i32) {
-        (self.particle.position, self.particle.threshold)
-    }
-}
-
-impl AsMut<Particle> for Member {
-    fn as_mut(&mut self) -> &mut Particle {
-        &mut self.particle
-    }
-}
-
-/// One sample of the whole proof.
-#[derive(Clone, Default)]
-struct Pass {
-    ply: Vec<Member>,
-    /// The weighted sums of the solved leaves, and of the predictions that stand in for others.
-    solved: f64,
-    seconds: f64,
-    predicted: f64,
-}
-
-impl Pass {
-    /// Merges the ply's transpositions, and keeps `width` of its questions.
-    fn thin(&mut self, width: usize, rng: &mut Pcg64) {
-        let (mut places, mut merged) = (HashMap::new(), Vec::<Member>::new());
-        for member in self.ply.drain(..) {
-            let place =
-                *places.entry((member.key(), member.particle.holds)).or_insert(merged.len());
-            let Some(first) = merged.get_mut(place) else {
-                merged.push(member);
-                continue;
-            };
-            first.is_resampled |= member.is_resampled;
-            let (weight, other) = (&mut first.particle.weight, member.particle.weight);
-            *weight = if first.is_resampled { *weight + other } else { weight.max(other) };
-        }
-        let weights = Vec::from_iter(merged.iter().map(|member| member.particle.weight));
-        self.ply = resample(merged, width, rng);
-        for member in &mut self.ply {
-            member.is_resampled |=
-                member.particle.weight > weights[places[&(member.key(), member.particle.holds)]];
-        }
-    }
-
-    /// Counts the ply's leaves, and replaces its other questions by those after their moves.
-    fn descend(&mut self, visits: &HashMap<(Position, i32), Visit>) {
-        for member @ Member { particle, is_resampled } in std::mem::take(&mut self.ply) {
-            match &visits[&member.key()] {
-                Visit::Solved { nodes, seconds } => {
-                    self.solved += particle.weight * nodes;
-                    self.seconds += particle.weight * seconds;
-                }
-                Visit::Skipped => self.predicted += particle.mass(),
-                Visit::Split(plan) => {
-                    let weight = particle.weight * if is_resampled { DISTINCT } else { 1.0 };
-                    let parent = Particle { weight, ..particle };
-                    let children = parent.children(plan).into_iter();
-                    self.ply
-                        .extend(children.filter_map(|(_, child)| Member::new(child, is_resampled)));
-                }
-            }
-        }
-    }
 }
 
 /// Forecasts proofs, with a small solver for each thread.
@@ -139,13 +54,15 @@ impl Sampler {
         Ok(Self { solvers, book: Box::new(|_| None) })
     }
 
-    /// The cost of settling all of `claims` together, given the bounds that are `known`. It tells
-    /// `progress` the empties of each ply and the nodes that it then expects.
+    /// The cost of settling all of `claims` together, given the bounds that are `known`. A pilot
+    /// has a `prover` for its leaves. It tells `progress` the empties of each ply and the nodes that it
+    /// then expects.
     pub fn forecast<E>(
         &mut self,
         claims: &[(Position, Goal)],
         limits: Limits,
         known: &mut dyn FnMut(&Position) -> Result<Bounds, E>,
+        mut prover: Option<&mut Prover<E>>,
         progress: &dyn Fn(u32, f64),
     ) -> Result<Forecast, E> {
         let mut open = Vec::new();
@@ -161,7 +78,7 @@ impl Sampler {
             outlook(&position, likely.clamp(lowest, highest)).nodes
         };
         let predicted = open.iter().map(nearest).sum();
-        let mut allowance = Allowance::new(predicted, limits, self.solvers.len());
+        let mut allowance = Allowance::new(predicted, limits, self.solvers.len(), prover.is_some());
         let for_value = allowance.left() / 8.0 / open.len() as f64;
         let mut roots = Vec::new();
         for claim in open {
@@ -171,7 +88,7 @@ impl Sampler {
 
         let mut rng = Pcg64::seed_from_u64(limits.seed);
         let mut passes = vec![Pass::default(); PASSES];
-        let mut plies = 0;
+        let (mut plies, mut sharing) = (0, Sharing::new());
         while let Some(empties) =
             deepest(passes.iter().flat_map(|pass| &pass.ply).chain(roots.last()))
         {
@@ -182,28 +99,35 @@ impl Sampler {
                 pass.ply.extend(&joining);
                 pass.thin(allowance.width.div_ceil(PASSES), &mut rng);
             }
-            let mass = |members: &[Member]| {
-                members.iter().map(|member| member.particle.mass()).sum::<f64>()
-            };
-            let total = |pass: &Pass| pass.solved + pass.predicted + mass(&pass.ply);
-            let expected = Totals::of(passes.iter().map(total)).likely() + mass(&roots);
+            let expected = Totals::of(passes.iter().map(Pass::total)).mean + mass(&roots);
             allowance.expect(expected);
             progress(empties, expected);
 
-            let mut visits = self.visit_all(&passes, &mut allowance);
+            let mut visits = self.visit_all(&passes, &mut allowance, prover.as_deref_mut())?;
             for ((position, threshold), visit) in &mut visits {
-                if let Visit::Split(plan) = visit {
+                if let Some(plan) = &mut visit.plan {
                     book::steer(plan, position, *threshold, &self.book);
                     credit(plan, position, *threshold, known)?;
                 }
             }
-            passes.iter_mut().for_each(|pass| pass.descend(&visits));
+            let split = passes
+                .iter()
+                .flat_map(|pass| &pass.ply)
+                .filter(|it| visits[&it.key()].plan.is_some());
+            if let Some(top) = resample(split.map(|it| it.particle).collect(), 1, &mut rng).pop() {
+                let spent =
+                    sharing.measure(&mut self.solvers[0], top, allowance.for_sharing(top.nodes));
+                allowance.spend(spent);
+            }
+            let distinct = sharing.distinct(empties - 1);
+            tracing::debug!(empties = empties - 1, distinct, "merged");
+            passes.iter_mut().for_each(|pass| pass.descend(&visits, distinct));
             plies += 1;
         }
         if allowance.has_searched() {
             self.solvers.iter_mut().for_each(Solver::clear);
         }
-        Ok(summarise(&passes, plies, allowance.speed()))
+        Ok(summarise(&passes, plies))
     }
 
     /// The one or two questions that settle the thresholds from `lowest` to `highest`, if the value
@@ -232,39 +156,42 @@ impl Sampler {
     }
 
     /// Visits each distinct question of the passes' plies once.
-    fn visit_all(
+    fn visit_all<E>(
         &mut self,
         passes: &[Pass],
         allowance: &mut Allowance,
-    ) -> HashMap<(Position, i32), Visit> {
+        prover: Option<&mut Prover<E>>,
+    ) -> Result<HashMap<(Position, i32), Visit>, E> {
         let mut members = Vec::from_iter(passes.iter().flat_map(|pass| &pass.ply));
         members.sort_by_key(|member| member.key());
         members.dedup_by_key(|member| member.key());
         // Dealt out from the dearest down, which gives each thread a like share on every run.
         members.sort_by_key(|member| Reverse(member.particle.nodes as u64));
         let dearest = members.first().map_or(0.0, |member| member.particle.nodes);
-        let lookahead = allowance.lookahead(dearest);
-        let leaf_nodes = allowance.leaf_nodes();
-        let mass: f64 = members.iter().map(|member| member.particle.mass()).sum();
+        let lookahead = allowance.lookahead(dearest) / mass(members.iter().copied());
+        let efforts =
+            Efforts { leaf_nodes: allowance.leaf_nodes(), lookahead, deadline: allowance.deadline };
+        let is_proved =
+            |member: &mut &Member| prover.is_some() && efforts.is_leaf(&member.particle);
+        let leaves = Vec::from_iter(members.extract_if(.., is_proved));
 
-        let (threads, members, shared) = (self.solvers.len(), &members, &*allowance);
-        let done = thread::scope(|scope| {
+        let (threads, members) = (self.solvers.len(), &members);
+        let mut done = thread::scope(|scope| {
             let hands = self.solvers.iter_mut().zip(0..members.len()).map(|(solver, first)| {
                 let hand = members[first..].iter().step_by(threads);
-                let visit = move |member: &&Member| {
-                    let efforts = Efforts {
-                        leaf_nodes,
-                        lookahead: lookahead * member.particle.mass() / mass,
-                    };
-                    (member.key(), visit(solver, &member.particle, efforts, shared))
-                };
+                let visit = move |it: &&Member| (it.key(), efforts.visit(&it.particle, solver));
                 scope.spawn(move || Vec::from_iter(hand.map(visit)))
             });
             let hands = Vec::from_iter(hands).into_iter();
             Vec::from_iter(hands.flat_map(|hand| hand.join().expect("a search does not panic")))
         });
-        allowance.spend(done.iter().map(|(_, (_, spent))| spent).sum());
-        done.into_iter().map(|(key, (visit, _))| (key, visit)).collect()
+        if let Some(prover) = prover {
+            for leaf in leaves {
+                done.push((leaf.key(), efforts.prove(&leaf.particle, prover)?));
+            }
+        }
+        allowance.spend(done.iter().map(|(_, visit)| visit.nodes).sum());
+        Ok(done.into_iter().collect())
     }
 }
 
@@ -291,18 +218,20 @@ fn credit<E>(
     Ok(())
 }
 
-/// The forecast of `passes` that went down `plies`. `speed` prices predicted nodes.
-fn summarise(passes: &[Pass], plies: u32, speed: f64) -> Forecast {
-    let totals = Totals::of(passes.iter().map(|pass| pass.solved + pass.predicted));
+/// The forecast of `passes` that went down `plies`.
+fn summarise(passes: &[Pass], plies: u32) -> Forecast {
+    let totals = Totals::of(passes.iter().map(Pass::total));
     if totals.mean == 0.0 {
         return Forecast::default();
     }
-    let per_node = |of: &dyn Fn(&Pass) -> f64| Totals::of(passes.iter().map(of)).mean / totals.mean;
-    let (nodes, factor) = (totals.likely(), totals.reach(plies, per_node(&|pass| pass.predicted)));
+    let mean = |of: fn(&Pass) -> f64| Totals::of(passes.iter().map(of)).mean;
+    let (nodes, measured) = (totals.mean, mean(|pass| pass.measured));
+    let factor = totals.reach(plies, mean(|pass| pass.predicted) / nodes);
+    let speed = if measured > 0.0 { measured / mean(|pass| pass.seconds) } else { TYPICAL_SPEED };
     Forecast {
         nodes,
         nodes_low: nodes / factor,
         nodes_high: nodes * factor,
-        core_seconds: nodes * per_node(&|pass| pass.seconds + pass.predicted / speed),
+        core_seconds: nodes / speed,
     }
 }

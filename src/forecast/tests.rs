@@ -5,6 +5,7 @@ use std::{convert::Infallible, num::NonZeroUsize, time::Instant};
 use super::*;
 use crate::{
     game::{Bounds, Goal, Position, Score, Size, Symmetry, naive},
+    plan::Particle,
     search::{Control, Solver, SolverOptions, outlook},
 };
 
@@ -20,7 +21,7 @@ fn forecast_given(
 ) -> Forecast {
     let mut known = |position: &Position| Ok::<_, Infallible>(known(position));
     let Ok(forecast) =
-        Sampler::new(&options(2)).unwrap().forecast(claims, limits, &mut known, &|_, _| {});
+        Sampler::new(&options(2)).unwrap().forecast(claims, limits, &mut known, None, &|_, _| {});
     forecast
 }
 
@@ -65,12 +66,43 @@ fn a_claim_that_is_asked_twice_is_counted_once_however_it_is_turned() {
 }
 
 #[test]
+fn an_expansion_finds_the_transpositions_of_its_own_plies_and_credits_no_others() {
+    let (position, mut sharing) = (Position::start(Size::Eight), sharing::Sharing::new());
+    let top = Particle { position, threshold: 20, holds: Some(false), weight: 7.0, nodes: 1e9 };
+    let spent = sharing.measure(&mut Solver::new(&options(1)).unwrap(), top, 1e6);
+    let shares = Vec::from_iter((0..60).rev().map(|empties| sharing.distinct(empties)));
+    assert!(spent <= 1e6 && shares.iter().all(|share| (0.5..=1.0).contains(share)), "{shares:?}");
+    assert!(shares[2..12].iter().any(|&share| share < 0.99), "{shares:?}");
+    assert!(shares[..2].iter().chain(&shares[30..]).all(|&share| share == 1.0), "{shares:?}");
+}
+
+#[test]
+fn a_pilot_has_its_prover_solve_a_claim_that_fits_its_time_and_gives_the_real_cost() {
+    let (claim, mut solver) = (claims().next().unwrap(), Solver::new(&options(1)).unwrap());
+    let mut spent = Vec::new();
+    let mut prover = |position: &Position, goal, control: &Control| {
+        let solution = solver.solve(position, goal, control);
+        spent.push(solution.nodes as f64);
+        Ok::<_, Infallible>(solution)
+    };
+    let deadline = Instant::now().checked_add(std::time::Duration::from_secs(100_000));
+    let (limits, mut sampler) =
+        (Limits { deadline, ..Limits::default() }, Sampler::new(&options(2)).unwrap());
+    let mut known = |position: &Position| Ok(Bounds::unknown(position.size()));
+    let Ok(forecast) =
+        sampler.forecast(&[claim], limits, &mut known, Some(&mut prover), &|_, _| {});
+    assert_eq!(spent, [forecast.nodes]);
+}
+
+#[test]
 fn what_is_known_costs_nothing() {
     let claim @ (root, _) = claims().next().unwrap();
     let lost = Bounds::exact(Score::new(-64).unwrap());
     assert_eq!(forecast_given(&[claim], Limits::default(), |_| lost), Forecast::default());
     let below_root = |at: &Position| if *at == root { Bounds::unknown(at.size()) } else { lost };
-    assert_eq!(forecast_given(&[claim], Limits::default(), below_root), Forecast::default());
+    // Only the lookahead at the root is left.
+    let rest = forecast_given(&[claim], Limits::default(), below_root).nodes;
+    assert!(rest < forecast(&[claim], Limits::default()).nodes / 10.0, "{rest}");
 }
 
 #[test]

@@ -26,12 +26,6 @@ impl Totals {
         Self { mean, spread: if mean > 0.0 { squares / count } else { 0.0 }, count }
     }
 
-    /// The likely cost of the real proof. A pass that is far dearer than the others has followed a
-    /// line that overruns, which a real proof would leave for another. So disagreement lowers it.
-    pub fn likely(&self) -> f64 {
-        self.mean / (1.0 + self.spread)
-    }
-
     /// The factor to each end of the interval, after `plies` and with a share that is only `predicted`.
     pub fn reach(&self, plies: u32, predicted: f64) -> f64 {
         let shared = SHARED_ERROR + ERROR_PER_PLY * f64::from(plies);
@@ -41,9 +35,8 @@ impl Totals {
 }
 
 #[test]
-fn one_dear_pass_raises_the_price_a_little_and_widens_the_interval() {
+fn one_dear_pass_counts_in_full_and_widens_the_interval() {
     let [even, uneven] = [[8.0; 4], [8.0, 8.0, 8.0, 80.0]].map(|it| Totals::of(it.into_iter()));
-    assert_eq!(even.likely(), 8.0);
-    assert!((8.0..uneven.mean / 2.0).contains(&uneven.likely()));
+    assert_eq!((even.mean, uneven.mean), (8.0, 26.0));
     assert!(uneven.reach(10, 0.0) > even.reach(10, 0.0));
 }

@@ -5,14 +5,14 @@
 //! the estimate. Everything here is a pure function of node infos.
 
 use super::{
-    model::CostModel,
+    model::Calibration,
     node_info::{Belief, NodeId, NodeInfo},
-    sizes::{Sizing, is_clear},
+    sizes::Sizing,
     step::{Doubt, NodeAim, PlanStep, StepRole},
 };
 use crate::{
     game::{Goal, Move},
-    search::Outlook,
+    plan::{Outlook, is_clear},
     store::Prediction,
 };
 
@@ -31,7 +31,7 @@ const GUESS_HOLDS: f64 = 0.75;
 
 /// The models, and the cluster that they are applied to.
 pub(super) struct StepPlanner {
-    pub model: CostModel,
+    pub model: Calibration,
     pub sizing: Sizing,
 }
 

@@ -8,10 +8,13 @@ use super::{
     graph::{Graph, NodeError},
     lease_table::LeaseTable,
     model::Expectation,
-    sizes::{Targets, UnitLimits, is_clear},
+    sizes::{Targets, UnitLimits},
     step::{Doubt, NodeAim, PlanStep},
 };
-use crate::store::{Claim, Hint, Transaction};
+use crate::{
+    plan::is_clear,
+    store::{Claim, Hint, Transaction},
+};
 
 /// What a worker is looking for.
 pub(super) struct Errand<'a> {

@@ -7,13 +7,13 @@ use super::{
     descent::{Errand, Leaf},
     graph::NodeError,
     lease_holder::Purpose,
-    model::OVERRUN_REST,
     node_info::NodeId,
     sizes::{Sizing, UnitLimits},
     step::Owner,
 };
 use crate::{
     game::Position,
+    plan::{Retry, after_overrun},
     store::{Hint, Proof, SourceId, StoreError, Transaction},
 };
 
@@ -54,7 +54,7 @@ impl Scheduler {
             model.learn_cost(expected, nodes, target);
             model.learn_outcome(expected, bounds.lower().discs() >= report.unit.claim.goal.beta());
         } else if !report.opinions.is_empty() {
-            model.learn_cost(expected, nodes * (1.0 + OVERRUN_REST), target);
+            model.learn_cost(expected, nodes + after_overrun(0.0, nodes, Retry::Elsewhere), target);
         }
     }
 

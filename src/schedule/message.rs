@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::{JobActivity, model::OVERRUN_REST};
+use super::JobActivity;
 use crate::{
     game::{Bounds, Position},
+    plan::{Retry, after_overrun},
     search::Estimate,
     store::{Claim, Hint, Job, JobId, Prediction, Proof},
 };
@@ -73,9 +74,11 @@ impl Report {
                 (hint.is_scouted, hint.is_split) = (true, self.unit.scout_nodes == 0);
                 hint.overrun = if hint.is_split { self.nodes } else { 0 };
                 if let Some(prediction) = &mut hint.prediction {
-                    let rest = (hint.overrun as f64 * OVERRUN_REST) as f32;
-                    prediction.nodes_if_yes = prediction.nodes_if_yes.max(rest);
-                    prediction.nodes_if_no = prediction.nodes_if_no.max(rest);
+                    for nodes in [&mut prediction.nodes_if_yes, &mut prediction.nodes_if_no] {
+                        *nodes =
+                            after_overrun((*nodes).into(), hint.overrun as f64, Retry::Elsewhere)
+                                as f32;
+                    }
                 }
                 // A slow worker may do less than it was asked, but is not asked again.
                 let most = match &mut hint.prediction {

@@ -54,4 +54,4 @@ pub(crate) use message::{
 };
 pub(crate) use model::shallow_eval;
 pub(crate) use scheduler::{Scheduler, Settings};
-pub(crate) use sizes::{UnitSizes, is_clear};
+pub(crate) use sizes::UnitSizes;

@@ -9,13 +9,12 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     game::{Position, Size},
+    plan::{LOGISTIC_DEVIATION, unproven},
     search::outlook,
 };
 
 /// The nodes that a look at a position without any search is worth.
 pub(super) const SHALLOW_EFFORT: u64 = 30;
-/// The standard deviation of a logistic distribution of scale 1.
-pub(super) const LOGISTIC_DEVIATION: f64 = 1.814;
 
 /// The least cost of any claim, and the least and most error of any estimate.
 const FEWEST_NODES: f64 = 10.0;
@@ -34,8 +33,6 @@ const CACHED: usize = 1 << 15;
 
 /// About this many full-sized units are remembered by the corrections.
 const MEMORY: f64 = 64.0;
-/// A claim whose unit overran is taken to need at least this many times as much again.
-pub(super) const OVERRUN_REST: f64 = 1.0;
 /// The corrections stay within these factors of 1.
 const MOST_COST_FACTOR: f64 = 64.0;
 const MOST_ERROR_FACTOR: f64 = 2.5;
@@ -58,7 +55,7 @@ impl Prior {
             (shallow_eval(position), i32::from(position.size().squares()) - SPAN - 2);
         let centre = discs.clamp(-room, room) & !1;
         let [below, above] = [centre - SPAN, centre + SPAN].map(|threshold| {
-            let chance = outlook(position, threshold).chance.clamp(1e-6, 1.0 - 1e-6);
+            let chance = unproven(outlook(position, threshold).chance);
             (chance / (1.0 - chance)).ln()
         });
         let deviation = LOGISTIC_DEVIATION * f64::from(2 * SPAN) / (below - above).max(0.0);
@@ -92,13 +89,13 @@ impl Default for Correction {
 
 /// The learned model, as corrected so far for each size of board.
 #[derive(Clone, Debug, Default)]
-pub(super) struct CostModel {
+pub(super) struct Calibration {
     corrections: [Correction; 3],
     /// Recent answers of the learned model. Each result has its ancestors ask the same again.
     cache: RefCell<FxHashMap<(Position, i32), [f64; 2]>>,
 }
 
-impl CostModel {
+impl Calibration {
     /// The mean costs of showing that `position` reaches `threshold` and that it does not, if it
     /// looks worth `discs`. The model is asked about the threshold that is as far from its own estimate.
     pub fn nodes(&self, position: &Position, prior: Prior, discs: f64, threshold: i32) -> [f64; 2] {
@@ -165,7 +162,7 @@ mod tests {
 
     #[test]
     fn a_search_that_finds_a_wide_margin_lowers_the_cost_and_the_error() {
-        let (model, mut gain) = (CostModel::default(), 0.0);
+        let (model, mut gain) = (Calibration::default(), 0.0);
         let positions =
             naive::positions(1, 24..=40).filter(|it| it.size() == Size::Eight && !it.is_over());
         for position in positions.take(100) {
@@ -183,7 +180,7 @@ mod tests {
 
     #[test]
     fn finished_units_correct_both_models_for_their_own_board() {
-        let (learned, mut model) = (CostModel::default(), CostModel::default());
+        let (learned, mut model) = (Calibration::default(), Calibration::default());
         let expected = Expectation { size: Size::Eight, nodes: 2e8, chance: Some(0.95) };
         for unit in 0..500 {
             model.learn_cost(expected, 1e9, 1e9);
@@ -191,8 +188,8 @@ mod tests {
         }
         let factors = |size| {
             let (start, prior) = (&Position::start(size), Prior::of(&Position::start(size)));
-            let nodes = |model: &CostModel| model.nodes(start, prior, 3.0, 0)[0];
-            let error = |model: &CostModel| model.deviation(start, prior, 1000);
+            let nodes = |model: &Calibration| model.nodes(start, prior, 3.0, 0)[0];
+            let error = |model: &Calibration| model.deviation(start, prior, 1000);
             (nodes(&model) / nodes(&learned), error(&model) / error(&learned))
         };
         let (cost, error) = factors(Size::Eight);

@@ -2,10 +2,11 @@
 
 use std::ops::Neg;
 
-use super::model::{CostModel, LOGISTIC_DEVIATION, OVERRUN_REST, Prior, SHALLOW_EFFORT};
+use super::model::{Calibration, Prior, SHALLOW_EFFORT};
 use crate::{
     game::{Bounds, Move, Position},
-    search::{Estimate, Outlook},
+    plan::{Outlook, Retry, after_overrun, chance_of_lead, unproven},
+    search::Estimate,
     store::{Hint, Prediction, StoreError, Transaction},
 };
 
@@ -13,8 +14,6 @@ use crate::{
 const EFFORT_PER_PLY: f64 = 8.0;
 /// The discs by which a move is taken to fall short of the one that a scout found best.
 const RUNNER_UP: f64 = 2.0;
-/// No prediction is surer than this, which leaves certainty to proofs.
-const LEAST_CHANCE: f64 = 1e-6;
 
 /// A static estimate in discs, for the side to move.
 pub(super) type Evaluator = dyn Fn(&Position) -> i32;
@@ -74,7 +73,7 @@ impl NodeInfo {
     }
 
     /// The value for the side to move.
-    pub fn belief(&self, model: &CostModel) -> Belief {
+    pub fn belief(&self, model: &Calibration) -> Belief {
         let discs = self.hint.discs().into();
         Belief {
             discs,
@@ -95,23 +94,21 @@ impl NodeInfo {
     /// That it reaches `threshold`, given a `belief` in its value.
     pub fn chance(&self, belief: Belief, threshold: i32) -> f64 {
         let predicted = self.lookahead(threshold).map(|prediction| prediction.chance.into());
-        predicted
-            .unwrap_or_else(|| belief.chance(threshold))
-            .clamp(LEAST_CHANCE, 1.0 - LEAST_CHANCE)
+        unproven(predicted.unwrap_or_else(|| belief.chance(threshold)))
     }
 
     /// What settling `threshold` still needs, given a `belief` in its value.
-    pub fn outlook(&self, belief: Belief, threshold: i32, model: &CostModel) -> Outlook {
-        let rest = self.hint.overrun as f64 * OVERRUN_REST;
+    pub fn outlook(&self, belief: Belief, threshold: i32, model: &Calibration) -> Outlook {
+        let rest = |nodes| after_overrun(nodes, self.hint.overrun as f64, Retry::Elsewhere);
         let nodes = match self.prediction(threshold) {
             Some(prediction) => model.corrected(self.position.size(), prediction.by_answer()),
-            None => self.nodes_afresh(belief, threshold, model).map(|nodes| nodes.max(rest)),
+            None => self.nodes_afresh(belief, threshold, model).map(rest),
         };
         Outlook::new(nodes, self.chance(belief, threshold), belief.value())
     }
 
     /// The costs of all of that claim for each answer, by the model alone.
-    pub fn nodes_afresh(&self, belief: Belief, threshold: i32, model: &CostModel) -> [f64; 2] {
+    pub fn nodes_afresh(&self, belief: Belief, threshold: i32, model: &Calibration) -> [f64; 2] {
         model.nodes(&self.position, self.prior, belief.value(), threshold)
     }
 
@@ -119,7 +116,7 @@ impl NodeInfo {
     ///
     /// This position's scout saw further than a quick look at the child: it says that the best move
     /// is worth its estimate, and the others less. The child's own word gains weight with its effort.
-    pub fn belief_in_move(&self, turn: Move, child: &Self, model: &CostModel) -> Belief {
+    pub fn belief_in_move(&self, turn: Move, child: &Self, model: &Calibration) -> Belief {
         let own = -child.belief(model);
         let is_best = self.hint.estimate.best == Some(turn);
         let scouted = f64::from(self.hint.estimate.discs) - if is_best { 0.0 } else { RUNNER_UP };
@@ -162,9 +159,7 @@ impl Belief {
     pub fn chance(self, threshold: i32) -> f64 {
         let (lower, upper) = self.limits();
         let centre = self.discs.clamp(lower - 2.0, upper + 2.0);
-        let above = |discs: f64| {
-            1.0 / (1.0 + ((discs - centre) * LOGISTIC_DEVIATION / self.deviation).exp())
-        };
+        let above = |discs: f64| chance_of_lead(centre - discs, self.deviation);
         let (all, none) = (above(lower - 1.0), above(upper + 1.0));
         ((above(f64::from(threshold - 1)) - none) / (all - none)).clamp(0.0, 1.0)
     }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     game::Position,
-    search::Outlook,
+    plan::Outlook,
     store::{Hint, Prediction, Proof, SourceId, StoreError, Transaction},
 };
 

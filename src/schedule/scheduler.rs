@@ -12,7 +12,7 @@ use super::{
     choice::StepPlanner,
     graph::{Graph, Obstacle},
     lease_table::LeaseTable,
-    model::CostModel,
+    model::Calibration,
     node_info::NodeId,
     sizes::Sizing,
     step::{Doubt, Owner},
@@ -105,7 +105,7 @@ impl Scheduler {
         txn: &Transaction,
     ) -> Result<Self, StoreError> {
         let sizing = Sizing { sizes: settings.sizes, workers: 0 };
-        let planner = StepPlanner { model: CostModel::default(), sizing };
+        let planner = StepPlanner { model: Calibration::default(), sizing };
         let mut scheduler = Self {
             settings,
             next_unit: settings.first_unit,

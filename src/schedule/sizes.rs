@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use crate::{game::Size, store::Hint};
+use crate::{game::Size, plan::is_unlikely, store::Hint};
 
 /// What is left of a job is cut into about this many full-sized units for each worker.
 const UNITS_PER_WORKER: f64 = 4.0;
@@ -37,8 +37,6 @@ const BUNDLE_SHARE: f64 = 0.25;
 const WINDOW_SHARE: f64 = 1.0 / 128.0;
 const SINGLE_SHARE: f64 = 1.0 / 64.0;
 const REFUTATION_SHARE: f64 = 1.0 / 256.0;
-/// An outcome is clear if its chance is within this of 0 or 1.
-const CLEAR_CHANCE: f64 = 0.1;
 /// No proof is attempted with less than this part of its predicted cost.
 const HOPELESS: f64 = 2048.0;
 /// A position is scouted again only for this many times the effort.
@@ -49,11 +47,6 @@ const MOST_GROWTH: f64 = 256.0;
 /// one only from a cluster of `AMPLE_WORKERS`, and a proportionate one from fewer.
 const OUT_OF_SIGHT: f64 = 16.0;
 const AMPLE_WORKERS: f64 = 16.0;
-
-/// Whether a question with this `chance` is all but decided. Cost then matters more than value.
-pub(crate) fn is_clear(chance: f64) -> bool {
-    chance.min(1.0 - chance) < CLEAR_CHANCE
-}
 
 /// The range of the target cost of a unit.
 #[derive(Clone, Copy, Debug)]
@@ -190,7 +183,7 @@ impl Sizing {
     pub fn scouting(self, cost: f64, chance: Option<f64>, hint: &Hint) -> u64 {
         let share = match chance {
             None => WINDOW_SHARE,
-            Some(chance) if chance < CLEAR_CHANCE => REFUTATION_SHARE,
+            Some(chance) if is_unlikely(chance) => REFUTATION_SHARE,
             Some(_) => SINGLE_SHARE,
         };
         let deserved = cost * share;

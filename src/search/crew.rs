@@ -7,9 +7,8 @@ use std::{
 };
 
 use super::{
-    Control, Effort, Estimate, Plan, Predictor, Solution,
+    Control, Effort, Estimate, Predictor, Solution,
     limits::{CLOSE_PLANNED_MIN, SPLIT_MIN},
-    planner::Tree,
     searcher::Searcher,
     tables::{Cache, Draft, Key, Tables},
     team::Team,
@@ -18,15 +17,16 @@ use crate::{
     eval::{CostModel, Model, Weights},
     game::{Board, Bounds, Goal, Move, Position, Size},
     kernel::{AnyKernel, Kernel, with_kernel},
+    plan::{Graph, Plan},
 };
 
-/// What a search borrows from a [`Solver`](super::Solver): the shared tables, and a cache and a
-/// tree for each thread that it may start.
+/// What a search borrows from a [`Solver`](super::Solver): the shared tables and graph, and a
+/// cache for each thread that it may start.
 pub(crate) struct Crew<'a> {
     pub(super) kernel: AnyKernel,
     pub(super) tables: &'a Tables,
     pub(super) caches: &'a mut [Cache],
-    pub(super) trees: &'a mut [Tree],
+    pub(super) graph: &'a Graph,
     pub(super) weights: Option<&'a Weights>,
     pub(super) costs: Option<&'a CostModel>,
     pub(super) nodes_this_generation: &'a AtomicU64,
@@ -45,17 +45,10 @@ pub(super) enum Job<'a> {
 impl Crew<'_> {
     /// A crew of one for each of its threads, so that each can search a position of its own.
     pub fn split(self) -> Vec<Self> {
-        let Self { kernel, tables, caches, trees, weights, costs, nodes_this_generation } = self;
-        let alone = |(caches, trees)| Self {
-            kernel,
-            tables,
-            caches,
-            trees,
-            weights,
-            costs,
-            nodes_this_generation,
-        };
-        caches.chunks_mut(1).zip(trees.chunks_mut(1)).map(alone).collect()
+        let Self { kernel, tables, caches, graph, weights, costs, nodes_this_generation } = self;
+        let alone =
+            |caches| Self { kernel, tables, caches, graph, weights, costs, nodes_this_generation };
+        caches.chunks_mut(1).map(alone).collect()
     }
 
     /// Whether it should be given back, so that the tables can start a new generation.
@@ -85,7 +78,7 @@ impl Crew<'_> {
     ) -> u64 {
         // Starting threads costs more than a small position does.
         let useful = match job {
-            Job::Plan(..) => 1,
+            Job::Plan(_, effort, _) => effort.useful_threads(),
             _ => 1 << position.empties().saturating_sub(SPLIT_MIN - 1).min(16),
         };
         let team = Team::new(control, limit, self.caches.len().min(useful));
@@ -107,10 +100,10 @@ impl Crew<'_> {
         let is_wide = |open: RangeInclusive<i32>| open.end() - open.start() > 2;
         let may_plan = board.empty(size).count_ones() >= CLOSE_PLANNED_MIN
             || !matches!(&job, Job::Solve(goal, known) if is_wide(goal.open_thresholds(known.bounds)));
-        let memories = self.caches.iter_mut().zip(&mut *self.trees);
-        let mut searchers = (0..team.size()).zip(memories).map(|(seat, memory)| {
+        let shared = (self.tables, self.graph);
+        let mut searchers = (0..team.size()).zip(&mut *self.caches).map(|(seat, cache)| {
             let mut searcher =
-                Searcher::<K, WIDTH>::new(kernel, predictor, self.tables, memory, team, seat);
+                Searcher::<K, WIDTH>::new(kernel, predictor, shared, cache, team, seat);
             searcher.may_plan = may_plan;
             searcher
         });

@@ -82,7 +82,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 let (mut outcome, open) = this.recall_children(board, &children, pivot);
                 if outcome.cutoff.is_none() {
                     let agenda = this.agenda(board, pivot, open, proven);
-                    let node = this.lookahead.node(board, moves);
+                    let node = this.shallow.node(board, moves);
                     outcome = if this.is_worth_planning(&node, pivot, &agenda) {
                         this.prove_by_plan(board, pivot, &children, open, outcome)?
                     } else {

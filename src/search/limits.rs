@@ -18,7 +18,7 @@ pub const SELECTIVE_MIN: u32 = 12;
 pub const SPLIT_MIN: u32 = 16;
 
 /// The fewest empties at which moves may be ordered by the cost model.
-pub const PLANNED_MIN: u32 = 18;
+pub const PLANNED_MIN: u32 = 16;
 
 /// The same for a node where the mover has no wide lead.
 pub const CLOSE_PLANNED_MIN: u32 = 22;

@@ -15,19 +15,19 @@
 //!
 //! From the root down: `root` chooses pivots, `selective` guesses, and `deep`, `near` and `last`
 //! prove, each with cheaper ordering than the one before. `limits` says where they meet. Where a
-//! node is dear, `planned` orders its moves by the costs that `planner` backs up from `predictor`.
+//! node is dear, `planned` orders its moves by the costs that the lookahead of
+//! [`plan`](crate::plan) backs up from `expander`.
 
 mod control;
 mod crew;
 mod deep;
+mod expander;
 mod last;
 mod limits;
-mod lookahead;
 mod near;
 #[cfg(test)]
 mod plan_tests;
 mod planned;
-mod planner;
 mod predictor;
 mod principal;
 mod queue;
@@ -36,6 +36,7 @@ mod root;
 mod scope;
 mod searcher;
 mod selective;
+mod shallow;
 mod shallow_eval;
 mod solver;
 mod split;
@@ -46,10 +47,9 @@ mod team;
 mod tests;
 mod wipe_out;
 
-pub(crate) use crate::eval::Outlook;
 pub use control::Control;
 pub(crate) use crew::Crew;
-pub(crate) use planned::{Effort, Plan};
+pub(crate) use planned::Effort;
 pub(crate) use predictor::Predictor;
 pub(crate) use predictor::{TYPICAL_SPEED, outlook};
 pub(crate) use root::Estimate;

@@ -145,7 +145,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             return queue.push(0, 0);
         }
         self.nodes += children.len() as u64;
-        let (weights, corners) = (self.lookahead.weights, self.lookahead.map.corners());
+        let (weights, corners) = (self.shallow.weights, self.shallow.map.corners());
         let terms = &weights.ordering[empties as usize % 16];
         let odd = board.odd_quadrants(Self::SIZE);
         let patterns = if N > 8 && empties >= PATTERN_ORDERING_MIN {

@@ -1,11 +1,11 @@
-//! Planning against a plain recursion, and proofs under cost models that are wildly wrong.
+//! The lookahead of a real solver, and proofs under cost models that are wildly wrong.
 
 use std::{num::NonZeroUsize, sync::Arc};
 
 use rand::{RngCore, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{limits::PLANNED_MIN, predictor::outlook, *};
+use super::{predictor::outlook, *};
 use crate::{
     eval::{COSTS_MIN, CostModel, Model},
     game::{Goal, Position, Size, naive},
@@ -35,23 +35,26 @@ fn shifted(outputs: [f32; 3]) -> Arc<Pages<CostModel>> {
 }
 
 #[test]
-fn an_exhaustive_lookahead_backs_up_what_a_plain_recursion_does() {
-    fn recursion(position: &Position, threshold: i32) -> Outlook {
-        if position.empties() <= COSTS_MIN || position.is_over() {
-            return outlook(position, threshold);
+fn a_lookahead_spends_what_it_reports_with_any_threads_and_even_when_its_graph_is_full() {
+    let position = open_positions(63, 44).next().unwrap();
+    let threshold = (outlook(&position, 0).discs as i32 - 12) & !1;
+    for (threads, hash_bytes) in [(1, 1 << 26), (1, 1 << 16), (8, 1 << 26), (8, 1 << 16)] {
+        let control = Control::default();
+        let plan = solver(threads, hash_bytes).plan(&position, threshold, 1_000_000, &control);
+        for nodes in [plan.effort, control.nodes()] {
+            assert!((950_000..1_250_000).contains(&nodes), "{threads} {hash_bytes}: {nodes}");
         }
-        let of_move = |(_, child)| recursion(&child, 2 - threshold).opposite();
-        let mut moves = Vec::from_iter(position.children().map(of_move));
-        if position.must_pass() { moves[0] } else { Outlook::of_moves(&mut moves) }
-    }
-    for (position, threshold) in open_positions(60, COSTS_MIN + 3).zip([-20, 0, 2, 30]) {
-        let plan = solver(1, 1 << 24).plan(&position, threshold, 1 << 30, &Control::default());
-        let expected = recursion(&position, threshold);
-        assert!((plan.outlook.nodes / expected.nodes - 1.0).abs() < 1e-6, "{plan:?} {expected:?}");
-        assert!((plan.outlook.chance - expected.chance).abs() < 1e-6, "{plan:?} {expected:?}");
         assert_eq!(plan.moves.len(), position.children().count());
         assert!(plan.moves.is_sorted_by_key(|(_, outlook)| outlook.price()));
     }
+}
+
+#[test]
+fn a_lookahead_that_runs_out_of_questions_reports_only_what_it_has_spent() {
+    let (position, control) =
+        (open_positions(60, COSTS_MIN + 3).next().unwrap(), Control::default());
+    let plan = solver(1, 1 << 24).plan(&position, 0, 1 << 30, &control);
+    assert!(plan.effort.max(control.nodes()) < 100_000, "{} {}", plan.effort, control.nodes());
 }
 
 #[test]
@@ -70,12 +73,12 @@ fn a_move_that_the_table_has_proved_comes_first_and_is_free() {
 fn no_cost_model_changes_an_answer() {
     let mut random = CostModel::untrained().unwrap();
     Pcg64::seed_from_u64(62).fill_bytes(bytemuck::bytes_of_mut(&mut random[0]));
-    // Besides noise: so hopeful that its choices overrun, and so gloomy that it fills its tree.
+    // Besides noise: so hopeful that its choices overrun, and so gloomy that it fills its graph.
     let models = [Arc::new(random), shifted([-1.5, -1.5, 30.0]), shifted([9.0, 9.0, 0.0])];
     let control = Control::default();
     // With costs this low nothing is planned.
     let mut plain = solver(1, 1 << 24).with_costs(shifted([-60.0, -60.0, 0.0]));
-    for (i, position) in open_positions(62, PLANNED_MIN + 2).take(6).enumerate() {
+    for (i, position) in open_positions(62, 20).take(6).enumerate() {
         let value = plain.solve(&position, Goal::EXACT, &control).bounds.lower().discs();
         let mut planning = solver(1 + i / 3 * 2, 1 << 20).with_costs(models[i % 3].clone());
         for goal in [Goal::at_least(value - 16), Goal::at_most(value), Goal::at_least(value)] {

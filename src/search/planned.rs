@@ -6,26 +6,30 @@
 
 use super::{
     limits::{CLOSE_PLANNED_MIN, PLANNED_MIN},
-    lookahead::Node,
     queue::Queue,
     scope::Scope,
     searcher::{Searcher, Stopped},
+    shallow::Node,
     split::{Agenda, Outcome, Proving, Question},
     tables::Draft,
-    team::Branch,
+    team::{Branch, Task},
 };
 use crate::{
-    eval::{Eval, Outlook},
+    eval::Eval,
     game::{Board, Move, bits},
     kernel::{Children, Kernel},
+    plan::{
+        self, Breadth, Outlook, Plan, Retry, Visit, after_overrun, back_up, is_clear, is_likely,
+        is_unlikely, sort,
+    },
 };
 
-/// The nodes of exact search that take as long as adding one node to the planner's tree.
-const NODES_PER_STEP: f64 = 200.0;
+/// The nodes of exact search that take as long as a step of lookahead.
+const NODES_PER_STEP: u64 = 120;
 
 /// The least stakes at which a node is planned. A stake is the cost times the chance, which is what
 /// a better order could save. In doubt a short search for the value beats a short lookahead.
-const WORTH_PLANNING: f64 = 5000.0;
+const WORTH_PLANNING: f64 = 1000.0;
 const WORTH_PLANNING_IN_DOUBT: f64 = 2e5;
 
 /// A node is close unless the mover leads by the board's squares over this. In a small close node
@@ -34,16 +38,20 @@ const LEAD_DIVISOR: i32 = 5;
 
 /// The share of the stake that goes to lookahead, at a stake of a million nodes, and the power of
 /// the stake by which the lookahead grows.
-const LOOKAHEAD_SHARE: f64 = 0.06;
+const LOOKAHEAD_SHARE: f64 = 0.05;
 const LOOKAHEAD_GROWTH: f64 = 0.65;
 /// The share never falls below this.
-const LOOKAHEAD_SHARE_MIN: f64 = 0.01;
+const LOOKAHEAD_SHARE_MIN: f64 = 0.025;
 
-/// The most steps between two looks at whether to go on.
+/// The least steps between two looks at whether to go on, and the most for each thread.
+const ROUND_MIN: u32 = 2;
 const STEPS_MAX: u32 = 512;
 
-/// An outcome is in doubt if its chance is further than this from both 0 and 1.
-const DOUBT: f64 = 0.1;
+/// Threads share a lookahead in pieces of at least this many steps.
+const PIECE_MIN: u32 = 8;
+
+/// The nodes of lookahead that pay for starting a thread.
+const NODES_PER_THREAD: f64 = 1e5;
 
 /// From this cost, a node in doubt gets a selective search, with this share of the cost.
 const WORTH_GUESSING: f64 = 1e6;
@@ -56,19 +64,6 @@ const GUESS_RELIABILITY: f64 = 0.93;
 const PATIENCE: f64 = 2.5;
 const BUDGET_MIN: f64 = 1e5;
 
-/// A move that has overrun is taken to need at least this share of what it has spent, again.
-const OVERRUN_REST: f64 = 0.4;
-
-/// How a search would go about a yes-or-no question.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Plan {
-    pub outlook: Outlook,
-    /// Every legal move, in the order in which they would be tried, for the side that makes them.
-    pub moves: Vec<(Move, Outlook)>,
-    /// The nodes of exact search that would have taken as long as making it did.
-    pub effort: f64,
-}
-
 /// How long to look ahead, in the nodes that an exact search would get through in that time.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Effort {
@@ -78,30 +73,72 @@ pub(crate) enum Effort {
     AsInProof { most: f64 },
 }
 
-/// The legal moves of a node by square, with their outlooks, in the order to try them.
+impl Effort {
+    /// The most threads that it is worth starting.
+    pub(super) fn useful_threads(self) -> usize {
+        let (Self::Nodes(nodes) | Self::AsInProof { most: nodes }) = self;
+        ((nodes / NODES_PER_THREAD) as usize).max(1)
+    }
+}
+
+/// Moves by square, with their outlooks, in the order to try them.
 type Order = Vec<(u32, Outlook)>;
 
-fn outlook_of(order: &Order) -> Outlook {
-    Outlook::of_ordered(order.iter().map(|&(_, outlook)| outlook))
+/// What a lookahead has made of a node.
+struct Choice {
+    order: Order,
+    /// The steps behind it.
+    steps: u32,
 }
 
-fn sort(order: &mut Order) {
-    order.sort_by(|a, b| a.1.price().total_cmp(&b.1.price()));
+/// A lookahead that threads share. Each of its "moves" is a piece of `steps` below the node itself.
+#[derive(Clone, Copy)]
+pub(super) struct Looking {
+    pub pivot: i32,
+    pub steps: u32,
+    pub visit: Visit,
 }
 
-fn is_in_doubt(chance: f64) -> bool {
-    (DOUBT..1.0 - DOUBT).contains(&chance)
+impl Question for Looking {
+    type Value = i32;
+
+    /// No piece makes the others needless.
+    fn pivot(self) -> i32 {
+        i32::MAX
+    }
+
+    fn ask<K: Kernel, const WIDTH: u8>(
+        self,
+        searcher: &mut Searcher<K, WIDTH>,
+        Branch { board, .. }: Branch,
+    ) -> Result<i32, Stopped> {
+        let question = Searcher::<K, WIDTH>::question(board, self.pivot);
+        searcher.lookahead.grow(question, self.steps, self.visit);
+        searcher.charge_lookahead();
+        searcher.check_stop().map(|()| 0)
+    }
+
+    fn task(self) -> Task {
+        Task::Look { pivot: self.pivot, steps: self.steps, visit: self.visit }
+    }
+
+    fn to_tally(value: i32) -> i32 {
+        value
+    }
+
+    fn from_tally(value: i32) -> i32 {
+        value
+    }
 }
 
-/// The steps of lookahead that a proof gives to a node with this `order`, after `wasted` nodes on
-/// moves that overran. A clear choice gets fewer than a close one.
-fn steps_for(order: &Order, wasted: f64) -> f64 {
+/// The nodes of lookahead that a proof gives to a node with this `order` and `whole` outlook, after
+/// `wasted` nodes on moves that overran. A clear choice gets fewer than a close one.
+fn lookahead_for(order: &Order, whole: Outlook, wasted: f64) -> f64 {
     let [(_, first), (_, second), ..] = order[..] else { return 0.0 };
-    let whole = outlook_of(order);
     let closeness = (first.price() / second.price()).min(1.0);
     let stake = whole.chance * whole.nodes * closeness + wasted;
     let nodes = LOOKAHEAD_SHARE * 1e6 * (stake / 1e6).powf(LOOKAHEAD_GROWTH);
-    nodes.max(LOOKAHEAD_SHARE_MIN * stake) / NODES_PER_STEP
+    nodes.max(LOOKAHEAD_SHARE_MIN * stake)
 }
 
 impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
@@ -116,17 +153,38 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             return false;
         }
         // The pattern value is far cheaper than the network, and rules out most small nodes.
+        let value = self.shallow.evaluate(node);
         if Self::empties(node.board) < CLOSE_PLANNED_MIN
-            && self.lookahead.evaluate(node).discs() - pivot < Self::SQUARES / LEAD_DIVISOR
+            && value.discs() - pivot < Self::SQUARES / LEAD_DIVISOR
         {
             return false;
         }
-        let Outlook { nodes, chance, .. } =
-            self.planner.predictor.of_node(self.kernel, node, pivot);
-        match chance > 1.0 - DOUBT {
+        let Outlook { nodes, chance, .. } = self.lookahead.source.predictor.of_valued(
+            self.kernel,
+            (node.board, node.moves),
+            value,
+            pivot,
+        );
+        match is_likely(chance) {
             true => nodes >= WORTH_PLANNING,
             false => chance * nodes >= WORTH_PLANNING_IN_DOUBT && agenda.favourite.is_none(),
         }
+    }
+
+    fn question(board: Board, pivot: i32) -> plan::Question {
+        plan::Question { board, size: Self::SIZE, pivot }
+    }
+
+    fn charge_lookahead(&mut self) {
+        self.nodes += self.lookahead.take_steps() * NODES_PER_STEP;
+    }
+
+    /// The chance that `board`, which has a legal move, is worth more than `pivot`.
+    pub fn chance(&mut self, board: Board, pivot: i32) -> f64 {
+        let visit = self.lookahead.visit();
+        let root = self.lookahead.root(Self::question(board, pivot), Breadth::All, visit);
+        self.charge_lookahead();
+        back_up(&root.moves).chance
     }
 
     /// Searches the `open` children of `board` until one passes `pivot`, and adds their values to
@@ -147,15 +205,21 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         while open != 0 {
             let squares = bits(open).fold(0, |all, i| all | 1 << children.square(i as usize));
             let effort = Effort::AsInProof { most: f64::INFINITY };
-            let order = self.order(board, pivot, squares, effort, &overruns);
-            assert_eq!(order.len() as u32, open.count_ones(), "an upper bound needs every move");
+            let wanted = (squares, Breadth::Contenders);
+            let Choice { order, .. } = self.choose(board, pivot, wanted, effort, &overruns);
             self.check_stop()?;
-            let chance = outlook_of(&order).chance;
-            if chance < 0.5 || order.len() == 1 {
+            let chance = back_up(&order).chance;
+            if chance < 0.5 || open.count_ones() == 1 {
                 // Probably every move is needed, so none is worth leaving for another.
+                let ordered = order.iter().fold(0, |all, (square, _)| all | 1 << square);
+                let count = open.count_ones() as usize;
+                assert!(
+                    ordered == squares && order.len() == count,
+                    "an upper bound needs every move"
+                );
                 let mut queue = Queue::new();
                 (0..).zip(&order).for_each(|(rank, &(square, _))| queue.push(place(square), rank));
-                let sharing = (Self::empties(board), chance < DOUBT, has_failed);
+                let sharing = (Self::empties(board), is_unlikely(chance), has_failed);
                 return self.search_queue(question, children, queue, sharing, outcome);
             }
             let (square, first) = order[0];
@@ -189,61 +253,85 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
 
     /// The plan for whether `board`, which has a legal move, is worth more than `pivot`.
     pub fn plan(&mut self, board: Board, pivot: i32, effort: Effort) -> Plan {
-        debug_assert_eq!(self.nodes, 0, "a plan has a searcher of its own");
-        let order = self.order(board, pivot, u64::MAX, effort, &[0.0; 64]);
-        let (steps, predictions) = self.planner.totals();
-        let effort = (self.nodes - predictions) as f64 + steps as f64 * NODES_PER_STEP;
+        let Choice { order, steps } =
+            self.choose(board, pivot, (self.moves(board), Breadth::All), effort, &[0.0; 64]);
         let turn = |square: u32| Move::placing(Some(square));
         let moves = order.iter().filter_map(|&(square, outlook)| Some((turn(square)?, outlook)));
-        Plan { outlook: outlook_of(&order), moves: moves.collect(), effort }
+        let effort = u64::from(steps) * NODES_PER_STEP;
+        Plan { outlook: back_up(&order), moves: moves.collect(), effort }
     }
 
-    /// The order of the moves to `squares`, of which one at least is legal. If the search is
+    /// Spends `steps` of lookahead on `board`, with any threads that are idle.
+    fn look(
+        &mut self,
+        board: Board,
+        looking @ Looking { steps, .. }: Looking,
+    ) -> Result<(), Stopped> {
+        let branch = Branch { square: 0, board, replies: 0 };
+        let pieces = (steps / PIECE_MIN).min(2 * self.team.size() as u32);
+        if self.team.is_alone() || pieces < 2 {
+            return looking.ask(self, branch).map(drop);
+        }
+        let piece = Looking { steps: steps / pieces, ..looking };
+        self.share(piece, vec![branch; pieces as usize], Self::empties(board) as usize).map(drop)
+    }
+
+    /// The order of the legal moves to `squares`, of which there is one at least. It lacks some only
+    /// if `breadth` allows that, and those that it has are likely to suffice. If the search is
     /// stopped, it is the best order so far.
-    fn order(
+    fn choose(
         &mut self,
         board: Board,
         pivot: i32,
-        squares: u64,
+        (squares, mut breadth): (u64, Breadth),
         effort: Effort,
         overruns: &[f64; 64],
-    ) -> Order {
+    ) -> Choice {
+        let (question, visit) = (Self::question(board, pivot), self.lookahead.visit());
         let wasted: f64 = overruns.iter().sum();
-        self.planner.open(board, pivot);
-        let mut order = Order::new();
-        let mut is_growing = true;
-        loop {
-            self.nodes += self.planner.take_nodes();
-            order.clear();
-            order.extend(
-                self.planner.moves().iter().filter(|edge| squares >> edge.square & 1 != 0).map(
-                    |edge| {
-                        let least = OVERRUN_REST * overruns[usize::from(edge.square)];
-                        (
-                            edge.square.into(),
-                            Outlook { nodes: edge.outlook.nodes.max(least), ..edge.outlook },
-                        )
-                    },
-                ),
-            );
-            sort(&mut order);
-            let wanted = match effort {
-                Effort::Nodes(nodes) => nodes / NODES_PER_STEP,
-                Effort::AsInProof { most } => steps_for(&order, wasted).min(most / NODES_PER_STEP),
-            };
-            let done = self.planner.effort();
-            let left = (wanted as u32).min(self.planner.capacity()).saturating_sub(done);
-            if left == 0 || !is_growing || self.check_stop().is_err() {
-                break;
-            }
-            if done <= 1 {
-                self.planner.reserve(left);
-            }
-            is_growing = self.planner.grow((done / 2).clamp(1, STEPS_MAX).min(left));
+        if wasted > 0.0 {
+            breadth = Breadth::All;
+            self.lookahead.catch_up(question);
         }
+        // The graph may lose the node and its count of steps, so they are counted here too.
+        let (mut least, mut is_stopped) = (0, false);
+        let (mut order, steps) = loop {
+            let root = self.lookahead.root(question, breadth, visit);
+            self.charge_lookahead();
+            let mut order = root.moves;
+            order.retain(|&(square, _)| squares >> square & 1 != 0);
+            if wasted > 0.0 {
+                for (square, outlook) in &mut order {
+                    outlook.nodes =
+                        after_overrun(outlook.nodes, overruns[*square as usize], Retry::SameTable);
+                }
+                sort(&mut order);
+            }
+            let whole = back_up(&order);
+            if breadth == Breadth::Contenders && !is_likely(whole.chance) {
+                breadth = Breadth::All;
+                continue;
+            }
+            let wanted = match effort {
+                Effort::Nodes(nodes) => nodes,
+                Effort::AsInProof { most } => {
+                    let useful = self.lookahead.useful_steps(question) * NODES_PER_STEP as f64;
+                    lookahead_for(&order, whole, wasted).min(most).min(useful)
+                }
+            };
+            let done = if root.is_closed { root.effort } else { root.effort.max(least) };
+            let left = ((wanted / NODES_PER_STEP as f64) as u32).saturating_sub(done);
+            if left == 0 || root.is_closed || is_stopped {
+                break (order, done);
+            }
+            let most = STEPS_MAX * self.team.size() as u32;
+            let steps = (done / 2).clamp(ROUND_MIN, most).min(left);
+            is_stopped = self.look(board, Looking { pivot, steps, visit }).is_err();
+            least = if is_stopped { done } else { done + steps };
+        };
 
-        let whole = outlook_of(&order);
-        if is_in_doubt(whole.chance) {
+        let whole = back_up(&order);
+        if !is_clear(whole.chance) {
             if let Effort::AsInProof { most } = effort
                 && whole.nodes >= WORTH_GUESSING
             {
@@ -253,12 +341,12 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             }
             self.follow_hint(board, pivot, &mut order, overruns);
         }
-        order
+        Choice { order, steps }
     }
 
     /// Runs ever deeper selective searches at `pivot` for about `nodes`, to leave their hints.
     fn guess_for(&mut self, board: Board, pivot: i32, nodes: f64) -> Result<(), Stopped> {
-        let (node, empties) = (self.lookahead.node(board, self.moves(board)), Self::empties(board));
+        let (node, empties) = (self.shallow.node(board, self.moves(board)), Self::empties(board));
         let midgame =
             (4..empties.saturating_sub(11)).step_by(2).map(|depth| Draft { depth, rung: 0 });
         let to_the_end = (0..2).map(|rung| Draft { depth: empties.min(63), rung });
@@ -280,7 +368,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     fn follow_hint(&self, board: Board, pivot: i32, order: &mut Order, overruns: &[f64; 64]) {
         let Agenda { favourite, hopeless, .. } = self.agenda(board, pivot, 0, None);
         if hopeless {
-            let factor = (1.0 - GUESS_RELIABILITY) / outlook_of(order).chance;
+            let factor = (1.0 - GUESS_RELIABILITY) / back_up(order).chance;
             order.iter_mut().for_each(|(_, outlook)| {
                 *outlook = outlook.with_chance(outlook.chance * factor.min(1.0))
             });

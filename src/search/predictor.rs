@@ -1,10 +1,11 @@
 //! The cost model applied to boards, with no search.
 
-use super::lookahead::{Lookahead, Node};
+use super::shallow::Shallow;
 use crate::{
-    eval::{CostModel, Eval, Inputs, Model, Outlook, Weights},
+    eval::{CostModel, Eval, Inputs, Model, Weights},
     game::{Board, Position, Size},
-    kernel::{AnyKernel, Children, Kernel, with_kernel},
+    kernel::{AnyKernel, Kernel, with_kernel},
+    plan::Outlook,
 };
 
 /// The pattern weights and the cost model of one size of board.
@@ -33,62 +34,48 @@ impl Predictor<'_> {
     /// The outlook on whether `board` is worth more than `pivot`.
     pub fn outlook(&self, board: Board, pivot: i32) -> Outlook {
         with_kernel!(self.kernel, kernel => kernel.frame(self, board, pivot, (), #[inline(always)] |this, board, pivot, ()| {
-            let lookahead = Lookahead::new(kernel, this.weights, this.size);
-            this.of_node(kernel, &lookahead.node(board, kernel.moves(board, this.size)), pivot)
+            let mut shallow = Shallow::new(kernel, this.weights, this.size);
+            let node = shallow.node(board, kernel.moves(board, this.size));
+            this.of_valued(kernel, (board, node.moves), shallow.evaluate(&node), pivot)
         }))
     }
 
     /// What the network sees of that question. The mover has a legal move.
     pub fn inputs(&self, board: Board, pivot: i32) -> Inputs {
         with_kernel!(self.kernel, kernel => kernel.frame(self, board, pivot, (), #[inline(always)] |this, board, pivot, ()| {
-            let mut lookahead = Lookahead::new(kernel, this.weights, this.size);
-            let node = lookahead.node(board, kernel.moves(board, this.size));
-            Inputs::new(kernel, this.size, (board, node.moves), lookahead.evaluate(&node), pivot)
+            let mut shallow = Shallow::new(kernel, this.weights, this.size);
+            let node = shallow.node(board, kernel.moves(board, this.size));
+            Inputs::new(kernel, this.size, (board, node.moves), shallow.evaluate(&node), pivot)
         }))
     }
 
-    /// Calls `visit` with each legal move of `board`, of which there is one at least: its square,
-    /// the board that it leads to, and its outlook on passing `pivot`.
-    pub(super) fn for_each_move(
-        &self,
-        board: Board,
-        pivot: i32,
-        visit: &mut dyn FnMut(u32, Board, Outlook),
-    ) {
-        with_kernel!(self.kernel, kernel => kernel.frame(self, board, pivot, visit, #[inline(always)] |this, board, pivot, visit| {
-            let lookahead = Lookahead::new(kernel, this.weights, this.size);
-            let node = lookahead.node(board, kernel.moves(board, this.size));
-            let mut children = Children::<64>::new();
-            kernel.expand(board, node.moves, this.size, &mut children);
-            for i in 0..children.len() {
-                let child = lookahead.child(&node, &children, i);
-                visit(children.square(i), child.board, this.of_node(kernel, &child, -pivot).opposite());
-            }
-        }))
-    }
-
-    /// As [`outlook`](Self::outlook).
+    /// As [`outlook`](Self::outlook), for a board whose legal moves and pattern `value` are given.
     #[inline(always)]
-    pub(super) fn of_node<K: Kernel>(&self, kernel: K, node: &Node, pivot: i32) -> Outlook {
+    pub(super) fn of_valued<K: Kernel>(
+        &self,
+        kernel: K,
+        (board, moves): (Board, u64),
+        value: Eval,
+        pivot: i32,
+    ) -> Outlook {
         kernel.frame(
             self,
-            kernel,
-            node,
+            (board, moves),
+            value,
             pivot,
             #[inline(always)]
-            |this, kernel, node, pivot| {
-                let (board, size) = (node.board, this.size);
-                if node.moves == 0 {
+            |this, (board, moves), value, pivot| {
+                let size = this.size;
+                if moves == 0 {
                     return this.without_a_move(board, pivot);
                 }
                 if pivot.abs() > size.squares().into() {
                     return Outlook::settled(pivot < 0, pivot - pivot.signum());
                 }
-                let value: Eval = Lookahead::new(kernel, this.weights, size).evaluate(node);
-                let inputs = Inputs::new(kernel, size, (board, node.moves), value, pivot);
-                this.costs
-                    .unwrap_or_else(|| CostModel::built_in(size))
-                    .outlook(kernel, &inputs, value)
+                let inputs = Inputs::new(kernel, size, (board, moves), value, pivot);
+                let model = this.costs.unwrap_or_else(|| CostModel::built_in(size));
+                let (nodes, chance) = model.predict(kernel, &inputs);
+                Outlook::new(nodes, chance, f64::from(value.0) / f64::from(Eval::DISC))
             },
         )
     }

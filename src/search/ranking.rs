@@ -4,8 +4,8 @@
 //! fails is wasted; far above it any move will do, and the one that leaves fewest replies is cheapest.
 
 use super::{
-    lookahead::{Lookahead, Node},
     queue::Queue,
+    shallow::{Node, Shallow},
 };
 use crate::{
     eval::Eval,
@@ -77,15 +77,21 @@ fn wipe_out_gain(value: Eval, depth: u32, size: Size) -> i32 {
     if value == Eval::from_discs(size.squares().into()) { (1 << 16) >> depth } else { 0 }
 }
 
+/// The cost of the move to `child` with no search, if the evaluation gives that move `value`.
+#[inline(always)]
+pub(super) fn static_cost(child: &Node, value: Eval, pivot: Eval, size: Size) -> i32 {
+    reply_cost(child, size) - wipe_out_gain(value, 0, size) - margin_gain(value - pivot, 0)
+}
+
 /// Plies to search below each child, for a node that is itself searched `reach` plies deep.
 #[inline(always)]
-fn lookahead_depth(reach: u32, best_margin: Eval) -> u32 {
+fn shallow_depth(reach: u32, best_margin: Eval) -> u32 {
     let discs = best_margin.0 / Eval::DISC;
     let ease = if discs < 0 { -discs * EASE_BELOW } else { discs * EASE_ABOVE };
     ((reach as i32 * 16 - ease - STATIC_REACH * 16) / REACH_PER_PLY).clamp(0, DEPTH_MAX) as u32
 }
 
-impl<K: Kernel> Lookahead<'_, K> {
+impl<K: Kernel> Shallow<'_, K> {
     /// Queues the children of `node` whose places are in `wanted`, the most promising first.
     #[inline(always)]
     pub fn rank(
@@ -122,7 +128,7 @@ impl<K: Kernel> Lookahead<'_, K> {
                 }
 
                 // Only the moves that could come first are worth a closer look.
-                let depth = lookahead_depth(reach, best_margin);
+                let depth = shallow_depth(reach, best_margin);
                 let window = Eval::from_discs(WINDOW);
                 let (alpha, beta) = (
                     pivot + best_margin.min(Eval(1)) - Eval(1) - window,

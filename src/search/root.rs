@@ -13,6 +13,7 @@ use crate::{
     eval::Eval,
     game::{Board, Bounds, Goal, Move, Score},
     kernel::Kernel,
+    plan::{is_likely, is_unlikely},
 };
 
 // Costs are base-2 logarithms of the nodes that a proof is expected to take.
@@ -29,9 +30,8 @@ const MIDGAME_SHARE: i32 = 10;
 /// which the ordering would pass over for cheaper ones that suffice.
 const UNDEEPENED_MAX: u32 = 32;
 
-/// From this many empties, a question whose answer has at least this chance is proved unguessed.
+/// From this many empties, a question whose answer is clear is proved unguessed.
 const UNGUESSED_MIN: u32 = 18;
-const CLEAR: f64 = 0.9;
 
 /// The cost from which each rung of the ladder pays for itself.
 const RUNG_COSTS: [i32; 4] = [20, 20, 26, 34];
@@ -186,17 +186,17 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         let open = goal.open_thresholds(bounds);
         let (lowest, highest) = (*open.start(), *open.end());
         let empties = Self::empties(board);
-        let node = self.lookahead.node(board, self.moves(board));
+        let node = self.shallow.node(board, self.moves(board));
         let mut guess = self
-            .lookahead
+            .shallow
             .search(&node, 2, -Eval::INFINITY + Eval(1), Eval::INFINITY - Eval(1))
             .discs();
 
         // Where the answer is all but sure, the plan chooses cheaper moves than a guess would.
         if empties >= UNGUESSED_MIN {
-            let mut chance_at = |threshold: i32| self.planner.open(board, threshold - 1).chance;
-            if guess >= highest && chance_at(highest) > CLEAR
-                || guess < lowest && chance_at(lowest) < 1.0 - CLEAR
+            let mut chance_at = |threshold: i32| self.chance(board, threshold - 1);
+            if guess >= highest && is_likely(chance_at(highest))
+                || guess < lowest && is_unlikely(chance_at(lowest))
             {
                 return Ok(guess);
             }
@@ -257,7 +257,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         (mut lowest, mut highest): (i32, i32),
         draft: Draft,
     ) -> Result<(i32, Option<u32>), Stopped> {
-        let node = self.lookahead.node(board, self.moves(board));
+        let node = self.shallow.node(board, self.moves(board));
         let (mut aim, mut value, mut best) = (Aim::at(guess, GUESS_PATIENCE), guess, None);
         while lowest <= highest {
             let pivot = Eval::pivot_at(aim.threshold(lowest, highest) - 1);

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use super::{
-    lookahead::Lookahead,
-    planner::{Planner, Tree},
+    expander::Expander,
     predictor::Predictor,
     scope::Scope,
+    shallow::Shallow,
     tables::{Cache, Key, Tables},
     team::Team,
 };
 use crate::{
     game::{Board, Size},
     kernel::Kernel,
+    plan::{Graph, Lookahead},
 };
 
 /// The search was told to stop, or a part of it that holds this node was called off. It has no result.
@@ -29,13 +30,14 @@ const REPORT_INTERVAL: u64 = 1 << 14;
 /// the modules of the layers.
 pub(super) struct Searcher<'a, K, const WIDTH: u8> {
     pub kernel: K,
-    /// Positions searched, children scored for ordering and children probed in a table.
+    /// Positions searched, children scored for ordering and children probed in a table, and the
+    /// nodes that would have taken as long as the lookahead has.
     pub nodes: u64,
     reported: u64,
     pub cache: &'a mut Cache,
     pub tables: &'a Tables,
-    pub lookahead: Lookahead<'a, K>,
-    pub planner: Planner<'a>,
+    pub shallow: Shallow<'a, K>,
+    pub lookahead: Lookahead<'a, Expander<'a>>,
     /// Whether it may order moves by the cost model.
     pub may_plan: bool,
     pub team: &'a Team<'a>,
@@ -52,13 +54,13 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
     pub fn new(
         kernel: K,
         predictor: Predictor<'a>,
-        tables: &'a Tables,
-        (cache, tree): (&'a mut Cache, &'a mut Tree),
+        (tables, graph): (&'a Tables, &'a Graph),
+        cache: &'a mut Cache,
         team: &'a Team<'a>,
         seat: usize,
     ) -> Self {
-        let lookahead = Lookahead::new(kernel, predictor.weights, Self::SIZE);
-        let planner = Planner::new(predictor, tables, tree);
+        let shallow = Shallow::new(kernel, predictor.weights, Self::SIZE);
+        let lookahead = Lookahead::new(graph, Expander { predictor, tables });
         let (nodes, reported, may_plan, scope) = (0, 0, true, None);
         Self {
             kernel,
@@ -66,8 +68,8 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
             reported,
             cache,
             tables,
+            shallow,
             lookahead,
-            planner,
             may_plan,
             team,
             seat,
@@ -102,7 +104,7 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
 
     /// Adds the nodes since the last report to the team's count.
     pub fn report_nodes(&mut self) {
-        self.nodes += self.lookahead.take_nodes();
+        self.nodes += self.shallow.take_nodes();
         self.team.add_nodes(self.nodes - self.reported);
         if let Some(scope) = &self.scope {
             scope.charge(self.nodes - self.reported);

@@ -6,8 +6,8 @@
 
 use super::{
     limits::SELECTIVE_MIN,
-    lookahead::Node,
     searcher::{Searcher, Stopped},
+    shallow::Node,
     split::{Agenda, Guessing, Outcome},
     tables::{Draft, Hint, Proof},
 };
@@ -17,7 +17,7 @@ use crate::{
     kernel::{Children, Kernel},
 };
 
-/// The deepest search that is left to [`Lookahead`](super::lookahead::Lookahead).
+/// The deepest search that is left to [`Shallow`](super::shallow::Shallow).
 const LOOKAHEAD_MAX: u32 = 2;
 
 /// The tenths of a standard deviation by which a shallow search must clear the pivot on each rung.
@@ -74,12 +74,12 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                         empties,
                     )));
                 }
-                let node = this.lookahead.node(board, moves);
+                let node = this.shallow.node(board, moves);
                 if draft.depth <= LOOKAHEAD_MAX {
-                    return Ok(this.lookahead.search(&node, draft.depth, pivot, pivot));
+                    return Ok(this.shallow.search(&node, draft.depth, pivot, pivot));
                 }
                 this.check_stop()?;
-                this.nodes += 1 + this.lookahead.take_nodes();
+                this.nodes += 1 + this.shallow.take_nodes();
                 if moves == 0 {
                     return match this.moves(board.passed()) {
                         0 => Ok(Eval::from_discs(board.final_score(Self::SIZE))),
@@ -172,7 +172,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     fn probcut(&mut self, node: &Node, pivot: Eval, draft: Draft) -> Result<Option<Eval>, Stopped> {
         let empties = Self::empties(node.board);
         let to_the_end = draft.depth >= empties;
-        let weights = self.lookahead.weights;
+        let weights = self.shallow.weights;
         let errors = if to_the_end { &weights.endgame_errors } else { &weights.midgame_errors };
         let depth = probe_depth(draft.depth, to_the_end);
         let deviation = errors.deviation(empties, depth, draft.depth);
@@ -180,7 +180,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         let margin = Eval((confidence * deviation * Eval::DISC as f32) as i32 & !1);
 
         // The static value says on which side a cut is possible, and whether it is worth a try.
-        let standing = self.lookahead.evaluate(node);
+        let standing = self.shallow.evaluate(node);
         let above = standing > pivot;
         let lead = if above { standing - pivot } else { pivot - standing };
         let (target, verdict) = if above {
@@ -196,7 +196,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         let seen = if depth == 0 || lead.0 > margin.0 * STATIC_MARGIN / 16 + 2 * Eval::DISC {
             standing
         } else if depth <= LOOKAHEAD_MAX {
-            self.lookahead.search(node, depth, target, target)
+            self.shallow.search(node, depth, target, target)
         } else {
             self.guess(node.board, target, node.moves, Draft { depth, rung: draft.rung })?
         };

@@ -1,6 +1,6 @@
 //! Quick opinions of a position that need no solver and no table.
 
-use super::lookahead::Lookahead;
+use super::shallow::Shallow;
 use crate::{
     eval::{Eval, Weights},
     game::{Board, Size},
@@ -23,9 +23,9 @@ impl<'a> ShallowEval<'a> {
     /// The value of `board` by a full-width search of `depth` placements.
     pub fn value(self, board: Board, depth: u32) -> Eval {
         with_kernel!(self.kernel, kernel => kernel.frame(self, board, depth, (), #[inline(always)] |this, board, depth, ()| {
-            let mut lookahead = Lookahead::new(kernel, this.weights, this.size);
-            let node = lookahead.node(board, kernel.moves(board, this.size));
-            lookahead.search(&node, depth, Eval(1) - Eval::INFINITY, Eval::INFINITY - Eval(1))
+            let mut shallow = Shallow::new(kernel, this.weights, this.size);
+            let node = shallow.node(board, kernel.moves(board, this.size));
+            shallow.search(&node, depth, Eval(1) - Eval::INFINITY, Eval::INFINITY - Eval(1))
         }))
     }
 }

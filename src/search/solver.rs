@@ -8,9 +8,8 @@ use std::{
 };
 
 use super::{
-    Control, Effort, Estimate, Outlook, Plan, Solution,
+    Control, Effort, Estimate, Solution,
     crew::{self, Crew, Job},
-    planner::Tree,
     selective::CERTAINTY,
     tables::{Cache, Draft, Tables},
 };
@@ -18,10 +17,11 @@ use crate::{
     eval::{CostModel, Weights},
     game::{Goal, Move, Position, Size},
     kernel::{AnyKernel, KernelChoice, Pages},
+    plan::{Graph, Outlook, Plan},
 };
 
-/// The planners' trees may grow to the size of the tables over this.
-const TREE_SHARE: u64 = 8;
+/// The lookahead's graph may grow to the size of the tables over this.
+const GRAPH_SHARE: u64 = 8;
 
 /// The resources of a [`Solver`]. They change how long an answer takes, never the answer.
 #[derive(Clone, Debug)]
@@ -69,8 +69,7 @@ pub struct Solver {
     tables: Tables,
     /// One for each thread, side by side so that they share huge pages.
     caches: Pages<Cache>,
-    /// One for each thread.
-    trees: Vec<Tree>,
+    graph: Graph,
     /// In place of the built-in ones.
     weights: Option<Arc<Pages<Weights>>>,
     costs: Option<Arc<Pages<CostModel>>>,
@@ -83,13 +82,12 @@ impl Solver {
     /// # Errors
     /// If the CPU cannot run the kernel, or the tables cannot be allocated.
     pub fn new(options: &SolverOptions) -> Result<Self, SolverError> {
-        let tree_bytes = options.hash_bytes / TREE_SHARE / options.threads.get() as u64;
         Ok(Self {
             kernel: AnyKernel::new(options.kernel)
                 .ok_or(SolverError::UnsupportedKernel(options.kernel))?,
             tables: Tables::new(options.hash_bytes)?,
             caches: Pages::new(options.threads.get())?,
-            trees: vec![Tree::new(tree_bytes); options.threads.get()],
+            graph: Graph::new(options.hash_bytes / GRAPH_SHARE, options.threads.get()),
             weights: None,
             costs: None,
             nodes_this_generation: 0.into(),
@@ -99,10 +97,7 @@ impl Solver {
     /// The same solver with the room for lookahead that one with tables of `hash_bytes` has.
     #[cfg(feature = "cluster")]
     pub(crate) fn with_lookahead_of(self, hash_bytes: u64) -> Self {
-        Self {
-            trees: vec![Tree::new(hash_bytes / TREE_SHARE / self.threads() as u64); self.threads()],
-            ..self
-        }
+        Self { graph: Graph::new(hash_bytes / GRAPH_SHARE, self.threads()), ..self }
     }
 
     /// The same solver with other `weights`, for boards of every size.
@@ -132,7 +127,7 @@ impl Solver {
     pub fn clear(&mut self) {
         self.tables.clear();
         self.caches.clear();
-        self.trees.iter_mut().for_each(Tree::clear);
+        self.graph.clear();
         self.nodes_this_generation = 0.into();
     }
 
@@ -216,7 +211,7 @@ impl Solver {
         let pivot = (threshold - 1) | 1;
         if let Some(score) = position.final_score() {
             let outlook = Outlook::settled(score.discs() > pivot, score.discs());
-            return Plan { outlook, moves: Vec::new(), effort: 0.0 };
+            return Plan { outlook, moves: Vec::new(), effort: 0 };
         }
         if let Ok(passed) = position.play(Move::Pass) {
             let plan = self.plan_with(&passed, 1 - pivot, effort, control);
@@ -263,7 +258,7 @@ impl Solver {
             kernel: self.kernel,
             tables: &self.tables,
             caches: &mut self.caches,
-            trees: &mut self.trees,
+            graph: &self.graph,
             weights: self.weights.as_ref().map(|own| &own[0]),
             costs: self.costs.as_ref().map(|own| &own[0]),
             nodes_this_generation: &self.nodes_this_generation,

@@ -10,9 +10,10 @@ use crossbeam_utils::Backoff;
 
 use super::{
     limits::SPLIT_MIN,
-    lookahead::Node,
+    planned::Looking,
     queue::Queue,
     searcher::{Searcher, Stopped},
+    shallow::Node,
     tables::Draft,
     team::{Branch, Split, Task},
 };
@@ -66,8 +67,6 @@ pub(super) trait Question: Copy {
     type Value: Copy + Ord + Neg<Output = Self::Value>;
 
     fn pivot(self) -> Self::Value;
-    /// The pivot for ordering, and about how many plies of full search the node is worth.
-    fn ordering(self, empties: u32) -> (Eval, u32);
     /// The value of a move, for the side that makes it.
     fn ask<K: Kernel, const WIDTH: u8>(
         self,
@@ -79,9 +78,21 @@ pub(super) trait Question: Copy {
     fn from_tally(value: i32) -> Self::Value;
 }
 
+/// One whose moves are worth putting in order.
+pub(super) trait Ranked: Question {
+    /// The pivot for ordering, and about how many plies of full search the node is worth.
+    fn ordering(self, empties: u32) -> (Eval, u32);
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Proving {
     pub pivot: i32,
+}
+
+impl Ranked for Proving {
+    fn ordering(self, empties: u32) -> (Eval, u32) {
+        (Eval::pivot_at(self.pivot), empties)
+    }
 }
 
 impl Question for Proving {
@@ -89,10 +100,6 @@ impl Question for Proving {
 
     fn pivot(self) -> i32 {
         self.pivot
-    }
-
-    fn ordering(self, empties: u32) -> (Eval, u32) {
-        (Eval::pivot_at(self.pivot), empties)
     }
 
     fn ask<K: Kernel, const WIDTH: u8>(
@@ -122,16 +129,18 @@ pub(super) struct Guessing {
     pub draft: Draft,
 }
 
+impl Ranked for Guessing {
+    fn ordering(self, empties: u32) -> (Eval, u32) {
+        let depth = self.draft.depth;
+        (self.pivot, if depth >= empties { empties } else { depth + MIDGAME_REACH })
+    }
+}
+
 impl Question for Guessing {
     type Value = Eval;
 
     fn pivot(self) -> Eval {
         self.pivot
-    }
-
-    fn ordering(self, empties: u32) -> (Eval, u32) {
-        let depth = self.draft.depth;
-        (self.pivot, if depth >= empties { empties } else { depth + MIDGAME_REACH })
     }
 
     fn ask<K: Kernel, const WIDTH: u8>(
@@ -160,7 +169,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     /// Asks `question` of the open children until one passes the pivot, and adds their values to
     /// `outcome`.
     #[inline(always)]
-    pub fn search_children<Q: Question>(
+    pub fn search_children<Q: Ranked>(
         &mut self,
         question: Q,
         node: &Node,
@@ -183,14 +192,14 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         }
 
         let (pivot, reach) = question.ordering(Self::empties(node.board));
-        let queue = self.lookahead.rank(
+        let queue = self.shallow.rank(
             node,
             children,
             open,
             pivot,
             if hopeless { reach.saturating_sub(HOPELESS_DISCOUNT) } else { reach },
         );
-        self.nodes += self.lookahead.take_nodes();
+        self.nodes += self.shallow.take_nodes();
         self.search_queue(question, children, queue, (reach, hopeless, failed), outcome)
     }
 
@@ -225,7 +234,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     }
 
     /// Searches `branches` with whichever threads join, and returns the best value and its move.
-    fn share<Q: Question>(
+    pub fn share<Q: Question>(
         &mut self,
         question: Q,
         branches: Vec<Branch>,
@@ -262,6 +271,9 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             match split.task {
                 Task::Prove { pivot } => self.work_on(Proving { pivot }, &split),
                 Task::Guess { pivot, draft } => self.work_on(Guessing { pivot, draft }, &split),
+                Task::Look { pivot, steps, visit } => {
+                    self.work_on(Looking { pivot, steps, visit }, &split)
+                }
             }
             split.leave();
             backoff.reset();

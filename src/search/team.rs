@@ -9,7 +9,7 @@ use std::sync::{
 };
 
 use super::{Control, scope::Scope, tables::Draft};
-use crate::{eval::Eval, game::Board, kernel::Children};
+use crate::{eval::Eval, game::Board, kernel::Children, plan::Visit};
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     // A panic stops the team and is raised again by its scope, so nothing read here is ever used.
@@ -21,6 +21,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(super) enum Task {
     Prove { pivot: i32 },
     Guess { pivot: Eval, draft: Draft },
+    Look { pivot: i32, steps: u32, visit: Visit },
 }
 
 /// A move of a shared node.

@@ -16,6 +16,7 @@ mod model;
 mod network;
 mod planted;
 mod scenario;
+mod sight;
 mod survey;
 #[cfg(test)]
 mod tests;

@@ -78,6 +78,23 @@ fn more_workers_finish_sooner_even_ten_thousand() {
 }
 
 #[test]
+fn a_virtual_scout_predicts_the_cost_of_each_move_of_a_clear_claim_and_of_a_close_one() {
+    let planted = world::Values::Planted(Planted::new(FITTED.child.clone(), 1));
+    let (mut world, position) = (world::World::new(planted, 1), game(40));
+    let mut kinds = BTreeSet::new();
+    for threshold in (-60..=60).step_by(2) {
+        let claim = crate::store::Claim { position, goal: Goal::at_least(threshold) };
+        let unit = crate::schedule::Unit { id: 1, claim, proof_nodes: 1, scout_nodes: 1 << 20 };
+        let opinions = world.search(unit, 1e7).opinions;
+        assert_eq!(opinions.len(), position.children().count() + 1);
+        assert!(opinions.iter().all(|opinion| opinion.prediction.is_some()), "{opinions:?}");
+        let own = opinions.last().unwrap();
+        kinds.insert(own.prediction.unwrap().effort > own.effort);
+    }
+    assert_eq!(kinds.len(), 2, "some are scouted for their cost, and some for their value");
+}
+
+#[test]
 fn planted_values_obey_the_minimax_rule_across_transpositions() {
     let mut planted = Planted::new(FITTED.child.clone(), 1);
     let (mut layer, mut transpositions) = (BTreeSet::from([game(40)]), 0);

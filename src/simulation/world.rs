@@ -7,13 +7,14 @@ use rustc_hash::FxHashMap;
 use super::{
     model::{self, Draw, FITTED, Luck},
     planted::Planted,
+    sight::VirtualSight,
 };
 use crate::{
     game::{Bounds, Goal, Position, Score},
-    schedule::{Opinion, Report, Unit},
-    search::{Control, Estimate, Solver},
+    schedule::{Report, Unit},
+    search::{Control, Solver},
     store::{Claim, Proof},
-    worker::{AFTERTHOUGHT, MOVES_EFFORT_DIVISOR},
+    worker::{AFTERTHOUGHT, Scout},
 };
 
 /// Where values come from.
@@ -55,11 +56,16 @@ impl World {
         }
     }
 
+    /// The standard error of an [`estimate`](Self::estimate), in discs.
+    pub fn deviation(position: &Position, effort: u64) -> f64 {
+        FITTED.error.mean(&model::error_terms(position, effort)).max(0.0)
+    }
+
     /// What a search of `effort` nodes takes `position` to be worth. More effort shrinks the same
     /// error, rather than drawing a new one.
     pub fn estimate(&mut self, position: &Position, effort: u64) -> i32 {
-        let deviation = FITTED.error.mean(&model::error_terms(position, effort)).max(0.0);
-        let error = deviation * Luck::of(position, self.seed).normal(Draw::Error);
+        let error =
+            Self::deviation(position, effort) * Luck::of(position, self.seed).normal(Draw::Error);
         let discs = self.sight * f64::from(self.peek(position)) + error;
         position.final_score().map_or((discs.round() as i32).clamp(-64, 64), Score::discs)
     }
@@ -74,12 +80,13 @@ impl World {
             proofs.extend(self.prove(unit.claim));
         } else {
             proofs = self.salvage(unit);
-            let afterthought = unit.proof_nodes / AFTERTHOUGHT;
-            opinions = self.scout(
-                position,
-                if unit.scout_nodes > 0 { unit.scout_nodes } else { afterthought },
-            );
-            nodes = unit.proof_nodes + opinions.iter().map(|opinion| opinion.effort).sum::<u64>();
+            let has_overrun = unit.scout_nodes == 0;
+            let effort =
+                if has_overrun { unit.proof_nodes / AFTERTHOUGHT } else { unit.scout_nodes };
+            let open = unit.claim.goal.open_thresholds(Bounds::unknown(position.size()));
+            nodes = unit.proof_nodes;
+            let sight = VirtualSight { world: self, nodes: &mut nodes };
+            opinions = Scout { sight, position, effort, has_overrun }.run(open);
         }
         Report {
             unit,
@@ -138,18 +145,6 @@ impl World {
             }
         }
         proofs
-    }
-
-    fn scout(&mut self, position: Position, effort: u64) -> Vec<Opinion> {
-        let best = position.children().min_by_key(|(_, next)| self.estimate(next, effort));
-        let shallow_eval =
-            effort / MOVES_EFFORT_DIVISOR / position.children().count().max(1) as u64;
-        let moves = position.children().map(|(_, next)| (next, shallow_eval, None));
-        let opinion = |(position, effort, best)| {
-            let estimate = Estimate { discs: self.estimate(&position, effort), best };
-            Opinion::new(position, estimate, effort)
-        };
-        moves.chain([(position, effort, best.map(|best| best.0))]).map(opinion).collect()
     }
 }
 

@@ -5,13 +5,21 @@ use rand_pcg::Pcg64;
 
 use super::{Batch, TrainError, corpus::Line, walk::Pool};
 use crate::{
-    forecast::{Particle, resample},
     game::Position,
-    search::Control,
+    plan::{Particle, resample},
+    search::{Control, Effort},
 };
 
 /// The lookahead behind each sampled choice, in nodes.
-pub(super) const LOOKAHEAD: u64 = 400;
+pub(super) const LOOKAHEAD: u64 = 240;
+
+/// Typical claims are sampled this many plies above the questions that are drawn from them, but with
+/// no fewer empties than this.
+const TYPICAL_PLIES: u32 = 8;
+const TYPICAL_EMPTIES_MIN: u32 = 34;
+/// There is one for this many samples, and each ply gets this many nodes of lookahead for each.
+const SAMPLES_PER_CLAIM: usize = 2000;
+const TYPICAL_LOOKAHEAD: f64 = 1e4;
 
 /// A proof is sampled in proportion to one of these powers of the cost. Time goes into the dear
 /// questions, but the search must know the cheap ones well to steer towards them.
@@ -50,6 +58,39 @@ pub(super) fn lines(
         };
         Ok((0..count).map(line).collect())
     })
+}
+
+/// Claims with more than `empties` that stand for equal parts of the cost of proving the start's
+/// result, enough for so many `samples`. There are none so near the start.
+pub(super) fn typical(
+    batch: &Batch,
+    empties: u32,
+    samples: usize,
+) -> Result<Vec<Particle>, TrainError> {
+    let (position, width) = (Position::start(batch.recipe.size), samples / SAMPLES_PER_CLAIM + 1);
+    let (mut solver, mut rng) = (Batch::built_in_solver(1 << 24)?, batch.rng("typical", 0));
+    let last = (empties + TYPICAL_PLIES).max(TYPICAL_EMPTIES_MIN);
+    if last >= position.empties() {
+        return Ok(Vec::new());
+    }
+    let top = |(threshold, holds)| Particle {
+        position,
+        threshold,
+        holds: Some(holds),
+        weight: 1.0,
+        nodes: 1.0,
+    };
+    let mut ply = Vec::from([(0, true), (2, false)].map(top));
+    for _ in last..position.empties() {
+        batch.check_stop()?;
+        let effort =
+            Effort::AsInProof { most: TYPICAL_LOOKAHEAD * width as f64 / ply.len() as f64 };
+        let children = ply.iter().flat_map(|at| {
+            at.children(&solver.plan_with(&at.position, at.threshold, effort, &Control::default()))
+        });
+        ply = resample(children.map(|(_, child)| child).collect(), width, &mut rng);
+    }
+    Ok(ply)
 }
 
 /// The top of a proof with more than `empties`: the start, an opening after some blunders, or a

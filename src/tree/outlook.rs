@@ -3,7 +3,8 @@
 use super::State;
 use crate::{
     game::{Bounds, Goal, Move, Position, Score},
-    search::{Outlook, outlook},
+    plan::Outlook,
+    search::outlook,
     store::{Claim, Hint, StoreError, Transaction},
 };
 

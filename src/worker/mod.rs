@@ -8,7 +8,7 @@ mod self_test;
 mod session;
 mod task;
 
-pub(crate) use scout::MOVES_EFFORT_DIVISOR;
+pub(crate) use scout::{Scout, Sight, VALUE_SIGHT};
 pub(crate) use self_test::{SelfTestError, self_test};
 pub(crate) use session::{Instructions, Session};
 #[cfg(test)]

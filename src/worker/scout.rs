@@ -7,22 +7,58 @@
 use std::ops::RangeInclusive;
 
 use crate::{
-    game::Position,
-    schedule::{Opinion, is_clear},
-    search::{Control, Estimate, Outlook, Plan, Solver, outlook},
+    game::{Move, Position},
+    plan::{Outlook, Plan, is_clear},
+    schedule::Opinion,
+    search::{Control, Estimate, Solver, outlook},
     store::Prediction,
 };
 
 /// The estimates of all the moves together get this fraction of the position's own.
-pub(crate) const MOVES_EFFORT_DIVISOR: u64 = 8;
+const MOVES_EFFORT_DIVISOR: u64 = 8;
 /// The lookahead that finds out whether the outcome is clear gets this fraction of the effort.
 const FIRST_LOOK: u64 = 16;
 /// A lookahead sees the value as well as a selective search of this fraction of its effort.
-const VALUE_SIGHT: u64 = 1024;
+pub(crate) const VALUE_SIGHT: u64 = 1024;
 
-pub(super) struct Scout<'a> {
+/// The searches that a scout draws on. The simulator has virtual ones.
+pub(crate) trait Sight {
+    /// The value of `position` at a glance, in discs.
+    fn glance(&mut self, position: &Position) -> f64;
+    /// As [`Solver::plan`].
+    fn plan(&mut self, position: &Position, threshold: i32, nodes: u64) -> Plan;
+    /// As [`Solver::estimate`].
+    fn estimate(&mut self, position: &Position, nodes: u64) -> Estimate;
+    /// The move that looked good to the last search that passed through `position`.
+    fn hint(&self, position: &Position) -> Option<Move>;
+}
+
+/// The real searches.
+pub(super) struct Searching<'a> {
     pub solver: &'a mut Solver,
     pub control: &'a Control,
+}
+
+impl Sight for Searching<'_> {
+    fn glance(&mut self, position: &Position) -> f64 {
+        outlook(position, 0).discs
+    }
+
+    fn plan(&mut self, position: &Position, threshold: i32, nodes: u64) -> Plan {
+        self.solver.plan(position, threshold, nodes, self.control)
+    }
+
+    fn estimate(&mut self, position: &Position, nodes: u64) -> Estimate {
+        self.solver.estimate(position, nodes, self.control)
+    }
+
+    fn hint(&self, position: &Position) -> Option<Move> {
+        self.solver.hint(position)?.best
+    }
+}
+
+pub(crate) struct Scout<S> {
+    pub sight: S,
     pub position: Position,
     /// In nodes, or the time that those would take.
     pub effort: u64,
@@ -30,11 +66,11 @@ pub(super) struct Scout<'a> {
     pub has_overrun: bool,
 }
 
-impl Scout<'_> {
+impl<S: Sight> Scout<S> {
     /// Opinions of the children and then of the position, of which the `open` thresholds are asked.
     pub fn run(mut self, open: RangeInclusive<i32>) -> Vec<Opinion> {
         let (lowest, highest) = open.into_inner();
-        let guess = 2 * (outlook(&self.position, 0).discs / 2.0).round() as i32;
+        let guess = 2 * (self.sight.glance(&self.position) / 2.0).round() as i32;
         let threshold = guess.clamp(lowest, highest);
         if threshold != lowest && threshold != highest {
             return self.search_values();
@@ -43,15 +79,14 @@ impl Scout<'_> {
             is_clear(chance) && threshold == if chance > 0.5 { highest } else { lowest }
         };
         let brief = self.effort / FIRST_LOOK;
-        let mut plan = self.solver.plan(&self.position, threshold, brief, self.control);
+        let mut plan = self.sight.plan(&self.position, threshold, brief);
         if decides(plan.outlook) {
-            plan = self.solver.plan(&self.position, threshold, self.effort, self.control);
+            plan = self.sight.plan(&self.position, threshold, self.effort);
             if decides(plan.outlook) {
-                return self.opinions_of(&plan, threshold, self.effort);
+                return self.opinions_of(&plan, threshold);
             }
         }
-        let (mut opinions, costs) =
-            (self.search_values(), self.opinions_of(&plan, threshold, brief));
+        let (mut opinions, costs) = (self.search_values(), self.opinions_of(&plan, threshold));
         for opinion in &mut opinions {
             let cost = costs.iter().find(|cost| cost.position == opinion.position);
             opinion.prediction = cost.and_then(|cost| cost.prediction);
@@ -59,34 +94,35 @@ impl Scout<'_> {
         opinions
     }
 
-    /// What `plan`, which had `effort`, says of the children and the position.
-    fn opinions_of(&self, plan: &Plan, threshold: i32, effort: u64) -> Vec<Opinion> {
+    /// What `plan` says of the children and the position.
+    fn opinions_of(&self, plan: &Plan, threshold: i32) -> Vec<Opinion> {
         let opinion = |position, threshold, outlook: Outlook, best, effort| {
             let estimate = Estimate { discs: (outlook.discs.round() as i32).clamp(-64, 64), best };
             let prediction =
                 Some(Prediction::new(threshold, outlook, effort)).filter(Prediction::is_valid);
             Opinion { position, estimate, effort: effort / VALUE_SIGHT, prediction }
         };
-        let share = effort / plan.moves.len().max(1) as u64;
+        let share = plan.effort / plan.moves.len().max(1) as u64;
         let children = plan.moves.iter().filter_map(|&(turn, outlook)| {
             let child = self.position.play(turn).ok()?;
             Some(opinion(child, 2 - threshold, outlook.opposite(), None, share))
         });
         let first = plan.moves.first().map(|&(turn, _)| turn);
-        children.chain([opinion(self.position, threshold, plan.outlook, first, effort)]).collect()
+        children
+            .chain([opinion(self.position, threshold, plan.outlook, first, plan.effort)])
+            .collect()
     }
 
     fn search_values(&mut self) -> Vec<Opinion> {
         let Self { position, effort, .. } = *self;
-        let tried =
-            self.solver.hint(&position).filter(|_| self.has_overrun).and_then(|hint| hint.best);
+        let tried = self.sight.hint(&position).filter(|_| self.has_overrun);
         let mut own = self.search_value(position, effort);
         own.estimate.best = tried.or(own.estimate.best);
 
         // That search has answered the closer moves with replies that were cheap to verify. It knows
         // more about them than a shallow evaluation does, which looks for the best reply whatever it costs.
         let children = Vec::from_iter(position.children().map(|(_, child)| child));
-        let replies = Vec::from_iter(children.iter().map(|child| self.solver.hint(child)?.best));
+        let replies = Vec::from_iter(children.iter().map(|child| self.sight.hint(child)));
         let share = effort / children.len().max(1) as u64;
         let mut opinions = Vec::new();
         for (child, reply) in children.into_iter().zip(replies) {
@@ -101,7 +137,7 @@ impl Scout<'_> {
     }
 
     fn search_value(&mut self, position: Position, effort: u64) -> Opinion {
-        Opinion::new(position, self.solver.estimate(&position, effort, self.control), effort)
+        Opinion::new(position, self.sight.estimate(&position, effort), effort)
     }
 }
 
@@ -120,8 +156,13 @@ mod tests {
         let options = SolverOptions { threads, hash_bytes, ..SolverOptions::default() };
         let position: Position = "f5d6c3d3c4f4f6f3e6e7d7c5".parse().unwrap();
         let (solver, control) = (&mut Solver::new(&options).unwrap(), &Control::default());
-        let mut opinions =
-            Scout { solver, control, position, effort: EFFORT, has_overrun: false }.run(open);
+        let mut opinions = Scout {
+            sight: Searching { solver, control },
+            position,
+            effort: EFFORT,
+            has_overrun: false,
+        }
+        .run(open);
         let own = opinions.pop().unwrap();
         assert_eq!((own.position, opinions.len()), (position, position.children().count()));
         (own, opinions)

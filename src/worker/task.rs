@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::scout::Scout;
+use super::scout::{Scout, Searching};
 use crate::{
     archive::salvage,
     game::Bounds,
@@ -63,7 +63,12 @@ impl UnitSearch {
         let effort =
             if has_overrun { self.proving.nodes() / AFTERTHOUGHT } else { self.scout_nodes };
         let Claim { position, goal } = self.unit.claim;
-        let scout = Scout { solver, control: &self.scouting, position, effort, has_overrun };
+        let scout = Scout {
+            sight: Searching { solver, control: &self.scouting },
+            position,
+            effort,
+            has_overrun,
+        };
         let opinions = scout.run(goal.open_thresholds(known));
         (!self.scouting.is_cancelled()).then_some(opinions)
     }

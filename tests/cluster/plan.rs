@@ -52,6 +52,16 @@ fn what_a_database_has_proved_is_free() {
 }
 
 #[test]
+fn a_pilot_keeps_what_it_proves() {
+    let (site, claim) = (Site::new(), format!("{} --at-least -2 --db pilot.db", game(18)));
+    let pilot = site.record(&format!("plan {claim} --pilot --time 1h"));
+    let kept = site.record(&format!("query {} --db pilot.db", game(18)));
+    assert!(number(&kept, "lower") >= -2.0 && number(&pilot, "nodes") > 0.0, "{pilot} {kept}");
+    assert_eq!(number(&kept, "total_nodes"), number(&pilot, "nodes"));
+    assert_eq!(site.record(&format!("plan {claim}"))["nodes"], 0);
+}
+
+#[test]
 fn every_entry_is_priced_however_short_the_time() {
     let site = Site::new();
     let records = site.records(&format!("plan start {} --wld --time 1ms", game(40)));
@@ -68,5 +78,7 @@ fn finished_games_cost_nothing_and_bad_input_is_refused() {
     assert!(site.start("plan start --size 4 --all-moves").ends_with(0).output().contains("nodes"));
     site.assert_fails("plan f5f5", 2, "f5");
     site.assert_fails("plan start --sample 0", 2, "--sample");
-    site.assert_fails("plan start --check", 2, "proves nothing");
+    site.assert_fails("plan start --check", 2, "gives no answers");
+    site.assert_fails("plan start --pilot --time 1s", 2, "--db");
+    site.assert_fails("plan start --pilot --db pilot.db", 2, "--time");
 }

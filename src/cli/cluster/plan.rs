@@ -12,6 +12,7 @@ use anyhow::{Result, bail};
 
 use super::plan_report::{self, Row};
 use crate::{
+    archive::Archive,
     cli::{
         advisor::parse_time,
         goal::GoalArgs,
@@ -23,9 +24,10 @@ use crate::{
         signals::Interrupt,
         status::{Status, UsageError},
     },
-    forecast::{Forecast, Limits, PASSES, Sampler},
+    forecast::{Forecast, Limits, PASSES, Prover, Sampler},
     formats::Entry,
     game::{Bounds, Goal, Position},
+    search::{Control, Solver},
     store::Store,
 };
 
@@ -41,7 +43,8 @@ const LOG_INTERVAL: Duration = Duration::from_secs(10);
 Examples:
   outflank plan f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6a7g5e3b4c8g6
   outflank plan claims.csv --db proofs.db --time 10m
-  outflank plan start --wld --time 240s --json")]
+  outflank plan start --wld --time 240s --json
+  outflank plan start --wld --pilot --time 2h --db 8x8.db")]
 #[command(mut_arg("threads", |arg| arg.help("Threads that share the sample [default: all cores]")))]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
@@ -58,6 +61,10 @@ pub(in crate::cli) struct Args {
     /// Leave out what this database has proved, and follow its books
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     db: Option<PathBuf>,
+
+    /// Really prove the largest sampled claims that fit in --time, and keep them in --db
+    #[arg(long, requires_all = ["time", "db"])]
+    pilot: bool,
 
     /// The claims to follow at each ply [default: more for a dearer proof]
     #[arg(long, value_name = "N")]
@@ -80,15 +87,17 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     if args.input.check {
-        bail!(UsageError("--check does not go with `plan`, which proves nothing".to_owned()));
+        bail!(UsageError("--check does not go with `plan`, which gives no answers".to_owned()));
     }
     Interrupt::install()?;
     let deadline = args.time.and_then(|time| Instant::now().checked_add(time));
     let options = args.solver.options(NonZeroUsize::MIN)?;
+    let open = if args.pilot { Store::open } else { Store::open_to_read };
     let mut forecaster = Forecaster {
         args,
         sampler: Sampler::new(&options).map_err(resources::solver_error)?,
-        store: args.db.as_deref().map(Store::open_to_read).transpose()?.map(Rc::new),
+        store: args.db.as_deref().map(open).transpose()?.map(Rc::new),
+        prover: args.pilot.then(|| resources::solver(&options)).transpose()?,
         logged: Cell::new(Instant::now()),
     };
     if let Some(store) = forecaster.store.clone() {
@@ -145,6 +154,8 @@ struct Forecaster<'a> {
     args: &'a Args,
     sampler: Sampler,
     store: Option<Rc<Store>>,
+    /// The solver of a pilot's leaves.
+    prover: Option<Solver>,
     logged: Cell<Instant>,
 }
 
@@ -156,9 +167,10 @@ impl Forecaster<'_> {
         entries: &[Entry],
         deadline: Option<Instant>,
     ) -> Result<Forecast> {
-        let Self { args, sampler, store, logged } = self;
+        let Self { args, sampler, store, prover, logged } = self;
         let claims = Vec::from_iter(entries.iter().flat_map(|entry| claims(entry, &args.goal)));
         let limits = Limits { width: args.sample.map(|n| n as usize), seed: args.seed, deadline };
+        let store = store.as_deref();
         let mut known = |position: &Position| match store {
             Some(store) => anyhow::Ok(store.transaction().solution(position)?.bounds),
             None => Ok(Bounds::unknown(position.size())),
@@ -173,7 +185,14 @@ impl Forecaster<'_> {
             }
             spinner.set_message(message);
         };
-        sampler.forecast(&claims, limits, &mut known, &show)
+        let mut prover =
+            prover.as_mut().zip(store.map(Archive::new)).map(|(solver, mut archive)| {
+                move |position: &Position, goal, control: &Control| {
+                    Ok(archive.solve(solver, position, goal, control)?)
+                }
+            });
+        let prover = prover.as_mut().map(|prover| prover as &mut Prover<_>);
+        sampler.forecast(&claims, limits, &mut known, prover, &show)
     }
 }
 

@@ -5,7 +5,8 @@ use prost::Message;
 
 use crate::{
     game::{Move, Position},
-    search::{Estimate, Outlook},
+    plan::Outlook,
+    search::Estimate,
     store::{StoreError, Transaction, facts::key::Key, transaction::Table},
 };
 

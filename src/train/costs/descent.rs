@@ -8,8 +8,8 @@ use rand_pcg::Pcg64;
 use super::{labels::Sample, parameters::Parameters};
 use crate::{
     eval::{
-        Network,
-        network::{FIRST, SECOND},
+        DENSE, Network, SPARSE,
+        network::{FIRST, SECOND, Shape},
     },
     game::Symmetry,
     kernel::{AnyKernel, Kernel, Pages, Vectors, with_kernel},
@@ -28,11 +28,11 @@ const MOMENTUM: [f32; 2] = [0.9, 0.995];
 const DECAY: f32 = 0.1;
 
 /// The weights, the gradient, and Adam's running means of the gradient and of its square.
-pub(super) struct Descent(Pages<Parameters>);
+pub(super) struct Descent(Pages<Parameters>, Shape);
 
 impl Descent {
     /// Small random weights, with outputs of zero.
-    pub fn random(rng: &mut Pcg64) -> io::Result<Self> {
+    pub fn random(shape: Shape, rng: &mut Pcg64) -> io::Result<Self> {
         let mut pages = Pages::<Parameters>::new(4)?;
         let Parameters { sparse, dense, second, .. } = &mut pages[0];
         let mut fill =
@@ -40,17 +40,21 @@ impl Descent {
         fill(sparse.as_flattened_mut(), 0.02);
         fill(dense.as_flattened_mut(), 0.4);
         fill(second.as_flattened_mut(), 0.15);
-        Ok(Self(pages))
+        pages[0].trim(shape);
+        Ok(Self(pages, shape))
     }
 
-    pub fn from(network: &Network) -> io::Result<Self> {
+    /// The weights of `network` that `shape` has room for.
+    pub fn from(network: &Network, shape: Shape) -> io::Result<Self> {
         let mut pages = Pages::<Parameters>::new(4)?;
         pages[0].load(network);
-        Ok(Self(pages))
+        pages[0].trim(shape);
+        Ok(Self(pages, shape))
     }
 
     /// Rounds the weights into `network`.
-    pub fn store(&self, network: &mut Network) {
+    pub fn store(&mut self, network: &mut Network) {
+        self.0[0].trim(self.1);
         self.0[0].store(network);
     }
 
@@ -75,7 +79,11 @@ impl Descent {
                 let rate = RATE * (1.0 - done as f32 / steps as f32).min(done as f32 / 100.0);
                 let filled = 1.0 - MOMENTUM[1].powi(done);
                 with_kernel!(AnyKernel::fastest(), kernel => kernel.frame(&mut *self, &*minibatch, rate, filled, #[inline(always)] |this, minibatch, rate, filled| {
-                    this.step(kernel, minibatch, rate, filled);
+                    // Each call is compiled for its own lengths.
+                    match this.1 {
+                        Shape::NARROW => this.step(kernel, Shape::NARROW, minibatch, (rate, filled)),
+                        _ => this.step(kernel, Shape::WIDE, minibatch, (rate, filled)),
+                    }
                 }));
             }
         }
@@ -84,7 +92,13 @@ impl Descent {
 
     /// One step of size `rate`. `filled` is the share of the mean square that comes from data.
     #[inline(always)]
-    fn step(&mut self, kernel: impl Vectors, minibatch: &[Sample], rate: f32, filled: f32) {
+    fn step(
+        &mut self,
+        kernel: impl Vectors,
+        shape: Shape,
+        minibatch: &[Sample],
+        (rate, filled): (f32, f32),
+    ) {
         let [weights, gradient, mean, square] = &mut *self.0 else {
             unreachable!("there are four")
         };
@@ -95,18 +109,22 @@ impl Descent {
             }
         }
         for sample in minibatch {
-            weights.differentiate(kernel, &backward, sample, gradient);
+            weights.differentiate(kernel, shape, &backward, sample, gradient);
         }
         let (kept, rate) = (1.0 - rate * DECAY, rate * filled.sqrt());
-        let means = mean.flat().iter_mut().zip(square.flat());
-        for ((weight, slope), (mean, square)) in
-            weights.flat().iter_mut().zip(gradient.flat()).zip(means)
-        {
-            // The small constants keep unused weights' means clear of subnormal numbers, which are slow.
-            *mean = MOMENTUM[0] * *mean + (1.0 - MOMENTUM[0]) * *slope + 1e-12;
-            *square = MOMENTUM[1] * *square + (1.0 - MOMENTUM[1]) * (*slope * *slope + 1e-4);
-            *weight = kept * *weight - rate * *mean / square.sqrt();
-            *slope = 0.0;
+        let [weights, gradient, mean, square] =
+            [weights, gradient, mean, square].map(Parameters::flat);
+        for (row, start) in (0..weights.len()).step_by(FIRST).enumerate() {
+            let used = start..start + if row < SPARSE + DENSE { shape.first } else { FIRST };
+            let means = mean[used.clone()].iter_mut().zip(&mut square[used.clone()]);
+            let weights = weights[used.clone()].iter_mut().zip(&mut gradient[used]);
+            for ((weight, slope), (mean, square)) in weights.zip(means) {
+                // The small constants keep unused weights' means clear of subnormal numbers, which are slow.
+                *mean = MOMENTUM[0] * *mean + (1.0 - MOMENTUM[0]) * *slope + 1e-12;
+                *square = MOMENTUM[1] * *square + (1.0 - MOMENTUM[1]) * (*slope * *slope + 1e-4);
+                *weight = kept * *weight - rate * *mean / square.sqrt();
+                *slope = 0.0;
+            }
         }
     }
 }
@@ -132,20 +150,26 @@ mod tests {
         open.take(20).map(sample).collect()
     }
 
-    fn descent() -> Descent {
+    fn descent(shape: Shape) -> Descent {
         let mut rng = Pcg64::seed_from_u64(41);
-        let mut descent = Descent::random(&mut rng).unwrap();
+        let mut descent = Descent::random(shape, &mut rng).unwrap();
         descent.0[0].head.outputs.as_flattened_mut().fill_with(|| rng.random_range(-0.3..0.3));
+        descent.0[0].trim(shape);
         descent
     }
 
     #[test]
     fn the_stored_network_agrees_with_its_full_precision_twin_on_every_kernel() {
+        [Shape::NARROW, Shape::WIDE].into_iter().for_each(agrees_with_twin);
+    }
+
+    fn agrees_with_twin(shape: Shape) {
         let mut network = Pages::<Network>::new(1).unwrap();
-        descent().store(&mut network[0]);
-        let twin = Descent::from(&network[0]).unwrap();
+        descent(shape).store(&mut network[0]);
+        assert!(network[0].shape() == shape);
+        let twin = Descent::from(&network[0], Shape::WIDE).unwrap();
         for sample in samples() {
-            let expected = twin.0[0].forward(Portable, &sample.inputs).outputs;
+            let expected = twin.0[0].forward(Portable, Shape::WIDE, &sample.inputs).outputs;
             let portable = network[0].outputs(Portable, &sample.inputs);
             for ((rounded, full), prior) in portable.iter().zip(expected).zip(sample.inputs.prior) {
                 assert!((rounded - full).abs() < 0.03 && full != prior, "{rounded} for {full}");
@@ -161,17 +185,22 @@ mod tests {
 
     #[test]
     fn the_gradient_is_the_slope_of_the_loss() {
-        let mut descent = descent();
+        [Shape::NARROW, Shape::WIDE].into_iter().for_each(gradient_is_slope);
+    }
+
+    fn gradient_is_slope(shape: Shape) {
+        let mut descent = descent(shape);
         let [weights, gradient, ..] = &mut *descent.0 else { panic!() };
         let backward =
             std::array::from_fn(|to| std::array::from_fn(|from| weights.second[from][to]));
         let samples = samples();
         samples
             .iter()
-            .for_each(|sample| weights.differentiate(Portable, &backward, sample, gradient));
+            .for_each(|sample| weights.differentiate(Portable, shape, &backward, sample, gradient));
         let loss = |weights: &Parameters| -> f64 {
             let of = |sample: &Sample| {
-                let outputs = weights.forward(Portable, &sample.inputs).outputs.map(f64::from);
+                let outputs =
+                    weights.forward(Portable, shape, &sample.inputs).outputs.map(f64::from);
                 let of_cost = |answer: usize| {
                     let excess = f64::from(sample.log_nodes[answer]) - outputs[answer];
                     f64::from(sample.weights[answer]) * (excess.exp() - excess)

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The lookahead behind a label that is backed up, in nodes.
-const LABEL_LOOKAHEAD: u64 = 2400;
+const LABEL_LOOKAHEAD: u64 = 1440;
 
 /// Chances that are only ever backed up grow vaguer with each phase. So this share of a label's
 /// log-odds comes from a search of `VALUE_DEPTH` plies for the value, and that search's known error.

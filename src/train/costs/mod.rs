@@ -13,9 +13,9 @@ use std::sync::Arc;
 use descent::Descent;
 use labels::Sample;
 
-use super::{Batch, Fit, TrainError, copy_of, walk::Pool};
+use super::{Batch, Fit, TrainError, copy_of, proofs, walk::Pool};
 use crate::{
-    eval::{COSTS_MIN, CostModel, Network, PHASE_SPAN},
+    eval::{COSTS_MIN, CostModel, Network, PHASE_SPAN, network::Shape},
     kernel::{Pages, Portable},
 };
 
@@ -24,29 +24,36 @@ use crate::{
 const FIRST_ROUND: [usize; 3] = [2, 3, 11];
 const LATER_ROUNDS: [usize; 2] = [4, 12];
 
-/// The phases whose choices a proof makes most often, and with the least lookahead. The others get
-/// half as many samples.
-const MAIN_PHASES: usize = 5;
+/// The phases in which a proof does nearly all its lookahead. Their networks are narrow.
+const NARROW_PHASES: usize = 3;
+
+/// The samples of each phase, as a fraction of the recipe's. The last is for all further phases.
+const SAMPLE_DIVISORS: [usize; 6] = [1, 2, 2, 8, 8, 32];
 
 /// Fits the network of `phase`, and leaves the others in `model` as they are.
 pub(super) fn fit(batch: &Batch, phase: usize, model: &mut CostModel) -> Result<Fit, TrainError> {
-    let samples = batch.recipe.samples / if phase < MAIN_PHASES { 1 } else { 2 };
+    let samples = batch.recipe.samples / SAMPLE_DIVISORS[phase.min(SAMPLE_DIVISORS.len() - 1)];
+    let shape = if phase < NARROW_PHASES { Shape::NARROW } else { Shape::WIDE };
     let lowest = COSTS_MIN + phase as u32 * PHASE_SPAN;
     let empties = lowest..=lowest + PHASE_SPAN - 1;
     let (fitted, held) = Pool::pair(batch, samples / 10)?;
+    let typical = proofs::typical(batch, lowest + PHASE_SPAN, samples)?;
 
     let is_untrained = bytemuck::bytes_of(&model.networks[phase]).iter().all(|&byte| byte == 0);
-    let mut descent = match (is_untrained, phase.checked_sub(1)) {
-        (true, None) => Descent::random(&mut batch.rng("weights", 0))?,
-        (true, Some(before)) => Descent::from(&model.networks[before])?,
-        (false, _) => Descent::from(&model.networks[phase])?,
+    let earlier = &model.networks[if is_untrained { phase.saturating_sub(1) } else { phase }];
+    let mut descent = match earlier.shape() == shape && (phase > 0 || !is_untrained) {
+        true => Descent::from(earlier, shape)?,
+        false => Descent::random(shape, &mut batch.rng("weights", 0))?,
     };
     let passes: &[usize] = match (phase, is_untrained) {
         (0, _) => &[16],
         (_, true) => &FIRST_ROUND,
         (_, false) => &LATER_ROUNDS,
     };
-    descent.store(&mut model.networks[phase]);
+    // A network of another shape labels the first samples of the one that takes its place.
+    if is_untrained {
+        descent.store(&mut model.networks[phase]);
+    }
 
     let mut fit =
         Fit { samples: 0, measure: "error of the cost's logarithm", before: 0.0, after: 0.0 };
@@ -54,8 +61,14 @@ pub(super) fn fit(batch: &Batch, phase: usize, model: &mut CostModel) -> Result<
         let so_far: Arc<Pages<CostModel>> = Arc::new(copy_of(model)?);
         let make = |purpose: &str, pool: &Pool, count: usize| {
             batch.make(&format!("{purpose} {pass}"), count, 4000, |rng, count| {
-                let questions =
-                    questions::sample(batch, &so_far, pool, empties.clone(), count, rng)?;
+                let questions = questions::sample(
+                    batch,
+                    &so_far,
+                    (pool, &typical),
+                    empties.clone(),
+                    count,
+                    rng,
+                )?;
                 labels::label(batch, &so_far, &questions)
             })
         };

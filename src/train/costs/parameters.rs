@@ -11,7 +11,7 @@ use super::labels::Sample;
 use crate::{
     eval::{
         DENSE, Inputs, Network, OUTPUTS, SPARSE,
-        network::{DENSE_STEP, FIRST, Head, SECOND, SECOND_STEP, STEP, rectified},
+        network::{DENSE_STEP, FIRST, Head, SECOND, SECOND_STEP, STEP, Shape, rectified},
     },
     kernel::Vectors,
 };
@@ -51,6 +51,15 @@ impl Parameters {
         self.head = network.head;
     }
 
+    /// Zeroes the weights of the units that `shape` does not use.
+    pub fn trim(&mut self, shape: Shape) {
+        self.sparse.iter_mut().chain(&mut self.dense).for_each(|row| row[shape.first..].fill(0.0));
+        self.second[shape.first..].fill([0.0; SECOND]);
+        let Head { second_bias, outputs } = &mut self.head;
+        let rows = self.second.iter_mut().chain(outputs).chain([second_bias]);
+        rows.for_each(|row| row[shape.second..].fill(0.0));
+    }
+
     /// Rounds the weights into `network`.
     pub fn store(&self, network: &mut Network) {
         let sparse = network.sparse.as_flattened_mut().iter_mut().zip(self.sparse.as_flattened());
@@ -69,30 +78,31 @@ impl Parameters {
     }
 
     #[inline(always)]
-    pub fn forward<V: Vectors>(&self, kernel: V, inputs: &Inputs) -> Activations {
+    pub fn forward<V: Vectors>(&self, kernel: V, shape: Shape, inputs: &Inputs) -> Activations {
         let mut sums = FirstVectors::<V>::zeroed();
         inputs.for_each_sparse(
             #[inline(always)]
-            |input| add_scaled(kernel, &mut sums, 1.0, &self.sparse[input]),
+            |input| add_scaled(kernel, &mut sums, 1.0, &self.sparse[input][..shape.first]),
         );
         for (&input, weights) in inputs.dense.iter().zip(&self.dense) {
-            add_scaled(kernel, &mut sums, input, weights);
+            add_scaled(kernel, &mut sums, input, &weights[..shape.first]);
         }
         let first: [f32; FIRST] = rectified(cast(sums));
 
         // Four sums, so that an addition need not wait for the one before it.
         let mut sums = [[V::Floats::zeroed(); SECOND / 16]; 4];
-        for (units, weights) in first.as_chunks::<4>().0.iter().zip(self.second.as_chunks::<4>().0)
+        for (units, weights) in
+            first[..shape.first].as_chunks::<4>().0.iter().zip(self.second.as_chunks::<4>().0)
         {
             for sum in 0..4 {
-                add_scaled(kernel, &mut sums[sum], units[sum], &weights[sum]);
+                add_scaled(kernel, &mut sums[sum], units[sum], &weights[sum][..shape.second]);
             }
         }
         let [mut sum, others @ ..] = sums;
         for other in others {
-            add_scaled::<V, SECOND, _>(kernel, &mut sum, 1.0, &cast(other));
+            add_scaled(kernel, &mut sum, 1.0, &cast::<_, [f32; SECOND]>(other));
         }
-        let (second, outputs) = self.head.forward(inputs, cast(sum));
+        let (second, outputs) = self.head.forward(shape, inputs, cast(sum));
         Activations { first, second, outputs }
     }
 
@@ -102,11 +112,12 @@ impl Parameters {
     pub fn differentiate<V: Vectors>(
         &self,
         kernel: V,
+        shape: Shape,
         backward: &[[f32; FIRST]; SECOND],
         sample: &Sample,
         gradient: &mut Self,
     ) {
-        let Activations { first, second, outputs } = self.forward(kernel, &sample.inputs);
+        let Activations { first, second, outputs } = self.forward(kernel, shape, &sample.inputs);
         let of_cost = |answer: usize| {
             sample.weights[answer]
                 * (1.0 - (sample.log_nodes[answer] - outputs[answer]).exp().min(OUTLIER))
@@ -120,52 +131,40 @@ impl Parameters {
         mask(&mut at_second, &second);
 
         accumulate(kernel, &mut gradient.head.second_bias, 1.0, &at_second);
-        for (weights, &unit) in gradient.second.iter_mut().zip(&first) {
-            accumulate(kernel, weights, unit, &at_second);
+        for (weights, &unit) in gradient.second.iter_mut().zip(&first[..shape.first]) {
+            accumulate(kernel, weights, unit, &at_second[..shape.second]);
         }
         let mut sums = FirstVectors::<V>::zeroed();
-        for (weights, &slope) in backward.iter().zip(&at_second) {
-            add_scaled(kernel, &mut sums, slope, weights);
+        for (weights, &slope) in backward.iter().zip(&at_second[..shape.second]) {
+            add_scaled(kernel, &mut sums, slope, &weights[..shape.first]);
         }
         let mut at_first: [f32; FIRST] = cast(sums);
         mask(&mut at_first, &first);
+        let at_first = &at_first[..shape.first];
 
         for (weights, &input) in gradient.dense.iter_mut().zip(&sample.inputs.dense) {
-            accumulate(kernel, weights, input, &at_first);
+            accumulate(kernel, weights, input, at_first);
         }
         sample.inputs.for_each_sparse(
             #[inline(always)]
-            |input| accumulate(kernel, &mut gradient.sparse[input], 1.0, &at_first),
+            |input| accumulate(kernel, &mut gradient.sparse[input], 1.0, at_first),
         );
     }
 }
 
-/// Adds `factor` times `terms` to `sums`, which has as many lanes.
+/// Adds `factor` times `terms` to as many of the lanes of `sums`.
 #[inline(always)]
-fn add_scaled<V: Vectors, const LANES: usize, const PARTS: usize>(
-    kernel: V,
-    sums: &mut [V::Floats; PARTS],
-    factor: f32,
-    terms: &[f32; LANES],
-) {
-    const { assert!(LANES == 16 * PARTS) };
-    let terms = terms.as_chunks::<16>().0;
-    for part in 0..PARTS {
-        sums[part] = kernel.add_scaled(sums[part], factor, cast(terms[part]));
+fn add_scaled<V: Vectors>(kernel: V, sums: &mut [V::Floats], factor: f32, terms: &[f32]) {
+    for (sum, terms) in sums.iter_mut().zip(terms.as_chunks::<16>().0) {
+        *sum = kernel.add_scaled(*sum, factor, cast(*terms));
     }
 }
 
 /// As [`add_scaled`], for `sums` that are kept in memory.
 #[inline(always)]
-fn accumulate<const N: usize>(
-    kernel: impl Vectors,
-    sums: &mut [f32; N],
-    factor: f32,
-    terms: &[f32; N],
-) {
-    let (sums, terms) = (sums.as_chunks_mut::<16>().0, terms.as_chunks::<16>().0);
-    for part in 0..N / 16 {
-        sums[part] = cast(kernel.add_scaled(cast(sums[part]), factor, cast(terms[part])));
+fn accumulate(kernel: impl Vectors, sums: &mut [f32], factor: f32, terms: &[f32]) {
+    for (sums, terms) in sums.as_chunks_mut::<16>().0.iter_mut().zip(terms.as_chunks::<16>().0) {
+        *sums = cast(kernel.add_scaled(cast(*sums), factor, cast(*terms)));
     }
 }
 

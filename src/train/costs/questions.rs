@@ -2,14 +2,17 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use rand::{Rng, seq::SliceRandom};
+use rand::{
+    Rng,
+    seq::{IndexedRandom, SliceRandom},
+};
 use rand_pcg::Pcg64;
 
 use crate::{
     eval::CostModel,
-    forecast::resample,
     game::Board,
     kernel::Pages,
+    plan::{Particle, resample},
     search::Control,
     train::{
         Batch, TrainError,
@@ -19,7 +22,13 @@ use crate::{
 };
 
 /// The questions that are followed at each ply of one proof.
-const WIDTH: usize = 6;
+const WIDTH: usize = 3;
+/// The same from this many empties above the questions that are wanted.
+const LATE_WIDTH: usize = 24;
+const LATE_PLIES: u32 = 3;
+
+/// The share of the proofs that start from a typical claim.
+const TYPICAL_SHARE: f64 = 0.6;
 
 /// The planner looks below the moves that it does not choose, too. So each of the first few is
 /// followed with at least this share of its position's weight.
@@ -38,7 +47,7 @@ const DOUBT_DISCOUNT: f64 = 0.65;
 pub(super) fn sample(
     batch: &Batch,
     model: &Arc<Pages<CostModel>>,
-    pool: &Pool,
+    (pool, typical): (&Pool, &[Particle]),
     empties: RangeInclusive<u32>,
     count: usize,
     rng: &mut Pcg64,
@@ -46,7 +55,11 @@ pub(super) fn sample(
     let mut solver = batch.solver(1 << 16)?.with_costs(Arc::clone(model));
     let (mut questions, control) = (Vec::new(), Control::default());
     while questions.len() < count {
-        let mut ply = Vec::from_iter(root(batch, pool, *empties.start(), rng));
+        let top = match typical.choose(rng).filter(|_| rng.random_bool(TYPICAL_SHARE)) {
+            Some(&claim) => Some(claim),
+            None => root(batch, pool, *empties.start(), rng),
+        };
+        let mut ply = Vec::from_iter(top);
         let power = cost_power(rng);
         while !ply.is_empty() {
             let mut next = Vec::new();
@@ -75,7 +88,8 @@ pub(super) fn sample(
                     );
                 }
             }
-            ply = resample(next, WIDTH, rng);
+            let is_late = ply[0].position.empties() <= empties.end() + LATE_PLIES;
+            ply = resample(next, if is_late { LATE_WIDTH } else { WIDTH }, rng);
         }
     }
     questions.shuffle(rng);

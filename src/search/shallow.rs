@@ -15,7 +15,7 @@ pub(super) struct Node {
 }
 
 /// The evaluation, and shallow searches over it.
-pub(super) struct Lookahead<'a, K> {
+pub(super) struct Shallow<'a, K> {
     pub kernel: K,
     pub weights: &'a Weights,
     pub map: &'static FeatureMap,
@@ -23,7 +23,7 @@ pub(super) struct Lookahead<'a, K> {
     nodes: u64,
 }
 
-impl<'a, K: Kernel> Lookahead<'a, K> {
+impl<'a, K: Kernel> Shallow<'a, K> {
     pub fn new(kernel: K, weights: &'a Weights, size: Size) -> Self {
         Self { kernel, weights, map: FeatureMap::for_size(size), size, nodes: 0 }
     }

@@ -2,15 +2,8 @@
 
 use rand::Rng;
 
-use crate::{
-    eval::{Failures, Outlook},
-    game::Position,
-    search::Plan,
-};
-
-/// The search gives up a move long before it has proved an answer that is less likely than this.
-/// So that answer is not followed, and the other is given the weight of its predicted cost.
-const UNLIKELY: f64 = 0.1;
+use super::{Failures, Plan, back_up, is_likely, is_unlikely};
+use crate::game::Position;
 
 /// A chance below this is a rounding error.
 const NEGLIGIBLE: f64 = 1e-9;
@@ -40,7 +33,7 @@ impl Particle {
     /// the first to succeed, and again by the chance that it fails before a later one succeeds. So
     /// a first choice that may be false brings in a share of its repair.
     pub fn children(&self, plan: &Plan) -> Vec<(usize, Self)> {
-        let chance = Outlook::of_ordered(plan.moves.iter().map(|&(_, outlook)| outlook)).chance;
+        let chance = back_up(&plan.moves).chance;
         // What the plan rules out is not supposed.
         let share = match self.holds.filter(|_| 0.0 < chance && chance < 1.0) {
             Some(holds) => u8::from(holds).into(),
@@ -53,9 +46,11 @@ impl Particle {
             let mut fails = 1.0 - scale * (1.0 - failures.chance());
             let position = self.position.play(turn).expect("a plan's moves are legal");
             let [if_yes, if_no] = outlook.by_answer();
-            if outlook.chance > 1.0 - UNLIKELY {
+            // The search gives up a move long before it has proved an unlikely answer. So that answer
+            // is not followed, and the other is given the weight of its predicted cost.
+            if is_likely(outlook.chance) {
                 (succeeds, fails) = (succeeds + fails * outlook.no_over_yes, 0.0);
-            } else if outlook.chance < UNLIKELY {
+            } else if is_unlikely(outlook.chance) {
                 (succeeds, fails) = (0.0, fails + succeeds / outlook.no_over_yes);
             }
             for (holds, share, nodes) in [(false, succeeds, if_yes), (true, fails, if_no)] {

@@ -1,5 +1,7 @@
 //! What it should cost to settle a yes-or-no question, and the rule that backs that up from moves.
 
+use std::cmp::Ordering;
+
 use crate::game::Size;
 
 /// The share of their separate costs that moves take when they are searched with one table.
@@ -11,6 +13,65 @@ const OWN_NODES: f64 = 20.0;
 /// The less likely answer is charged at most this many times the other's cost. Proving it could
 /// take a million times as long, but the search turns to another move long before that.
 const SURPRISE: f64 = 8.0;
+
+/// An answer is likely if the other has less than this chance.
+const DOUBT: f64 = 0.1;
+
+/// An attempt that has overrun is taken to need at least this many times as much again, if the next
+/// one finds its table and if it does not. Where one move overruns its rivals are usually
+/// underpriced too, so with more than the first a solver leaves too many moves half proved.
+const REST_IN_SAME_TABLE: f64 = 0.2;
+const REST_ELSEWHERE: f64 = 1.0;
+
+/// Where a question is taken up again after an overrun.
+#[derive(Clone, Copy)]
+pub(crate) enum Retry {
+    SameTable,
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
+    Elsewhere,
+}
+
+/// The standard deviation of a logistic distribution of scale 1.
+#[cfg(feature = "cluster")]
+pub(crate) const LOGISTIC_DEVIATION: f64 = 1.814;
+
+/// Whether an answer with this `chance` is all but sure.
+pub(crate) fn is_likely(chance: f64) -> bool {
+    chance > 1.0 - DOUBT
+}
+
+/// Whether the other answer is.
+pub(crate) fn is_unlikely(chance: f64) -> bool {
+    chance < DOUBT
+}
+
+/// Whether a question with this `chance` is all but decided. Cost then matters more than value.
+pub(crate) fn is_clear(chance: f64) -> bool {
+    is_likely(chance) || is_unlikely(chance)
+}
+
+/// What is left of a question that is predicted to take `nodes`, if attempts at it have been stopped
+/// after `spent`.
+pub(crate) fn after_overrun(nodes: f64, spent: f64, retry: Retry) -> f64 {
+    let rest = match retry {
+        Retry::SameTable => REST_IN_SAME_TABLE,
+        Retry::Elsewhere => REST_ELSEWHERE,
+    };
+    nodes.max(rest * spent)
+}
+
+/// The chance that a value passes a pivot which its estimate leads by `discs`, if the estimate has
+/// a standard error of `deviation`.
+#[cfg(feature = "cluster")]
+pub(crate) fn chance_of_lead(discs: f64, deviation: f64) -> f64 {
+    1.0 / (1.0 + (-discs * LOGISTIC_DEVIATION / deviation).exp())
+}
+
+/// `chance`, kept short of the certainty that belongs to proofs.
+#[cfg(feature = "cluster")]
+pub(crate) fn unproven(chance: f64) -> f64 {
+    chance.clamp(1e-6, 1.0 - 1e-6)
+}
 
 /// An estimate about the question "does the mover get at least this score?". It proves nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,10 +128,15 @@ impl Outlook {
         (self.nodes + 1.0) / self.chance
     }
 
+    /// The order in which to try two moves.
+    pub fn by_price(&self, other: &Self) -> Ordering {
+        self.price().total_cmp(&other.price())
+    }
+
     /// The outlook of a position from those of its `moves`, which it sorts by price.
     #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     pub fn of_moves(moves: &mut [Self]) -> Self {
-        moves.sort_by(|a, b| a.price().total_cmp(&b.price()));
+        moves.sort_by(Self::by_price);
         Self::of_ordered(moves.iter().copied())
     }
 

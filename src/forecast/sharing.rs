@@ -1,0 +1,70 @@
+//! Measuring what a proof saves by transpositions.
+//!
+//! A sample is too thin to meet them. So at each ply, the plan below one sampled question is
+//! expanded in full for as many plies as can be afforded, and each of those plies is merged.
+
+use super::pass::{Member, mass, merge};
+use crate::{
+    eval::COSTS_MIN,
+    plan::Particle,
+    search::{Control, Solver},
+};
+
+/// The nodes of lookahead behind each choice of an expansion.
+const LOOKAHEAD: u64 = 800;
+
+/// Two paths need this many moves to meet, so the plies before say nothing.
+const PLIES_MIN: u32 = 3;
+
+/// Questions that are less likely to be needed than this are left out. They are many and cost little.
+const WEIGHT_MIN: f64 = 0.1;
+
+/// By empties, the shares of a ply's cost that merging has left: their sum, and their number.
+pub(super) struct Sharing([(f64, u32); 65]);
+
+impl Sharing {
+    pub fn new() -> Self {
+        Self([(0.0, 0); 65])
+    }
+
+    /// The share of the cost at `empties` that is left once transpositions are proved only once.
+    /// Where that has not been measured, it is all.
+    pub fn distinct(&self, empties: u32) -> f64 {
+        match self.0[empties as usize] {
+            (_, 0) => 1.0,
+            (sum, count) => sum / f64::from(count),
+        }
+    }
+
+    /// Expands the plan below `top` for up to about `nodes`, and returns those that it took.
+    pub fn measure(&mut self, solver: &mut Solver, top: Particle, nodes: f64) -> f64 {
+        let (mut ply, mut spent) =
+            (Vec::from_iter(Member::new(Particle { weight: 1.0, ..top }, false)), 0.0);
+        for (plies, empties) in (1..).zip((COSTS_MIN..top.position.empties()).rev()) {
+            let needed = ply.len() as f64 * LOOKAHEAD as f64;
+            if spent + needed > nodes {
+                break;
+            }
+            spent += needed;
+            let children = ply.iter().flat_map(|Member { particle, .. }| {
+                let Particle { position, threshold, .. } = particle;
+                particle.children(&solver.plan(
+                    position,
+                    *threshold,
+                    LOOKAHEAD,
+                    &Control::default(),
+                ))
+            });
+            let likely = children.filter(|(_, child)| child.weight >= WEIGHT_MIN);
+            let separate =
+                Vec::from_iter(likely.filter_map(|(_, child)| Member::new(child, false)));
+            let before = mass(&separate);
+            ply = merge(separate);
+            if plies >= PLIES_MIN && before > 0.0 {
+                let (sum, count) = &mut self.0[empties as usize];
+                (*sum, *count) = (*sum + mass(&ply) / before, *count + 1);
+            }
+        }
+        spent
+    }
+}
