@@ -27,6 +27,7 @@ use split::{DELIMITERS, Splitter};
 
 use super::{
     ReadOptions, board,
+    entry::Place,
     fault::Fault,
     lines::{Line, Lines},
     single,
@@ -36,10 +37,11 @@ use crate::game::Size;
 /// More lines of prose than this are no titles, but a file of some other kind.
 pub(super) const MOST_TITLES: usize = 20;
 
+/// A row or the reason why there is none, with its place.
+type PlacedRow = (Place, Result<Row, Fault>);
+
 #[cfg(not(feature = "parquet"))]
-pub(super) fn parquet_rows(
-    _: super::stream::Stream,
-) -> Result<std::iter::Empty<(super::entry::Place, Result<Row, Fault>)>, Fault> {
+pub(super) fn parquet_rows(_: super::stream::Stream) -> Result<std::iter::Empty<PlacedRow>, Fault> {
     Err(super::fault::fault!("this is a Parquet file, which this build cannot read"))
 }
 

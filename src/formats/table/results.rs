@@ -6,7 +6,7 @@
 use std::{iter, str::FromStr, sync::Arc};
 
 use super::{
-    Columns, MOST_TITLES, Splitter, Table, json,
+    Columns, MOST_TITLES, PlacedRow, Splitter, Table, json,
     names::{self, LOWER, Names, UPPER, is_position_name, key},
     splits,
 };
@@ -69,7 +69,7 @@ impl FromStr for Header {
     }
 }
 
-type Rows = Box<dyn Iterator<Item = (Place, Result<table::Row, Fault>)> + Send>;
+type Rows = Box<dyn Iterator<Item = PlacedRow> + Send>;
 
 /// The rows of one file, read as they are asked for.
 pub(crate) struct Results(Box<dyn Iterator<Item = Result<(Origin, Row), BadEntry>> + Send>);

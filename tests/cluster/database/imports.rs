@@ -67,3 +67,20 @@ fn the_library_marks_what_rests_on_an_import() {
     assert!(!proved.is_imported && proved.bounds.to_string() == "0");
     assert!(!database.stored_solution(&other).unwrap().is_imported);
 }
+
+#[test]
+fn an_export_that_names_a_source_beyond_ascii_is_marked_for_excel_and_read_back() {
+    let site = Site::new();
+    fs::write(site.path("rows"), format!("{},-40,-40\n", game(10))).unwrap();
+    site.record("db import rows --columns position,lower,upper --name café");
+    site.record("db export --out all.csv");
+    assert!(fs::read_to_string(site.path("all.csv")).unwrap().starts_with("\u{feff}position,"));
+    assert_eq!(site.record("db import all.csv --db copy.db")["added"], 1);
+}
+
+#[test]
+fn the_positions_to_revoke_are_selected_as_any_input_is() {
+    let site = site_told("-40,-40");
+    let revoked = site.record(&format!("db revoke --position {} --empties 10", game(4)));
+    assert_eq!(revoked["positions"], 1);
+}

@@ -17,7 +17,7 @@ use crate::{
         signals::Interrupt,
         status::{ClosedPipe, Status},
     },
-    formats::{Exporter, Form, Listed},
+    formats::{BYTE_ORDER_MARK, Exporter, Form, Listed},
     search::Control,
     store::{SourceId, Store},
     terminal::printable,
@@ -76,8 +76,12 @@ fn write_file(store: &Store, form: Option<Form>, path: &Path, control: &Control)
     let plain = name.strip_suffix(".zst").or(name.strip_suffix(".zstd"));
     let by_name = if plain.unwrap_or(&name).ends_with(".obf") { Form::Obf } else { Form::Csv };
     let form = form.unwrap_or(by_name);
-    replace_file(path, |file| {
+    replace_file(path, |mut file| {
         if plain.is_none() {
+            let sources = store.transaction().sources()?;
+            if form == Form::Csv && sources.into_iter().any(|(_, it)| !it.name.is_ascii()) {
+                file.write_all(BYTE_ORDER_MARK)?;
+            }
             return export(store, form, file, control);
         }
         let mut packed = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?;

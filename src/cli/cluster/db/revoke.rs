@@ -9,12 +9,11 @@ use super::{EitherArgs, conclude};
 use crate::{
     cli::{
         cluster::database::Location,
-        input::SizeArgs,
+        input::ReadArgs,
         output::count,
         signals::Interrupt,
         status::{Status, UsageError},
     },
-    formats::{self, ReadOptions, Source},
     rpc::MAX_REVOKED,
     store::{Revocation, Store, StoreError, Suspect},
 };
@@ -45,7 +44,7 @@ pub(super) struct Args {
     position: Vec<OsString>,
 
     #[command(flatten)]
-    board: SizeArgs,
+    read: ReadArgs,
 
     /// Only finish a revocation that was interrupted, as any command that writes would
     #[arg(long, conflicts_with = "coordinator")]
@@ -94,9 +93,7 @@ impl Args {
             return Ok(suspect.map(Revocation::Source));
         }
         // One bad entry refuses them all, so that nothing is half revoked.
-        let size = self.board.size;
-        let options = ReadOptions { size, ..ReadOptions::default() };
-        let entries = formats::entries(Source::from_arguments(&self.position, size), options);
+        let entries = self.read.reader(&self.position, false).entries();
         let positions = entries.map(|entry| entry.map(|it| it.position)).take(MAX_REVOKED + 1);
         let positions: Vec<_> =
             positions.collect::<Result<_, _>>().map_err(|bad| UsageError(bad.to_string()))?;

@@ -29,7 +29,7 @@ use parquet::{
 };
 use serde_json::Value;
 
-use super::{Row, json};
+use super::{PlacedRow, json};
 use crate::formats::{
     entry::Place,
     fault::{Fault, fault},
@@ -50,7 +50,7 @@ fn damaged(cause: impl std::fmt::Display) -> Fault {
 /// The rows of `input`, up to the first fault in the file itself.
 pub(in crate::formats) fn rows<R: Read>(
     mut input: R,
-) -> Result<impl Iterator<Item = (Place, Result<Row, Fault>)> + use<R>, Fault> {
+) -> Result<impl Iterator<Item = PlacedRow> + use<R>, Fault> {
     // A Parquet file is read from its end, which a pipe does not allow.
     let mut copy = tempfile::tempfile().map_err(|error| Fault::Io(error.to_string()))?;
     io::copy(&mut input, &mut copy)?;
