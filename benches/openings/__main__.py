@@ -12,6 +12,8 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     estimates.errors,
     estimates.leans,
     estimates.reviews,
+    estimates.losing,
+    estimates.puzzles,
     levels.ladder,
     levels.against,
     books.six,

@@ -1,4 +1,4 @@
-"""Whether estimates lean, whether their errors are true, and whether reviews' mistakes are real."""
+"""Whether estimates lean, whether their errors are true, and whether reviews and puzzles are right."""
 
 import csv
 import random
@@ -61,3 +61,38 @@ def reviews(games: str, count: int) -> None:
     values = [record["value"] for record in records("solve", "-", *ONE_THREAD, lines=claims)]
     real = sum(before > -after for before, after in zip(values[::2], values[1::2], strict=True))
     print(f"{real} of {len(claims) // 2} estimated mistakes in {len(reviewed)} games are real")
+
+
+def losing(games: str, count: int) -> None:
+    """Reviews `count` games quickly, and solves each losing move that is marked proven."""
+    quick = ("--limit", count, "--exact", 20, "--time", "6ms")
+    reviewed = [game for game in records("review", games, *quick, *ONE_THREAD) if game["result"]]
+    named = proven = right = 0
+    for game in reviewed:
+        turn, loser = game["turning_point"], "O" if game["result"] > 0 else "X"
+        named += bool(turn) and turn["side"] == loser
+        if not turn or not turn["proven"]:
+            continue
+        steps = game["moves"][turn["index"] :]
+        here, *later = [step["position"] for step in steps if step["side"] == loser]
+        [solved] = records("solve", "-", "--wld", "--all-moves", *ONE_THREAD, lines=[here])
+        holding = {move["move"] for move in solved["moves"] if move["lower"] >= 0}
+        rest = records("solve", "-", "--wld", *ONE_THREAD, lines=later) if later else []
+        is_lost = turn["move"] not in holding and all(record["upper"] < 0 for record in rest)
+        proven, right = proven + 1, right + (is_lost and turn["better"] in holding)
+    print(f"{named} of {len(reviewed)} decisive games name the loser's move")
+    print(f"{right} of the {proven} that are marked proven are borne out")
+
+
+def puzzles(games: str, empties: str) -> None:
+    """Compares the solutions of each puzzle of `games` with those that solving every move gives."""
+    found = records("puzzles", games, "--empties", empties, *ONE_THREAD)
+    boards = [puzzle["position"] for puzzle in found]
+    solved = records("solve", "-", "--all-moves", *ONE_THREAD, lines=boards)
+    right = 0
+    for puzzle, record in zip(found, solved, strict=True):
+        least = min(record["value"], 2)
+        keeping = {move["move"] for move in record["moves"] if move["lower"] >= least}
+        is_thrown = least >= 0 and puzzle["played"] not in keeping
+        right += is_thrown and keeping == set(puzzle["solutions"]) and puzzle["move"] in keeping
+    print(f"{right} of {len(found)} puzzles have exactly the solutions that solving gives")

@@ -39,6 +39,11 @@ impl Book for FixedBook {
     }
 }
 
+/// A review that solves up to `exact` empties, and has next to no budget beyond.
+pub(super) fn exact_to(exact: u32) -> Effort {
+    Effort { exact, decided: exact, time: Duration::ZERO }
+}
+
 #[test]
 fn with_time_enough_advice_is_exact_and_with_none_it_is_an_estimate() {
     let mut advisor = Advisor { solver: &mut solver(), book: &mut NoBook };
@@ -73,7 +78,7 @@ fn a_review_calls_proven_only_what_is_true() {
         // At depth 2, the last four empties are solved and the rest estimated.
         let depth = if seed % 2 == 0 { u32::MAX } else { 2 };
         let limits = Limits { depth, ..Limits::new(Duration::MAX, NEVER) };
-        let review = advisor.review(&game(start, seed), 0, limits, |_| {}).unwrap();
+        let review = advisor.review(&game(start, seed), exact_to(0), limits, |_| {}).unwrap();
         let mut turn = None;
         for step in review.steps() {
             let before = naive::value(&step.position);
@@ -82,7 +87,8 @@ fn a_review_calls_proven_only_what_is_true() {
             assert!(step.loss().proven().map_or(depth == 2, |loss| loss == before - after));
             turn = (before.signum() != after.signum()).then_some(step.index).or(turn);
         }
-        assert!(depth == 2 || review.turning_point().map(|step| step.index) == turn, "{start}");
+        assert!(depth == 2 || review.turning_point.map(|it| it.index) == turn, "{start}");
+        assert!(review.turning_point.is_none_or(|it| !it.is_proven || Some(it.index) == turn));
     }
 }
 

@@ -21,14 +21,10 @@ mod moves;
 mod opening;
 mod path;
 mod play;
+mod puzzle;
 mod record;
 mod review;
-mod review_record;
-mod review_search;
-#[cfg(test)]
-mod review_tests;
 mod study;
-mod summary;
 mod survey;
 mod survey_record;
 #[cfg(test)]
@@ -47,13 +43,19 @@ pub(crate) use level::{Level, Strength};
 pub(crate) use limits::Limits;
 pub(crate) use opening::{BookEntry, Games, Opening};
 pub(crate) use path::{move_between, tighten};
+pub(crate) use puzzle::{Puzzle, PuzzleRules};
 pub(crate) use record::Record;
-pub(crate) use review::{Discs, Review, Step};
-pub(crate) use review_record::result_name;
-pub(crate) use summary::{Losses, Mistake, PlayerSummary, Summary};
+pub(crate) use review::{
+    Discs, Effort, Losses, Mistake, PlayerSummary, Review, Step, Summary, TurningPoint, result_name,
+};
 pub(crate) use survey::{MoveAdvice, Survey};
 #[cfg(feature = "cluster")]
-pub(crate) use {calibration::search_error, opening::BookScore, study::estimate};
+pub(crate) use {
+    calibration::search_error,
+    opening::BookScore,
+    review::{BadHabit, Habit, Rivals},
+    study::estimate,
+};
 
 /// Proves a goal of a position. Bounds that leave the goal open mean that it was stopped or does
 /// not know, and end the analysis with what is proven so far.

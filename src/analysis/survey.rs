@@ -58,6 +58,16 @@ impl Survey {
         Ok(Self::gather(position, book.recall(position)?, &book.opening(position)?, &[])?)
     }
 
+    /// What is `proven` of `position` and its moves, together with the books' `opening`.
+    #[cfg(feature = "cluster")]
+    pub fn without_search(
+        position: &Position,
+        proven: Analysis,
+        opening: &Opening,
+    ) -> Result<Self, Contradiction> {
+        Self::gather(position, proven, opening, &[])
+    }
+
     /// `advice` on `position` with what `book` has on it, and nothing on its moves.
     pub fn without_moves(
         book: &dyn Book,

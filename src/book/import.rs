@@ -3,11 +3,13 @@
 use crate::{
     analysis::search_error,
     formats::{
-        BadEntry, Game, Selection,
+        BadEntry, Game, Provenance, Selection,
         book::{BookFile, BookRecord, Worth},
     },
     game::Position,
-    store::{BookInfo, GamesDraft, LeftOut, ScoresDraft, Store, StoreError, StoredScore},
+    store::{
+        BookInfo, GameLabel, GamesDraft, LeftOut, ScoresDraft, Store, StoreError, StoredScore,
+    },
 };
 
 /// The error of a score whose book states neither that nor a depth. It is less than a search's in
@@ -121,13 +123,18 @@ fn write_games(
         (GamesDraft::new(store, name, &store.transaction().books()?)?, 0);
     for (read, game) in (1..).zip(games) {
         match game {
-            Ok(game) => unfinished += u64::from(!draft.add(game.positions(), year(&game))?),
+            Ok(game) => unfinished += u64::from(!draft.add(game.positions(), label(&game))?),
             Err(bad) if bad.is_io() => return Err(bad.into()),
             Err(bad) => skip(bad),
         }
         tick(read);
     }
     Ok(Imported { book: draft.finish()?, is_new: true, unfinished, unscored: 0, overruled: 0 })
+}
+
+fn label(game: &Game) -> GameLabel {
+    let Provenance { black, white, event, date, .. } = game.provenance.clone();
+    GameLabel { year: year(game), black, white, event, date }
 }
 
 /// The first number of four digits in the date of `game`, or 0.

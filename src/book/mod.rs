@@ -7,6 +7,7 @@
 mod export;
 mod grow;
 mod import;
+mod preparation;
 mod searcher;
 #[cfg(test)]
 mod tests;
@@ -14,3 +15,4 @@ mod tests;
 pub(crate) use export::{ExportFormat, export};
 pub(crate) use grow::{GrowError, Grown, Growth, Method, grow};
 pub(crate) use import::{ImportError, Imported, import};
+pub(crate) use preparation::{ListedGame, Visit, habits, opening};

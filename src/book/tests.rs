@@ -21,7 +21,8 @@ impl Scratch {
     }
 
     fn import(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<Imported, ImportError> {
-        let source = Source::Bytes { name: name.into(), bytes: Arc::from(bytes.as_ref()) };
+        let source =
+            Source::Bytes { name: name.into(), bytes: Arc::from(bytes.as_ref()), beside: vec![] };
         let file = BookFile::open(&source, Size::Eight.into(), &Selection::default())?;
         import(&self.0, file, name, &Selection::default(), |bad| panic!("{bad}"), |_| {})
     }

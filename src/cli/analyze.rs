@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::{
     advisor::{Access, AdvisorArgs, parse_time},
@@ -89,7 +90,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
             let started = Instant::now();
             let survey =
                 interrupt.defer(|| advisor.analyze(&entry.position, extras, limits, show))?;
-            print(&mut report, &entry, &survey, started)?;
+            print_with(&mut report, &entry, &survey, started, (&(), String::new()))?;
             if is_stopped() {
                 return Ok(Status::Interrupted);
             }
@@ -100,24 +101,40 @@ pub(super) fn run(args: &Args) -> Result<Status> {
 }
 
 /// Prints the `survey` of `entry`, on which work began when it `started`, and checks it if asked to.
-pub(super) fn print(
+/// A command may add further `fields`, which people see as the text `below`.
+pub(super) fn print_with(
     report: &mut Report,
     entry: &Entry,
     survey: &Survey,
     started: Instant,
+    (fields, below): (&impl Serialize, String),
 ) -> Result<()> {
+    #[derive(Serialize)]
+    struct Both<A, B> {
+        #[serde(flatten)]
+        survey: A,
+        #[serde(flatten)]
+        fields: B,
+    }
     let (proven, seconds) = (&survey.advice.proven, started.elapsed().as_secs_f64());
     let record = Record { seconds, window: None, ..Record::of_entry(entry, proven) };
     let (is_page, first) = (report.is_page(), report.text(&record));
-    report.extended(record, &survey.fields(entry.position.size()), || {
-        let more = survey_table::lines(survey, &entry.position).into_iter().map(|(label, text)| {
-            match is_page {
-                true => format!("\n{label:<9} {text}"),
-                false => format!("\n{:>14} {text}", label.trim_end_matches(':').to_lowercase()),
-            }
-        });
-        first + &String::from_iter(more)
-    })?;
+    report.extended(
+        record,
+        &Both { survey: survey.fields(entry.position.size()), fields },
+        || {
+            let more =
+                survey_table::lines(survey, &entry.position).into_iter().map(|(label, text)| {
+                    match is_page {
+                        true => format!("\n{label:<9} {text}"),
+                        false => {
+                            format!("\n{:>14} {text}", label.trim_end_matches(':').to_lowercase())
+                        }
+                    }
+                });
+            first + &String::from_iter(more) + &below
+        },
+    )?;
     report.check(entry, proven);
     Ok(())
 }

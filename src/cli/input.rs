@@ -63,6 +63,10 @@ impl InputArgs {
         self.reader().games()
     }
 
+    pub fn empties(&self) -> Option<&Empties> {
+        self.read.empties.as_ref()
+    }
+
     /// The value of `--empties`, for a command that takes only one number.
     pub fn single_empties(&self) -> Result<Option<u32>, UsageError> {
         match self.read.empties.as_ref().map(Empties::numbers) {
@@ -146,7 +150,7 @@ impl ReadArgs {
     pub fn selection(&self) -> Selection {
         let Self { skip_short, unique, limit, .. } = *self;
         let (empties, player) = (self.empties.clone(), self.player.clone());
-        Selection { empties, skip_short, unique, player, limit }
+        Selection { empties, skip_short, unique, player, side: self.text.side, limit }
     }
 
     /// A reader of `inputs`, each of which is an INPUT.
@@ -162,7 +166,7 @@ pub(super) struct TextArgs {
     #[command(flatten)]
     board: SizeArgs,
 
-    /// The side to move on boards that state none
+    /// The side to move on boards that state none; with --player, the colour that the player had in whole games
     #[arg(long, value_name = "black|white", value_parser = parse_side)]
     side: Option<Color>,
 

@@ -19,6 +19,7 @@ mod output;
 mod peer;
 mod perft;
 mod progress;
+mod puzzles;
 mod record;
 mod report;
 mod resources;
@@ -70,6 +71,7 @@ enum Command {
     Solve(solve::Args),
     Analyze(analyze::Args),
     Review(review::Args),
+    Puzzles(puzzles::Args),
     Engine(engine::Args),
     Bench(bench::Args),
     #[cfg(feature = "cluster")]
@@ -87,6 +89,7 @@ impl Command {
             Self::Solve(args) => solve::run(&args),
             Self::Analyze(args) => analyze::run(&args),
             Self::Review(args) => review::run(&args),
+            Self::Puzzles(args) => puzzles::run(&args),
             Self::Engine(args) => engine::run(&args),
             Self::Bench(args) => bench::run(&args),
             #[cfg(feature = "cluster")]

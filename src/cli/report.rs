@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     analysis::{Analysis, Question},
-    formats::{Answer, BadEntry, Entry, RecordEncoder},
+    formats::{Answer, BadEntry, Entry, Provenance, RecordEncoder},
     game::Position,
 };
 
@@ -35,6 +35,8 @@ pub(super) struct Report {
     check: Option<Check>,
     status: Status,
     records: u64,
+    /// Whether it has printed a record of a command's own kind.
+    has_other: bool,
     /// The records that are not settled.
     unsettled: u64,
     nodes: u64,
@@ -81,6 +83,14 @@ impl Report {
         Self::to(Destination::StandardOutput, layout).about(input)
     }
 
+    /// The same, with the columns of a review's moves if it writes CSV or Parquet.
+    pub fn of_moves(mut self) -> Self {
+        if let Layout::Columns(encoder) = &mut self.layout {
+            encoder.hold_moves();
+        }
+        self
+    }
+
     fn to(destination: Destination, layout: Layout) -> Self {
         let (check, records, unsettled, nodes, seconds) = Default::default();
         Self {
@@ -89,6 +99,7 @@ impl Report {
             check,
             status: Status::Done,
             records,
+            has_other: false,
             unsettled,
             nodes,
             seconds,
@@ -165,6 +176,28 @@ impl Report {
                 self.destination.write(&encoder.push(&json, &record.position, record.provenance)?)
             }
         }
+    }
+
+    /// Prints a `record` of a command's own kind, unless it writes CSV or Parquet. People see `text`.
+    pub fn other(&mut self, record: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        self.has_other = true;
+        match self.layout {
+            Layout::Json => self.json(record),
+            Layout::Page | Layout::Table => self.line(text()),
+            Layout::Columns(_) => Ok(()),
+        }
+    }
+
+    /// Adds a `record` about `position`, if it writes CSV or Parquet.
+    pub fn row(
+        &mut self,
+        record: &impl Serialize,
+        position: &Position,
+        provenance: &Provenance,
+    ) -> Result<()> {
+        self.has_other = true;
+        let Layout::Columns(encoder) = &mut self.layout else { return Ok(()) };
+        self.destination.write(&encoder.push(record, position, Some(provenance))?)
     }
 
     fn json(&mut self, value: &impl Serialize) -> Result<()> {
@@ -255,7 +288,7 @@ impl Report {
         if let Layout::Columns(encoder) = self.layout {
             self.destination.write(&encoder.finish()?)?;
         }
-        match self.destination.earlier().filter(|_| self.records == 0) {
+        match self.destination.earlier().filter(|_| self.records == 0 && !self.has_other) {
             Some(path) => {
                 let path = path.display();
                 progress::note(format_args!(

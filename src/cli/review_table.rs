@@ -2,8 +2,10 @@
 
 use super::survey_table::signed;
 use crate::{
-    analysis::{Discs, Review, Step, result_name},
+    analysis::{Discs, Review, Step, TurningPoint, result_name},
+    formats::Provenance,
     game::Color,
+    terminal::printable,
 };
 
 /// The longest bar beside a loss. It has a mark for every two discs.
@@ -48,13 +50,54 @@ fn mistake(step: Step) -> String {
     format!("  move {number}: {side:?}'s {played} lost {loss}{better}")
 }
 
+/// The game's number, and its players and event as far as they are known.
+pub(super) fn heading(
+    id: u64,
+    Provenance { black, white, event, date, .. }: &Provenance,
+) -> String {
+    let name = |name: &Option<String>| printable(name.as_deref().unwrap_or("?")).to_string();
+    let players = black.as_ref().or(white.as_ref());
+    let players =
+        players.map(|_| format!("{} (Black) against {} (White)", name(black), name(white)));
+    let occasion = [event, date].into_iter().filter(|it| it.is_some()).map(name);
+    match Vec::from_iter(players.into_iter().chain(occasion)).join(", ") {
+        about if about.is_empty() => format!("Game {id}"),
+        about => format!("Game {id}: {about}"),
+    }
+}
+
+fn turning_point(turn: TurningPoint) -> String {
+    let [played, better] = [turn.played, turn.better].map(|it| it.name(turn.position.size()));
+    let ([from, to], side) = ([turn.from, turn.to].map(result_name), turn.position.side());
+    let (number, mark) = (turn.number(), if turn.is_proven { "proven" } else { "likely" });
+    format!(
+        "The result turned at move {number} ({mark}): {side:?}'s {played} made a {from} a {to}; \
+         {better} is better."
+    )
+}
+
+/// What is said of a game with no turning point.
+fn steady(review: &Review) -> String {
+    let (first, advice) = &review.positions[0];
+    match advice.score().signum() * if first.side() == Color::Black { 1 } else { -1 } {
+        lead if lead == 0 || review.result().is_none_or(|it| it.signum() != lead) => {
+            "No move was found to turn the result.".to_owned()
+        }
+        lead => {
+            let loser = if lead > 0 { Color::White } else { Color::Black };
+            let doubt = if advice.estimate.is_some() { "probably " } else { "" };
+            format!("{loser:?} was {doubt}lost from the first position reviewed.")
+        }
+    }
+}
+
 /// A row for each move, with the value for Black after it, and then the totals.
-pub(super) fn page(id: u64, review: &Review) -> String {
+pub(super) fn page(id: u64, provenance: &Provenance, review: &Review) -> String {
     let (first, advice) = &review.positions[0];
     let start = if first.side() == Color::Black { advice.score() } else { -advice.score() };
     let start = format!("{}{}", mark(advice.estimate.is_some()), signed(start));
     let mut lines = vec![
-        format!("Game {id}"),
+        heading(id, provenance),
         columns(["#", "side", "played", "for Black", "best", "lost", ""]),
         columns(["", "", "", &start, "", "", ""]),
     ];
@@ -68,19 +111,12 @@ pub(super) fn page(id: u64, review: &Review) -> String {
         });
     }
     lines.extend([Color::Black, Color::White].map(|side| match review.lost_by(side) {
-        (proven, 0) => format!("{side:?} lost {proven} discs."),
-        (proven, more) => format!("{side:?} lost {proven} discs, and an estimated {more} more."),
+        (proven, None) => format!("{side:?} lost {proven} discs."),
+        (proven, Some(more)) => {
+            format!("{side:?} lost about {} discs, of which {proven} are proven.", proven + more)
+        }
     }));
-    lines
-        .push(review.turning_point().map_or("No move was found to turn the result.".into(), |step| {
-        let ([from, to], played) =
-            (step.results().map(result_name), step.played.name(first.size()));
-        let (number, side) = (step.number(), step.position.side());
-        let doubt = if step.has_proven_results() { "" } else { " (estimated)" };
-        format!(
-            "The result turned at move {number}: {side:?}'s {played} made a {from} a {to}{doubt}."
-        )
-    }));
+    lines.push(review.turning_point.map_or_else(|| steady(review), turning_point));
     let mistakes = review.largest_mistakes();
     lines.extend(mistakes.first().map(|_| "The largest mistakes:".to_owned()));
     lines.extend(mistakes.into_iter().map(mistake));

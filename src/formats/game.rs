@@ -1,8 +1,11 @@
 //! A game, replayed move by move as it is read.
 
+use std::cmp::Ordering;
+
 use super::{
     Answer, Provenance,
     fault::{Fault, fault},
+    variations::Variations,
 };
 use crate::game::{Color, Move, Position};
 
@@ -12,6 +15,9 @@ pub(crate) struct Game {
     /// Its place in the input, as for an entry.
     pub id: u64,
     pub provenance: Provenance,
+    pub variations: Variations,
+    /// The result that the record gives, as PGN spells it: `40-24`, or `1-0` without the discs.
+    pub result: Option<String>,
     /// Never empty.
     positions: Vec<Position>,
     /// The number of moves that the record has written so far.
@@ -25,7 +31,8 @@ pub(crate) struct Game {
 impl Game {
     pub(super) fn new(start: Position) -> Self {
         let (id, provenance, written, claims, dealt) = Default::default();
-        Self { id, provenance, positions: vec![start], written, claims, dealt }
+        let (variations, result) = Default::default();
+        Self { id, provenance, variations, result, positions: vec![start], written, claims, dealt }
     }
 
     /// The start, then the position after each move. A pass is a move, written or not.
@@ -44,6 +51,24 @@ impl Game {
         let empties = self.positions[0].empties().saturating_sub(self.dealt);
         let found = self.positions.iter().position(|it| it.empties() == empties);
         found.unwrap_or(self.positions.len() - 1)
+    }
+
+    /// Its moves, passes included.
+    pub fn moves(&self) -> impl Iterator<Item = Move> {
+        self.positions.windows(2).filter_map(|pair| {
+            pair[0].children().find(|(_, child)| *child == pair[1]).map(|(turn, _)| turn)
+        })
+    }
+
+    /// Undoes the last disc placed and any pass after it, and tells whether there was one.
+    pub(super) fn take_back(&mut self) -> bool {
+        let empties = self.last().empties();
+        let Some(before) = self.positions.iter().rposition(|at| at.empties() > empties) else {
+            return false;
+        };
+        self.positions.truncate(before + 1);
+        self.written = self.written.saturating_sub(1);
+        true
     }
 
     /// Where the record ends.
@@ -97,6 +122,11 @@ impl Game {
     pub(super) fn claim_last(&mut self, discs: i32) {
         let last = self.last();
         self.claim(last.empties(), for_black(&last) * discs);
+    }
+
+    /// Notes how the record says that Black's result compares with a draw.
+    pub(super) fn note_winner(&mut self, lead: Ordering) {
+        self.result = Some(["0-1", "1/2-1/2", "1-0"][(lead as i8 + 1) as usize].to_owned());
     }
 
     /// Notes the recorded result for Black. Only that of a game played out is a position's value.

@@ -37,6 +37,7 @@ mod tests;
 mod text;
 mod transcript;
 mod tree;
+mod variations;
 mod wrapped;
 mod wthor;
 mod wthor_names;
@@ -60,3 +61,5 @@ pub(crate) use spreadsheet::BYTE_ORDER_MARK;
 pub(crate) use stream::Unpacked;
 #[cfg(feature = "cluster")]
 pub(crate) use table::results::{Header, Layout, Results, Row};
+#[cfg(feature = "cluster")]
+pub(crate) use wthor_names::width_of_names;

@@ -9,6 +9,7 @@ use super::{
     notes, obf,
     table::names::{Detail, key},
     transcript::Transcript,
+    variations::Asides,
 };
 use crate::game::{Position, Size};
 
@@ -35,10 +36,13 @@ pub(super) fn read(first: Line, lines: &mut Lines, size: Size) -> Found {
     tags.details.sort_by_key(|it| it.0);
     tags.details.iter().for_each(|(detail, text)| notes::take(&mut game, *detail, text));
     let (mut fault, mut asides, mut bytes) = (tags.fault, Asides::default(), 0);
+    let mut movetext = String::new();
     while let Some(line) = lines.next_if(|line| !starts(line.text())) {
         bytes += line.text().len();
-        let moves = Transcript::scan(&asides.strip(line.text()));
+        let (main, all) = asides.strip(line.text());
+        let moves = Transcript::scan(&main);
         if fault.is_none() {
+            movetext.push_str(&all);
             let too_long = || Err(fault!("the game is longer than the limit of 1 MiB"));
             let played = if bytes < LONGEST { moves.play(&mut game) } else { too_long() };
             fault = played.err().map(|fault| (Place::Line(line.number), Err(fault)));
@@ -47,7 +51,8 @@ pub(super) fn read(first: Line, lines: &mut Lines, size: Size) -> Found {
             break;
         }
     }
-    let ending = if asides.in_comment || asides.depth > 0 {
+    game.read_variations(&movetext);
+    let ending = if asides.is_open() {
         Err(fault!("a comment or variation in this game is never closed"))
     } else if game.written == 0 && tags.start.is_none() {
         Err(fault!("the game has tags but no moves"))
@@ -151,36 +156,4 @@ fn unescaped(value: &str) -> String {
         text.push(chars.next_if(|next| c == '\\' && matches!(next, '"' | '\\')).unwrap_or(c));
     }
     text
-}
-
-/// Removes comments, variations and annotations, which may span lines.
-#[derive(Default)]
-struct Asides {
-    in_comment: bool,
-    depth: usize,
-}
-
-impl Asides {
-    fn strip(&mut self, text: &str) -> String {
-        let (mut kept, mut in_glyph) = (String::new(), false);
-        for (index, c) in text.char_indices() {
-            in_glyph = c == '$' || in_glyph && c.is_ascii_digit();
-            match c {
-                _ if self.in_comment => self.in_comment = c != '}',
-                ';' | '%' | '#' => break,
-                '/' if text[index..].starts_with("//") => break,
-                '{' => self.in_comment = true,
-                '(' => self.depth += 1,
-                ')' if self.depth > 0 => self.depth -= 1,
-                '!' | '?' => {}
-                _ if self.depth == 0 && !in_glyph => {
-                    kept.push(c);
-                    continue;
-                }
-                _ => {}
-            }
-            kept.push(' ');
-        }
-        kept
-    }
 }

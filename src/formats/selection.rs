@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Entry, Game, Player, Provenance};
-use crate::game::{Board, Goal, Position, Size};
+use crate::game::{Board, Color, Goal, Position, Size};
 
 /// The user's choice among the entries. The default takes them all, and games at their ends.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,8 @@ pub(crate) struct Selection {
     pub skip_short: bool,
     pub unique: bool,
     pub player: Option<Player>,
+    /// The colour that the `player` must have had, where games are taken whole.
+    pub side: Option<Color>,
     /// Stops reading after this many good entries.
     pub limit: Option<u64>,
 }
@@ -112,6 +114,13 @@ impl Filter {
 
     /// As [`takes_entry`](Self::takes_entry), for a whole game.
     pub fn takes_game(&mut self, game: &Game) -> bool {
+        if let Some((player, side)) = self.selection.player.as_ref().zip(self.selection.side) {
+            let Provenance { black, white, .. } = &game.provenance;
+            let name = if side == Color::Black { black } else { white };
+            if !name.as_ref().is_some_and(|name| player.matches(name)) {
+                return false;
+            }
+        }
         let Selection { empties, skip_short, unique, .. } = &self.selection;
         let mut numbers = empties.iter().flat_map(Empties::numbers);
         let canonical = || game.positions().iter().map(|at| at.canonical().0).collect();

@@ -1,5 +1,7 @@
 //! What the properties of an SGF or GGF record mean. The two do not clash, so one reader has both.
 
+use std::cmp::Ordering;
+
 use super::{
     board::{self, Side},
     entry::{Found, Place},
@@ -8,7 +10,8 @@ use super::{
     lines::{Line, Lines},
     notes,
     table::names::Detail,
-    tree::{self, Property},
+    tree::{self, Properties, Property},
+    variations::{Branch, Variations},
 };
 use crate::game::{Color, Move, Position, Size, Square};
 
@@ -23,7 +26,11 @@ const DETAILS: [(&str, Detail); 5] = [
 /// Reads the record that starts at `line`. `side` is to move in a set-up that names none.
 pub(super) fn read(line: Line, lines: &mut Lines, side: Option<Color>) -> Found {
     let mut place = Place::Line(line.number);
-    let game = tree::read(line, lines).and_then(|properties| replay(&properties, &mut place, side));
+    let game = tree::read(line, lines).and_then(|properties| {
+        let mut game = replay(&properties.main, &mut place, side)?;
+        game.variations = variations(&properties, game.positions()[0]);
+        Ok(game)
+    });
     (place, game.map(Into::into))
 }
 
@@ -53,6 +60,9 @@ fn replay(properties: &[Property], place: &mut Place, side: Option<Color>) -> Re
         };
         played.inspect_err(|_| *place = Place::Line(property.line))?;
     }
+    if let Some(lead) = value("RE").and_then(winner) {
+        game.note_winner(lead);
+    }
     // SGF writers disagree about results, and GGF's include any komi.
     let has_komi = value("KM").is_some() || value("TY").is_some_and(|kind| kind.contains('k'));
     if let Some(result) = value("RE").filter(|_| value("BO").is_some() && !has_komi)
@@ -62,6 +72,56 @@ fn replay(properties: &[Property], place: &mut Place, side: Option<Color>) -> Re
         game.claim_result(discs as i32);
     }
     Ok(game)
+}
+
+/// Black's result in `RE`. SGF has `B+R` or `0`, and GGF has Black's score, as `-64:r`.
+fn winner(result: &str) -> Option<Ordering> {
+    let lead = match result.to_ascii_uppercase().as_str() {
+        text if text.starts_with("B+") => 1.0,
+        text if text.starts_with("W+") => -1.0,
+        "DRAW" => 0.0,
+        text => text.split(':').next()?.parse::<f32>().ok()?,
+    };
+    lead.partial_cmp(&0.0)
+}
+
+/// The lines that end in a leaf of the tree, other than the first.
+fn variations(Properties { main, asides, forks }: &Properties, start: Position) -> Variations {
+    let mut found = Variations::default();
+    if asides.iter().all(|property| property.name == ")") {
+        return found;
+    }
+    let play = |found: &mut Variations, branch: &mut Branch, property: &Property| {
+        found.extend(branch, |game| match (mover(property), property.name.as_str()) {
+            (None, "AB" | "AW" | "AE") => Err(fault!("discs are set up in it")),
+            (None, _) => Ok(()),
+            (side, _) => game.play_as(side, turn(&property.value, start.size())?),
+        });
+    };
+    let (mut branch, mut outer, mut played) = (Branch::new(start), Vec::new(), 0);
+    for &fork in forks {
+        let moves = main[played..fork].iter().filter(|property| mover(property).is_some());
+        moves.for_each(|property| play(&mut found, &mut branch, property));
+        outer.push(branch.clone());
+        played = fork;
+    }
+    let mut is_leaf = false;
+    for property in asides {
+        match property.name.as_str() {
+            "(" => {
+                outer.push(branch.clone());
+                is_leaf = true;
+            }
+            ")" => {
+                if std::mem::take(&mut is_leaf) {
+                    found.keep(found.lines.len(), &branch);
+                }
+                branch = outer.pop().unwrap_or(branch);
+            }
+            _ => play(&mut found, &mut branch, property),
+        }
+    }
+    found
 }
 
 fn mover(Property { name, .. }: &Property) -> Option<Color> {

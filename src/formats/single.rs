@@ -7,6 +7,7 @@ use super::{
     game::Game,
     obf,
     transcript::Transcript,
+    variations::{Asides, has_asides},
 };
 use crate::game::{Board, Color, Position, Size};
 
@@ -61,7 +62,9 @@ pub(super) fn parse_slowly(text: &str, size: Size) -> Result<Item, Fault> {
     if is_board(text) {
         return obf::parse(text, size);
     }
-    let moves = Transcript::scan(text);
+    let (mut game, mut asides) = (Game::new(Position::start(size)), Asides::default());
+    let main = has_asides(text, &game).then(|| asides.strip(text).0).filter(|_| !asides.is_open());
+    let moves = Transcript::scan(main.as_deref().unwrap_or(text));
     if !moves.has_placement() {
         return Err(match text {
             "" => fault!("there is no board or move list here"),
@@ -72,7 +75,6 @@ pub(super) fn parse_slowly(text: &str, size: Size) -> Result<Item, Fault> {
             _ => fault!("{} is neither a board nor a move list", quote(text)),
         });
     }
-    let mut game = Game::new(Position::start(size));
     moves.play(&mut game).map(|()| game.into())
 }
 

@@ -17,6 +17,7 @@ use super::{
     stream::{self, Stream},
     table::{self, Row},
     text, wthor,
+    wthor_names::Beside,
 };
 use crate::{game::Size, terminal::printable};
 
@@ -32,6 +33,8 @@ pub(crate) enum Source {
     Bytes {
         name: String,
         bytes: Arc<[u8]>,
+        /// The files that came with it, among which may be WTHOR's names.
+        beside: Vec<Arc<[u8]>>,
     },
 }
 
@@ -111,11 +114,15 @@ impl Source {
     pub(super) fn open(&self, mut options: ReadOptions) -> Result<Items, Fault> {
         let file = (!matches!(self, Self::Text(_))).then(|| self.name());
         options.encoding = options.encoding.filter(|_| file.is_some());
-        recognise(self.stream()?, options, file, self.path())
+        recognise(self.stream()?, options, file, self.beside())
     }
 
-    pub(super) fn path(&self) -> Option<&Path> {
-        if let Self::File(path) = self { Some(path) } else { None }
+    pub(super) fn beside(&self) -> Beside<'_> {
+        match self {
+            Self::File(path) => Beside::File(path),
+            Self::Bytes { beside, .. } => Beside::Memory(beside),
+            Self::Text(_) | Self::StandardInput => Beside::Memory(&[]),
+        }
     }
 
     pub(super) fn stream(&self) -> Result<Stream, Fault> {
@@ -128,17 +135,16 @@ impl Source {
     }
 }
 
-/// The items of `input`, by the format that its first bytes show. `file` names it, if it is one,
-/// and `path` is where it lies.
+/// The items of `input`, by the format that its first bytes show. `file` names it, if it is one.
 pub(super) fn recognise(
     input: Stream,
     options: ReadOptions,
     file: Option<Arc<str>>,
-    path: Option<&Path>,
+    beside: Beside,
 ) -> Result<Items, Fault> {
     let (start, input) = stream::unpack(input)?;
     let items: Items = if wthor::resembles(&start) {
-        Box::new(wthor::games(input, path)?)
+        Box::new(wthor::games(input, beside)?)
     } else if start.starts_with(stream::PARQUET) {
         let item =
             move |(place, row): (_, Result<Row, _>)| (place, row.and_then(|it| it.item(options)));

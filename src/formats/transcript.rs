@@ -1,5 +1,7 @@
 //! Move lists in any case, spacing and numbering, with passes written or not.
 
+use std::cmp::Ordering;
+
 use super::{
     board::{self, Side},
     fault::{Fault, fault, quote},
@@ -24,6 +26,8 @@ enum Token {
     Result(Option<(i32, i32)>),
     /// The closing result as Black's lead.
     Lead(i32),
+    /// The closing `1/2-1/2`.
+    Draw,
 }
 
 /// A stretch of a move list, not yet checked against the rules.
@@ -151,7 +155,7 @@ impl Transcript {
                 }
                 (Token::Place(column.to_ascii_lowercase() - b'a', row - b'1'), 2)
             }
-            _ if text.starts_with("1/2-1/2") => (Token::Result(None), 7),
+            _ if text.starts_with("1/2-1/2") => (Token::Draw, 7),
             [b'*', ..] => (Token::Result(None), 1),
             [b'0'..=b'9', ..] => {
                 let end = digits(0);
@@ -203,7 +207,7 @@ impl Transcript {
 
     /// Whether it ends with a result, after which no move can come.
     pub fn is_closed(&self) -> bool {
-        matches!(self.tokens.last(), Some(Token::Result(_) | Token::Lead(_)))
+        matches!(self.tokens.last(), Some(Token::Result(_) | Token::Lead(_) | Token::Draw))
     }
 
     /// Plays it on in `game`, up to the first fault.
@@ -211,6 +215,9 @@ impl Transcript {
         let (size, mut sides) = (game.last().size(), self.sides.iter().copied());
         let all = i32::from(size.squares());
         for &token in &self.tokens {
+            if let Token::Result(Some((black, white))) = token {
+                game.result = Some(format!("{black}-{white}"));
+            }
             match token {
                 Token::Hyphen if !game.last().must_pass() => {}
                 Token::Hyphen => game.play(Move::Pass)?,
@@ -228,11 +235,13 @@ impl Transcript {
                     game.claim_result(black - white + left_out as i32 * (black - white).signum());
                 }
                 Token::Lead(lead) => {
+                    game.note_winner(lead.cmp(&0));
                     let count = |side| game.last().cells().filter(|&it| it == Some(side)).count();
                     let on_board = count(Color::Black) as i32 - count(Color::White) as i32;
                     let left_out = if lead == on_board { game.last().empties() } else { 0 };
                     game.claim_result(lead + left_out as i32 * lead.signum());
                 }
+                Token::Draw => game.note_winner(Ordering::Equal),
                 Token::Result(_) => {}
             }
         }

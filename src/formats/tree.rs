@@ -15,6 +15,17 @@ pub(super) struct Property {
     pub value: String,
 }
 
+/// A record's properties.
+#[derive(Default)]
+pub(super) struct Properties {
+    /// Those of the main line.
+    pub main: Vec<Property>,
+    /// Those that follow it. A parenthesis is among them as a name.
+    pub asides: Vec<Property>,
+    /// For each parenthesis that is open where the main line ends, the properties before it.
+    pub forks: Vec<usize>,
+}
+
 /// `text` without the count that a GGF server puts before a game.
 fn uncounted(text: &str) -> &str {
     text.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start()
@@ -31,8 +42,8 @@ fn starts_root(text: &str) -> bool {
     ["(;GM[", "(;FF["].iter().any(|root| uncounted(text).starts_with(root))
 }
 
-/// Reads the record that starts at `line`, and returns the properties of its main line.
-pub(super) fn read(line: Line, lines: &mut Lines) -> Result<Vec<Property>, Fault> {
+/// Reads the record that starts at `line`.
+pub(super) fn read(line: Line, lines: &mut Lines) -> Result<Properties, Fault> {
     let is_typed_plainly = starts(line.written().trim_start());
     let mut line = line.into_written(starts);
     line.skip(line.text().len() - uncounted(line.text()).len());
@@ -58,7 +69,7 @@ pub(super) fn read(line: Line, lines: &mut Lines) -> Result<Vec<Property>, Fault
 
 #[derive(Default)]
 struct Scanner {
-    properties: Vec<Property>,
+    properties: Properties,
     name: String,
     /// Whether the name has had a value, so that another letter starts a new name.
     is_name_used: bool,
@@ -79,7 +90,7 @@ impl Scanner {
         if self.bytes > LONGEST {
             self.fail(|| fault!("the game is longer than the limit of 1 MiB"));
         }
-        let is_kept = self.fault.is_none() && !self.is_aside;
+        let is_kept = self.fault.is_none();
         if let Some(value) = &mut self.value {
             match (std::mem::take(&mut self.is_escaped), c) {
                 (false, '\\') => self.is_escaped = true,
@@ -118,11 +129,13 @@ impl Scanner {
         let value = self.value.take().unwrap_or_default();
         self.is_name_used = true;
         let (before, after) = value.rsplit_once(']').unwrap_or_default();
-        if before.ends_with(|c: char| !c.is_ascii()) && after.contains('[') {
+        if !self.is_aside && before.ends_with(|c: char| !c.is_ascii()) && after.contains('[') {
             self.fail(|| fault!("a `\\` on line {line} may be half a character; give --encoding"));
         }
+        let Properties { main, asides, .. } = &mut self.properties;
         if is_kept {
-            self.properties.push(Property { line, name: self.name.clone(), value });
+            let list = if self.is_aside { asides } else { main };
+            list.push(Property { line, name: self.name.clone(), value });
         }
     }
 
@@ -135,6 +148,14 @@ impl Scanner {
             '(' => self.depth += 1,
             ')' => (self.depth, self.is_aside) = (self.depth - 1, true),
             _ => {}
+        }
+        let Properties { main, asides, forks } = &mut self.properties;
+        match c {
+            _ if c == ';' || self.fault.is_some() => {}
+            _ if self.is_aside => {
+                asides.push(Property { line, name: c.into(), value: String::new() })
+            }
+            _ => forks.push(main.len()),
         }
         if self.depth > DEEPEST {
             self.fail(|| fault!("variations are nested deeper than the limit of {DEEPEST}"));

@@ -8,9 +8,10 @@ use super::{
     fault::{Fault, fault},
     fields,
     game::Game,
-    lines::{Line, Lines},
+    lines::{LONGEST, Line, Lines},
     single,
     transcript::Transcript,
+    variations::{Asides, has_asides},
 };
 use crate::game::{Position, Size};
 
@@ -23,6 +24,46 @@ struct Reading {
     /// The first fault, and its line.
     fault: Option<Found>,
     is_wrapped: bool,
+    /// From the first line on that has PGN's comments or variations.
+    asides: Option<Asides>,
+    /// Its moves with their variations.
+    movetext: String,
+}
+
+/// A line of a file, on the assumption that it carries a game on.
+struct Onward {
+    /// Without a name after it, or comments and variations.
+    list: String,
+    movetext: String,
+    asides: Option<Asides>,
+}
+
+impl Reading {
+    fn onward(&self, line: &Line) -> Onward {
+        let is_pgn = || has_asides(line.content(), &self.game).then(Asides::default);
+        // JSON and SGF start as a comment and a variation do.
+        let is_own = self.is_in_aside() || !diagram::starts_record(line);
+        let mut asides = is_own.then(|| self.asides.clone().or_else(is_pgn)).flatten();
+        let (list, movetext) = match &mut asides {
+            Some(asides) => asides.strip(line.text()),
+            None => {
+                let list = fields::without_name(line.content());
+                (list.to_owned(), list.replace(['(', ')'], " ") + " ")
+            }
+        };
+        Onward { list, movetext, asides }
+    }
+
+    fn is_in_aside(&self) -> bool {
+        self.asides.as_ref().is_some_and(Asides::is_open)
+    }
+
+    fn take(&mut self, Onward { movetext, asides, .. }: Onward) {
+        self.asides = asides;
+        if self.movetext.len() < LONGEST {
+            self.movetext.push_str(&movetext);
+        }
+    }
 }
 
 /// Reads the game that starts at `first`. `is_list` is whether the file has shown that it holds a
@@ -30,11 +71,13 @@ struct Reading {
 pub(super) fn read(first: Line, lines: &mut Lines, size: Size, is_list: &mut bool) -> Found {
     let place = Place::Line(first.number);
     let game = Game::new(Position::start(size));
-    let mut reading = Reading { game, fault: None, is_wrapped: false };
+    let mut reading =
+        Reading { game, fault: None, is_wrapped: false, asides: None, movetext: String::new() };
     let first = mend(first, lines);
-    let list = fields::without_name(first.content());
-    *is_list |= list.len() < first.content().len();
-    let (mut at, mut moves) = (place, Transcript::scan(list));
+    let onward = reading.onward(&first);
+    *is_list |= onward.asides.is_none() && onward.list.len() < first.content().len();
+    let (mut at, mut moves) = (place, Transcript::scan(&onward.list));
+    reading.take(onward);
     loop {
         if reading.fault.is_none() {
             reading.fault = moves.play(&mut reading.game).err().map(|fault| (at, Err(fault)));
@@ -44,10 +87,16 @@ pub(super) fn read(first: Line, lines: &mut Lines, size: Size, is_list: &mut boo
         }
         let Some(line) = lines.next_content() else { break };
         let (after_gap, line) = (line.is_after_gap, mend(line, lines));
-        let list = fields::without_name(line.content());
-        (at, moves) = (Place::Line(line.number), Transcript::scan(list));
-        match continues(&reading, list, &moves, after_gap, *is_list) {
-            Ok(true) => reading.is_wrapped = true,
+        let onward = reading.onward(&line);
+        (at, moves) = (Place::Line(line.number), Transcript::scan(&onward.list));
+        let is_aside =
+            reading.is_in_aside() || onward.asides.is_some() && onward.list.trim().is_empty();
+        let goes_on = || continues(&reading, onward.list.trim(), &moves, after_gap, *is_list);
+        match if is_aside { Ok(true) } else { goes_on() } {
+            Ok(true) => {
+                reading.is_wrapped = true;
+                reading.take(onward);
+            }
             Ok(false) => {
                 *is_list |= !reading.is_wrapped && !after_gap && moves.placements() > 0;
                 lines.put_back(line);
@@ -56,6 +105,10 @@ pub(super) fn read(first: Line, lines: &mut Lines, size: Size, is_list: &mut boo
             Err(fault) => reading.fault = Some((at, Err(fault))),
         }
     }
+    if reading.is_in_aside() {
+        return (place, Err(fault!("a comment or variation in this game is never closed")));
+    }
+    reading.game.read_variations(&reading.movetext);
     reading.fault.unwrap_or((place, Ok(reading.game.into())))
 }
 

@@ -1,9 +1,6 @@
 //! The French federation's WTHOR game files: a 16-byte header, then 68 bytes a game.
 
-use std::{
-    io::{self, Read},
-    path::Path,
-};
+use std::io::{self, Read};
 
 use super::{
     Provenance,
@@ -11,7 +8,7 @@ use super::{
     entry::{Found, Item, Place},
     fault::{Fault, fault},
     game::Game,
-    wthor_names::Names,
+    wthor_names::{Beside, Names},
 };
 use crate::game::{Move, Position, Size, Square};
 
@@ -26,10 +23,10 @@ pub(super) fn resembles(start: &[u8]) -> bool {
     matches!(start, [19..=21, 0..=99, 0..=12, 0..=31, _, _, _, 0, ..])
 }
 
-/// The games of the file at `path`. They end at the first fault in its length.
+/// The games of a file. They end at the first fault in its length.
 pub(super) fn games<R: Read>(
     mut input: R,
-    path: Option<&Path>,
+    beside: Beside,
 ) -> Result<impl Iterator<Item = Found> + use<R>, Fault> {
     let header = read_up_to(&mut input, HEADER_BYTES)?;
     let [_, _, _, _, a, b, c, d, names_low, names_high, y, z, width, kind, depth, _] = header[..]
@@ -44,7 +41,7 @@ pub(super) fn games<R: Read>(
         (0 | 8, _) => return Err(fault!("this WTHOR file holds puzzles, not games")),
         _ => return Err(unsupported_size(width.into())),
     };
-    let (players, events) = (Names::players(path), Names::events(path));
+    let (players, events) = (Names::players(beside), Names::events(beside));
     let year = Some(u16::from_le_bytes([y, z])).filter(|&year| year > 0);
     let named_game = move |record: &[u8]| {
         let index = |at: usize| u16::from_le_bytes([record[at], record[at + 1]]);
@@ -91,6 +88,7 @@ fn game(record: &[u8], depth: u8) -> Result<Game, Fault> {
     if game.last().empties() < depth.into() {
         game.claim(depth.into(), black_lead(theoretical));
     }
+    game.result = (real <= 64).then(|| format!("{real}-{}", 64 - real));
     game.claim_result(black_lead(real));
     Ok(game)
 }

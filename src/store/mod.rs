@@ -23,7 +23,8 @@ mod transfer;
 mod trust;
 
 pub(crate) use books::{
-    BookInfo, BookKind, GamesDraft, LeftOut, ScoresDraft, StoredScore, past_pass,
+    BookInfo, BookKind, GameLabel, GamesDraft, LeftOut, ScoresDraft, StoredGame, StoredScore,
+    past_pass,
 };
 pub(crate) use engine::{descriptors::Share, directory::FORMAT, reader::Reader, rocks::Store};
 pub(crate) use error::StoreError;

@@ -10,11 +10,8 @@ use std::{
 use crate::{
     analysis::Analysis,
     game::{Bounds, Position},
-    search::outlook,
+    search::{TYPICAL_SPEED, outlook},
 };
-
-/// The nodes a second that a thread is taken to search until one has been measured.
-const ASSUMED_SPEED: u64 = 25_000_000;
 
 /// A shorter search says little about the speed.
 const SHORTEST_MEASURE: Duration = Duration::from_millis(500);
@@ -27,7 +24,7 @@ pub(super) struct Speed {
 
 impl Speed {
     pub fn new(threads: NonZeroUsize) -> Self {
-        Self { threads: threads.get() as u64, of_thread: ASSUMED_SPEED.into() }
+        Self { threads: threads.get() as u64, of_thread: (TYPICAL_SPEED as u64).into() }
     }
 
     pub fn measure(&self, nodes: u64, time: Duration) {

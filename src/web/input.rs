@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::error::ApiError;
 use crate::{
-    formats::{self, Source},
+    formats::{self, BadEntry, Source},
     game::{Move, Position, Size},
     terminal::printable,
 };
@@ -42,6 +42,15 @@ pub(super) struct Input {
 pub(super) fn size(width: Option<u8>) -> Result<Size, ApiError> {
     Size::from_width(width.unwrap_or(8))
         .ok_or_else(|| ApiError::bad_request("the board sizes are 4, 6 and 8"))
+}
+
+/// What is wrong with `bad`, without its advice to give a flag, which no request can.
+pub(super) fn cause(bad: &BadEntry) -> String {
+    let cause = bad.cause();
+    match cause.split_once("give --") {
+        Some((rest, _)) => rest.trim_end_matches(" or ").trim_end_matches([',', ';', ' ']).into(),
+        None => cause,
+    }
 }
 
 impl Input {

@@ -1,4 +1,4 @@
-//! The explorer's page and the HTTP API, over a database or a coordinator. `docs/explorer.md`
+//! The explorer's page and the HTTP API, over a database or a coordinator. `docs/http.md`
 //! lists the routes.
 //!
 //! The page is embedded, and loads nothing from elsewhere. No request names a file.
@@ -10,6 +10,7 @@ mod assets;
 mod backend;
 mod cached_solver;
 mod cost;
+mod ending;
 mod error;
 mod guard;
 mod input;
@@ -19,30 +20,22 @@ mod progress;
 mod routes;
 mod solving;
 
-use std::{
-    io,
-    net::TcpListener,
-    num::NonZeroUsize,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{io, net::TcpListener, num::NonZeroUsize, sync::Arc, time::Duration};
 
 use prometheus_client::metrics::counter::Counter;
-use tokio::sync::{Mutex, watch};
+use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::{rpc::ServerAccess, search::Solver, server::ConnectionLimits};
 pub(crate) use backend::Backend;
 use cost::Speed;
+use ending::Ending;
 use lane::{Lane, Rules};
 use listener::{Listener, Socket};
-use solving::Precedence;
+use solving::{Precedence, Visitors};
 
 /// How long requests in progress may take to end when the server stops.
 const GRACE: Duration = Duration::from_secs(1);
-
-/// A page that shows the cluster asks every second. After this long a silence, it has gone.
-const WATCHER_SILENCE: Duration = Duration::from_secs(5);
 
 /// Keeps the time for which a connection may be idle within what a clock can add.
 const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
@@ -71,8 +64,8 @@ pub(crate) struct Site {
     /// The threads of that solver.
     pub threads: NonZeroUsize,
     pub estimator: Solver,
-    /// Whether it serves a moment past its stop if a page is watching the cluster, so that the page
-    /// sees how the work ended.
+    /// Whether it lasts only as long as one proof. The page then opens on that proof, and the server
+    /// stays a moment past its stop so that the page sees the result.
     pub lingers: bool,
 }
 
@@ -87,22 +80,12 @@ struct App {
     estimates: Arc<Lane>,
     speed: Speed,
     precedence: Precedence,
-    /// Held while a file is read, so that files take one thread at most.
+    /// Held while a file or a book's games are read, so that they take one thread at most.
     file_reader: Arc<Mutex<()>>,
     requests: Counter,
-    /// When a page that shows the cluster last asked about it.
-    watched: watch::Sender<Option<Instant>>,
-}
-
-impl App {
-    /// Waits until a page that is watching has asked twice more, and so has shown the first reply.
-    async fn see_off_watcher(&self) {
-        let mut watched = self.watched.subscribe();
-        if watched.borrow().is_some_and(|asked| asked.elapsed() < WATCHER_SILENCE) {
-            let twice = async { watched.changed().await.and(watched.changed().await) };
-            let _ = tokio::time::timeout(WATCHER_SILENCE, twice).await;
-        }
-    }
+    /// Only if the server ends with its proof.
+    ending: Option<Ending>,
+    visitors: Visitors,
 }
 
 impl Site {
@@ -127,7 +110,8 @@ impl Site {
             precedence: Precedence::default(),
             file_reader: Arc::default(),
             requests: Counter::default(),
-            watched: watch::Sender::default(),
+            ending: lingers.then(|| Ending::new(stop.clone())),
+            visitors: Visitors::default(),
             backend,
             access,
         });
@@ -146,8 +130,8 @@ impl Site {
         let stopping = async {
             stop.cancelled().await;
             tokio::join!(app.proofs.drain(), app.estimates.drain());
-            if lingers {
-                app.see_off_watcher().await;
+            if let Some(ending) = &app.ending {
+                ending.see_off().await;
             }
             handle.graceful_shutdown(Some(GRACE));
             std::future::pending().await

@@ -4,6 +4,7 @@
 //! searches by itself, so that a visitor gets an answer even when no worker is free.
 
 use std::{
+    collections::VecDeque,
     sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant},
 };
@@ -52,6 +53,24 @@ impl Precedence {
     }
 }
 
+/// The latest jobs that stand for a visitor's Solve.
+#[derive(Default)]
+pub(super) struct Visitors(Mutex<VecDeque<JobId>>);
+
+impl Visitors {
+    const MOST: usize = 4096;
+
+    fn add(&self, job: JobId) {
+        let mut jobs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        jobs.push_front(job);
+        jobs.truncate(Self::MOST);
+    }
+
+    pub fn has(&self, job: JobId) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).contains(&job)
+    }
+}
+
 /// Counts the nodes of a search's turns while they run.
 #[derive(Clone, Default)]
 struct Meter(Arc<Mutex<Vec<Control>>>);
@@ -84,6 +103,7 @@ pub(super) async fn solve(
         Some(api) => Some((api, submit(api, position, &questions, time, is_first).await?)),
         None => None,
     };
+    job.inspect(|(_, id)| app.visitors.add(*id));
 
     let head_start = job.map_or(Duration::ZERO, |_| HEAD_START.min(time / 4));
     let mut here = std::pin::pin!(async {

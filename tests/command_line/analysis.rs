@@ -127,3 +127,70 @@ fn a_summary_is_of_the_player_named_and_solve_reads_its_worst_positions() {
         again["position"] == solved["position"] && again["position"] == ann["worst"][0]["position"]
     );
 }
+
+/// A table of two games in which Black's c1 turns a draw into a loss, and a perfect one.
+fn club() -> String {
+    let lost = format!("{}c1", &PERFECT[..2 * 46]);
+    format!("moves,black,white\n{lost},=Ann Lee,Bo\n{lost},Bo,=Ann Lee\n{PERFECT},Bo,Cy\n")
+}
+
+#[test]
+fn a_review_is_headed_by_its_players_and_has_a_row_for_each_move() {
+    let review =
+        |more: &[&str]| run(&[&["review", "-", "--empties", "15"], more].concat(), &club());
+    let table = review(&[]).output;
+    assert!(table.starts_with("Game 1: =Ann Lee (Black) against Bo (White)\n"), "{table}");
+    assert!(table.contains("47 (proven): Black's c1 made a draw a loss; a3 is better"), "{table}");
+    assert!(table.contains("Black lost 6 discs.\nWhite lost 0 discs."), "{table}");
+    let hasty = review(&["--exact", "0", "--time", "1ns", "--json"]).records();
+    assert_eq!(hasty[0]["black"]["proven"], false);
+
+    let text = review(&["--format", "csv"]).output;
+    let rows = csv::Reader::from_reader(text.as_bytes()).into_deserialize().map(Result::unwrap);
+    let rows: Vec<std::collections::HashMap<String, String>> = rows.collect();
+    let names =
+        ["id", "number", "move", "loss", "better", "turning_point", "source.black", "other"];
+    assert_eq!(
+        names.map(|name| &*rows[1][name]),
+        ["1", "47", "c1", "6", "a3", "proven", "'=Ann Lee", ""]
+    );
+    assert!(rows.len() >= 2 + 2 + 15);
+    assert_eq!(review(&["--format", "csv", "--summary"]).status, Some(2));
+
+    #[cfg(feature = "parquet")]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("moves.parquet");
+        assert_eq!(review(&["--out", path.to_str().unwrap()]).status, Some(0));
+        let again = records(&["analyze", path.to_str().unwrap(), "--depth", "1"], "");
+        assert!(
+            again
+                .iter()
+                .map(|it| it["position"].as_str().unwrap())
+                .eq(rows.iter().map(|it| it["position"].trim_start_matches('\'')))
+        );
+    }
+}
+
+#[test]
+fn puzzles_are_of_the_player_named_and_solve_bears_them_out() {
+    assert_eq!(records(&["puzzles", "-"], &club()).len(), 2);
+    assert_eq!(records(&["puzzles", "-", "--empties", "6-13"], &club()).len(), 0);
+    let arguments = ["puzzles", "-", "--player", "lee"];
+    let [puzzle] = &records(&arguments, &club())[..] else { panic!("Lee erred once") };
+    assert_eq!(
+        json!([
+            puzzle["id"],
+            puzzle["played"],
+            puzzle["move"],
+            puzzle["solutions"],
+            puzzle["value"]
+        ]),
+        json!([1, "c1", "a3", ["a3"], 0])
+    );
+    let solved = &records(&["solve", "-", "--all-moves"], &run(&arguments, &club()).output)[0];
+    assert_eq!([&solved["position"], &solved["moves"]], [&puzzle["position"], &puzzle["moves"]]);
+    let text = run(&["puzzles", "-", "--format", "csv"], &club()).output;
+    assert!(text.contains(",number,played,solutions,") && text.contains(",47,c1,a3,"), "{text}");
+    assert_eq!(run(&["puzzles", BOARD], "").status, Some(2));
+}

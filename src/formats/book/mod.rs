@@ -125,7 +125,7 @@ impl BookFile {
         } else if edax::is_text(lines(Box::new(Cursor::new(start.clone())))) {
             edax::read_text(lines(input))
         } else {
-            let items = recognise(input, options, Some(source.name()), source.path())?;
+            let items = recognise(input, options, Some(source.name()), source.beside())?;
             return Self::of_items(source, items, selection);
         };
         if selection.player.is_some() {

@@ -15,12 +15,14 @@ use serde::Serialize;
 
 use super::Provenance;
 use crate::game::Position;
-use schema::Schema;
+use schema::{Columns, MOVES, RESULTS, Schema};
 
 /// Turns records into the bytes of one file. It does no I/O itself.
 pub(crate) struct RecordEncoder {
     /// Known from the first record on.
     schema: Option<Schema>,
+    /// The columns that it has whatever its records are.
+    columns: Columns,
     format: Format,
 }
 
@@ -32,12 +34,17 @@ enum Format {
 
 impl RecordEncoder {
     pub fn csv() -> Self {
-        Self { schema: None, format: Format::Csv }
+        Self { schema: None, columns: RESULTS, format: Format::Csv }
     }
 
     #[cfg(feature = "parquet")]
     pub fn parquet() -> Self {
-        Self { schema: None, format: Format::Parquet(Box::default()) }
+        Self { schema: None, columns: RESULTS, format: Format::Parquet(Box::default()) }
+    }
+
+    /// Makes it a table of a review's moves, in place of results.
+    pub fn hold_moves(&mut self) {
+        self.columns = MOVES;
     }
 
     pub fn is_csv(&self) -> bool {
@@ -53,7 +60,8 @@ impl RecordEncoder {
         provenance: Option<&Provenance>,
     ) -> io::Result<Vec<u8>> {
         let (record, is_first) = (serde_json::to_value(record)?, self.schema.is_none());
-        let schema = self.schema.get_or_insert_with(|| Schema::new(&record, provenance));
+        let schema =
+            self.schema.get_or_insert_with(|| Schema::new(self.columns, &record, provenance));
         let row = schema.row(record);
         match &mut self.format {
             Format::Csv if is_first => {
@@ -70,7 +78,9 @@ impl RecordEncoder {
     /// The rest of the file.
     pub fn finish(self) -> io::Result<Vec<u8>> {
         let is_empty = self.schema.is_none();
-        let schema = self.schema.unwrap_or_else(|| Schema::new(&serde_json::Value::Null, None));
+        let schema = self
+            .schema
+            .unwrap_or_else(|| Schema::new(self.columns, &serde_json::Value::Null, None));
         match self.format {
             Format::Csv if is_empty => csv::header(&schema),
             Format::Csv => Ok(Vec::new()),

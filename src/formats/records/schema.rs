@@ -21,8 +21,11 @@ pub(super) enum Kind {
     Moves,
 }
 
-/// The columns of every table. A dot leads into a nested object.
-const ALWAYS: &[(&str, Kind)] = &[
+/// Names and kinds. A dot leads into a nested object.
+pub(super) type Columns = &'static [(&'static str, Kind)];
+
+/// The columns of every table of results.
+pub(super) const RESULTS: Columns = &[
     ("id", Count),
     ("position", Text),
     ("empties", Small),
@@ -38,6 +41,34 @@ const ALWAYS: &[(&str, Kind)] = &[
     ("imported", Flag),
     ("nodes", Count),
     ("seconds", Real),
+];
+
+/// The columns of a table of a review's moves.
+pub(super) const MOVES: Columns = &[
+    ("id", Count),
+    ("number", Small),
+    ("side", Text),
+    ("move", Text),
+    ("best", Text),
+    ("loss", Count),
+    ("estimated_loss", Count),
+    ("loss_error", Real),
+    ("mistake", Flag),
+    ("better", Text),
+    ("turning_point", Text),
+    ("played.lower", Small),
+    ("played.upper", Small),
+    ("played.estimate.score", Small),
+    ("position", Text),
+    ("empties", Small),
+    ("lower", Small),
+    ("upper", Small),
+    ("value", Small),
+    ("imported", Flag),
+];
+
+/// The columns that follow either.
+const SOURCE: Columns = &[
     ("source.file", Text),
     ("source.line", Count),
     ("source.game", Count),
@@ -48,7 +79,7 @@ const ALWAYS: &[(&str, Kind)] = &[
 ];
 
 /// The columns of some commands: those of a field that the first record has, even as `null`.
-const SOMETIMES: &[(&str, Kind)] = &[
+const SOMETIMES: Columns = &[
     ("total_nodes", Count),
     ("estimate.score", Small),
     ("estimate.move", Text),
@@ -62,6 +93,9 @@ const SOMETIMES: &[(&str, Kind)] = &[
     ("nodes_left", Real),
     ("workers", Count),
 ];
+
+/// Those of puzzles.
+const PUZZLES: Columns = &[("number", Small), ("played", Text), ("solutions", Line)];
 
 /// The last column, for what has no column of its own.
 const OTHER: &str = "other";
@@ -85,10 +119,12 @@ impl Kind {
 
 impl Schema {
     /// The columns of a table whose `first` record has `provenance`.
-    pub fn new(first: &Value, provenance: Option<&Provenance>) -> Self {
+    pub fn new(own: Columns, first: &Value, provenance: Option<&Provenance>) -> Self {
         let is_present =
             |name: &str| name.split('.').next().is_some_and(|it| first.get(it).is_some());
-        let fields = ALWAYS.iter().chain(SOMETIMES.iter().filter(|(name, _)| is_present(name)));
+        let sometimes = SOMETIMES.iter().filter(|(name, _)| is_present(name));
+        let puzzles = PUZZLES.iter().filter(|_| is_present("solutions"));
+        let fields = own.iter().chain(SOURCE).chain(sometimes).chain(puzzles);
         let carried = provenance.iter().flat_map(|provenance| &provenance.columns);
         let columns = fields
             .map(|&(name, kind)| (name.to_owned(), kind))
@@ -102,10 +138,9 @@ impl Schema {
         let named = &self.columns[..self.columns.len() - 1];
         let mut row = Vec::with_capacity(self.columns.len());
         row.extend(named.iter().map(|(name, kind)| {
-            let field = match name.split_once('.') {
-                Some((outer, inner)) => record.get_mut(outer).and_then(|it| it.get_mut(inner)),
-                None => record.get_mut(name),
-            };
+            // The name of a carried column may have dots of its own.
+            let depth = if name.starts_with("columns.") { 2 } else { usize::MAX };
+            let field = name.splitn(depth, '.').try_fold(&mut record, |it, key| it.get_mut(key));
             let absent = if *kind == Flag { false.into() } else { Value::Null };
             field.filter(|value| kind.holds(value)).map_or(absent, Value::take)
         }));

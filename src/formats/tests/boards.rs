@@ -168,7 +168,7 @@ fn endless_and_binary_input_is_refused_at_once() {
             Box::new(std::io::repeat(byte)),
             Size::Eight.into(),
             Some("test".into()),
-            None,
+            Beside::Memory(&[]),
         );
         let faults: Vec<_> =
             items.unwrap().map(|(_, item)| item.unwrap_err().to_string()).collect();
@@ -180,7 +180,8 @@ fn endless_and_binary_input_is_refused_at_once() {
 #[test]
 fn a_line_that_only_resembles_a_row_is_one_fault_and_reading_goes_on() {
     let input = Box::new(Cursor::new(format!("{BOARD}\nX,O,,,X,O,\n{BOARD}\n")));
-    let items = recognise(input, Size::Eight.into(), Some("test".into()), None).unwrap();
+    let items =
+        recognise(input, Size::Eight.into(), Some("test".into()), Beside::Memory(&[])).unwrap();
     let are_good: Vec<_> = items.take(4).map(|(_, item)| item.is_ok()).collect();
     assert_eq!(are_good, [true, false, true]);
 }
@@ -190,7 +191,9 @@ fn what_follows_a_whole_board_is_its_score_or_its_label() {
     let black =
         crate::formats::ReadOptions { side: Some(crate::game::Color::Black), ..Default::default() };
     let read = |text: &str| {
-        let items = recognise(Box::new(Cursor::new(text.to_owned())), black, None, None).unwrap();
+        let items =
+            recognise(Box::new(Cursor::new(text.to_owned())), black, None, Beside::Memory(&[]))
+                .unwrap();
         Vec::from_iter(items.map(|(_, item)| item.and_then(|it| it.at(None)).ok()))
     };
     let position: Position = BOARD.parse().unwrap();

@@ -8,12 +8,14 @@ mod results;
 mod selection;
 mod streams;
 mod tables;
+mod variations;
 
 use std::io::Cursor;
 
 use super::{
     entry::{Found, Item, Place},
     source::recognise,
+    wthor_names::Beside,
 };
 use crate::game::{Position, Size};
 
@@ -22,7 +24,7 @@ const BOARD: &str = "--XXXXX--OOOXX-O-OOOXXOX-OXOXOXXOXXXOXXX--XOXOXX-XXXOOO--OO
 
 fn found(bytes: impl AsRef<[u8]>) -> Vec<Found> {
     let input = Box::new(Cursor::new(bytes.as_ref().to_vec()));
-    recognise(input, Size::Eight.into(), Some("test".into()), None)
+    recognise(input, Size::Eight.into(), Some("test".into()), Beside::Memory(&[]))
         .map_or_else(|fault| vec![(Place::Whole, Err(fault))], Iterator::collect)
 }
 

@@ -2,7 +2,7 @@ use super::{BOARD, games::wthor};
 use crate::formats::{Empties, Entry, Provenance, ReadOptions, Reader, Selection, Source};
 
 fn file(text: impl AsRef<[u8]>) -> Reader {
-    let source = Source::Bytes { name: "test".into(), bytes: text.as_ref().into() };
+    let source = Source::Bytes { name: "test".into(), bytes: text.as_ref().into(), beside: vec![] };
     Reader::new(vec![source], ReadOptions::default(), Selection::default())
 }
 

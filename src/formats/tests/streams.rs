@@ -37,7 +37,8 @@ fn endless(start: &str, line: &'static str) -> Vec<String> {
         }
     }
     let input = Box::new(Cursor::new(start.to_owned()).chain(Repeat(line)));
-    let items = recognise(input, Size::Eight.into(), Some("test".into()), None).unwrap();
+    let items =
+        recognise(input, Size::Eight.into(), Some("test".into()), Beside::Memory(&[])).unwrap();
     items.filter_map(|(_, item)| Some(item.err()?.to_string())).collect()
 }
 

@@ -11,7 +11,7 @@ use prost::Message;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::{
-    BookInfo, BookKind, COUNT, Counts, GAME, damaged, past_pass,
+    BookInfo, BookKind, COUNT, Counts, GAME, GameLabel, damaged, past_pass,
     scores::{KEY_BYTES, key_bytes, row},
     slot,
 };
@@ -52,6 +52,9 @@ pub(super) struct GameRecord {
     moves: Vec<u8>,
     #[prost(message, repeated, tag = "3")]
     copies: Vec<Copies>,
+    /// Those of its copies that name a player, an event or a date, in the order of their coming.
+    #[prost(message, repeated, tag = "4")]
+    labels: Vec<GameLabel>,
 }
 
 impl GameRecord {
@@ -64,16 +67,29 @@ impl GameRecord {
             start: game[0].to_string(),
             moves: game.windows(2).map(byte).collect(),
             copies: vec![],
+            labels: vec![],
         }
     }
 
+    /// The start, and the position after each move.
+    pub fn replay(&self) -> impl Iterator<Item = Result<Position, StoreError>> {
+        let mut turns =
+            self.moves.iter().map(|&it| Move::placing(Some(it.into())).unwrap_or(Move::Pass));
+        let next = move |at: &Option<Position>| Some(at.as_ref()?.play(turns.next()?).ok());
+        iter::successors(Some(self.start.parse().ok()), next).map(|at| at.ok_or_else(damaged))
+    }
+
     pub fn positions(&self) -> Result<Vec<Position>, StoreError> {
-        let mut game: Vec<Position> = vec![self.start.parse().map_err(|_| damaged())?];
-        for &byte in &self.moves {
-            let turn = Move::placing(Some(byte.into())).unwrap_or(Move::Pass);
-            game.push(game[game.len() - 1].play(turn).map_err(|_| damaged())?);
-        }
-        Ok(game)
+        self.replay().collect()
+    }
+
+    /// The label of each copy, and whether this book counts it. Those that it does not came first.
+    pub fn labels(&self) -> impl Iterator<Item = (GameLabel, bool)> {
+        self.copies.iter().flat_map(|&Copies { year, all, counted }| {
+            let kept = self.labels.iter().filter(move |label| label.year == year).cloned();
+            let labels = kept.chain(iter::repeat(GameLabel { year, ..GameLabel::default() }));
+            labels.zip((0..all).map(move |copy| copy + counted >= all))
+        })
     }
 
     /// How often its book has the game.
@@ -120,19 +136,18 @@ impl<'a> GamesDraft<'a> {
         Ok(Self { store, txn, sorter: store.book_sorter()?, book, others })
     }
 
-    /// Adds `game`, which was played in `year`, or in an unknown one if that is 0. It returns
-    /// `false` and adds nothing if the game was not played to its end.
-    pub fn add(&mut self, game: &[Position], year: u32) -> Result<bool, StoreError> {
-        self.add_unless(game, year, |_| false)
+    /// Adds `game`. It returns `false` and adds nothing if the game was not played to its end.
+    pub fn add(&mut self, game: &[Position], label: GameLabel) -> Result<bool, StoreError> {
+        self.add_unless(game, label, |_| false)
     }
 
     fn add_unless(
         &mut self,
         game: &[Position],
-        year: u32,
+        label: GameLabel,
         is_unwanted: impl Fn(&GameRecord) -> bool,
     ) -> Result<bool, StoreError> {
-        let last = game[game.len() - 1];
+        let (last, year) = (game[game.len() - 1], label.year);
         let Some(result) = last.final_score().filter(|_| game.len() > 1) else { return Ok(false) };
         let (mut digest, mut rows) = (Xxh3::new(), Vec::with_capacity(game.len()));
         for position in game.iter().filter(|position| !past_pass(position).1) {
@@ -162,6 +177,9 @@ impl<'a> GamesDraft<'a> {
             earlier.map_or(Copies { year, all: 0, counted: 0 }, |at| record.copies.remove(at));
         (copies.all, copies.counted) = (copies.all + 1, copies.counted + u64::from(is_new));
         record.copies.push(copies);
+        record
+            .labels
+            .extend((label != GameLabel { year, ..GameLabel::default() }).then_some(label));
         self.txn.write(Table::Books, key, record.encode_to_vec());
 
         let book = &mut self.book;
@@ -219,9 +237,7 @@ impl Store {
             if owner(&key)? == book.id {
                 let (_, record) = decode(&key, &value)?;
                 let game = record.positions()?;
-                for &Copies { year, all, .. } in &record.copies {
-                    (0..all).try_for_each(|_| draft.add(&game, year).map(drop))?;
-                }
+                record.labels().try_for_each(|(label, _)| draft.add(&game, label).map(drop))?;
             }
         }
         Ok(draft)
@@ -238,7 +254,8 @@ impl Store {
             Some(old) => self.recount(self, old, &books)?,
             None => GamesDraft::new(self, name, &books)?,
         };
-        let is_finished = draft.add_unless(game, 0, |record| !record.copies.is_empty())?;
+        let is_finished =
+            draft.add_unless(game, GameLabel::default(), |record| !record.copies.is_empty())?;
         match (is_finished, old) {
             (false, _) => {}
             (true, None) => _ = self.publish_book(draft.finish()?)?,

@@ -66,7 +66,15 @@ impl Transaction<'_> {
 
     /// What the books hold on `position` and on each of its moves.
     pub fn opening(&self, position: &Position) -> Result<Opening, StoreError> {
-        let books = self.books()?;
+        self.opening_in(&self.books()?, position)
+    }
+
+    /// As [`opening`](Self::opening), for only some of the `books`.
+    pub fn opening_in(
+        &self,
+        books: &[BookInfo],
+        position: &Position,
+    ) -> Result<Opening, StoreError> {
         if books.is_empty() {
             return Ok(Opening::default());
         }
@@ -80,7 +88,7 @@ impl Transaction<'_> {
         }
         let mut moves = Vec::new();
         for (turn, child) in position.children() {
-            let mut entry = self.book_entry(&books, &child, true)?;
+            let mut entry = self.book_entry(books, &child, true)?;
             for (_, book, discs, score) in leaves.iter().filter(|it| it.0 == child.canonical().0) {
                 // A book's record of the child knows more than its leaf.
                 if entry.score.as_ref().is_none_or(|it| *it.book != book.name) {
@@ -89,7 +97,7 @@ impl Transaction<'_> {
             }
             moves.push((turn, entry));
         }
-        Ok(Opening { entry: self.book_entry(&books, position, false)?, moves })
+        Ok(Opening { entry: self.book_entry(books, position, false)?, moves })
     }
 }
 

@@ -7,6 +7,7 @@
 mod catalogue;
 mod games;
 mod hint;
+mod listing;
 mod lookup;
 mod merge;
 mod repair;
@@ -18,6 +19,7 @@ use super::{Store, StoreError, engine::rocks::Pair, facts::key::Key, transaction
 use crate::game::{Move, Position};
 pub(crate) use catalogue::{BookInfo, BookKind};
 pub(crate) use games::GamesDraft;
+pub(crate) use listing::{GameLabel, StoredGame};
 pub(crate) use scores::{LeftOut, ScoresDraft};
 
 /// The first byte of a key. No other table has a key that starts so, by which a repair knows them.

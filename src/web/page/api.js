@@ -1,9 +1,13 @@
 // Calling the server.
 
 import { answered, refused, silent, token } from "./connection.js";
+import { sleep } from "./dom.js";
 
 /** A lookup that takes longer than this is taken for an outage. */
 const PATIENCE_MILLISECONDS = 5000;
+
+/** The server is not there. */
+export class Outage extends Error {}
 
 /** @typedef {Record<string, string | number | boolean>} Fields */
 
@@ -19,7 +23,7 @@ function query(fields) {
  */
 function rethrow(error) {
   if (error instanceof DOMException && error.name === "AbortError") throw error;
-  throw new Error("the server does not answer");
+  throw new Outage("the server does not answer");
 }
 
 /**
@@ -62,15 +66,29 @@ export async function get(path, fields = {}) {
   }
 }
 
+/** Waits until the proof that the server was started for has ended. */
+export async function awaitEnd() {
+  for (;;) {
+    const reply = await call("end", {})
+      .then((response) => response.json())
+      .catch(() => sleep(2000));
+    if (reply?.ended) return;
+  }
+}
+
 /**
- * The games in a text or a file. `size` is the board for a move list that fits several.
- * @param {Blob | string} body
+ * The games in texts or files. `size` is the board for a move list that fits several.
+ * @param {Blob[]} files
  * @param {number} size
  * @returns {Promise<GameList>}
  */
-export async function readGames(body, size) {
+export async function readGames(files, size) {
   const headers = { "Content-Type": "application/octet-stream" };
-  return (await call(`games?${query({ size })}`, { method: "POST", headers, body })).json();
+  const [fields, body] = [
+    { size, lengths: files.map((file) => file.size).join() },
+    new Blob(files),
+  ];
+  return (await call(`games?${query(fields)}`, { method: "POST", headers, body })).json();
 }
 
 /**

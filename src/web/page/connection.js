@@ -6,6 +6,7 @@ const TOKEN = "outflank-token";
 
 let lastAnswer = new Date();
 let isRefused = false;
+let hasEnded = false;
 
 export function token() {
   return sessionStorage.getItem(TOKEN);
@@ -24,8 +25,15 @@ export function answered() {
   if (!isRefused) showBanner("");
 }
 
+/** The server has done what it was started for, so its silence is no outage. */
+export function ended() {
+  hasEnded = true;
+  showBanner("");
+  byId("ended").hidden = false;
+}
+
 export function silent() {
-  if (isRefused) return;
+  if (isRefused || hasEnded) return;
   const isToday = lastAnswer.toDateString() === new Date().toDateString();
   const since = isToday ? lastAnswer.toLocaleTimeString() : lastAnswer.toLocaleString();
   showBanner(`No answer from the server since ${since}. This is what it last said.`);

@@ -146,8 +146,7 @@ export function sentence(message) {
 }
 
 /**
- * Shows a message or an error beside the board until it is dismissed or replaced. With nothing, it
- * takes the message away.
+ * Shows a message or an error beside the board. With nothing, it takes the message away.
  * @param {unknown} [message]
  */
 export function notify(message) {

@@ -54,6 +54,8 @@ interface Progress {
 type Cost = Record<"value" | "all_moves", { nodes: number; seconds: number }>;
 
 interface Tags {
+  /** The moves that were dealt to the players, as an XOT opening is. */
+  dealt?: number;
   black?: string;
   white?: string;
   event?: string;
@@ -64,12 +66,39 @@ interface ListedGame extends Tags {
   start: string;
   moves: string;
   score: number | null;
+  result?: string | null;
+  variations?: string[];
+  variation_error?: string | null;
   error?: string;
+}
+
+interface BookGame extends ListedGame {
+  played: string | null;
+  ply: number;
+}
+
+interface BadHabit {
+  line: string[];
+  number: number;
+  played: string;
+  better: string | null;
+  loss: number;
+  proven: boolean;
+  games: number;
+  reached: number;
+}
+
+interface Habits {
+  player: string | null;
+  judged: number;
+  mistakes: BadHabit[];
 }
 
 interface GameList {
   games: ListedGame[];
   more: boolean;
+  /** The files, by their places, that hold WTHOR's names. */
+  names: number[];
 }
 
 interface Standing {
@@ -85,8 +114,70 @@ interface Review {
     better: string | null;
   })[];
   end: Standing;
-  turning_point: { index: number } | null;
+  turning_point: TurningPoint | null;
+  rivals: string;
   saved: boolean;
+}
+
+interface TurningPoint {
+  index: number;
+  better: string;
+  from: string;
+  to: string;
+  proven: boolean;
+}
+
+/** The end of a game's record, or of a line that was reviewed. */
+interface Ending {
+  result?: string;
+  rivals?: string;
+  /** It is undefined until the server has been asked. */
+  turn?: TurningPoint | null;
+}
+
+interface Match {
+  /** Outflank's. */
+  side: string;
+  level: number;
+  seed: number;
+  /** The score that a proof gives Outflank, if it plays from one. */
+  promise?: number;
+  /** The moves of the main line that were there before, and that it must not displace. */
+  plies: number;
+  isOver?: boolean;
+}
+
+interface Puzzle {
+  position: string;
+  number: number;
+  played: string;
+  /** Whether the side to move can win, or only draw. */
+  isWin: boolean;
+  tags: Tags;
+  /** When it is next asked, in milliseconds. It is null once it is learnt. */
+  due: number | null;
+  /** The times that it was solved since it was last missed, if it ever was. */
+  streak?: number;
+}
+
+/** A puzzle on the board. */
+interface Attempt {
+  puzzle: Puzzle;
+  remark?: string;
+  /** The moves up to the last one that was judged. */
+  judged?: number;
+  outcome?: "solved" | "missed";
+  /** The moves before the one that threw the result away. */
+  wrongAt?: number;
+  isRevealed?: boolean;
+}
+
+/** What the user is in the middle of. It lasts through a reload, but is no part of a link. */
+interface Activity {
+  match?: Match;
+  /** The position being set up. */
+  edited?: string;
+  attempt?: Attempt;
 }
 
 /** What a review made of a position, and of the move that led to it if that was a mistake. */
@@ -94,11 +185,11 @@ interface Remark {
   score: number;
   better?: string;
   loss?: number;
-  isTurn?: boolean;
 }
 
 interface Info {
   cluster: boolean;
+  proving: boolean;
   size: number;
   may_solve: boolean;
   solve_seconds: number;
@@ -109,6 +200,7 @@ interface Info {
 interface Job {
   job: number;
   state: string;
+  visitor?: boolean;
   positions: number;
   answered: number;
   units: number;

@@ -1,7 +1,5 @@
 //! Workers, jobs and metrics.
 
-use std::time::Instant;
-
 use axum::{
     Json,
     extract::{Path, State, rejection::PathRejection},
@@ -41,6 +39,26 @@ pub(super) async fn status(State(app): Shared) -> Reply {
 }
 
 #[derive(Deserialize)]
+pub(super) struct EndQuery {
+    /// Set by a page that has heard of the end, and has read all that it wants.
+    #[serde(default)]
+    seen: bool,
+}
+
+/// Waits a while for the end of the server's proof.
+pub(super) async fn end(State(app): Shared, query: Asked<EndQuery>) -> Reply {
+    let has_ended = match (&app.ending, query?.seen) {
+        (None, _) => false,
+        (Some(ending), false) => ending.wait().await,
+        (Some(ending), true) => {
+            ending.leave();
+            true
+        }
+    };
+    Ok(Json(json!({ "ended": has_ended })))
+}
+
+#[derive(Deserialize)]
 pub(super) struct JobsQuery {
     after: Option<JobId>,
     before: Option<JobId>,
@@ -50,21 +68,15 @@ pub(super) struct JobsQuery {
     /// Whether each job comes with the record of the entry that it is at.
     #[serde(default)]
     entries: bool,
-    /// Set by a page that will ask again, and wants to see the end.
-    #[serde(default)]
-    watch: bool,
 }
 
 pub(super) async fn jobs(State(app): Shared, query: Asked<JobsQuery>) -> Reply {
-    let JobsQuery { after, before, also, entries, watch } = query?.0;
+    let JobsQuery { after, before, also, entries } = query?.0;
     let also: Option<Vec<JobId>> = also.split_terminator(',').map(|id| id.parse().ok()).collect();
     let also = also.filter(|ids| ids.len() <= MOST_NAMED).ok_or_else(|| {
         ApiError::bad_request(format!("`also` takes up to {MOST_NAMED} numbers, joined by commas"))
     })?;
     let Some(api) = app.backend.coordinator() else { return Ok(Json(json!([]))) };
-    if watch {
-        app.watched.send_replace(Some(Instant::now()));
-    }
     let after = match (after, before) {
         (Some(after), _) => after,
         (None, Some(before)) => before.saturating_sub(PAGE + 1),
@@ -81,6 +93,9 @@ pub(super) async fn jobs(State(app): Shared, query: Asked<JobsQuery>) -> Reply {
         }
     }
     let mut listed = to_value(Vec::from_iter(jobs.iter().map(JobJson::from)))?;
+    for (index, _) in jobs.iter().enumerate().filter(|(_, job)| app.visitors.has(job.id)) {
+        listed[index]["visitor"] = true.into();
+    }
     if entries {
         let read = api.look_up(move |txn| jobs.iter().map(|job| current_entry(txn, job)).collect());
         let records: Vec<_> = read.await?;

@@ -6,11 +6,11 @@ use serde_json::{json, to_value};
 
 use super::{Asked, Reply, Shared};
 use crate::{
-    analysis::{Question, Record, Survey, move_between},
+    analysis::{Question, Record, Rivals, TurningPoint, move_between, tighten},
     game::{Goal, Position},
     store::Problem,
     tree::{self, Activity},
-    web::{cached_solver::CachedSolver, cost, error::ApiError, input::Input},
+    web::{cost, error::ApiError, input::Input},
 };
 
 pub(super) async fn position(State(app): Shared, input: Asked<Input>) -> Reply {
@@ -21,11 +21,33 @@ pub(super) async fn position(State(app): Shared, input: Asked<Input>) -> Reply {
     Ok(Json(to_value(Record::new(1, position, &known))?))
 }
 
-pub(super) async fn game(State(app): Shared, input: Asked<Input>) -> Reply {
+#[derive(Deserialize)]
+pub(super) struct GameQuery {
+    /// As a review gave them, of the game or of its last moves.
+    rivals: Option<String>,
+}
+
+pub(super) async fn game(
+    State(app): Shared,
+    input: Asked<Input>,
+    query: Asked<GameQuery>,
+) -> Reply {
     let game = input?.game()?;
+    let misfit = || ApiError::bad_request("`rivals` is not from a review of this game");
+    let text = query?.0.rivals;
+    let from = text.as_ref().map_or(0, |text| game.len().saturating_sub(text.split('_').count()));
+    let rivals = text.map(|it| Rivals::read(&it, &game[from..]).ok_or_else(misfit)).transpose()?;
     let problems: Vec<_> = game.iter().map(|&position| Problem::lookup(position, false)).collect();
     let known = app.backend.look_up(move |txn| problems.iter().map(|p| txn.answer(p)).collect());
     let known: Vec<_> = known.await?;
+    let mut tightened = known[from..].to_vec();
+    let turning_point = match rivals {
+        Some(rivals) => {
+            tighten(&game[from..], &mut tightened)?;
+            TurningPoint::of(&game[from..], &tightened, &rivals)
+        }
+        None => None,
+    };
     let size = game[0].size();
     let moves = game.windows(2).filter_map(|pair| move_between(&pair[0], &pair[1]));
     let records =
@@ -34,14 +56,9 @@ pub(super) async fn game(State(app): Shared, input: Asked<Input>) -> Reply {
         "size": size.width(),
         "start": if game[0] == Position::start(size) { "start".into() } else { game[0].to_string() },
         "moves": Vec::from_iter(moves.map(|turn| turn.name(size))),
+        "turning_point": turning_point,
         "positions": Vec::from_iter(records),
     })))
-}
-
-pub(super) async fn book(State(app): Shared, input: Asked<Input>) -> Reply {
-    let (position, book) = (input?.position()?, CachedSolver::new(&app.backend, false));
-    let survey = tokio::task::spawn_blocking(move || Survey::recall(&book, &position)).await??;
-    Ok(Json(to_value(survey.record(1, position, 0.0))?))
 }
 
 pub(super) async fn cost(State(app): Shared, input: Asked<Input>) -> Reply {

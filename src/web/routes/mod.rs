@@ -1,5 +1,6 @@
 //! The routes.
 
+mod books;
 mod cluster;
 mod files;
 mod lookups;
@@ -12,6 +13,7 @@ use axum::{
     extract::{DefaultBodyLimit, Query, Request, State, rejection::QueryRejection},
     http::StatusCode,
     middleware::from_fn_with_state,
+    response::Response,
     routing::{get, post},
 };
 use serde_json::{Value, json};
@@ -26,6 +28,7 @@ const LONGEST_BODY: usize = 64 << 10;
 
 type Shared = State<Arc<App>>;
 type Reply = Result<Json<Value>, ApiError>;
+type Streamed = Result<Response, ApiError>;
 type Asked<T> = Result<Query<T>, QueryRejection>;
 
 pub(super) fn router(app: Arc<App>) -> Router {
@@ -33,12 +36,17 @@ pub(super) fn router(app: Arc<App>) -> Router {
         .route("/api/info", get(info))
         .route("/api/position", get(lookups::position))
         .route("/api/game", get(lookups::game))
-        .route("/api/book", get(lookups::book))
+        .route("/api/books", get(books::list))
+        .route("/api/book", get(books::show))
+        .route("/api/book/games", get(books::games))
+        .route("/api/book/mistakes", get(books::mistakes))
         .route("/api/cost", get(lookups::cost))
         .route("/api/tree", get(lookups::tree))
         .route("/api/games", post(files::games).layer(DefaultBodyLimit::max(files::LONGEST)))
         .route("/api/analyze", get(searches::analyze))
         .route("/api/move", get(searches::quick_move))
+        .route("/api/puzzles", get(searches::puzzles))
+        .route("/api/end", get(cluster::end))
         .route("/api/status", get(cluster::status))
         .route("/api/jobs", get(cluster::jobs))
         .route("/api/jobs/{id}", get(cluster::job))
@@ -77,6 +85,7 @@ async fn info(State(app): Shared, request: Request) -> Reply {
     Ok(Json(json!({
         "version": env!("CARGO_PKG_VERSION"),
         "cluster": app.backend.coordinator().is_some(),
+        "proving": app.ending.is_some(),
         "size": size.await?.width(),
         "may_solve": budget.queue > 0 && may_submit,
         "solve_seconds": budget.time.as_secs_f64(),

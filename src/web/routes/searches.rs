@@ -9,13 +9,14 @@ use std::{
 use axum::{
     Json,
     extract::{State, rejection::JsonRejection},
-    response::Response,
 };
+use serde::Deserialize;
 use serde_json::{Value, json, to_value};
 
-use super::{Asked, Shared};
+use super::{Asked, Shared, Streamed};
 use crate::{
-    analysis::{Level, Limits, Strength, Survey},
+    analysis::{Effort, Level, Limits, Puzzle, PuzzleRules, Record, Strength, Survey},
+    formats::Empties,
     game::{Bounds, Position},
     web::{
         error::ApiError,
@@ -29,14 +30,15 @@ use crate::{
 /// A review solves positions of up to this many empties, and shares its time among the others.
 const REVIEW_EXACT: u32 = 20;
 
-/// The most that each of those others gets, however much time there is.
-const REVIEW_SHARE: Duration = Duration::from_millis(150);
+/// A review plans for this long at most, as `outflank review` does by default. If it may take that
+/// long, it also proves as much of the turning point as the command does.
+const REVIEW_TIME: Duration = Duration::from_secs(10);
+const REVIEW_DECIDED: u32 = 24;
 
 /// How long full strength thinks about a move that needs no proof.
 const MOVE_TIME: Duration = Duration::from_secs(1);
 
 type Posted = Result<Json<Input>, JsonRejection>;
-type Streamed = Result<Response, ApiError>;
 
 pub(super) async fn solve(State(app): Shared, input: Posted) -> Streamed {
     let Json(input) = input?;
@@ -50,22 +52,70 @@ pub(super) async fn solve(State(app): Shared, input: Posted) -> Streamed {
 
 pub(super) async fn review(State(app): Shared, input: Posted) -> Streamed {
     let Json(input) = input?;
-    let (game, time) = (input.game()?, input.time(app.budget.time)?);
+    let (game, time) = (input.game()?, input.time(app.budget.time)?.min(REVIEW_TIME));
+    let decided = if time == REVIEW_TIME { REVIEW_DECIDED } else { REVIEW_EXACT };
+    let (effort, limit) = (Effort { exact: REVIEW_EXACT, decided, time }, app.budget.time);
     respond_blocking(input.progress, app.proofs.admit()?, move |search, progress| {
-        let turn = search.turn(time, Sharing::Keep, |mut advisor, limits| {
+        // Only the server's limit cuts it short, so that a busy machine finds the same losing move.
+        let turn = search.turn(limit, Sharing::Keep, |mut advisor, limits| {
             let (started, mut begun) = (Instant::now(), 0);
             let is_over = || started.elapsed() > limits.time || (limits.is_stopped)();
+            progress.report(json!({ "done": 0, "total": game.len() }));
+            let leads = advisor.find_leads(&game, effort, Limits::new(limit, &is_over))?;
             let early = game.iter().filter(|position| position.empties() > REVIEW_EXACT).count();
             // Doubtful moves take up to half as much again.
-            let share = REVIEW_SHARE.min(limits.time / 2 / (early as u32).max(1));
-            advisor.review(&game, REVIEW_EXACT, Limits::new(share, &is_over), |_| {
-                progress.report(json!({ "done": begun.min(game.len()), "total": game.len() }));
+            let share =
+                time.saturating_sub(started.elapsed()).max(time / 4) / 2 / (early as u32).max(1);
+            advisor.review_moves(&game, leads, REVIEW_EXACT, Limits::new(share, &is_over), |_| {
                 begun += 1;
+                progress.report(json!({ "done": begun, "total": game.len() }));
             })
         })?;
         let mut reply = to_value(turn.found.json(1, turn.time.as_secs_f64()))?;
         reply["saved"] = turn.is_saved.into();
         Ok(reply)
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+pub(super) struct PuzzleQuery {
+    empties: Option<String>,
+    /// `X` or `O`, if only that side's moves are wanted.
+    side: Option<char>,
+}
+
+pub(super) async fn puzzles(
+    State(app): Shared,
+    input: Asked<Input>,
+    query: Asked<PuzzleQuery>,
+) -> Streamed {
+    let (input, PuzzleQuery { empties, side }) = (input?.0, query?.0);
+    let (game, mut left) = (input.game()?, input.time(app.budget.time)?);
+    let empties = empties.as_deref().unwrap_or(PuzzleRules::EMPTIES).parse::<Empties>();
+    let empties = empties.map_err(|why| ApiError::bad_request(format!("`empties`: {why}")))?;
+    if side.is_some_and(|side| !matches!(side, 'X' | 'O')) {
+        return Err(ApiError::bad_request("`side` is X or O"));
+    }
+    respond_blocking(input.progress, app.estimates.admit()?, move |search, _| {
+        let is_wanted = |at: &Position| {
+            empties.numbers().contains(&at.empties())
+                && side.is_none_or(|it| it == at.side().symbol())
+        };
+        let rules = PuzzleRules { is_wanted: &is_wanted, solutions: PuzzleRules::SOLUTIONS };
+        // Each turn starts again, and the table brings it back to where the last one ended.
+        let found = loop {
+            let turn = search.turn(left, Sharing::Yield, |mut advisor, limits| {
+                limits.enforce(|control| advisor.puzzles(&game, &rules, control))
+            })?;
+            left = left.saturating_sub(turn.time);
+            if turn.found.is_some() || !turn.has_yielded {
+                break turn.found;
+            }
+        };
+        let record = |it: &Puzzle| json!(it.json(Record::new(1, it.position, &it.analysis)));
+        let records = Vec::from_iter(found.iter().flatten().map(record));
+        Ok(json!({ "puzzles": records, "complete": found.is_some() }))
     })
     .await
 }

@@ -2,9 +2,10 @@
 
 mod advice;
 mod api;
-
 mod page;
+mod preparation;
 mod searches;
+mod wthor;
 
 use std::{
     io::{Read, Write},

@@ -101,6 +101,18 @@ fn a_file_s_games_are_read_on_the_board_that_they_fit() {
 }
 
 #[test]
+fn bad_lengths_rivals_and_puzzle_fields_are_refused() {
+    let site = Site::new();
+    let server = Server::start(&site, "explore");
+    let read = |lengths| server.send(&format!("POST /api/games?lengths={lengths}"), "", "f5d3");
+    assert_eq!(read("2,2").json(200)["games"][1]["moves"], "d3");
+    ["2", "2,3", "x", ""].into_iter().for_each(|it| read(it).assert_error(400, "`lengths`"));
+    server.get("/api/game?q=f5d6&rivals=_a10_0").assert_error(400, "`rivals`");
+    server.get("/api/puzzles?q=f5&empties=99").assert_error(400, "`empties`");
+    server.get("/api/puzzles?q=f5&side=B").assert_error(400, "`side`");
+}
+
+#[test]
 fn the_tree_is_the_one_that_the_command_gives() {
     let site = Site::new();
     let server = Server::of_4x4(&site, "");

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Serialize;
 
 use super::ExistingArgs;
@@ -97,13 +97,17 @@ fn find(books: Vec<BookInfo>, name: &str) -> Option<BookInfo> {
     like.next().filter(|_| like.next().is_none())
 }
 
+/// The book of `store` that the user means by `name`.
+pub(super) fn named(store: &Store, name: &str) -> Result<BookInfo> {
+    let missing =
+        format!("no book is called `{}`; `outflank book list` names them", printable(name));
+    Ok(find(store.transaction().books()?, name).ok_or(UsageError(missing))?)
+}
+
 pub(super) fn remove(args: &RemoveArgs) -> Result<Status> {
     Interrupt::install()?;
     let store = Store::open_existing(&args.database.db)?;
-    let Some(book) = find(store.transaction().books()?, &args.name) else {
-        let name = printable(&args.name);
-        bail!(UsageError(format!("no book is called `{name}`; `outflank book list` names them")));
-    };
+    let book = named(&store, &args.name)?;
     store.remove_book(&book)?;
     match args.output.json {
         true => output::json(&json(&book))?,

@@ -4,6 +4,7 @@ mod export;
 mod grow;
 mod import;
 mod list;
+mod mistakes;
 mod show;
 
 use std::path::PathBuf;
@@ -33,6 +34,7 @@ enum Command {
     Import(import::Args),
     Grow(grow::Args),
     Show(show::Args),
+    Mistakes(mistakes::Args),
     List(list::Args),
     Remove(list::RemoveArgs),
     Export(export::Args),
@@ -51,6 +53,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         Command::Import(args) => import::run(args),
         Command::Grow(args) => grow::run(args),
         Command::Show(args) => show::run(args),
+        Command::Mistakes(args) => mistakes::run(args),
         Command::List(args) => list::run(args),
         Command::Remove(args) => list::remove(args),
         Command::Export(args) => export::run(args),

@@ -41,8 +41,8 @@ function draw({ workers, lost, units, nodes_per_second: speed, seconds_left: lef
 export class ClusterView {
   #jobs = new JobList(() => this.refresh());
 
-  /** It samples the speed even while it is not on show. */
-  async refresh() {
+  /** It samples the speed even while it is not on show. With `isLast`, it does all else too. */
+  async refresh(isLast = false) {
     try {
       /** @type {ClusterStatus} */
       const status = await get("status").catch((error) => {
@@ -50,7 +50,7 @@ export class ClusterView {
         throw error;
       });
       addSample(status.nodes_per_second);
-      if (byId("cluster").hidden) return;
+      if (byId("cluster").hidden && !isLast) return;
       draw(status);
       await this.#jobs.refresh(status.jobs);
       patch(byId("cluster-error"));

@@ -17,18 +17,19 @@ function isOpen({ state }) {
 }
 
 /** What is asked, and of whom. @param {Job} job */
-function question({ question, positions, answered }) {
+function question({ question, positions, answered, visitor }) {
   if (!question) return "";
   const { position, goal, all_moves, line, id } = question;
   const width = widthOf(position);
   const extras = [all_moves && "for every move", line && "with a perfect line"].filter(Boolean);
   const which = positions > 1 ? `${answered} of ${positions} answered. Entry ${id}: ` : "";
   const board = `${width}×${width}, ${count(position, "-")} empty`;
+  if (visitor) return `A visitor’s Solve: ${sides(position)[0]} to move (${board})`;
   return `${which}${sides(position)[0]} to move (${board}): ${[goal, ...extras].join(", ")}`;
 }
 
 /** What is proven of the job's entry, as the database has it now. @param {Job} job */
-function outcome({ entry, state, likely, positions, question }) {
+function outcome({ entry, state, likely, positions, question, visitor }) {
   if (!entry) return "";
   if (entry.error) return sentence(entry.error);
   const notes = [
@@ -38,7 +39,7 @@ function outcome({ entry, state, likely, positions, question }) {
     entry.imported && "rests on imported values",
     !entry.settled && state === "done" && "its answer has been withdrawn",
   ];
-  const which = positions > 1 && question ? `Entry ${question.id}: ` : "";
+  const which = positions > 1 && question && !visitor ? `Entry ${question.id}: ` : "";
   return which + [standing(entry), ...notes].filter(Boolean).join(" · ");
 }
 
@@ -102,7 +103,7 @@ export class JobList {
     const [before, ids] = [this.#before, open.map(({ job }) => job)];
     const ended = this.#kept.filter((id) => !ids.includes(id)).slice(0, MOST_KEPT);
     const also = [...ids.slice(0, PAGE), ...ended];
-    const fields = { watch: true, entries: true, also: also.join(), ...(before && { before }) };
+    const fields = { entries: true, also: also.join(), ...(before && { before }) };
     /** @type {Job[]} */
     const jobs = await get("jobs", fields);
     if (before !== this.#before) return;

@@ -2,7 +2,8 @@
 
 import { get } from "../api.js";
 import { button, byId, control, html, onClick, patch, sentence } from "../dom.js";
-import { about, compact, plural, sides, signed, spell, standing } from "../format.js";
+import { about, compact, opposite, plural, sides, signed, spell, standing } from "../format.js";
+import { intersect } from "../game/knowledge.js";
 import { readMoves } from "../game/notation.js";
 import { count, squares } from "../game/rules.js";
 
@@ -25,6 +26,47 @@ function figure(amount) {
   return html("td", {}, amount > 0 ? compact(amount) : "–");
 }
 
+/**
+ * `tree` with all that the board knows, which may follow from the game or from a search that saved
+ * nothing.
+ * @param {ProofTree} tree
+ * @param {Known} known
+ * @returns {ProofTree}
+ */
+function withKnown(tree, known) {
+  const bounds = intersect(tree, known);
+  const isNews = bounds.lower === bounds.upper && tree.lower < tree.upper;
+  const moves = tree.moves.map((branch) => {
+    const own = intersect(
+      branch,
+      known.moves.find(({ move }) => move === branch.move),
+    );
+    const estimate = own.lower < own.upper ? branch.estimate : null;
+    const state = own.lower === bounds.lower ? "proven" : "refuted";
+    return { ...branch, ...own, estimate, ...(isNews && { state, nodes_left: 0 }) };
+  });
+  return {
+    ...tree,
+    ...bounds,
+    moves,
+    ...(isNews && { estimate: null, nodes_left: 0, trying: [] }),
+  };
+}
+
+/**
+ * A proof needs one best move, and of the others only that they are no better. That refutes none
+ * that is as good, or may be.
+ * @param {Branch} branch
+ * @param {Bounds} parent
+ * @param {number} highest
+ */
+function label({ state, lower, upper }, parent, highest) {
+  if (state !== "refuted" && state !== "unneeded") return state;
+  if (lower >= parent.upper) return "proven";
+  const mayEqual = upper >= parent.lower && parent.lower > -highest;
+  return state === "refuted" && mayEqual ? "no better" : state;
+}
+
 export class ProofView {
   /** The lines that the user has unfolded or folded. @type {Map<string, boolean>} */
   #choices = new Map();
@@ -35,6 +77,10 @@ export class ProofView {
   /** @param {Study} study */
   constructor(study) {
     this.study = study;
+    study.addEventListener(
+      "change",
+      () => this.#tree?.position === study.node.position && this.#draw(),
+    );
     onClick("fold", (line) => {
       this.#choices.set(line, !this.#isUnfolded(line));
       this.#draw();
@@ -45,7 +91,7 @@ export class ProofView {
       study.goTo(readMoves(study.node, line));
     });
     byId("goal").onchange = () => {
-      history.replaceState(null, "", `#proof${control("goal").value}`);
+      history.replaceState(history.state, "", `#proof${control("goal").value}`);
       this.refresh();
     };
   }
@@ -57,7 +103,6 @@ export class ProofView {
   }
 
   async refresh() {
-    if (byId("proof").hidden) return;
     const [q, request] = [this.study.node.position, ++this.#requests];
     if (this.#tree?.position !== q) {
       this.#tree = undefined;
@@ -79,8 +124,8 @@ export class ProofView {
   }
 
   #draw() {
-    const tree = this.#tree;
-    const { position } = this.study.node;
+    const { node, knowledge } = this.study;
+    const [tree, { position }] = [this.#tree && withKnown(this.#tree, knowledge.of(node)), node];
     this.#drawGoal(squares(position));
     patch(byId("proof-verdict"), tree ? standing(tree) : "Loading…");
     const facts = tree && [
@@ -98,7 +143,7 @@ export class ProofView {
       trying && "The line being tried: ",
       trying && button({ class: "inline", "data-line": trying }, trying),
     );
-    patch(byId("branches"), ...this.#rows(tree?.moves ?? [], []));
+    patch(byId("branches"), ...(tree ? this.#rows(tree, []) : []));
   }
 
   /** @param {number} highest */
@@ -116,18 +161,20 @@ export class ProofView {
   }
 
   /**
-   * @param {Branch[]} branches
-   * @param {string[]} above the moves that lead to them
+   * @param {Bounds & {moves: Branch[]}} parent
+   * @param {string[]} above the moves that lead to it
    * @returns {HTMLElement[]}
    */
-  #rows(branches, above) {
-    return branches.flatMap((branch) => {
-      const { move, state, estimate, moves, workers } = branch;
+  #rows(parent, above) {
+    const highest = squares(this.study.node.position);
+    return parent.moves.flatMap((branch) => {
+      const { move, estimate, moves, workers } = branch;
+      const state = label(branch, parent, highest);
       const path = [...above, move];
       const line = path.join(" ");
       const hasMore = moves.length > 0 || (branch.more && path.length < DEEPEST);
       const isUnfolded = hasMore && this.#isUnfolded(line);
-      const { kind, text } = spell(branch, squares(this.study.node.position));
+      const { kind, text } = spell(branch, highest);
       const fold = {
         "data-fold": line,
         "aria-expanded": `${!!isUnfolded}`,
@@ -153,7 +200,7 @@ export class ProofView {
         figure(branch.nodes_left),
         figure(workers),
       );
-      return [row, ...(isUnfolded ? this.#rows(moves, path) : [])];
+      return [row, ...(isUnfolded ? this.#rows({ ...opposite(branch), moves }, path) : [])];
     });
   }
 }

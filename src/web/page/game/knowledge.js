@@ -1,5 +1,6 @@
 // What the server has said about positions: proven bounds, and apart from them, estimates.
 
+import { opposite } from "../format.js";
 import { finalScore, squares } from "./rules.js";
 
 /** @import {GameNode} from "./tree.js" */
@@ -66,8 +67,30 @@ export class Knowledge {
   /** From the books. @type {Map<string, Known>} */
   #booked = new Map();
 
+  /**
+   * Takes the database's `records` of the positions along a line. What is proven after a move also
+   * holds of that move, and so may bound the positions before it.
+   * @param {Known[]} records
+   * @param {string[]} moves
+   */
+  addLine(records, moves) {
+    for (const [index, record] of [...records.entries()].reverse()) {
+      const [next, played] = [
+        records[index + 1],
+        record.moves.find(({ move }) => move === moves[index]),
+      ];
+      if (next && played) {
+        Object.assign(played, intersect(played, opposite(next)));
+        const most = (/** @type {keyof Bounds} */ end) =>
+          Math.max(...record.moves.map((move) => move[end]));
+        Object.assign(record, intersect(record, { lower: most("lower"), upper: most("upper") }));
+      }
+      this.#addStored(record);
+    }
+  }
+
   /** @param {Known} record */
-  addStored(record) {
+  #addStored(record) {
     const [before, { position }] = [this.#stored.get(record.position), record];
     // Bounds that were revoked may also be behind what a search said.
     if (before && (record.lower < before.lower || record.upper > before.upper)) {
@@ -87,6 +110,28 @@ export class Knowledge {
     remember(this.#booked, record.position, record);
   }
 
+  forgetBooks() {
+    this.#booked.clear();
+  }
+
+  /**
+   * What is proven of `node`, also by the positions before it. So a move's value does not vanish
+   * once it is played.
+   * @param {GameNode} node
+   * @returns {Bounds}
+   */
+  #bounds({ position, parent, move }) {
+    const unknown = { lower: -squares(position), upper: squares(position) };
+    const own = intersect(this.#stored.get(position) ?? unknown, this.#searched.get(position));
+    if (!parent) return own;
+    const [a, b] = [this.#stored, this.#searched].map((map) =>
+      map.get(parent.position)?.moves.find((other) => other.move === move),
+    );
+    const before = this.#bounds(parent);
+    const most = parent.legal.length === 1 ? before : { ...unknown, upper: before.upper };
+    return intersect(own, opposite(intersect(intersect(most, a), b)));
+  }
+
   /** Whether a search of `position` has run its course. @param {string} position */
   isSurveyed(position) {
     return this.#searched.get(position)?.isFinal ?? false;
@@ -103,7 +148,8 @@ export class Knowledge {
    * @param {GameNode} node
    * @returns {Known}
    */
-  of({ position, legal }) {
+  of(node) {
+    const { position, legal } = node;
     const highest = squares(position);
     const unknown = { lower: -highest, upper: highest };
     if (legal.length === 0) {
@@ -113,7 +159,7 @@ export class Knowledge {
     const [stored, searched, booked] = [this.#stored, this.#searched, this.#booked].map((map) =>
       map.get(position),
     );
-    const bounds = intersect(stored ?? unknown, searched);
+    const bounds = this.#bounds(node);
     const moves = legal.map((move) => {
       const [a, b, book] = [stored, searched, booked].map((record) =>
         record?.moves.find((other) => other.move === move),

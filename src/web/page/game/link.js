@@ -8,12 +8,15 @@ import { newGame } from "./tree.js";
 
 /** @import {GameNode, GameTree} from "./tree.js" */
 
-/** A score; then the better move and the loss, if it was a mistake; then `t` if the game turned. */
-const REMARK = /^(-?\d\d?)(?:([a-h][1-8])(\d{1,3})(t?))?$/;
+/** A score; then the better move and the loss, if it was a mistake. */
+const REMARK = /^(-?\d\d?)(?:([a-h][1-8])(\d{1,3}))?/;
+
+/** Where a line ends, among all the nodes; its result; and its review's rivals, if it has one. */
+const ENDING = /^(\d+)\.([\d/]+-[\d/]+)?(?:\.([\w-]+))?$/;
 
 /** @param {GameNode} node */
 function writeRemark({ remark }) {
-  const mistake = remark?.better ? `${remark.better}${remark.loss}${remark.isTurn ? "t" : ""}` : "";
+  const mistake = remark?.better ? `${remark.better}${remark.loss}` : "";
   return `${remark?.score ?? ""}${mistake}`;
 }
 
@@ -22,11 +25,11 @@ function writeRemark({ remark }) {
  * @param {string} text
  */
 function readRemark(node, text) {
-  const [, score, better, loss, turn] = REMARK.exec(text) ?? [];
+  const [, score, better, loss] = REMARK.exec(text) ?? [];
   if (score === undefined) return;
   node.remark = { score: Number(score) };
   if (better && node.parent?.legal.includes(better)) {
-    Object.assign(node.remark, { better, loss: Number(loss), isTurn: turn === "t" });
+    Object.assign(node.remark, { better, loss: Number(loss) });
   }
 }
 
@@ -39,10 +42,15 @@ export function writeLink({ root, tags }, node) {
   const query = new URLSearchParams({ q, size: `${size}` });
   if (root.children.length > 0) query.set("moves", writeMoves(root));
   if (!node.isOnMainLine()) query.set("at", path);
-  else if (node.children.length > 0) query.set("ply", `${node.path().length - 1}`);
+  else if (node.next) query.set("ply", `${node.path().length - 1}`);
   for (const tag of TAGS) if (tags[tag]) query.set(tag, tags[tag]);
+  if (tags.dealt) query.set("dealt", `${tags.dealt}`);
   const review = root.all().map(writeRemark).join("_").replace(/_+$/, "");
   if (review) query.set("review", review);
+  for (const [index, { ending }] of root.all().entries()) {
+    const rivals = ending?.rivals ? `.${ending.rivals}` : "";
+    if (ending) query.append("end", `${index}.${ending.result ?? ""}${rivals}`);
+  }
   return `?${query}`;
 }
 
@@ -63,10 +71,18 @@ export function plainStart(query) {
  */
 export function readLink(query, start, played) {
   const tags = Object.fromEntries(TAGS.map((tag) => [tag, query.get(tag)?.slice(0, 200)]));
-  const game = newGame(start, tags);
+  const game = newGame(start, {
+    ...tags,
+    dealt: Math.abs(Math.trunc(Number(query.get("dealt")))) || 0,
+  });
   readMoves(game.root, played + (query.get("moves") ?? ""));
   const remarks = query.get("review")?.split("_") ?? [];
-  for (const [index, node] of game.root.all().entries()) readRemark(node, remarks[index] ?? "");
+  const nodes = game.root.all();
+  for (const [index, node] of nodes.entries()) readRemark(node, remarks[index] ?? "");
+  for (const [, index, result, rivals] of query.getAll("end").map((it) => ENDING.exec(it) ?? [])) {
+    const node = nodes[Number(index)];
+    if (node?.parent) node.ending = { result, rivals };
+  }
   const [at, end] = [query.get("at"), game.root.end()];
   const node = at ? readMoves(game.root, at) : end.path()[Number(query.get("ply") ?? Number.NaN)];
   return { game, node: node ?? end };

@@ -1,6 +1,7 @@
 // A tree as text. As in PGN, a variation stands in parentheses after the move that it replaces.
 
 import { count, finalScore, isBlackToMove } from "./rules.js";
+import { newGame } from "./tree.js";
 
 /** @import {GameNode, GameTree} from "./tree.js" */
 
@@ -15,10 +16,13 @@ export const TAGS = /** @type {const} */ (["event", "date", "black", "white"]);
  */
 function words(first, name) {
   const found = [];
-  for (let node = first, isResumed = true; node; node = node.children[0]) {
-    const [main, ...others] = node.parent?.children ?? [];
-    const variations = node === main ? others : [];
+  for (let node = first, isResumed = true; node; node = node.next) {
+    const variations = node === node.parent?.next ? node.parent.children.slice(1) : [];
     found.push(name(node, isResumed), ...variations.flatMap((v) => ["(", ...words(v, name), ")"]));
+    // A move past the end has none to replace, so its variation repeats the last one.
+    for (const past of node.ending ? node.children : []) {
+      found.push("(", name(node, true), ...words(past, name), ")");
+    }
     isResumed = variations.length > 0 || node.move === "pass";
   }
   return found;
@@ -51,10 +55,18 @@ export function readMoves(root, text) {
   return node;
 }
 
-/** The moves and parentheses of a PGN game, without all else. @param {string} pgn */
-export function moveText(pgn) {
-  const bare = pgn.replace(/\[.*\]|\{[^}]*\}|[;%].*/g, " ");
-  return bare.match(/[a-h][1-8]|[()]/gi)?.join("") ?? "";
+/**
+ * A game as the server has read it. One with a result or with players is over where it ends.
+ * @param {ListedGame} listed
+ */
+export function toTree(listed) {
+  const { start, moves, variations = [], result, black, white, event, date, dealt } = listed;
+  const game = newGame(start, { black, white, event, date, dealt });
+  const end = readMoves(game.root, moves);
+  for (const line of variations) readMoves(game.root, line);
+  const isOver = result || black || white || end.children.length > 0;
+  if (isOver && end.parent) end.ending = { result: result ?? undefined };
+  return game;
 }
 
 /** The line through `node` to its end, without passes. @param {GameNode} node */
@@ -64,9 +76,13 @@ export function toMoveList(node) {
   return q === "start" ? list : `${q}; ${list}`.replace(/; $/, "");
 }
 
-/** Black's discs and White's, with the empty squares going to the winner. @param {GameNode} end */
-export function result({ position, legal }) {
-  if (legal.length > 0) return "*";
+/**
+ * Black's discs and White's, with the empty squares going to the winner. A game that was not played
+ * out has the result of its record.
+ * @param {GameNode} end
+ */
+export function result({ position, legal, ending }) {
+  if (legal.length > 0) return ending?.result ?? "*";
   const all = position.length - 2;
   const black = (all + (isBlackToMove(position) ? 1 : -1) * finalScore(position)) / 2;
   return `${black}-${all - black}`;

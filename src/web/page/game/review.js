@@ -1,4 +1,5 @@
 // A review as it stands now: the remarks that the server made, corrected by every later proof.
+// Its turning point is the server's alone to decide.
 
 import { opposite } from "../format.js";
 import { intersect, within } from "./knowledge.js";
@@ -11,7 +12,6 @@ import { intersect, within } from "./knowledge.js";
  * @property {number} loss
  * @property {string} better
  * @property {boolean} isProven whether the loss is
- * @property {{from: string, to: string, isProven: boolean}} [turn] if it changed the result
  */
 
 /**
@@ -19,29 +19,55 @@ import { intersect, within } from "./knowledge.js";
  * @property {Known} known
  * @property {number} [score] the value for the side to move, or else the review's estimate
  * @property {Mistake} [mistake] about the move that led here
+ * @property {TurningPoint} [turn] if that move is the turning point of the review on show
  */
 
 /** @typedef {Map<GameNode, Judgement>} Judgements */
 
 /**
- * Keeps the server's review of `line` on its nodes.
- * @param {GameNode[]} line
+ * Keeps the server's review of the line to `end` on its nodes. A variation's review leaves alone the
+ * moves that it shares with another reviewed line.
+ * @param {GameNode} end
  * @param {Review} review
  */
-export function annotate(line, { moves, end, turning_point: turn }) {
-  [...moves, end].forEach(({ value, estimate }, index) => {
+export function annotate(end, { moves, end: last, turning_point: turn, rivals }) {
+  const line = end.path().slice(-1 - moves.length);
+  const others = end.isOnMainLine()
+    ? []
+    : (end.path()[0]?.all() ?? []).filter((node) => node !== end);
+  const shared = new Set(others.flatMap((node) => (node.ending?.rivals ? node.path() : [])));
+  [...moves, last].forEach(({ value, estimate }, index) => {
     const [node, played, score] = [line[index], moves[index - 1], value ?? estimate?.score];
-    if (!node || score === undefined) return;
+    if (!node || score === undefined || shared.has(node)) return;
     node.remark = { score };
     if (!played?.mistake || !played.better) return;
     const loss = played.loss ?? played.estimated_loss ?? 0;
-    Object.assign(node.remark, { better: played.better, loss, isTurn: turn?.index === index - 1 });
+    Object.assign(node.remark, { better: played.better, loss });
   });
+  end.ending = { ...end.ending, rivals, turn };
 }
 
-/** @param {number} score */
-function result(score) {
-  return score > 0 ? "win" : score < 0 ? "loss" : "draw";
+/**
+ * The rivals of the reviewed line to `end`, for the server to find its turning point again. They take
+ * in what searches have proved for this page without saving it.
+ * @param {GameNode} end
+ * @param {Knowledge} knowledge
+ */
+export function currentRivals(end, knowledge) {
+  const [line, words] = [end.reviewed(), end.ending?.rivals?.split("_") ?? []];
+  const corrected = words.map((word, index) => {
+    const [node, played] = [line[index], line[index + 1]];
+    if (!node) return word;
+    const known = knowledge.of(node);
+    if (!played) return within(Number(word) || 0, known);
+    const others = known.moves.filter(({ move }) => move !== played.move);
+    const [sure] = others.toSorted((a, b) => b.lower - a.lower);
+    const rival = others.find(({ move }) => word.startsWith(move));
+    const score = rival ? within(Number(word.slice(2)) || 0, rival) : -1;
+    if (sure && sure.lower > Math.max(score, -1)) return `${sure.move}${sure.lower}`;
+    return rival ? `${rival.move}${score}` : "";
+  });
+  return corrected.join("_");
 }
 
 /** How much better the move to `node` now looks than it did in the review. */
@@ -82,16 +108,21 @@ function mistake(node, before, after) {
   const estimated = (node.remark?.loss ?? 0) - gain(node, after);
   const upper = least > 0 ? most : (find(better)?.upper ?? 0) - played.lower;
   const loss = within(estimated, { lower: least, upper });
-  if (loss <= 0) return undefined;
+  return loss > 0 ? { loss, better, isProven: least === most } : undefined;
+}
 
-  const isDecided = (/** @type {Bounds} */ { lower, upper }) => result(lower) === result(upper);
-  const isProven = isDecided(known) && isDecided(played);
-  const [from, to] = isProven
-    ? [known.lower, played.lower]
-    : [before.score ?? 0, -(after.score ?? 0)];
-  const hasTurned = Math.sign(from) > Math.sign(to) && (isProven || node.remark?.isTurn);
-  const turn = hasTurned ? { from: result(from), to: result(to), isProven } : undefined;
-  return { loss, better, isProven: least === most, turn };
+/**
+ * Judges the whole game, for somebody who is looking at `node`.
+ * @param {GameNode} node
+ * @param {Knowledge} knowledge
+ */
+export function judgeGame(node, knowledge) {
+  const [judged, end] = [judge(node.path()[0] ?? node, knowledge), node.reviewedEnd()];
+  const turn = end?.ending?.turn;
+  const turned = turn && end.reviewed()[turn.index + 1];
+  const judgement = turned && judged.get(turned);
+  if (turn && judgement) judgement.turn = turn;
+  return judged;
 }
 
 /**
@@ -101,7 +132,7 @@ function mistake(node, before, after) {
  * @param {Judgements} judged
  * @returns {Judgements}
  */
-export function judge(node, knowledge, judged = new Map()) {
+function judge(node, knowledge, judged = new Map()) {
   for (const child of node.children) judge(child, knowledge, judged);
   const [known, next] = [knowledge.of(node), node.children.find(({ remark }) => remark)];
   const judgement = { known, score: score(node, known, next, judged) };

@@ -1,4 +1,5 @@
 // A game as a tree. A node's first child carries on its line, and the others start variations.
+// Where a game's record has ended, all children do.
 
 import { after, count, legalMoves, squares, startOf, widthOf } from "./rules.js";
 
@@ -12,6 +13,8 @@ export class GameNode {
   children = [];
   /** What a review made of it. @type {Remark | undefined} */
   remark;
+  /** Set where a record or a reviewed line ends. @type {Ending | undefined} */
+  ending;
 
   /**
    * @param {string} position
@@ -28,6 +31,11 @@ export class GameNode {
   /** The number that players give its move: 1 for the first disc placed in a game. */
   get number() {
     return squares(this.position) - 4 - count(this.position, "-");
+  }
+
+  /** The child that carries its line on. @returns {GameNode | undefined} */
+  get next() {
+    return this.ending ? undefined : this.children[0];
   }
 
   /**
@@ -51,7 +59,7 @@ export class GameNode {
 
   /** Where its line ends. @returns {GameNode} */
   end() {
-    return this.children[0]?.end() ?? this;
+    return this.next?.end() ?? this;
   }
 
   /** This node and all below it, each before its children. @returns {GameNode[]} */
@@ -60,26 +68,45 @@ export class GameNode {
   }
 
   isOnMainLine() {
-    return this.path().every((node) => !node.parent || node.parent.children[0] === node);
+    return this.path().every((node) => !node.parent || node.parent.next === node);
   }
 
   /** Makes the line through this node the main line. */
   promote() {
-    for (const node of this.path()) {
-      node.remove();
-      node.parent?.children.unshift(node);
-    }
+    for (const node of this.path()) node.lead();
+  }
+
+  /** Makes it carry on its parent's line. */
+  lead() {
+    if (!this.parent) return;
+    this.remove();
+    this.parent.children.unshift(this);
+    this.parent.ending = undefined;
+  }
+
+  /** The end of the reviewed line that it is on, or that it last left. */
+  reviewedEnd() {
+    const ends = this.path().map((node) => node.end());
+    return ends.findLast(({ ending }) => ending?.rivals !== undefined);
   }
 
   remove() {
     this.parent?.children.splice(this.parent.children.indexOf(this), 1);
   }
 
-  /** The fields that name the game up to here, in a request or a link. */
-  fields() {
-    const path = this.path();
+  /** The nodes that the review which ends here went through. */
+  reviewed() {
+    return this.path().slice(-(this.ending?.rivals?.split("_").length ?? 1));
+  }
+
+  /** The fields that name the game up to here, in a request or a link, after `skipped` moves. */
+  fields(skipped = 0) {
+    const path = this.path().slice(skipped);
     const [start, size] = [path[0]?.position ?? "", widthOf(this.position)];
-    const moves = path.map(({ move }) => move).join("");
+    const moves = path
+      .slice(1)
+      .map(({ move }) => move)
+      .join("");
     return { q: start === startOf(size) ? "start" : start, size, moves };
   }
 }

@@ -38,6 +38,7 @@ export function mark(known, move) {
  * @property {string} [next] the move that the game goes on with
  * @property {Tags} [tags]
  * @property {boolean} [isEdited]
+ * @property {boolean} [isOver]
  */
 
 /**
@@ -90,11 +91,11 @@ export function drawBoard(scene) {
     ["white", "O", tags?.white ?? "White"],
   ])) {
     const isToMove = isBlackToMove(position) === (symbol === "X");
-    byId(id).classList.toggle("to-move", playable.length > 0 && isToMove);
+    byId(id).classList.toggle("to-move", !scene.isOver && isToMove);
     patch(
       byId(id),
       html("i", { class: `disc ${id}` }),
-      html("bdi", {}, name),
+      html("bdi", { class: Boolean(tags?.[id]) && "named", title: name }, name),
       html("b", {}, `${count(position, symbol)}`),
     );
   }

@@ -7,13 +7,9 @@ import { newGame } from "../game/tree.js";
 /** @import {Study} from "./study.js" */
 
 export class Editor {
-  /** The position being set up, while there is one. @type {string | undefined} */
-  position;
-
   /** @param {Study} study */
   constructor(study) {
     this.study = study;
-    study.addEventListener("open", () => this.#set(undefined));
     const edit = (/** @type {(position: string) => string} */ change) => () =>
       this.#set(this.position && change(this.position));
     byId("editor").onchange = edit((position) => position.slice(0, -1) + this.#chosen("side"));
@@ -26,6 +22,16 @@ export class Editor {
     };
   }
 
+  /** The position being set up, while there is one. */
+  get position() {
+    return this.study.activity.edited;
+  }
+
+  draw() {
+    byId("editor").hidden = !this.position;
+    if (this.position) control(`side-${this.position.at(-1)}`).checked = true;
+  }
+
   /** @param {string} name */
   #chosen(name) {
     return `${new FormData(/** @type {HTMLFormElement} */ (byId("editor"))).get(name)}`;
@@ -33,9 +39,7 @@ export class Editor {
 
   /** @param {string | undefined} position */
   #set(position) {
-    this.position = position;
-    if (position) control(`side-${position.at(-1)}`).checked = true;
-    this.study.changed();
+    this.study.engage({ edited: position });
   }
 
   begin() {

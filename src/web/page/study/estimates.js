@@ -15,8 +15,6 @@ const SEARCH_SECONDS = 10;
 export class Estimates {
   isOn = localStorage.getItem(SETTING) !== "off";
   isSearching = false;
-  /** What it would take to solve the position on the board. @type {Cost | undefined} */
-  cost;
   #subject = "";
   #asking = new AbortController();
 
@@ -34,25 +32,28 @@ export class Estimates {
   /**
    * Turns to the position on the board, unless it is at it already.
    * @param {boolean} isWanted whether anybody can see the answers
+   * @param {{name?: string}} book the one to ask, or else all
    */
-  follow(isWanted) {
+  follow(isWanted, book) {
     const { node, knowledge } = this.study;
     const isOpen = knowledge.of(node).moves.some(({ lower, upper }) => lower < upper);
     const maySearch = this.isOn && this.study.info.solve_queue > 0 && isOpen;
-    const subject = isWanted && node.legal.length > 0 ? `${node.position} ${maySearch}` : "";
+    const isAsked = isWanted && node.legal.length > 0;
+    const subject = isAsked ? `${node.position} ${maySearch} ${book.name}` : "";
     if (subject === this.#subject) return;
     this.#asking.abort();
     [this.#subject, this.#asking] = [subject, new AbortController()];
-    [this.cost, this.isSearching] = [undefined, false];
-    if (subject) this.#ask(node.position, maySearch, this.#asking.signal);
+    this.isSearching = false;
+    if (subject) this.#ask(node.position, book, maySearch, this.#asking.signal);
   }
 
   /**
    * @param {string} q
+   * @param {{name?: string}} book
    * @param {boolean} maySearch
    * @param {AbortSignal} signal
    */
-  async #ask(q, maySearch, signal) {
+  async #ask(q, book, maySearch, signal) {
     const { study } = this;
     /** @param {Known} survey */
     const learn = (survey) => {
@@ -61,11 +62,11 @@ export class Estimates {
     };
     for (await sleep(DWELL_MILLISECONDS); !signal.aborted; await sleep(RETRY_MILLISECONDS)) {
       try {
-        /** @type {[Known, Cost]} */
-        const [booked, cost] = await Promise.all([get("book", { q }), get("cost", { q })]);
-        study.knowledge.addBooked(booked);
+        /** @type {[Known, void]} */
+        const [booked] = await Promise.all([get("book", { q, ...book }), study.price(q)]);
         signal.throwIfAborted();
-        [this.cost, this.isSearching] = [cost, maySearch && !study.knowledge.isSurveyed(q)];
+        study.knowledge.addBooked(booked);
+        this.isSearching = maySearch && !study.knowledge.isSurveyed(q);
         study.changed();
         if (!this.isSearching) return;
         learn(await search("GET", "analyze", { q, seconds: SEARCH_SECONDS }, signal, learn));

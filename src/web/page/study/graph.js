@@ -12,12 +12,13 @@ import { canvas, gridLine } from "../plots.js";
  * @param {GameNode} node
  * @param {Judgement} judgement
  */
-function forBlack(node, { known: { lower, upper }, score, mistake }) {
+function forBlack(node, { known: { lower, upper }, score, mistake, turn }) {
   const sign = isBlackToMove(node.position) ? 1 : -1;
   const isBounded = lower < upper && upper - lower < 2 * squares(node.position);
   return {
     node,
     mistake,
+    turn,
     score: score === undefined ? undefined : sign * score,
     isProven: lower === upper,
     range: isBounded ? { from: sign * lower, to: sign * upper } : undefined,
@@ -47,7 +48,7 @@ export function drawGraph(current, judged) {
   const upright = (kind, index, y1, y2) =>
     svg("line", { class: kind, x1: x(index), x2: x(index), y1, y2 });
 
-  const marks = points.flatMap(({ score, isProven, range, mistake }, index) => {
+  const marks = points.flatMap(({ score, isProven, range, mistake, turn }, index) => {
     const before = points[index - 1];
     const parts = [];
     if (mistake) {
@@ -62,7 +63,7 @@ export function drawGraph(current, judged) {
       parts.push(svg("line", { class: kind, x1: cx - step, y1: y(before.score), x2: cx, y2: cy }));
     }
     if (isProven) parts.push(svg("circle", { class: "dot", r: 2, cx, cy }));
-    if (mistake?.turn) parts.push(svg("circle", { class: "turn", r: 6, cx, cy }));
+    if (turn) parts.push(svg("circle", { class: "turn", r: 6, cx, cy }));
     return parts;
   });
   const targets = points.map(({ node, score, isProven }, index) => {

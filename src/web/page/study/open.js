@@ -1,9 +1,9 @@
-// Opening a game: from pasted text, one of the page's own links, or a file of many games.
+// Opening a game: from pasted text, one of the page's own links, or files of many games.
 
 import { readGames } from "../api.js";
-import { button, byId, control, dialog, html, notify, onClick, patch, sentence } from "../dom.js";
+import { button, byId, control, dialog, html, onClick, patch, sentence } from "../dom.js";
 import { plural } from "../format.js";
-import { moveText, readMoves } from "../game/notation.js";
+import { toTree } from "../game/notation.js";
 import { count, startOf, widthOf } from "../game/rules.js";
 import { newGame } from "../game/tree.js";
 import { followLink } from "./study.js";
@@ -12,8 +12,11 @@ import { followLink } from "./study.js";
 
 const MOST_ROWS = 200;
 
-/** @param {ListedGame} listed */
-function describe({ black, white, event, date, moves, start, score, error }) {
+/** WTHOR has one file for its players and one for its tournaments. */
+const MOST_NAME_FILES = 2;
+
+/** A game's title and its details. @param {ListedGame} listed */
+export function describe({ black, white, event, date, moves, start, score, error }) {
   if (error) return [error, ""];
   const players = black || white ? `${black ?? "?"} – ${white ?? "?"}` : "";
   const opening = moves.length > 20 ? `${moves.slice(0, 20)}…` : moves;
@@ -24,28 +27,18 @@ function describe({ black, white, event, date, moves, start, score, error }) {
   ];
 }
 
-/**
- * The server reads only the main line. The variations are added from `text` if it is PGN.
- * @param {ListedGame} listed
- * @param {string} text
- */
-function toTree({ start, moves, black, white, event, date }, text) {
-  const tags = { black, white, event, date };
-  const [plain, full] = [newGame(start, tags), newGame(start, tags)];
-  const end = readMoves(plain.root, moves);
-  if (!/^\s*\[/.test(text) || !moveText(text).includes("(")) return { game: plain };
-  try {
-    readMoves(full.root, moveText(text));
-    if (full.root.end().position === end.position) return { game: full };
-  } catch {
-    // The main line is still good.
-  }
-  return { game: plain, warning: "the variations of this game could not be read" };
+/** `text` as it is searched: in lower case, and without accents. @param {string} text */
+function plain(text) {
+  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 }
 
 export class Opener {
-  /** The games of the last file. @type {ListedGame[]} */
+  /** The games of the last list. @type {ListedGame[]} */
   #games = [];
+  /** The files that they came from. @type {Blob[]} */
+  #files = [];
+  /** WTHOR's files of names, which go with all later files. @type {Blob[]} */
+  #names = [];
 
   /** @param {Study} study */
   constructor(study) {
@@ -59,11 +52,11 @@ export class Opener {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) text.form?.requestSubmit();
     };
     file.onchange = async () => {
-      if (file.files?.[0]) await this.read(file.files[0]);
+      if (file.files?.length) await this.read([...file.files]);
       file.value = "";
     };
     byId("filter").oninput = () => this.#drawList();
-    onClick("game", (index) => this.#pick(this.#games[Number(index)], ""));
+    onClick("game", (index) => this.#pick(this.#games[Number(index)]));
     onClick("new", (size) => {
       dialog("open-dialog").close();
       study.open(newGame(startOf(Number(size) || widthOf(study.node.position))));
@@ -72,8 +65,8 @@ export class Opener {
       if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
     };
     document.ondrop = (event) => {
-      const dropped = event.dataTransfer?.files[0];
-      if (!dropped) return;
+      const dropped = [...(event.dataTransfer?.files ?? [])];
+      if (dropped.length === 0) return;
       event.preventDefault();
       this.read(dropped);
     };
@@ -86,7 +79,7 @@ export class Opener {
 
   /**
    * Opens the game in `input`, or lists its games. Tells whether it could.
-   * @param {File | string} input
+   * @param {File[] | string} input
    */
   async read(input) {
     try {
@@ -95,7 +88,7 @@ export class Opener {
     } catch (error) {
       const failure = new Error(`that cannot be opened: ${/** @type {Error} */ (error).message}`);
       if (dialog("open-dialog").open) patch(byId("open-error"), sentence(failure));
-      else notify(failure);
+      else this.study.tell(failure);
       return false;
     }
   }
@@ -104,53 +97,62 @@ export class Opener {
   async #readText(text) {
     if (!text) throw new Error("it is empty; paste a board, a game or a link");
     const query = /^\S*\?(\S*?\bq=[^\s#]*)(#\S*)?$/.exec(text)?.[1];
-    if (!query) return this.#readGames(text);
+    if (!query) return this.#readGames([new Blob([text])]);
     const { game, node } = await followLink(new URLSearchParams(query));
     dialog("open-dialog").close();
     this.study.open(game, node);
   }
 
-  /** @param {File | string} input */
-  async #readGames(input) {
+  /**
+   * @param {Blob[]} chosen
+   * @returns {Promise<void>}
+   */
+  async #readGames(chosen) {
     const { info, node } = this.study;
-    const body = new Blob([input]);
-    if (body.size > info.file_bytes) {
+    const files = [...this.#names, ...chosen];
+    if (new Blob(files).size > info.file_bytes) {
       throw new Error(`it is larger than the limit of ${info.file_bytes / 2 ** 20} MiB`);
     }
-    const { games, more } = await readGames(body, widthOf(node.position));
-    if (games.length === 1 || games.every(({ error }) => error)) {
-      return this.#pick(games[0], await body.text());
+    const { games, more, names } = await readGames(files, widthOf(node.position));
+    const others = files.filter((_, index) => !names.includes(index));
+    this.#names = files.filter((_, index) => names.includes(index)).slice(-MOST_NAME_FILES);
+    if (others.length === 0) {
+      if (this.#files.length === 0) throw new Error("it has only names; now choose the games");
+      return this.#readGames(this.#files);
     }
-    this.#games = games;
-    const name = typeof input === "string" ? "The pasted text" : input.name;
+    if (games.length === 1 || games.every(({ error }) => error)) return this.#pick(games[0]);
+    [this.#games, this.#files] = [games, others];
+    const name = others.map((file) => (file instanceof File ? file.name : "The pasted text"));
     patch(
       byId("list-title"),
-      `${name}: ${more ? "the first " : ""}${plural(games.length, "game")}`,
+      `${name.join(", ")}: ${more ? "the first " : ""}${plural(games.length, "game")}`,
     );
     control("filter").value = "";
     this.#drawList();
     this.show();
   }
 
-  /**
-   * @param {ListedGame | undefined} listed
-   * @param {string} text
-   */
-  #pick(listed, text) {
+  /** @param {ListedGame | undefined} listed */
+  #pick(listed) {
     if (!listed || listed.error) throw new Error(listed?.error);
-    const { game, warning } = toTree(listed, text);
     dialog("open-dialog").close();
-    this.study.open(game);
-    notify(warning);
+    this.study.open(toTree(listed));
+    const fault = listed.variation_error;
+    if (fault) this.study.tell(`not every variation could be read whole: ${fault}`);
+  }
+
+  /** The games of the last list that match its search. */
+  found() {
+    const wanted = plain(control("filter").value).split(/[\s,]+/);
+    return this.#games.flatMap((game, index) => {
+      const [title = "", detail = ""] = describe(game);
+      const text = plain(`${index + 1}. ${title} ${detail} ${game.moves}`);
+      return wanted.every((word) => text.includes(word)) ? [{ game, index, title, detail }] : [];
+    });
   }
 
   #drawList() {
-    const wanted = control("filter").value.toLowerCase().split(/\s+/);
-    const found = this.#games.flatMap((game, index) => {
-      const [title = "", detail = ""] = describe(game);
-      const text = `${index + 1}. ${title} ${detail} ${game.moves}`.toLowerCase();
-      return wanted.every((word) => text.includes(word)) ? [{ game, index, title, detail }] : [];
-    });
+    const found = this.found();
     const rest = found.length - MOST_ROWS;
     byId("list").hidden = false;
     patch(

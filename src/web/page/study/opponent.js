@@ -1,7 +1,7 @@
 // A game against Outflank, from the position on the board.
 
 import { search } from "../api.js";
-import { byId, control, dialog, notify, patch, sleep } from "../dom.js";
+import { byId, control, dialog, patch, sleep } from "../dom.js";
 import { opposite, sides, signed } from "../format.js";
 
 /** @import {Study} from "./study.js" */
@@ -10,17 +10,7 @@ import { opposite, sides, signed } from "../format.js";
 /** A reply that came at once would be hard to follow. */
 const PAUSE_MILLISECONDS = 350;
 
-/**
- * @typedef {object} Match
- * @property {string} side Outflank's
- * @property {number} level
- * @property {number} seed
- * @property {number} [promise] the score that a proof gives Outflank, if it plays from one
- */
-
 export class Opponent {
-  /** @type {Match | undefined} */
-  match;
   /** The position that Outflank is thinking about. @type {GameNode | undefined} */
   #thinking;
   #stop = new AbortController();
@@ -28,11 +18,18 @@ export class Opponent {
   /** @param {Study} study */
   constructor(study) {
     this.study = study;
-    study.addEventListener("open", () => this.end());
+    study.addEventListener("open", () => this.#stopThinking());
+    study.addEventListener("restore", () => study.node.next || this.reply());
     byId("play-form").onchange = () => this.#drawChoices();
     byId("play-form").onsubmit = () => this.#begin();
     byId("end-match").onclick = () => this.end();
     byId("move-now").onclick = () => this.reply();
+  }
+
+  /** The game that is being played. Once it is over, the board is for study again. */
+  get match() {
+    const { match } = this.study.activity;
+    return match?.isOver ? undefined : match;
   }
 
   /** What is proven for the side that the form gives Outflank, if that is worth playing from. */
@@ -62,22 +59,64 @@ export class Opponent {
   }
 
   #begin() {
-    const isFromProof = control("level").value === "proof";
-    this.match = {
+    const { study } = this;
+    const [isFromProof, end] = [control("level").value === "proof", study.game.root.end()];
+    const match = {
       side: control("colour").value === "Black" ? "White" : "Black",
       level: isFromProof ? 10 : Number(control("level").value),
       seed: Math.floor(Math.random() * 2 ** 32),
       promise: isFromProof ? this.#promise() : undefined,
+      plies: study.node === end && !end.ending ? 0 : end.path().length - 1,
     };
-    notify();
-    this.study.changed();
+    this.#stopThinking();
+    study.tell(undefined);
+    study.engage({ match, attempt: undefined });
     this.reply();
   }
 
-  end() {
+  #stopThinking() {
     this.#stop.abort();
-    [this.match, this.#thinking] = [undefined, undefined];
-    this.study.changed();
+    this.#thinking = undefined;
+  }
+
+  end() {
+    this.#stopThinking();
+    this.study.engage({ match: undefined });
+  }
+
+  /** The user's move. @param {string} move */
+  play(move) {
+    if (this.isToMove()) return;
+    this.#advance(move);
+    this.reply();
+  }
+
+  /** Plays `move`, and puts it before any that was taken back. @param {string} move */
+  #advance(move) {
+    const { study, match } = this;
+    if (!match || !study.node.legal.includes(move)) return;
+    const next = study.node.play(move);
+    for (const [ply, node] of next.path().entries()) {
+      const first = node.parent?.next;
+      if (first && !(ply <= match.plies && first.isOnMainLine())) node.lead();
+    }
+    match.isOver = next.legal.length === 0;
+    study.goTo(next);
+  }
+
+  /** Takes back the user's last move, and Outflank's reply to it. */
+  takeBack() {
+    const isChoice = (/** @type {GameNode} */ { position, legal }) =>
+      sides(position)[0] !== this.match?.side && legal[0] !== "pass";
+    this.study.goTo(this.study.node.parent?.path().findLast(isChoice));
+  }
+
+  /** Goes on along the line, past Outflank's reply. */
+  stepForward() {
+    const { study } = this;
+    study.goTo(study.node.next);
+    if (this.isToMove()) study.goTo(study.node.next);
+    this.reply();
   }
 
   isToMove() {
@@ -96,16 +135,17 @@ export class Opponent {
     study.changed();
     try {
       const [move] = await Promise.all([choose(node, match, signal), sleep(PAUSE_MILLISECONDS)]);
-      if (!signal.aborted && study.node === node) study.play(move);
+      if (!signal.aborted && study.node === node) this.#advance(move);
     } catch (error) {
-      if (!signal.aborted) notify(error);
+      if (!signal.aborted) study.tell(error, () => this.isToMove());
     }
     if (this.#thinking === node) this.#thinking = undefined;
     study.changed();
   }
 
   draw() {
-    const { match, study } = this;
+    const { study } = this;
+    const { match } = study.activity;
     byId("match").hidden = !match;
     if (!match) return;
     const { level, promise } = match;
@@ -114,7 +154,8 @@ export class Opponent {
     patch(byId("match-title"), `Outflank plays ${match.side} ${strength}`);
     const isThinking = this.#thinking === study.node;
     const turn = isThinking ? "Outflank is thinking…" : this.isToMove() ? "Outflank’s move." : "";
-    const yours = study.node.legal.length > 0 ? "Your move. Step back to take one back." : "";
+    const yours =
+      this.match && study.node.legal.length > 0 ? "Your move. Step back to take one back." : "";
     patch(byId("match-state"), turn || yours || "The game is over.");
     byId("move-now").hidden = isThinking || !this.isToMove();
   }

@@ -50,16 +50,19 @@ export function drawVerdict(node, known, isSearching) {
 }
 
 /**
- * The Solve button, with what it would cost.
+ * The Solve button, with the cost of all that it proves. It stands out if it should prove something.
  * @param {Known} known
  * @param {Cost | undefined} cost
  * @param {Info} info
  */
 export function drawSolve(known, cost, { may_solve, solve_seconds }) {
   const isOpen = known.moves.some(({ lower, upper }) => lower < upper);
-  const seconds = cost?.[known.lower < known.upper ? "value" : "all_moves"].seconds;
+  const [first, seconds] = [
+    cost?.[known.lower < known.upper ? "value" : "all_moves"],
+    cost?.all_moves.seconds,
+  ];
   byId("solve").hidden = !may_solve || !isOpen;
-  byId("solve").classList.toggle("primary", (seconds ?? Infinity) <= REACH * solve_seconds);
+  byId("solve").classList.toggle("primary", (first?.seconds ?? Infinity) <= REACH * solve_seconds);
   patch(byId("cost"), seconds === undefined ? "…" : format.roughly(seconds));
 }
 
@@ -74,7 +77,8 @@ export function drawProgress(running, { solve_seconds: limit }) {
   const { seconds = 0, nodes = 0, done, total, job } = running?.progress ?? {};
   byId("progress").hidden = !running || (running.kind === "follow" && !running.progress);
   const solving = `Solving: ${format.compact(nodes)} nodes in ${format.duration(Math.floor(seconds))}`;
-  const reviewing = total ? `Reviewing: ${done} of ${total} positions` : "Waiting to review";
+  const stage = done ? `Reviewing: ${done} of ${total} positions` : "Looking for the losing move";
+  const reviewing = total ? stage : "Waiting to review";
   patch(
     byId("progress-text"),
     running?.kind === "review" ? reviewing : `${solving} (the limit is ${format.duration(limit)})`,

@@ -1,8 +1,8 @@
 // The searches that the user starts: Solve, Review and the perfect line. One runs at a time, and
 // the user can move about meanwhile.
 
-import { get, search } from "../api.js";
-import { notify, sentence, sleep } from "../dom.js";
+import { search } from "../api.js";
+import { sentence, sleep } from "../dom.js";
 import { duration, roughly } from "../format.js";
 import { annotate } from "../game/review.js";
 
@@ -42,9 +42,9 @@ export class Searches {
     if (this.running) return;
     [this.running, this.#stop] = [{ kind }, new AbortController()];
     const { signal } = this.#stop;
-    notify();
+    this.study.tell(undefined);
     this.study.changed();
-    await work(signal).catch((error) => signal.aborted || notify(error));
+    await work(signal).catch((error) => signal.aborted || this.study.tell(error));
     await this.study.refresh();
     if (!signal.aborted) this.cancel();
   }
@@ -70,25 +70,32 @@ export class Searches {
       this.#report,
     );
     this.#report(undefined);
-    if (!solved.saved) notify(UNSAVED);
-    const isOpen = all_moves && solved.moves.some(({ lower, upper }) => lower < upper);
-    if (isOpen || !solved.line) notify(await this.#excuse(solved));
+    const isOpen = () => {
+      const { lower, upper, moves } = this.study.knowledge.of(node);
+      return lower < upper || !all_moves || moves.some((move) => move.lower < move.upper);
+    };
+    await Promise.all([this.study.refresh(node.end()), this.study.price(node.position)]);
+    if (!solved.saved) this.study.tell(UNSAVED);
+    const isShort = !solved.line || (all_moves && isOpen());
+    if (isShort) this.study.tell(this.#excuse(node, solved), isOpen);
     return solved;
   }
 
-  /** Why `solved` is not all that was asked, and what to do about it. @param {Solved} solved */
-  async #excuse({ position, value, job }) {
-    const limit = this.study.info.solve_seconds;
-    /** @type {Cost} */
-    const cost = await get("cost", { q: position });
-    const { seconds } = value === null ? cost.value : cost.all_moves;
-    const what = value === null ? "A proof" : "The value is proven, but proving every move";
+  /**
+   * Why `solved` is not all that was asked, and what to do about it. Its price is the button's.
+   * @param {GameNode} node
+   * @param {Solved} solved
+   */
+  #excuse(node, { value, job }) {
+    const { info, cost } = this.study;
+    const seconds = node === this.study.node ? (cost?.all_moves.seconds ?? 0) : 0;
     return [
       job?.waiting &&
         `${sentence(job.waiting_reason)} So the server searched alone, on one thread.`,
-      `The limit of ${duration(limit)} came first.`,
-      seconds > REACH * limit
-        ? `${what} should take ${roughly(seconds)} here, which is a job for “outflank prove”.`
+      `The limit of ${duration(info.solve_seconds)} came first.`,
+      value !== null && "The value is proven.",
+      seconds > REACH * info.solve_seconds
+        ? `Proving every move should take ${roughly(seconds)}, which is beyond this page.`
         : "Solve again to go on.",
     ]
       .filter(Boolean)
@@ -106,12 +113,13 @@ export class Searches {
     const { study } = this;
     const end = study.node.end();
     if (!study.info.may_solve || !end.parent) return;
+    const dealt = Math.min(study.game.tags.dealt ?? 0, end.path().length - 1);
     this.#run("review", async (signal) => {
       /** @type {Review} */
-      const review = await search("POST", "review", end.fields(), signal, this.#report);
-      annotate(end.path(), review);
+      const review = await search("POST", "review", end.fields(dealt), signal, this.#report);
+      annotate(end, review);
       study.saveAddress();
-      if (!review.saved) notify(UNSAVED);
+      if (!review.saved) study.tell(UNSAVED);
     });
   }
 
@@ -127,8 +135,12 @@ export class Searches {
         if (line.length === 0) line = await this.#perfectMoves(node, signal);
         const move = line.shift();
         if (!move || signal.aborted || node !== study.node) return;
-        study.play(move);
-        node = study.node;
+        // The board moves on only once the next value is here.
+        const next = node.play(move);
+        await study.refresh(next.end());
+        if (signal.aborted || node !== study.node) return;
+        node = next;
+        study.goTo(next);
         await sleep(STEP_MILLISECONDS);
       }
     });
@@ -144,7 +156,7 @@ export class Searches {
     const { lower, upper, move } = this.study.knowledge.of(node);
     if (move && (lower === upper || node.legal.length === 1)) return [move];
     if (this.study.info.may_solve) return (await this.#solve(node, false, signal)).line ?? [];
-    notify("no perfect move is proven here, and this page may not solve");
+    this.study.tell("no perfect move is proven here, and this page may not solve");
     return [];
   }
 }

@@ -1,6 +1,6 @@
 // The game as a link, a move list or PGN.
 
-import { byId, control, dialog, html, notify, onClick } from "../dom.js";
+import { byId, control, dialog, html, onClick } from "../dom.js";
 import { toMoveList, toPgn } from "../game/notation.js";
 
 /** @import {Study} from "./study.js" */
@@ -32,7 +32,7 @@ export function share(study) {
 
 /** @param {Study} study */
 export async function copyLink(study) {
-  if (await copy(address(study))) notify("the link is copied");
+  if (await copy(address(study))) study.tell("the link is copied", () => false);
   else share(study);
 }
 

@@ -1,18 +1,11 @@
-//! Estimates, Solve, Review, the perfect line and playing.
+//! Estimates, Solve, Review and the perfect line.
 
 use std::fs;
 
-use fantoccini::key::Key;
-
-use super::{Browser, ON_BOARD, RECORD, Server, after, explore};
+use super::{ON_BOARD, RECORD, Server, after, endgame, explore};
 use crate::{Site, eventually, game};
 
 const DEPTH: &str = "+/depth (\\d+)/.exec(document.getElementById('detail').textContent)?.[1]";
-
-/// The perfect game at 14 empties, where a3 draws and c1 loses by 6.
-fn endgame(rest: &str) -> String {
-    format!("/?q={}{rest}", after(game(14)).replace(' ', "+"))
-}
 
 #[test]
 fn estimates_deepen_beside_the_books_games_and_never_pass_for_proofs() {
@@ -43,7 +36,11 @@ fn estimates_deepen_beside_the_books_games_and_never_pass_for_proofs() {
     let server = Server::start(&site, "explore --solve-time 200ms");
     browser.open(&server, "/?q=f5d6c3d3c4");
     browser.click("#solve");
-    browser.expect_text("#notice", "The limit of 200 ms came first. A proof should take about");
+    browser
+        .expect_text("#notice", "The limit of 200 ms came first. Proving every move should take");
+    browser.expect("notice.textContent.includes(`take ${cost.textContent},`)", true);
+    browser.click("#back");
+    browser.expect_count("#notice", 0);
 }
 
 #[test]
@@ -64,7 +61,7 @@ fn a_review_names_the_better_move_lasts_and_yields_to_proofs() {
     browser.open(&server, &endgame("&ply=0"));
     browser.click("#estimates");
     browser.type_in("body", "c1r");
-    browser.expect_text("#summary", "Black’s 47. c1 made a draw a loss");
+    browser.expect_text("#turning", "Black’s 47. c1 made a draw a loss");
     browser.expect_text("#remark", "Black’s c1 loses 6 discs. Better is a3");
     browser.expect_count("#a3.better, #graph .turn, #graph .loss", 3);
     browser.click("#remark button");
@@ -107,50 +104,29 @@ fn solve_saves_and_the_perfect_line_proves_what_it_lacks() {
 
     browser.paste(&after(game(14)));
     browser.expect_text("#verdict", "A draw");
+    let note = "() => seen.add(verdict.textContent)";
+    browser.evaluate(&format!(
+        "window.seen = new Set(), new MutationObserver({note}).observe(verdict, \
+        {{subtree: true, childList: true, characterData: true}})"
+    ));
     browser.click("#follow");
     browser.expect_text("#detail", "The game is over");
     browser.expect_text("#value", "32–32");
-}
-
-/// Plays the first legal move whenever it is the user's turn, until the game is over.
-fn play_out(browser: &Browser) {
-    browser.expect(
-        "(document.getElementById('match-state').textContent.startsWith('Your move') && \
-        document.querySelector('#pass:not([hidden]), #board :enabled').click(), \
-        document.getElementById('match-state').textContent)",
-        "The game is over.",
-    );
+    browser.expect("[...seen].filter(text => text !== 'A draw').join()", "");
 }
 
 #[test]
-fn outflank_plays_at_a_level_or_from_a_proof() {
+fn solve_s_price_is_that_of_every_move() {
     let site = Site::new();
-    site.record("solve start --size 4 --db outflank.db");
-    let (browser, server) = explore(&site, "--solve-time 1h", "/?q=f5d6");
-    browser.click("#play");
-    browser.expect("document.getElementById('from-proof').disabled", true);
-    browser.select("#colour", "White");
-    browser.select("#level", "Level 2");
-    browser.click("#begin");
-    browser.expect_count("#history .ply", 3);
-    browser.expect_text("#match", "Your move");
-    browser.expect_count("#board .mark:not(.legal), #value, #graph", 0);
-    browser.click("#board .cell");
-    browser.expect_count("#history .ply", 5);
-    browser.type_in("body", &format!("{0}{0}", Key::Left));
-    browser.expect_text("#match", "Your move");
-    browser.click("#end-match");
-    browser.expect_text("#value", "≈");
-
-    browser.open(&server, "/?q=start&size=4");
-    browser.expect_text("#verdict", "White wins by 10");
-    browser.click("#play");
-    browser.select("#level", "From the proof");
-    browser.click("#begin");
-    browser.expect_text("#match", "Outflank plays White from a proof of at least +10");
-    play_out(&browser);
-    browser.expect(
-        "+/^White wins by (\\d+)$/.exec(document.getElementById('verdict').textContent)[1] >= 10",
-        true,
-    );
+    let (browser, server) = explore(&site, "--solve-time 1h", "/");
+    browser.click("#estimates");
+    let cost = server.get(&format!("/api/cost?q={}", game(34))).json(200);
+    let [value, all] = ["value", "all_moves"].map(|part| {
+        let seconds = &cost[part]["seconds"];
+        browser
+            .evaluate(&format!("import(`${{origin}}/format.js`).then(it => it.roughly({seconds}))"))
+    });
+    assert_ne!(value, all);
+    browser.paste(game(34));
+    browser.expect("cost.textContent", all);
 }

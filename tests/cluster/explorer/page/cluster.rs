@@ -47,6 +47,72 @@ fn a_proof_is_watched_to_its_end_and_names_stay_text() {
 }
 
 #[test]
+fn the_page_opens_on_a_proof_by_16_workers_and_ends_with_its_result() {
+    let (browser, site) = (Browser::start(), Site::new());
+    let command = format!("prove {} --wld --workers 0 --listen 127.0.0.1:0", game(22));
+    let server = Server::start(&site, &command);
+    browser.open(&server, "/");
+    browser.expect_text("#proof-detail", "Black to move, 22 empty");
+    browser.expect("document.getElementById('goal').value", "/-1/1");
+    browser.expect_text("#proof-verdict", "Not solved");
+
+    let at = format!("--coordinator {}", server.process.address());
+    site.record(&format!("jobs pause 1 {at}"));
+    let _workers = Vec::from_iter((1..=16).map(|n| worker(&site, &at, &format!("node-{n}"))));
+    browser.click("#to-cluster");
+    browser.expect_count("#workers tr", 16);
+    browser.click("#to-proof");
+    site.record(&format!("jobs resume 1 {at}"));
+
+    browser.expect_text("#ended", "The proof has ended");
+    server.process.ends_with(0);
+    browser.expect_text("#proof-verdict", "A draw");
+    browser.click("#to-cluster");
+    browser.expect_text(".job .state", "done");
+    browser.click("#to-explorer");
+    browser.expect_text("#verdict", "A draw");
+    // A request that fails now is no outage.
+    browser.evaluate("import(`${origin}/api.js`).then(api => api.get('info')).catch(() => 0)");
+    browser.expect_count("#banner, #solve", 0);
+}
+
+#[test]
+fn both_views_follow_16_busy_workers_and_fit_a_phone() {
+    let site = Site::new();
+    let (browser, _server, at) = watch(&site, "--unit-time 200ms");
+    let _workers = Vec::from_iter((1..=16).map(|n| worker(&site, &at, &format!("node-{n}"))));
+    browser.expect("document.getElementById('worker-count').textContent", "16");
+    site.record(&format!("submit {} --all-moves {at}", game(40)));
+    browser.expect("+/(\\d+) workers/.exec(jobs.textContent)?.[1] >= 8", true);
+    browser.click("#job-1 a[href*='#proof']");
+    browser.expect("+/(\\d+) workers/.exec(proof.textContent)?.[1] >= 8", true);
+    browser.expect("document.querySelectorAll('#branches .working').length > 1", true);
+    site.record(&format!("jobs pause 1 {at}"));
+
+    browser.use_screen(320, 568);
+    browser.expect_text("#branches tr", "");
+    browser.expect("(it => it.scrollWidth <= it.clientWidth)(branches.closest('.scroller'))", true);
+    browser.click("#to-cluster");
+    browser.expect_count("#workers tr", 16);
+}
+
+#[test]
+fn the_proof_view_knows_what_the_board_does_and_refutes_no_best_move() {
+    let site = Site::new();
+    // The board's search proves all four moves, which are alike, and saves nothing.
+    let (browser, _server) = super::explore(&site, "--solve-time 1h", "/?q=start&size=4");
+    browser.expect_count("#board .mark.best", 4);
+    browser.click("#to-proof");
+    browser.expect_text("#proof-verdict", "White wins by 10");
+    browser.expect_count("#branches .proven", 4);
+
+    site.record("solve start --size 4 --all-moves --db outflank.db");
+    browser.reload();
+    browser.expect_text("#proof-verdict", "White wins by 10");
+    browser.expect_count("#branches [style*='depth: 0'] + td .proven", 4);
+}
+
+#[test]
 fn a_killed_worker_is_silent_then_lost_and_counted_once_when_it_returns() {
     let site = Site::new();
     let (browser, _server, at) = watch(&site, "--lease 15s");
@@ -142,6 +208,8 @@ fn a_long_proof_stays_in_a_list_that_can_be_paged_selected_and_clicked() {
     let solve = || server.post("/api/solve", json!({ "q": game(4) })).json(200);
     (0..22).for_each(|_| drop(solve()));
     browser.expect_text("#job-23", "A draw");
+    browser.expect_text("#job-23 .question", "A visitor’s Solve: ");
+    browser.expect("/Entry|answered/.test(document.getElementById('job-23').textContent)", false);
     site.record(&format!("jobs resume 1 {at}"));
     browser.expect_text("#jobs > #job-1:first-child .state", "done");
     browser.expect_count("#job-2", 0);

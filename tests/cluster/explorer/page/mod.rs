@@ -4,13 +4,17 @@ mod access;
 mod analysis;
 mod browser;
 mod cluster;
+mod files;
 mod games;
+mod matches;
 mod phones;
+mod reviews;
+mod study;
 
 use outflank::Position;
 
 use super::Server;
-use crate::Site;
+use crate::{Site, game};
 use browser::Browser;
 
 const ON_BOARD: &str = "document.getElementById('board').dataset.position";
@@ -22,6 +26,11 @@ const RECORD: &str = "(function words(list) { return [...list.children].map(e =>
 
 fn after(moves: &str) -> String {
     moves.parse::<Position>().unwrap().to_string()
+}
+
+/// The perfect game at 14 empties, where a3 draws and c1 loses by 6.
+fn endgame(rest: &str) -> String {
+    format!("/?q={}{rest}", after(game(14)).replace(' ', "+"))
 }
 
 /// A browser at `path` of a new `explore` with `flags`.

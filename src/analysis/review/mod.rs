@@ -1,9 +1,26 @@
 //! The discs lost at each move of a game, its mistakes, and the move where its result turned.
 
+#[cfg(feature = "cluster")]
+mod habits;
+mod record;
+mod search;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod turning;
+mod turning_search;
+
 use std::cmp::{Ordering, Reverse};
 
 use super::{Advice, Opinion, move_between};
 use crate::game::{Bounds, Color, Move, Position};
+#[cfg(feature = "cluster")]
+pub(crate) use habits::{BadHabit, Habit};
+pub(crate) use record::result_name;
+pub(crate) use summary::{Losses, Mistake, PlayerSummary, Summary};
+pub(super) use turning::decided;
+pub(crate) use turning::{Rivals, TurningPoint};
+pub(crate) use turning_search::Effort;
 
 /// An estimated loss is a mistake only if it is more than this many times its error, and more than
 /// the discs by which a search's scores go from one to the next.
@@ -46,7 +63,9 @@ pub(crate) struct Review {
     /// Never empty.
     pub positions: Vec<(Position, Advice)>,
     /// The opinion of each move played, at the depth of the advice on the position before it.
-    pub(super) played: Vec<Option<Opinion>>,
+    played: Vec<Option<Opinion>>,
+    rivals: Rivals,
+    pub turning_point: Option<TurningPoint>,
 }
 
 /// One move of a reviewed game.
@@ -63,12 +82,19 @@ pub(crate) struct Step<'a> {
     pub estimate: Option<Opinion>,
     /// The value of that move, or else the estimate of it.
     pub score: i32,
+    /// The move that would have kept the result, if this one is the turning point.
+    pub saving: Option<Move>,
 }
 
 /// Whether moves `a` and `b` of `position` lead to the same position, up to symmetry.
-pub(super) fn are_alike(position: &Position, a: Move, b: Move) -> bool {
+fn are_alike(position: &Position, a: Move, b: Move) -> bool {
     let after = |turn| position.play(turn).map(|child| child.canonical().0);
     after(a) == after(b)
+}
+
+/// The number that players give the move at `position`: 1 for the first disc placed in a game.
+pub(super) fn move_number(position: &Position) -> i32 {
+    i32::from(position.size().squares()) - 3 - position.empties() as i32
 }
 
 /// The largest estimated loss with `error` that is no mistake.
@@ -77,7 +103,7 @@ fn excused(error: f64) -> f64 {
 }
 
 impl<'a> Step<'a> {
-    pub(super) fn new(
+    fn new(
         index: usize,
         (position, advice): (Position, &'a Advice),
         (played, bounds): (Move, Bounds),
@@ -85,12 +111,11 @@ impl<'a> Step<'a> {
     ) -> Self {
         let estimate = opinion.and_then(|opinion| opinion.within(bounds));
         let score = estimate.map_or(bounds.lower().discs(), |estimate| estimate.score);
-        Self { index, position, advice, played, bounds, estimate, score }
+        Self { index, position, advice, played, bounds, estimate, score, saving: None }
     }
 
-    /// The number that players give the move: 1 for the first disc placed in a game.
     pub fn number(&self) -> i32 {
-        i32::from(self.position.size().squares()) - 3 - self.position.empties() as i32
+        move_number(&self.position)
     }
 
     /// Whether the move played is the one advised, or its mirror image.
@@ -99,7 +124,7 @@ impl<'a> Step<'a> {
     }
 
     /// By how much the best move looks better, whether or not that is beyond the error.
-    pub(super) fn gap(&self) -> i32 {
+    fn gap(&self) -> i32 {
         if self.is_advised() { 0 } else { (self.advice.score() - self.score).max(0) }
     }
 
@@ -118,11 +143,13 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// How much worse the move is than the best. An estimated loss within its error counts as none.
+    /// How much worse the move is than the best. An estimated loss within its error counts as none,
+    /// except at the turning point, which has had a search of its own.
     pub fn loss(&self) -> Discs {
         let is_certain = self.advice.proven.bounds.lower() > self.bounds.upper();
         match self.loss_error() {
             None => Discs::Proven(self.gap()),
+            Some(_) if self.saving.is_some() => Discs::Estimated(self.gap().max(SCORE_STEP as i32)),
             Some(error) if is_certain || f64::from(self.gap()) > excused(error) => {
                 Discs::Estimated(self.gap())
             }
@@ -135,14 +162,14 @@ impl<'a> Step<'a> {
     }
 
     /// Whether a longer search could well change whether the move is called a mistake.
-    pub(super) fn is_doubtful(&self) -> bool {
+    fn is_doubtful(&self) -> bool {
         let near = |error: f64| 0.6 * excused(error)..=1.5 * excused(error);
         self.loss_error().is_some_and(|error| near(error).contains(&self.gap().into()))
     }
 
     /// The move that should have been played, if this one is a mistake.
     pub fn better(&self) -> Option<Move> {
-        self.advice.best().filter(|_| self.is_mistake())
+        self.saving.or(self.advice.best()).filter(|_| self.is_mistake())
     }
 
     /// A move proven to be as good as any: the one played, if that is.
@@ -174,8 +201,7 @@ impl<'a> Step<'a> {
 
     /// Whether both [`results`](Self::results) are proven.
     pub fn has_proven_results(&self) -> bool {
-        let is_decided = |b: Bounds| b.lower().discs().signum() == b.upper().discs().signum();
-        is_decided(self.advice.proven.bounds) && is_decided(self.bounds)
+        decided(self.advice.proven.bounds).and(decided(self.bounds)).is_some()
     }
 }
 
@@ -185,13 +211,10 @@ impl Review {
             let ((position, advice), (next, reply)) = (&pair[0], &pair[1]);
             let played = move_between(position, next).expect("a game is legal");
             let opinion = self.played[index].or(reply.estimate.map(|it| it.before(played)));
-            Step::new(index, (*position, advice), (played, -reply.proven.bounds), opinion)
+            let turn = (played, -reply.proven.bounds);
+            let saving = self.turning_point.filter(|it| it.index == index).map(|it| it.better);
+            Step { saving, ..Step::new(index, (*position, advice), turn, opinion) }
         })
-    }
-
-    /// The last move that changed who wins.
-    pub fn turning_point(&self) -> Option<Step<'_>> {
-        self.steps().rfind(Step::turns_result)
     }
 
     /// The few mistakes that lost the most, largest first.
@@ -202,12 +225,12 @@ impl Review {
         mistakes
     }
 
-    /// The discs that `side` is proven to have lost, and those more that it is estimated to have.
-    pub fn lost_by(&self, side: Color) -> (i32, i32) {
-        let losses = self.steps().filter(|step| step.position.side() == side).map(|s| s.loss());
-        losses.fold((0, 0), |(proven, estimated), loss| {
-            (proven + loss.proven().unwrap_or(0), estimated + loss.estimated().unwrap_or(0))
-        })
+    /// The discs that `side` is proven to have lost, and those more that it is estimated to have,
+    /// unless the loss of its every move is proven.
+    pub fn lost_by(&self, side: Color) -> (i32, Option<i32>) {
+        let losses = || self.steps().filter(|step| step.position.side() == side).map(|s| s.loss());
+        let estimated = losses().filter_map(Discs::estimated).reduce(|sum, more| sum + more);
+        (losses().filter_map(Discs::proven).sum(), estimated)
     }
 
     /// Black's score, if the game was played out.

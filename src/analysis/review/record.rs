@@ -4,12 +4,15 @@ use std::cmp::Ordering;
 
 use serde::Serialize;
 
-use super::{
-    Advice, Review, Step,
-    advice::{OpinionJson, to_a_tenth},
-    record::to_the_microsecond,
+use super::{Review, Step, TurningPoint};
+use crate::{
+    analysis::{
+        Advice,
+        advice::{OpinionJson, to_a_tenth},
+        record::to_the_microsecond,
+    },
+    game::{Color, Position},
 };
-use crate::game::{Color, Position};
 
 #[derive(Serialize)]
 struct Game<S, M> {
@@ -20,6 +23,7 @@ struct Game<S, M> {
     end: S,
     result: Option<i32>,
     turning_point: Option<TurningPoint>,
+    rivals: String,
     mistakes: Vec<usize>,
     black: Losses,
     white: Losses,
@@ -63,20 +67,18 @@ struct Worth {
 }
 
 #[derive(Serialize)]
-struct TurningPoint {
-    index: usize,
-    number: i32,
-    side: char,
-    r#move: String,
-    from: &'static str,
-    to: &'static str,
-    proven: bool,
+struct Row<M> {
+    id: u64,
+    #[serde(flatten)]
+    played: M,
+    turning_point: Option<&'static str>,
 }
 
 #[derive(Serialize)]
 struct Losses {
     loss: i32,
     estimated_loss: i32,
+    proven: bool,
 }
 
 /// `win`, `draw` or `loss`, for a score that compares so with zero.
@@ -122,26 +124,22 @@ fn played(step: Step) -> impl Serialize + use<> {
     }
 }
 
-fn turning_point(step: Step) -> TurningPoint {
-    let [from, to] = step.results().map(result_name);
-    TurningPoint {
-        index: step.index,
-        number: step.number(),
-        side: step.position.side().symbol(),
-        r#move: step.played.name(step.position.size()),
-        from,
-        to,
-        proven: step.has_proven_results(),
-    }
-}
-
 impl Review {
+    /// A table's row for each move of game `id`, with the position in which it was played.
+    pub fn rows(&self, id: u64) -> impl Iterator<Item = (Position, impl Serialize + use<>)> {
+        self.steps().map(move |step| {
+            let turn = self.turning_point.filter(|turn| turn.index == step.index);
+            let turning_point = turn.map(|turn| if turn.is_proven { "proven" } else { "likely" });
+            (step.position, Row { id, played: played(step), turning_point })
+        })
+    }
+
     /// The record of game `id`, whose review took `seconds`.
     pub fn json(&self, id: u64, seconds: f64) -> impl Serialize + use<> {
         let at = |index: usize| standing(&self.positions[index].0, &self.positions[index].1);
         let [black, white] = [Color::Black, Color::White].map(|side| {
-            let (loss, estimated_loss) = self.lost_by(side);
-            Losses { loss, estimated_loss }
+            let (loss, estimated) = self.lost_by(side);
+            Losses { loss, estimated_loss: estimated.unwrap_or(0), proven: estimated.is_none() }
         });
         Game {
             id,
@@ -149,7 +147,8 @@ impl Review {
             moves: self.steps().map(played).collect(),
             end: at(self.positions.len() - 1),
             result: self.result(),
-            turning_point: self.turning_point().map(turning_point),
+            turning_point: self.turning_point,
+            rivals: self.rivals.spell(self.positions[0].0.size()),
             mistakes: self.largest_mistakes().iter().map(|step| step.index).collect(),
             black,
             white,

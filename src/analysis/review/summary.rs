@@ -1,14 +1,14 @@
 //! What many reviewed games say about each of their players.
 
-use std::{
-    cmp::{Ordering, Reverse},
-    collections::BTreeMap,
-};
+use std::cmp::{Ordering, Reverse};
 
 use serde::Serialize;
 
 use super::{Review, Step};
-use crate::game::{Color, Position};
+use crate::{
+    formats::Roster,
+    game::{Color, Position},
+};
 
 /// The most positions that a summary lists as a player's worst.
 const WORST: usize = 10;
@@ -65,15 +65,21 @@ pub(crate) struct PlayerSummary {
     pub worst: Vec<Mistake>,
 }
 
-/// The summaries of all players so far. Names that differ only in case are one player's.
+/// The summaries of all players so far.
 #[derive(Debug, Default)]
-pub(crate) struct Summary(BTreeMap<String, PlayerSummary>);
+pub(crate) struct Summary {
+    roster: Roster,
+    /// By their numbers in the roster.
+    players: Vec<PlayerSummary>,
+}
 
 impl Summary {
     /// Adds the moves that `player` made as `side` in game `id`.
     pub fn add(&mut self, player: &str, side: Color, id: u64, review: &Review) {
-        let first = || PlayerSummary { player: player.to_owned(), ..PlayerSummary::default() };
-        let summary = self.0.entry(player.to_lowercase()).or_insert_with(first);
+        let number = self.roster.enter(player);
+        self.players.resize_with(self.players.len().max(number + 1), PlayerSummary::default);
+        let summary = &mut self.players[number];
+        self.roster.name(number).clone_into(&mut summary.player);
         summary.games += 1;
         for step in review.steps().filter(|step| step.position.side() == side) {
             if !step.position.must_pass() {
@@ -86,7 +92,9 @@ impl Summary {
 
     /// In the order of their names.
     pub fn players(&self) -> impl Iterator<Item = &PlayerSummary> {
-        self.0.values()
+        let mut players = Vec::from_iter(&self.players);
+        players.sort_by_cached_key(|summary| summary.player.to_lowercase());
+        players.into_iter()
     }
 }
 

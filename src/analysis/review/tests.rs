@@ -1,10 +1,14 @@
 use std::time::Duration;
 
-use super::{
-    advisor_tests::{NEVER, game, solver},
-    *,
+use super::*;
+use crate::{
+    analysis::{
+        advisor_tests::{NEVER, exact_to, game, solver},
+        *,
+    },
+    game::{Score, Size, naive},
+    search::{Control, Solution},
 };
-use crate::game::{Color, Size, naive};
 
 /// Deterministic limits.
 fn to_depth(depth: u32) -> Limits<'static> {
@@ -31,8 +35,8 @@ fn a_perfect_opening_has_no_mistake_in_any_orientation() {
         "d3c5f6f5e6e3c3f3c4b4",
     ];
     for moves in orientations {
-        let review = advisor.review(&opening(moves), 0, at_once(), |_| {}).unwrap();
-        assert!(review.turning_point().is_none() && review.largest_mistakes().is_empty());
+        let review = advisor.review(&opening(moves), exact_to(0), at_once(), |_| {}).unwrap();
+        assert!(review.turning_point.is_none() && review.largest_mistakes().is_empty());
         assert_eq!(review.steps().next().unwrap().loss(), Discs::Proven(0), "{moves}");
     }
 }
@@ -41,12 +45,78 @@ fn a_perfect_opening_has_no_mistake_in_any_orientation() {
 fn an_estimated_blunder_is_a_mistake_with_a_better_move_at_the_same_depth() {
     let mut advisor = Advisor { solver: &mut solver(), book: &mut NoBook };
     // Black's g7 gives up a corner.
-    let review = advisor.review(&opening("f5f6e6f4g7"), 0, at_once(), |_| {}).unwrap();
+    let review = advisor.review(&opening("f5f6e6f4g7"), exact_to(0), at_once(), |_| {}).unwrap();
     let worst = review.largest_mistakes()[0];
     assert_eq!((worst.number(), worst.position.side()), (5, Color::Black));
     assert!(f64::from(worst.loss().estimated().unwrap()) > worst.loss_error().unwrap());
     assert!(worst.better().is_some_and(|it| it != worst.played && worst.position.play(it).is_ok()));
     assert_eq!(worst.estimate.unwrap().depth, worst.advice.estimate.unwrap().depth);
+}
+
+/// Whole games of 8x8 with moves at random.
+fn random_games() -> impl Iterator<Item = Vec<Position>> {
+    (0..).map(|seed| game(Position::start(Size::Eight), seed))
+}
+
+#[test]
+fn every_lost_game_has_a_losing_move_which_threads_and_tables_do_not_change() {
+    let options = crate::SolverOptions { hash_bytes: 4 << 20, ..Default::default() };
+    let mut used = crate::Solver::new(&options).unwrap();
+    let effort = Effort { time: Duration::from_millis(20), ..exact_to(8) };
+    for game in random_games().take(12) {
+        let [first, second] = [&mut solver(), &mut used].map(|solver| {
+            Advisor { solver, book: &mut NoBook }.review(&game, effort, at_once(), |_| {}).unwrap()
+        });
+        assert_eq!((first.turning_point, &first.rivals), (second.turning_point, &second.rivals));
+        assert_eq!(Rivals::read(&first.rivals.spell(Size::Eight), &game).unwrap(), first.rivals);
+        let Some(result) = first.result().filter(|&result| result != 0) else { continue };
+        let turn = first.turning_point.unwrap();
+        assert_eq!(turn.position.side(), if result < 0 { Color::Black } else { Color::White });
+        assert!(turn.to.is_lt() && !are_alike(&turn.position, turn.better, turn.played));
+        assert_eq!(first.steps().nth(turn.index).unwrap().better(), Some(turn.better));
+    }
+}
+
+#[test]
+fn a_proof_moves_the_losing_move_and_never_erases_it() {
+    let game = opening("f5d6c3d3c4f4");
+    let turn = |text: &str, proven: &[Analysis]| {
+        let turn = TurningPoint::of(&game, proven, &Rivals::read(text, &game).unwrap());
+        turn.map(|it| (it.number(), it.better.name(Size::Eight), it.is_proven))
+    };
+    let mut proven = Vec::from_iter(game.iter().map(|at| NoBook.recall(at).unwrap()));
+    assert_eq!(turn("__c5-4__c22__-20", &proven), Some((5, "c2".into(), false)));
+    assert_eq!(turn("_f60_c5-4__c22__20", &proven), Some((2, "f6".into(), false)));
+    assert_eq!(turn("__c5-4__c22__0", &proven), None);
+
+    let lost = Bounds::new(Score::new(-64).unwrap(), Score::new(-2).unwrap()).unwrap();
+    proven[4].narrow(&game[4], Solution::proven(lost, None, 0)).unwrap();
+    assert_eq!(turn("__c5-4__c22__-20", &proven), Some((3, "c5".into(), false)));
+    for bad in ["", "0", "a10______0", "______65", "x______0", "é0______0"] {
+        assert_eq!(Rivals::read(bad, &game), None, "{bad}");
+    }
+}
+
+#[test]
+fn puzzles_are_the_thrown_results_that_few_moves_keep() {
+    let mut advisor = Advisor { solver: &mut solver(), book: &mut NoBook };
+    let (rules, mut count) = (PuzzleRules { is_wanted: &|_| true, solutions: 2 }, 0);
+    for (seed, start) in naive::positions(27, 7..=8).take(100).enumerate() {
+        let game = game(start, seed);
+        let expected = game.windows(2).filter_map(|pair| {
+            let keeps =
+                |next: &Position| naive::value(next).signum() == -naive::value(&pair[0]).signum();
+            let keeping =
+                Vec::from_iter(pair[0].children().filter(|it| keeps(&it.1)).map(|it| it.0));
+            let is_few = keeping.len() <= 2 && 2 * keeping.len() <= pair[0].children().count();
+            (is_few && !keeps(&pair[1])).then_some((pair[0], keeping))
+        });
+        let mut found = advisor.puzzles(&game, &rules, &Control::default()).unwrap().unwrap();
+        found.iter_mut().for_each(|puzzle| puzzle.solutions.sort());
+        count += found.len();
+        assert!(found.into_iter().map(|it| (it.position, it.solutions)).eq(expected), "{start}");
+    }
+    assert!(count > 10);
 }
 
 #[test]
@@ -56,7 +126,7 @@ fn a_summary_adds_up_a_players_proven_losses_and_lists_the_worst() {
     let starts = naive::positions(25, 8..=8).filter(|start| start.size() == Size::Eight);
     for (seed, start) in starts.take(20).enumerate() {
         let game = game(start, seed);
-        let review = advisor.review(&game, 64, to_depth(64), |_| {}).unwrap();
+        let review = advisor.review(&game, exact_to(64), to_depth(64), |_| {}).unwrap();
         summary.add(["Ann", "ANN"][seed % 2], Color::White, seed as u64, &review);
         for pair in game.windows(2).filter(|pair| pair[0].side() == Color::White) {
             let (before, after) = (naive::value(&pair[0]), -naive::value(&pair[1]));

@@ -5,24 +5,23 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{
-    Advice, Advisor, Analysis, BookError, Contradiction, Limits, Opinion, Review, Step,
-    move_between,
-    path::join,
-    review::are_alike,
-    study::{Pass, Study},
-    tighten,
-};
+use super::{Effort, Review, Step, TurningPoint, are_alike, turning_search::Leads};
 use crate::{
+    analysis::{
+        Advice, Advisor, Analysis, BookError, Contradiction, Limits, Opinion, move_between,
+        path::join,
+        study::{Pass, Study},
+        tighten,
+    },
     game::{Move, Position},
-    search::Control,
+    search::{Control, Solution},
 };
 
 /// A move whose verdict is in doubt may take this many times the ordinary time.
 const PATIENCE: u32 = 4;
 
 /// A position of a game, and the position after the move that was played there.
-struct Comparison {
+pub(super) struct Comparison {
     before: Study,
     played: Move,
     after: Study,
@@ -54,23 +53,44 @@ impl Comparison {
         (best, played)
     }
 
-    fn is_doubtful(&self) -> bool {
+    /// What `look` makes of the move as it stands.
+    pub fn with_step<T>(&self, look: impl FnOnce(Step) -> T) -> T {
         let (best, played) = self.opinions();
         let advice = Advice::new(self.before.proven.clone(), best);
         let turn = (self.played, -self.after.proven.bounds);
-        // A search that overrates the move played, as a proof shows, may have missed a better one.
-        let is_belied = best.is_some_and(|it| f64::from(it.score - advice.score()) > it.error);
-        is_belied || Step::new(0, (self.before.position, &advice), turn, played).is_doubtful()
+        look(Step::new(0, (self.before.position, &advice), turn, played))
+    }
+
+    fn is_doubtful(&self) -> bool {
+        let (best, _) = self.opinions();
+        self.with_step(|step| {
+            // A search that overrates the move played, as a proof shows, may have missed a better one.
+            let is_belied = |it: Opinion| f64::from(it.score - step.advice.score()) > it.error;
+            best.is_some_and(is_belied) || step.is_doubtful()
+        })
     }
 }
 
 impl Advisor<'_> {
-    /// Reviews `game`. Positions of up to `exact` empties are solved however long that takes. Each
-    /// of the others gets the time in `limits`, and more if its verdict is in doubt, which adds at
-    /// most half to their total. `begin` is told of each position in turn.
+    /// Reviews `game`: it looks for the turning point, and then goes through the moves.
     pub fn review(
         &mut self,
         game: &[Position],
+        effort: Effort,
+        limits: Limits,
+        begin: impl FnMut(&Position),
+    ) -> Result<Review, BookError> {
+        let leads = self.find_leads(game, effort, limits)?;
+        self.review_moves(game, leads, effort.exact, limits, begin)
+    }
+
+    /// Positions of up to `exact` empties are solved however long that takes. Each of the others
+    /// gets the time in `limits`, and more if its verdict is in doubt, which adds at most half to
+    /// their total. `begin` is told of each position in turn.
+    pub fn review_moves(
+        &mut self,
+        game: &[Position],
+        Leads { rivals, proven: decided }: Leads,
         exact: u32,
         limits: Limits,
         mut begin: impl FnMut(&Position),
@@ -101,15 +121,22 @@ impl Advisor<'_> {
         }
         proven.reverse();
         played.reverse();
+        for ((position, proven), decided) in game.iter().zip(&mut proven).zip(decided) {
+            let Analysis { bounds, best, nodes, is_imported, .. } = decided;
+            proven.narrow(position, Solution { bounds, best, nodes, is_imported })?;
+            proven.nodes += nodes;
+        }
         tighten(game, &mut proven)?;
+        let turning_point = TurningPoint::of(game, &proven, &rivals);
         let advice = proven.into_iter().zip(best.into_iter().rev());
         let advice = advice.map(|(proven, opinion)| Advice::new(proven, opinion));
-        Ok(Review { positions: game.iter().copied().zip(advice).collect(), played })
+        let positions = game.iter().copied().zip(advice).collect();
+        Ok(Review { positions, played, rivals, turning_point })
     }
 
     /// Searches `position`, and the `next` one if it does not follow the best move. It goes on for
     /// up to `extra` beyond the time in `limits` while the verdict is in doubt.
-    fn compare(
+    pub(super) fn compare(
         &mut self,
         position: &Position,
         (next, proven): (&Position, Analysis),
