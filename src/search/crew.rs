@@ -8,7 +8,8 @@ use std::{
 
 use super::{
     Control, Effort, Estimate, Predictor, Solution,
-    limits::{CLOSE_PLANNED_MIN, SPLIT_MIN},
+    limits::SPLIT_MIN,
+    planned::Outlay,
     searcher::Searcher,
     tables::{Cache, Draft, Key, Tables},
     team::Team,
@@ -96,16 +97,13 @@ impl Crew<'_> {
         let size = Searcher::<K, WIDTH>::SIZE;
         let weights = self.weights.unwrap_or_else(|| Weights::built_in(size));
         let predictor = Predictor { kernel: self.kernel, size, weights, costs: self.costs };
-        // Most of the search for a small position's value is close, where planning loses time.
         let is_wide = |open: RangeInclusive<i32>| open.end() - open.start() > 2;
-        let may_plan = board.empty(size).count_ones() >= CLOSE_PLANNED_MIN
-            || !matches!(&job, Job::Solve(goal, known) if is_wide(goal.open_thresholds(known.bounds)));
+        let for_value =
+            matches!(&job, Job::Solve(goal, known) if is_wide(goal.open_thresholds(known.bounds)));
+        let outlay = Outlay::of(size, board.empty(size).count_ones(), for_value);
         let shared = (self.tables, self.graph);
         let mut searchers = (0..team.size()).zip(&mut *self.caches).map(|(seat, cache)| {
-            let mut searcher =
-                Searcher::<K, WIDTH>::new(kernel, predictor, shared, cache, team, seat);
-            searcher.may_plan = may_plan;
-            searcher
+            Searcher::<K, WIDTH>::new(kernel, predictor, shared, cache, team, seat, outlay)
         });
         let mut leader = searchers.next().expect("a solver has a thread");
         thread::scope(|scope| {

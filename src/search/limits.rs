@@ -17,10 +17,7 @@ pub const SELECTIVE_MIN: u32 = 12;
 /// The fewest empties at which other threads may take some of a node's moves.
 pub const SPLIT_MIN: u32 = 16;
 
-/// The fewest empties at which moves may be ordered by the cost model.
-pub const PLANNED_MIN: u32 = 16;
-
-/// The same for a node where the mover has no wide lead.
+/// The fewest empties at which the cost model may order the moves of a mover with no wide lead.
 pub const CLOSE_PLANNED_MIN: u32 = 22;
 
 /// The most empties that the root solves by one principal-variation search, with no guess first.

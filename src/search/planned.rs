@@ -5,7 +5,7 @@
 //! budget is stopped and priced again beside its rivals; what it has proved stays in the table.
 
 use super::{
-    limits::{CLOSE_PLANNED_MIN, PLANNED_MIN},
+    limits::CLOSE_PLANNED_MIN,
     queue::Queue,
     scope::Scope,
     searcher::{Searcher, Stopped},
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     eval::Eval,
-    game::{Board, Move, bits},
+    game::{Board, Move, Size, bits},
     kernel::{Children, Kernel},
     plan::{
         self, Breadth, Outlook, Plan, Retry, Visit, after_overrun, back_up, is_clear, is_likely,
@@ -27,21 +27,47 @@ use crate::{
 /// The nodes of exact search that take as long as a step of lookahead.
 const NODES_PER_STEP: u64 = 120;
 
-/// The least stakes at which a node is planned. A stake is the cost times the chance, which is what
-/// a better order could save. In doubt a short search for the value beats a short lookahead.
-const WORTH_PLANNING: f64 = 1000.0;
-const WORTH_PLANNING_IN_DOUBT: f64 = 2e5;
+/// How much a search plans. A node's *stake* is its cost times its chance, which is what a better
+/// order could save.
+#[derive(Clone, Copy)]
+pub(super) struct Outlay {
+    /// The fewest empties at which a node is planned, and the least stake if it is likely to be won.
+    empties_min: u32,
+    stake_min: f64,
+    /// The share of the stake that goes to lookahead: at a stake of a million nodes, and at least.
+    share: f64,
+    share_min: f64,
+}
+
+impl Outlay {
+    /// For a claim on 8x8, which is usually lopsided, and whose narrow networks make a step cheap.
+    const AMPLE: Self = Self { empties_min: 16, stake_min: 1000.0, share: 0.05, share_min: 0.025 };
+    const MODEST: Self =
+        Self { empties_min: 18, stake_min: 5000.0, share: 0.036, share_min: 0.006 };
+    const NONE: Self = Self { empties_min: u32::MAX, ..Self::MODEST };
+
+    /// For a search from `empties` on a board of `size`. Most of one that is `for_value` is close,
+    /// where planning gains little, and in a small position nothing.
+    pub fn of(size: Size, empties: u32, for_value: bool) -> Self {
+        match for_value {
+            true if empties < CLOSE_PLANNED_MIN => Self::NONE,
+            false if size == Size::Eight => Self::AMPLE,
+            _ => Self::MODEST,
+        }
+    }
+}
+
+/// The least stake of a node in doubt, where a short search for the value beats a short lookahead,
+/// and the least share of it that goes to lookahead.
+const STAKE_MIN_IN_DOUBT: f64 = 2e5;
+const SHARE_MIN_IN_DOUBT: f64 = 0.006;
 
 /// A node is close unless the mover leads by the board's squares over this. In a small close node
 /// the best move is nearly always the cheapest.
 const LEAD_DIVISOR: i32 = 5;
 
-/// The share of the stake that goes to lookahead, at a stake of a million nodes, and the power of
-/// the stake by which the lookahead grows.
-const LOOKAHEAD_SHARE: f64 = 0.05;
+/// The power of the stake by which the lookahead grows.
 const LOOKAHEAD_GROWTH: f64 = 0.65;
-/// The share never falls below this.
-const LOOKAHEAD_SHARE_MIN: f64 = 0.025;
 
 /// The least steps between two looks at whether to go on, and the most for each thread.
 const ROUND_MIN: u32 = 2;
@@ -133,20 +159,20 @@ impl Question for Looking {
 
 /// The nodes of lookahead that a proof gives to a node with this `order` and `whole` outlook, after
 /// `wasted` nodes on moves that overran. A clear choice gets fewer than a close one.
-fn lookahead_for(order: &Order, whole: Outlook, wasted: f64) -> f64 {
+fn lookahead_for(outlay: &Outlay, order: &Order, whole: Outlook, wasted: f64) -> f64 {
     let [(_, first), (_, second), ..] = order[..] else { return 0.0 };
     let closeness = (first.price() / second.price()).min(1.0);
     let stake = whole.chance * whole.nodes * closeness + wasted;
-    let nodes = LOOKAHEAD_SHARE * 1e6 * (stake / 1e6).powf(LOOKAHEAD_GROWTH);
-    nodes.max(LOOKAHEAD_SHARE_MIN * stake)
+    let nodes = outlay.share * 1e6 * (stake / 1e6).powf(LOOKAHEAD_GROWTH);
+    let least = if is_likely(whole.chance) { outlay.share_min } else { SHARE_MIN_IN_DOUBT };
+    nodes.max(least * stake)
 }
 
 impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     /// Whether the cost model should order the moves of `node`, and not `ranking` or a hint.
     #[inline(always)]
     pub fn is_worth_planning(&mut self, node: &Node, pivot: i32, agenda: &Agenda) -> bool {
-        if Self::empties(node.board) < PLANNED_MIN
-            || !self.may_plan
+        if Self::empties(node.board) < self.outlay.empties_min
             || agenda.hopeless
             || agenda.open.count_ones() < 2
         {
@@ -166,8 +192,8 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             pivot,
         );
         match is_likely(chance) {
-            true => nodes >= WORTH_PLANNING,
-            false => chance * nodes >= WORTH_PLANNING_IN_DOUBT && agenda.favourite.is_none(),
+            true => nodes >= self.outlay.stake_min,
+            false => chance * nodes >= STAKE_MIN_IN_DOUBT && agenda.favourite.is_none(),
         }
     }
 
@@ -316,7 +342,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 Effort::Nodes(nodes) => nodes,
                 Effort::AsInProof { most } => {
                     let useful = self.lookahead.useful_steps(question) * NODES_PER_STEP as f64;
-                    lookahead_for(&order, whole, wasted).min(most).min(useful)
+                    lookahead_for(&self.outlay, &order, whole, wasted).min(most).min(useful)
                 }
             };
             let done = if root.is_closed { root.effort } else { root.effort.max(least) };

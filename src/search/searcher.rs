@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{
     expander::Expander,
+    planned::Outlay,
     predictor::Predictor,
     scope::Scope,
     shallow::Shallow,
@@ -38,8 +39,7 @@ pub(super) struct Searcher<'a, K, const WIDTH: u8> {
     pub tables: &'a Tables,
     pub shallow: Shallow<'a, K>,
     pub lookahead: Lookahead<'a, Expander<'a>>,
-    /// Whether it may order moves by the cost model.
-    pub may_plan: bool,
+    pub outlay: Outlay,
     pub team: &'a Team<'a>,
     /// Its place in the team.
     pub seat: usize,
@@ -58,10 +58,11 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
         cache: &'a mut Cache,
         team: &'a Team<'a>,
         seat: usize,
+        outlay: Outlay,
     ) -> Self {
         let shallow = Shallow::new(kernel, predictor.weights, Self::SIZE);
         let lookahead = Lookahead::new(graph, Expander { predictor, tables });
-        let (nodes, reported, may_plan, scope) = (0, 0, true, None);
+        let (nodes, reported, scope) = (0, 0, None);
         Self {
             kernel,
             nodes,
@@ -70,7 +71,7 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
             tables,
             shallow,
             lookahead,
-            may_plan,
+            outlay,
             team,
             seat,
             scope,
