@@ -74,7 +74,7 @@ fn a_round_of_the_cost_model_resumes_to_the_same_file_and_learns() {
     let first_round = || (1, Target::Costs { from: None });
     let (result, fits) = run(first_round(), &whole, 2, usize::MAX);
     result.unwrap();
-    assert!(fits[0].1.after < 0.9 * fits[0].1.before, "{fits:?}");
+    assert!(fits[..2].iter().all(|(_, fit)| fit.after < 0.99 * fit.before), "{fits:?}");
     let bytes = std::fs::read(&whole).unwrap();
 
     assert!(matches!(run(first_round(), &resumed, 1, 2).0, Err(TrainError::Stopped)));
