@@ -56,7 +56,11 @@ fn a_puzzle_hides_its_answer_is_defended_perfectly_and_comes_back_if_it_is_misse
     );
     browser.click("#next-puzzle");
     browser.expect_text("#notice", "No puzzle is due; 1 will come back on another day");
-    browser.evaluate("(now => Date.now = () => now + 25 * 3600e3)(Date.now()), 0");
+    // A day passes.
+    browser.evaluate(
+        "localStorage.setItem('outflank-puzzles', localStorage.getItem('outflank-puzzles')\
+        .replace(/(?<=due.:)\\d+/, due => due - 24 * 3600e3))",
+    );
     browser.click("#puzzles");
     browser.expect_text("#deck", "1 due now");
 }
