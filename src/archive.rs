@@ -46,7 +46,7 @@ impl<'a> Archive<'a> {
             if let Some(claim) = self.txn.open_claim(position, goal)? {
                 nodes = self.search(solver, claim, control)?.nodes;
             }
-            self.txn.playable(position)
+            self.txn.solution(position)
         };
         let known = solve().map_err(|error| self.dispute(position, error))?;
         self.has_used_import |= known.is_imported;

@@ -104,7 +104,7 @@ impl Follower {
         &self,
         change: impl FnOnce(&mut Transaction) -> T,
     ) -> Result<Option<T>, StoreError> {
-        let writer = match Store::open(self.reader.path()) {
+        let writer = match Store::open_existing(self.reader.path()) {
             Ok(writer) => writer,
             Err(StoreError::Locked(_)) => return Ok(None),
             Err(error) => {
@@ -149,6 +149,6 @@ impl Book for Follower {
             self.trim();
             nodes = found.nodes;
         }
-        Ok(Solution { nodes, ..self.look_up(|txn| txn.playable(position))? })
+        Ok(Solution { nodes, ..self.look_up(|txn| txn.solution(position))? })
     }
 }

@@ -62,7 +62,12 @@ pub fn write(folder: &Path, rows: u64, sample: &Path) -> Result<()> {
 
 impl Writer {
     fn descend(&mut self, position: Position) -> Result<()> {
-        let is_dead_end = position.is_over() || position.must_pass();
+        // The score of a finished game would contradict bounds that are made up.
+        let can_end = |at: &Position| at.children().any(|(_, child)| child.is_over());
+        let (mut moves, is_chooser) =
+            (Vec::from_iter(position.children()), position.empties() % 2 == ROOT_EMPTIES % 2);
+        moves.retain(|(_, child)| !(is_chooser && can_end(child)));
+        let is_dead_end = moves.is_empty() || position.must_pass() || can_end(&position);
         if self.left == 0 || is_dead_end || !self.seen.insert(position) {
             return Ok(());
         }
@@ -72,10 +77,9 @@ impl Writer {
         }
         // A search overshoots its bound by a few discs.
         let margin = 2 * self.random.u16(..).trailing_zeros();
-        let (mut moves, is_leaf) =
-            (Vec::from_iter(position.children()), position.empties() == LEAF_EMPTIES);
+        let is_leaf = position.empties() == LEAF_EMPTIES;
         let file = &mut self.files[self.random.usize(..SOURCES)];
-        if position.empties() % 2 == ROOT_EMPTIES % 2 {
+        if is_chooser {
             // A cheap proof prefers moves that leave few replies.
             self.random.shuffle(&mut moves);
             moves.truncate(if is_leaf { 1 } else { 4 });

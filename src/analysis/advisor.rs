@@ -61,7 +61,7 @@ impl Advisor<'_> {
                 control = limited;
                 if made == passes.len()
                     || control.is_stopped()
-                    || studies.iter().all(Study::is_exact)
+                    || studies.iter().all(Study::is_done)
                 {
                     break;
                 }
@@ -71,14 +71,14 @@ impl Advisor<'_> {
         })
     }
 
-    /// Makes `pass` on `study`, unless its value is proven or `control` has stopped.
+    /// Makes `pass` on `study`, unless its value and its move are proven or `control` has stopped.
     pub(super) fn deepen(
         &mut self,
         study: &mut Study,
         pass: Pass,
         control: &Control,
     ) -> Result<(), BookError> {
-        if study.is_exact() || control.is_stopped() {
+        if study.is_done() || control.is_stopped() {
             return Ok(());
         }
         let (position, nodes_before) = (&study.position, control.nodes());

@@ -33,7 +33,9 @@ pub(super) fn prove_each<E>(
 
 /// Adds what `solution` proves of the position and of its move. `None` if they contradict.
 pub(super) fn narrow(analysis: &mut Analysis, solution: Solution) -> Option<()> {
-    if solution.bounds.lower() > analysis.bounds.lower() {
+    if (solution.bounds.lower(), solution.best.is_some())
+        > (analysis.bounds.lower(), analysis.best.is_some())
+    {
         analysis.best = solution.best;
     }
     analysis.bounds = analysis.bounds.intersect(solution.bounds)?;

@@ -74,7 +74,14 @@ impl Advisor<'_> {
     ) -> Result<Analysis, BookError> {
         let (mut proven, goal) = (self.book.recall(position)?, Goal::at_least(promise.discs()));
         if proven.best.is_none() && proven.bounds.lower() >= promise {
-            // An imported bound need not come with its move, and the book would not look for one.
+            // The book looks for the move of a bound that a parent implies, but not of an imported one.
+            limits.enforce(|control| {
+                self.narrow(position, &mut proven, goal, control)
+                    .map(|()| proven.nodes += control.nodes())
+            })?;
+            if proven.best.is_some() || !proven.is_imported {
+                return Ok(proven);
+            }
             proven = NoBook.recall(position)?;
             let mut alone = Advisor { solver: self.solver, book: &mut NoBook };
             alone.prove_within(position, &mut proven, goal, limits)?;

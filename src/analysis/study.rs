@@ -67,6 +67,12 @@ impl Study {
         self.proven.bounds.value().is_some()
     }
 
+    /// Whether no search can add to it. A value that a parent implies still lacks its move.
+    pub fn is_done(&self) -> bool {
+        let Analysis { best, is_imported, .. } = self.proven;
+        self.is_exact() && (best.is_some() || is_imported || self.position.is_over())
+    }
+
     pub fn advice(&self) -> Advice {
         Advice::new(self.proven.clone(), Opinion::surer(self.book, self.search))
     }

@@ -54,7 +54,7 @@ impl Statement {
     /// is harder to check.
     pub(super) fn grounds(&self, txn: &Transaction, claim: &Claim) -> Result<Grounds, WriteError> {
         let position = claim.position();
-        let best = txn.solution(&position)?.best;
+        let best = txn.fact(&position)?.best;
         let mut moves: Vec<_> = position.children().collect();
         moves.sort_by_key(|&(turn, _)| Some(turn) != best);
         for (turn, next) in &moves {

@@ -90,12 +90,14 @@ pub(super) struct Graph {
     pub abandoned: Vec<NodeId>,
     /// Positions whose claims are settled, and below which no hint is needed any longer.
     pub decided: Vec<Position>,
+    /// How often a claim has taken up a step of another claim on the same position.
+    pub borrowed_steps: u64,
 }
 
 impl Graph {
     pub fn new(planner: StepPlanner, shallow_eval: Box<Evaluator>) -> Self {
         let (nodes, stale, woken, abandoned, decided) = Default::default();
-        Self { planner, shallow_eval, nodes, stale, woken, abandoned, decided }
+        Self { planner, shallow_eval, nodes, stale, woken, abandoned, decided, borrowed_steps: 0 }
     }
 
     pub fn node_mut(&mut self, id: NodeId) -> &mut GraphNode {

@@ -116,6 +116,15 @@ impl Graph {
             }
         }
 
+        for (aim, plan) in plans.iter().filter(|_| node.pursuits.len() > 1) {
+            let own = node.pursuit(*aim).and_then(|it| it.steps.as_deref()).unwrap_or_default();
+            let is_among =
+                |steps: &[PlanStep], step: &PlanStep| steps.iter().any(|it| it.aim == step.aim);
+            let is_borrowed =
+                |step| !own.is_empty() && !is_among(own, step) && is_among(&old, step);
+            self.borrowed_steps += u64::from(plan.steps.iter().any(is_borrowed));
+        }
+
         let mut has_changed = !settled.is_empty();
         let factor = self.planner.model.cost_factor(info.position.size());
         let (known, effort) =

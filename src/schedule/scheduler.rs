@@ -162,6 +162,12 @@ impl Scheduler {
         Ok(())
     }
 
+    /// How often a claim has taken up a step of another claim on the same position. Two that did so
+    /// in turn could go on for ever, so the simulator looks out for it.
+    pub fn borrowed_steps(&self) -> u64 {
+        self.graph.borrowed_steps
+    }
+
     /// The name of this run in the stored costs.
     pub fn run(&self) -> RunId {
         self.settings.first_unit

@@ -32,14 +32,34 @@ fn through_faults_answers_are_right_and_nothing_acknowledged_is_lost() {
     );
 }
 
-/// In the first two, claims on one position take up each other's moves in turn. In the next three, a
-/// faulty worker's first report arrives after its revocation, or never. In the last two, its vote
-/// outlives the run that asked for it.
+/// A change to the search or the scheduler can take a seed away from its event. `simulate faults
+/// --json` counts each event, so run it on ever fewer seeds to find another.
 #[test]
 fn rare_turns_of_events_end_well() {
-    for seed in [668, 1427, 997, 3700, 91755, 84307, 17201] {
-        with_faults(seed).unwrap_or_else(|failure| panic!("seed {seed}: {failure}"));
+    type Count = fn(&RunTotals) -> u64;
+    let events: [(&str, Count, &[u64]); 3] = [
+        ("borrowed_steps", |run| run.borrowed_steps, &[80, 92]),
+        ("late_first_reports", |run| run.late_first_reports, &[156]),
+        ("stray_lies", |run| run.stray_lies, &[28, 51]),
+    ];
+    for (event, count, seeds) in events {
+        for &seed in seeds {
+            let run = with_faults(seed).unwrap_or_else(|failure| panic!("seed {seed}: {failure}"));
+            assert!(count(&run) > 0, "seed {seed} no longer has any {event}");
+        }
     }
+}
+
+/// A seed comes to this about once in 100,000, so here the jobs end before the liar can report.
+#[test]
+fn a_clean_up_that_finds_nobody_to_revoke_ends_the_run() {
+    let has_liar = |(setup, _): &(cluster::Setup, _)| {
+        setup.slots[0].conduct == conduct::Conduct::Lies && setup.audit == [0.0; 2]
+    };
+    let (mut setup, world) = (1..).map(scenario::draw).find(has_liar).unwrap();
+    setup.faults = Default::default();
+    setup.jobs.iter_mut().for_each(|job| job.budget.deadline = Some(0));
+    assert_eq!(Cluster::run(&setup, &world).unwrap().0.empty_clean_ups, 1);
 }
 
 #[test]

@@ -114,6 +114,14 @@ impl<'a> Transaction<'a> {
         self.writes.len()
     }
 
+    /// The keys of `table` that it has changed and that begin with `first`.
+    pub(super) fn changed(&self, table: Table, first: u8) -> impl Iterator<Item = &[u8]> {
+        let slots = self.writes.range((table, vec![first])..).map(|(slot, _)| slot);
+        slots
+            .take_while(move |(other, key)| *other == table && key[0] == first)
+            .map(|(_, key)| &key[..])
+    }
+
     pub(super) fn read(&self, table: Table, key: Vec<u8>) -> Result<Option<Vec<u8>>, StoreError> {
         let slot = (table, key);
         match self.writes.get(&slot) {

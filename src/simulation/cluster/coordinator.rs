@@ -93,7 +93,9 @@ impl Cluster<'_> {
         }
         let (events, time) =
             (process.inbox.len() as u32, Time { now, date: now.as_millis() as u64 });
+        let borrowed = process.core.scheduler().borrowed_steps();
         let round = process.core.step(&self.disk, process.inbox.drain(..), time)?;
+        self.totals.borrowed_steps += process.core.scheduler().borrowed_steps() - borrowed;
         let has_writes = !round.writes.is_empty();
         let work = PER_CALL * (1 + events) + PER_REPORT * round.counts.reports as u32;
         let duration = if has_writes { work + SYNC } else { work };

@@ -84,6 +84,7 @@ impl Cluster<'_> {
         };
         if self.is_cleaned_up && calls.iter().any(is_suspect) && !self.setup.is_foolproof() {
             self.is_cleaned_up = false;
+            self.totals.late_first_reports += 1;
             self.network.after(LEASE, Happening::CleanUp);
         }
     }

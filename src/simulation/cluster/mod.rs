@@ -96,6 +96,13 @@ pub(crate) struct RunTotals {
     pub crashes_in_audits: u64,
     pub crashes_in_disputes: u64,
     pub crashes_in_revocations: u64,
+    /// Rare events: a claim that takes up a step of another on the same position, a faulty worker's
+    /// first report after the clean-up, a clean-up with nobody to revoke, and
+    /// a lie in a vote that has outlived the run that asked for it.
+    pub borrowed_steps: u64,
+    pub late_first_reports: u64,
+    pub empty_clean_ups: u64,
+    pub stray_lies: u64,
 }
 
 pub(super) struct Cluster<'a> {
@@ -166,6 +173,7 @@ impl<'a> Cluster<'a> {
             elapsed: this.network.now,
             disturbed_messages: this.network.disturbed,
             lies: this.observer.lies.len() as u64,
+            stray_lies: this.observer.stray_lies,
             ..this.totals
         };
         Ok((totals, this.disk))
@@ -188,6 +196,7 @@ impl<'a> Cluster<'a> {
                 if !self.is_over {
                     return Err(Violation::Stalled);
                 }
+                self.totals.empty_clean_ups += 1;
             }
             Happening::Tick => {
                 self.coordinator.iter_mut().for_each(|process| process.has_ticked = true);

@@ -32,6 +32,8 @@ pub(super) struct Observer<'a> {
     excused: BTreeSet<Position>,
     /// The positions of all proofs in votes that reached a run without audits, which may believe them.
     stray_votes: BTreeSet<Position>,
+    /// How many of those proofs were false.
+    pub stray_lies: u64,
     /// As of the last commit: the open audits, the disputes, and whether a sweep was under way.
     pending: BTreeSet<Position>,
     disputed: Vec<Position>,
@@ -62,6 +64,7 @@ impl<'a> Observer<'a> {
             facts,
             excused,
             stray_votes,
+            stray_lies: 0,
             pending,
             disputed,
             is_sweeping,
@@ -107,6 +110,8 @@ impl<'a> Observer<'a> {
                 let is_audited = |it: &Position| earlier.contains(&it.canonical().0);
                 if self.has_audits && report.unit.proof_nodes >= CHECK_NODES {
                     let strays = report.proofs.iter().filter(|_| audit == 0.0);
+                    let is_false = |it: &&Proof| !contains(it.bounds(), world.value(it.position()));
+                    self.stray_lies += strays.clone().filter(is_false).count() as u64;
                     self.stray_votes.extend(strays.map(|it| it.position().canonical().0));
                 } else if self.workers.contains_key(&call.worker.name) {
                     let is_unseen = |it: &&Proof| !self.lies.contains(it.position());

@@ -20,11 +20,11 @@ const BYTES_PER_FILE: u64 = 8 << 20;
 const BYTES_PER_FACT: u64 = 8;
 
 impl Store {
-    /// As [`commit`](Self::commit), but many facts go past the log into a file of their own, after
+    /// As [`write`](Self::write), but many facts go past the log into a file of their own, after
     /// the other changes.
-    pub(in crate::store) fn commit_in_bulk(&self, txn: Transaction<'_>) -> Result<(), StoreError> {
-        let (is_large, mut writes, mut facts) = (txn.changes() >= BATCH, Writes::new(), Vec::new());
-        for change in txn.into_writes() {
+    pub(in crate::store) fn write_in_bulk(&self, all: Writes) -> Result<(), StoreError> {
+        let (is_large, mut writes, mut facts) = (all.len() >= BATCH, Writes::new(), Vec::new());
+        for change in all {
             match change {
                 ((Table::Facts, key), Some(value)) if is_large => facts.push((key, value)),
                 (slot, value) => _ = writes.insert(slot, value),

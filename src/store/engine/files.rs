@@ -9,7 +9,7 @@ use std::{
 
 /// Ours: how much of the manifest and the logs is known to have been written.
 pub(in crate::store) const WATERMARK: &str = "COMMITTED";
-/// Ours: a second copy of the counts of revocations.
+/// Ours: a second copy of the ids of revocations.
 pub(in crate::store) const LEDGER: &str = "REVOKED";
 /// Ours: the host of the process that is writing.
 pub(in crate::store) const WRITER: &str = "WRITER";

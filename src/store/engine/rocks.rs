@@ -140,15 +140,15 @@ impl Store {
         }
     }
 
-    /// Gives each revocation a count and a line in the ledger, if it has none.
+    /// Gives each revocation an id and a line in the ledger, if it has none.
     pub(in crate::store) fn record_revocations(&self) -> Result<(), StoreError> {
         let (mut txn, io) = (self.transaction(), directory::failure(&self.path));
         let (tallies, copied) = (txn.tallies()?, ledger::read(&self.path).map_err(&io)?);
         let mut lacking = Vec::new();
         for tally in &tallies {
-            // A count that is raised here reaches the ledger with its commit.
-            if txn.raise_tally(tally)?.is_none() && copied.get(&tally.key) < Some(&tally.count) {
-                lacking.push((&tally.key[..], tally.count));
+            // One that is added here reaches the ledger with its commit.
+            if txn.add_tally(tally)?.is_none() && copied.get(&tally.key) != Some(&tally.ids) {
+                lacking.push((&tally.key[..], tally.ids.clone()));
             }
         }
         ledger::append(&self.path, &lacking).map_err(&io)?;
@@ -181,10 +181,11 @@ impl Store {
                 None if self.may_be_packed(*table) => batch.put_cf(family, key, []),
                 None => batch.delete_cf(family, key),
             }
-            let count = value
+            let ids = value
                 .as_deref()
                 .filter(|_| *table == Table::Meta && key.starts_with(tally::PREFIX));
-            revocations.extend(count.and_then(|count| Some((&key[..], u64::decode(count).ok()?))));
+            revocations
+                .extend(ids.and_then(|ids| Some((&key[..], tally::Ids::decode(ids).ok()?.ids))));
         }
         self.write_batch(batch)?;
         self.filters.note(fact_keys(&writes));

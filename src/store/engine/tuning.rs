@@ -88,7 +88,9 @@ fn options_with(table: Table, cache: &Cache) -> Options {
     options.set_compression_type(DBCompressionType::Zstd);
     options.set_compression_options(WINDOW_BITS, QUICK_LEVEL, 0, 0);
     options.set_bottommost_compression_type(DBCompressionType::Zstd);
-    options.set_bottommost_compression_options(WINDOW_BITS, LASTING_LEVEL, 0, 0, true);
+    // Loose facts last only until they are packed, and zstd finds little to save in a pack.
+    let level = if table == Table::Facts { QUICK_LEVEL } else { LASTING_LEVEL };
+    options.set_bottommost_compression_options(WINDOW_BITS, level, 0, 0, true);
     options
 }
 

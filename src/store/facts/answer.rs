@@ -20,6 +20,8 @@ pub(super) struct Standing {
     position: Position,
     record: Option<Record>,
     children: Vec<Relative>,
+    /// The facts after its moves, if they have been worked out.
+    moves: Option<Vec<(Move, Fact)>>,
     /// What the position and its children say.
     own: Fact,
     /// That, with what its parents imply.
@@ -87,37 +89,24 @@ impl Transaction<'_> {
         self.with_parents(position, own, None)
     }
 
-    /// An error if what `position` implies of a child that is not stored crosses that child's own
-    /// children. It is the one contradiction that can be met by a reader and not on the way in.
-    pub(in crate::store) fn require_agreement_of_moves(
-        &self,
-        position: &Position,
-    ) -> Result<(), StoreError> {
-        let fact = self.fact(position)?;
-        for Relative { turn, position: child, record } in self.children(position)? {
-            let implied = fact.after(position, turn);
-            if record.is_none()
-                && implied.bounds != Bounds::unknown(child.size())
-                && let Some(derived) = Fact::of_moves(&child, &self.undisputed_children(&child)?)
-                && derived.merged(implied).is_none()
-            {
-                return Err(self.contradiction(&child, derived, implied));
-            }
-        }
-        Ok(())
-    }
-
+    /// A bound that a source vouches for is given only if what it implies of each move holds up.
+    /// That finds the contradictions for which no chain of stored positions exists.
     pub(super) fn standing(&self, position: &Position) -> Result<Standing, StoreError> {
-        self.standing_of(position, self.stored_record(&Key::of(position))?, None)
+        let mut standing =
+            self.standing_of(position, self.stored_record(&Key::of(position))?, None)?;
+        if standing.record.is_some_and(|record| record.fact.is_vouched()) {
+            standing.moves = Some(self.moves(&standing)?);
+        }
+        Ok(standing)
     }
 
-    /// The standing of the position after each legal move, in reading order.
-    pub(super) fn moves(&self, of: &Standing) -> Result<Vec<(Move, Standing)>, StoreError> {
+    /// The fact of the position after each legal move, in reading order.
+    pub(super) fn moves(&self, of: &Standing) -> Result<Vec<(Move, Fact)>, StoreError> {
         let after = |child: &Relative| {
             let parent = Relative { turn: child.turn, position: of.position, record: of.record };
-            Ok((child.turn, self.standing_of(&child.position, child.record, Some(&parent))?))
+            Ok((child.turn, self.standing_of(&child.position, child.record, Some(&parent))?.fact))
         };
-        of.children.iter().map(after).collect()
+        of.moves.clone().map_or_else(|| of.children.iter().map(after).collect(), Ok)
     }
 
     fn standing_of(
@@ -137,7 +126,7 @@ impl Transaction<'_> {
         let fact = self.with_parents(position, own, known_parent)?;
         let is_imported =
             own.is_imported() || fact.is_imported() || moves.iter().any(|it| it.1.is_imported());
-        Ok(Standing { position: *position, record, children, own, fact, is_imported })
+        Ok(Standing { position: *position, record, children, moves: None, own, fact, is_imported })
     }
 
     /// `fact` with what the stored parents of `position` imply. One in dispute implies nothing.

@@ -1,13 +1,13 @@
 //! Finding bounds that cross those of other positions, and opening their disputes.
 //!
 //! Two positions are compared if a chain of stored positions, each one move from the next, joins
-//! them. Only searched and imported bounds need the test, since a derived one follows from what
+//! them; on the way down, the first link may be missing. Only searched and imported bounds need the test, since a derived one follows from what
 //! lies below it. A dispute is kept at the upper position, as its bound against its children's.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    fact::{Fact, Record, Side},
+    fact::{Fact, Record, Side, are_twins},
     key::Key,
     records::Relative,
 };
@@ -22,6 +22,8 @@ struct Descent<'t, 'a> {
     verdicts: FxHashMap<(Position, bool), bool>,
     /// The positions of which their children prove more than is stored, the lowest first.
     steps: Vec<Position>,
+    /// How far it is below the position.
+    depth: u32,
 }
 
 impl Descent<'_, '_> {
@@ -30,14 +32,19 @@ impl Descent<'_, '_> {
         let bounds = node.fact().bounds;
         if !(bounds.lower().discs()..bounds.upper().discs()).contains(&pivot) {
             return Ok((bounds.lower().discs() > pivot) == is_more);
-        } else if node.undisputed().is_none() {
+        } else if node.undisputed().is_none() && (node.record.is_some() || self.depth > 0) {
+            return Ok(false);
+        }
+        if node.record.is_none() && !self.txn.may_have_children(&node.position) {
             return Ok(false);
         }
         let slot = (node.position.canonical().0, is_more);
         if let Some(&verdict) = self.verdicts.get(&slot) {
             return Ok(verdict);
         }
+        self.depth += 1;
         let verdict = self.moves_prove(&self.txn.children(&node.position)?, pivot, is_more)?;
+        self.depth -= 1;
         self.verdicts.insert(slot, verdict);
         self.steps.extend(verdict.then_some(node.position));
         Ok(verdict)
@@ -81,7 +88,7 @@ impl Transaction<'_> {
         ] {
             moves.retain(|child| is_more || is_played(child.turn));
             let mut descent =
-                Descent { txn: self, verdicts: FxHashMap::default(), steps: Vec::new() };
+                Descent { txn: self, verdicts: FxHashMap::default(), steps: Vec::new(), depth: 0 };
             if is_tested && descent.moves_prove(&moves, pivot, is_more)? {
                 return Ok(Some(descent.steps));
             }
@@ -219,7 +226,7 @@ impl Transaction<'_> {
                 let is_crossed = |fact: Fact| match side {
                     Side::Upper => fact.upper_source.is_outside() && -score > fact.bounds.upper(),
                     Side::Lower => {
-                        let is_played = fact.best.is_none_or(|best| best == turn);
+                        let is_played = fact.best.is_none_or(|best| are_twins(&parent, best, turn));
                         fact.lower_source.is_outside() && is_played && -score < fact.bounds.lower()
                     }
                 };

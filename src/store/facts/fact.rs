@@ -83,7 +83,7 @@ impl Fact {
     /// `turn`: no move beats the upper bound, and the stored move reaches the lower one.
     pub(super) fn after(self, parent: &Position, turn: Move) -> Self {
         let is_forced = || parent.children().nth(1).is_none();
-        let reaches = self.best.map_or_else(is_forced, |best| best == turn);
+        let reaches = self.best.map_or_else(is_forced, |best| are_twins(parent, best, turn));
         let (all, rules) = (Bounds::unknown(parent.size()), SourceId::RULES);
         let (lower, lower_source) = match self.upper_source.is_outside() {
             true => (-self.bounds.upper(), self.upper_source),
@@ -167,6 +167,13 @@ impl Fact {
             upper_source: SourceId::decode(bytes, upper & 1 == 1)?,
         })
     }
+}
+
+/// Whether two moves of `position` lead to the same position, up to symmetry. On a symmetric board
+/// the stored move stands for all its twins.
+pub(super) fn are_twins(position: &Position, one: Move, other: Move) -> bool {
+    let after = |turn| position.play(turn).ok().map(|child| child.canonical().0);
+    one == other || after(one) == after(other)
 }
 
 /// The record of one position.

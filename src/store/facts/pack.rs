@@ -16,7 +16,7 @@ pub(in crate::store) const RECORDS: usize = 64;
 const KEY_BYTES: usize = 16;
 
 /// A key without its layer, padded with zeros.
-fn number_of(key: &[u8]) -> Option<u128> {
+pub(in crate::store) fn number_of(key: &[u8]) -> Option<u128> {
     let (rest, mut bytes) = (key.get(1..)?, [0; KEY_BYTES]);
     bytes.get_mut(..rest.len())?.copy_from_slice(rest);
     Some(u128::from_be_bytes(bytes))

@@ -59,9 +59,9 @@ impl Transaction<'_> {
         let mut analysis = Analysis::from(standing.solution());
         if question.all_moves {
             let moves = self.moves(&standing)?;
-            analysis.is_imported |= moves.iter().any(|(_, after)| after.fact.is_imported());
+            analysis.is_imported |= moves.iter().any(|(_, after)| after.is_imported());
             let mut moves =
-                Vec::from_iter(moves.iter().map(|(turn, after)| (*turn, -after.fact.bounds)));
+                Vec::from_iter(moves.iter().map(|(turn, after)| (*turn, -after.bounds)));
             moves.sort_by_key(|(_, bounds)| Reverse((bounds.lower(), bounds.upper())));
             analysis.moves = Some(moves);
         }
@@ -91,7 +91,7 @@ impl Transaction<'_> {
         let standing = self.standing(&position)?;
         if all_moves {
             let moves = position.children().zip(self.moves(&standing)?);
-            let open = moves.filter(|(_, (_, after))| !goal.is_settled_by(-after.fact.bounds));
+            let open = moves.filter(|(_, (_, after))| !goal.is_settled_by(-after.bounds));
             let claims =
                 Vec::from_iter(open.map(|((_, position), _)| Claim { position, goal: -goal }));
             if !claims.is_empty() {
@@ -113,6 +113,7 @@ impl Transaction<'_> {
     /// of play from there, and returns that contradiction. A second call changes nothing.
     ///
     /// A reader can be the first to meet one, if the position between its two sides is not stored.
+    /// Two parents that cross at one child have no record to dispute, and stay an error to read.
     pub fn investigate(&mut self, root: &Position) -> Result<Option<StoreError>, StoreError> {
         if let Some(error) = self.open_dispute(root)? {
             return Ok(Some(error));

@@ -1,6 +1,9 @@
 //! The record of a position and those of its relatives, as they are stored.
 
-use std::{cell::RefCell, sync::Arc};
+use std::{
+    cell::{OnceCell, RefCell},
+    sync::Arc,
+};
 
 use rustc_hash::FxHashSet;
 
@@ -22,9 +25,8 @@ const PARENT_LOOKUPS: usize = 200;
 /// What a transaction keeps in order to find stored positions quickly.
 #[derive(Default)]
 pub(in crate::store) struct Index {
-    /// The entries of the facts that it has written, and their layers.
-    written: FxHashSet<Entry>,
-    layers: Vec<u8>,
+    /// The layers that it has written to, each with the entries of those facts once they are needed.
+    written: Vec<(u8, OnceCell<FxHashSet<Entry>>)>,
     filters: RefCell<Vec<(u8, Arc<Filter>)>>,
 }
 
@@ -82,10 +84,11 @@ impl Transaction<'_> {
 
     /// Sets or deletes the record of a position, with no check.
     pub(super) fn set_record(&mut self, key: &Key, record: Option<Record>) {
-        let Index { written, layers, .. } = &mut self.index;
-        written.extend(Entry::of_key(&key.bytes).into_iter().flatten());
-        if !layers.contains(&key.bytes[0]) {
-            layers.push(key.bytes[0]);
+        match self.index.written.iter_mut().find(|it| it.0 == key.bytes[0]).map(|it| it.1.get_mut())
+        {
+            Some(Some(entries)) => entries.extend(Entry::of_key(&key.bytes).into_iter().flatten()),
+            Some(None) => {}
+            None => self.index.written.push((key.bytes[0], OnceCell::new())),
         }
         self.change(Table::Facts, key.bytes.clone(), record.map(|record| record.encode(key)));
     }
@@ -98,10 +101,10 @@ impl Transaction<'_> {
             filters.push((layer, Arc::clone(&filter)));
             Some(filter)
         });
-        Layer {
-            committed,
-            written: self.index.layers.contains(&layer).then_some(&self.index.written),
-        }
+        let entries =
+            || self.changed(Table::Facts, layer).filter_map(Entry::of_key).flatten().collect();
+        let written = self.index.written.iter().find(|it| it.0 == layer);
+        Layer { committed, written: written.map(|it| it.1.get_or_init(entries)) }
     }
 
     fn relative(
@@ -125,6 +128,11 @@ impl Transaction<'_> {
         let Some((_, first)) = children.peek() else { return Ok(Vec::new()) };
         let layer = self.layer(key::layer_of(first), CHILD_LOOKUPS);
         children.map(|(turn, child)| self.relative(&layer, turn, child)).collect()
+    }
+
+    /// `false` if no position with one disc more than `position` is stored.
+    pub(super) fn may_have_children(&self, position: &Position) -> bool {
+        position.empties() > 0 && !self.layer(key::layer_of(position) - 1, CHILD_LOOKUPS).is_empty()
     }
 
     pub(super) fn children(&self, position: &Position) -> Result<Vec<Relative>, StoreError> {

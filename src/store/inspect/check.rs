@@ -67,7 +67,7 @@ impl Transaction<'_> {
         }
         self.require_unrefuted(&position, fact)?;
         if fact.is_vouched() && !self.has_disputes()? {
-            self.require_agreement_of_moves(&position)?;
+            self.solution(&position)?;
         }
         match self.supported(&position, fact)? {
             Some(kept) if (kept.bounds, kept.best) == (fact.bounds, fact.best) => Ok(()),

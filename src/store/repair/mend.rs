@@ -16,10 +16,10 @@ use crate::store::{
     },
 };
 
-/// `revocations` are the counts in the damaged database's ledger.
+/// `revocations` are those in the damaged database's ledger.
 pub(super) fn mend(
     store: &Store,
-    revocations: BTreeMap<Vec<u8>, u64>,
+    revocations: BTreeMap<Vec<u8>, Vec<u64>>,
     losses: &mut Vec<String>,
 ) -> Result<(), StoreError> {
     let is_damaged = !losses.is_empty();
@@ -38,23 +38,19 @@ pub(super) fn mend(
     if is_damaged { find_disputes(store) } else { Ok(()) }
 }
 
-/// Restores the counts of revocations. After damage, an older record may stand in place of the one
+/// Restores the revocations. After damage, an older record may stand in place of the one
 /// that had withdrawn it, so each revoked position loses the bounds that anybody vouches for.
 fn repeat_revocations(
     store: &Store,
-    ledger: BTreeMap<Vec<u8>, u64>,
+    ledger: BTreeMap<Vec<u8>, Vec<u64>>,
     is_damaged: bool,
     losses: &mut Vec<String>,
 ) -> Result<(), StoreError> {
     store.record_revocations()?;
     let (mut txn, mut withdrawn) = (store.transaction(), 0);
-    for (key, count) in ledger {
-        // Whether it had been readmitted is lost with its count.
-        txn.raise_tally(&Tally {
-            key,
-            count,
-            ban: Some("it was revoked before a repair".to_owned()),
-        })?;
+    for (key, ids) in ledger {
+        // Whether it had been readmitted is lost with its record.
+        txn.add_tally(&Tally { key, ids, ban: Some("it was revoked before a repair".to_owned()) })?;
     }
     for subject in txn.tallies()?.iter().filter_map(Tally::subject).filter(|_| is_damaged) {
         if let Subject::Position(position) = subject {

@@ -145,8 +145,9 @@ fn a_large_import_goes_past_the_log_and_tightens_what_is_there() {
     let positions =
         naive::positions(37, 20..=50).filter(|p| p.size() == Size::Eight && !p.is_over());
     let positions = positions.flat_map(|p| p.children()).flat_map(|(_, p)| p.children());
-    // A move that ends the game would contradict the bounds, which are made up.
-    let is_open = |p: &Position| !p.is_over() && p.children().all(|(_, next)| !next.is_over());
+    // A game that ends within two moves would contradict the bounds, which are made up.
+    let goes_on = |p: &Position| p.children().any(|(_, next)| !next.is_over());
+    let is_open = |p: &Position| !p.is_over() && p.children().all(|(_, next)| goes_on(&next));
     let positions = positions.filter(|(_, p)| is_open(p)).map(|(_, p)| p.canonical().0);
     let positions = std::collections::BTreeSet::from_iter(positions.take(80_000));
     for upper in [8, 2] {
@@ -178,4 +179,43 @@ fn costs_add_up_once_even_if_one_database_began_as_a_copy_of_the_other() {
     assert_eq!(all.0.transaction().total_nodes(&start).unwrap(), 125);
     let source = &all.0.stats().unwrap().sources[0];
     assert_eq!((source.units, source.nodes), (3, 125));
+}
+
+#[test]
+fn two_databases_that_revoke_one_name_each_have_made_two_revocations() {
+    let (ours, theirs, lie) = (Scratch::new(), Scratch::new(), opening(-16, -12, ""));
+    for db in [&ours, &theirs] {
+        import(db, &[lie]);
+        db.0.revoke(&Revocation::Source(Suspect::Import("file".to_owned()))).unwrap();
+    }
+    import(&theirs, &[lie]);
+    let (all, intake, _) = merged(&[&ours, &theirs]);
+    assert_eq!((intake.revoked, all.facts()), (1, vec![]));
+}
+
+#[test]
+fn what_a_readmitted_worker_has_proved_is_kept_in_either_order_of_merging() {
+    let (db, worker) = (Scratch::new(), Suspect::Worker("one".to_owned()));
+    learn(&db.0, &opening(-16, -12, ""), "one").unwrap();
+    db.0.revoke(&Revocation::Source(worker.clone())).unwrap();
+    let (barred, mut txn) = (merged(&[&db]).0, db.0.transaction());
+    txn.readmit(&worker).and_then(|_| db.0.commit(txn)).unwrap();
+    learn(&db.0, &opening(-10, -10, "b1"), "one").unwrap();
+    for order in [[&barred, &db], [&db, &barred]] {
+        assert_same(&merged(&order).0, &db);
+    }
+}
+
+#[test]
+fn a_dispute_crosses_the_network_and_is_a_dispute_on_the_other_side() {
+    let db = Scratch::new();
+    learn(&db.0, &opening(-10, -10, "b1"), "one").unwrap();
+    learn(&db.0, &opening(-16, -12, ""), "two").unwrap_err();
+    let mut tables = MemoryTables::default();
+    let deliver = |parcel: Parcel| {
+        let parcel = Parcel::parse(&prost::Message::encode_to_vec(&parcel)).unwrap();
+        tables.update(|txn| txn.merge(&parcel, None)).map(|taken| taken.merged)
+    };
+    db.0.send(&mut Intake::default(), drop, deliver).unwrap();
+    assert_eq!(tables.transaction().disputed().unwrap().len(), 1);
 }

@@ -49,6 +49,15 @@ fn a_parent_gives_a_bare_board_the_bounds_that_it_shows_for_the_move() {
 }
 
 #[test]
+fn on_a_symmetric_board_the_stored_move_stands_for_its_twins() {
+    let (db, start) = (Scratch::new(), Position::start(Size::Four));
+    learn(&db.0, &opening(-10, -10, "b1"), "one").unwrap();
+    for (_, child) in start.children() {
+        assert_eq!(db.0.transaction().solution(&child).unwrap().bounds, bounds(10, 10));
+    }
+}
+
+#[test]
 fn a_false_bound_is_disputed_and_withheld_whichever_link_of_a_chain_comes_last() {
     let line = perfect_line();
     let links = [exact_proof(line[0]), loose_proof(line[1], 20), loose_proof(line[2], 20)];
@@ -79,8 +88,32 @@ fn a_crossing_over_a_position_that_is_not_stored_is_disputed_once_a_reader_meets
     let met = txn.answer(&Problem::lookup(root, false)).unwrap_err();
     assert_eq!(met.disputed_position(), Some(middle));
     assert!(db.faults().iter().any(|fault| fault.contains("contradiction")));
+    assert!(txn.solution(&root).unwrap_err().is_contradiction());
     assert!(txn.investigate(&middle).unwrap().unwrap().to_string().contains("worker liar"));
     assert!(txn.solution(&leaf).is_err() && txn.disputed().unwrap() == [root.canonical().0]);
+}
+
+#[test]
+fn the_same_crossing_is_disputed_at_once_if_the_upper_bound_comes_last() {
+    let (db, [root, _, leaf, _]) = (Scratch::new(), perfect_line());
+    learn(&db.0, &lie(leaf, -4), "liar").unwrap();
+    assert!(learn(&db.0, &exact_proof(root), "honest").unwrap_err().is_contradiction());
+    assert!(db.0.transaction().solution(&leaf).is_err());
+}
+
+#[test]
+fn two_parents_that_cross_at_one_child_are_both_withheld() {
+    let (db, [root, child, ..]) = (Scratch::new(), perfect_line());
+    let other = all_parents(&child).into_iter().find(|other| *other != root).unwrap();
+    let (turn, _) = other.children().find(|(_, next)| *next == child).unwrap();
+    learn(&db.0, &exact_proof(root), "honest").unwrap();
+    let too_good = bounds(naive::value(&root) + 2, 64);
+    learn(&db.0, &Proof::new(other, too_good, Some(turn)).unwrap(), "liar").unwrap();
+    for position in [root, child, other] {
+        let refusal = db.0.transaction().solution(&position).unwrap_err().to_string();
+        assert!(refusal.contains("liar") && refusal.contains("honest"), "{refusal}");
+    }
+    assert_eq!(db.faults().len(), 2);
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn the_check_finds_a_dispute_a_false_parent_an_illegal_move_and_a_lost_child() {
         harm(&mut txn);
         db.0.commit(txn).unwrap();
         let faults = db.faults();
-        assert!(faults.len() == 1 && faults[0].contains(words), "{words}: {faults:?}");
+        assert!(faults.iter().any(|fault| fault.contains(words)), "{words}: {faults:?}");
     }
 }
 

@@ -2,10 +2,13 @@
 
 use std::thread;
 
+use rayon::prelude::*;
+
+use super::recent::Recent;
 use crate::{
     game::{Bounds, Score},
     store::{
-        Intake, Proof, Source, SourceId, Store, StoreError,
+        Intake, Proof, Source, SourceId, Store, StoreError, Transaction, Writes,
         engine::{
             bulk::{BATCH, CHANGES_PER_COMMIT},
             directory,
@@ -61,7 +64,7 @@ impl<'a> Import<'a> {
         self,
         mut report: impl FnMut(Option<Place>, StoreError),
     ) -> Result<Intake, StoreError> {
-        let (writer, mut intake) = (Writer::new(self.store, &self.sources)?, Intake::default());
+        let (mut writer, mut intake) = (Writer::new(self.store, &self.sources)?, Intake::default());
         let failure = directory::failure(&self.store.path);
         let mut rows = self.sorter.finish().map_err(&failure)?.peekable();
         // A round has one layer, so that the children of its rows are all stored before it.
@@ -73,14 +76,13 @@ impl<'a> Import<'a> {
             {
                 round.push(row.map_err(&failure)?);
             }
-            for outcome in writer.add_isolated(&round) {
-                let (added, others) = outcome?;
-                intake += added;
-                for others in others.chunks(CHANGES_PER_COMMIT as usize) {
-                    writer.add_in_turn(others, &mut intake, &mut report)?;
-                }
+            writer.recent.begin(round[0][0])?;
+            let others = writer.add_isolated(&round, &mut intake)?;
+            for others in others.chunks(CHANGES_PER_COMMIT as usize) {
+                writer.add_in_turn(others, &mut intake, &mut report)?;
             }
         }
+        drop(writer);
         self.store.tidy(intake.added).map(|()| intake)
     }
 }
@@ -98,6 +100,7 @@ fn decode(row: &Row) -> Option<(Key, Place, Proof)> {
 
 struct Writer<'a> {
     store: &'a Store,
+    recent: Recent<'a>,
     sources: Vec<SourceId>,
 }
 
@@ -106,7 +109,7 @@ impl<'a> Writer<'a> {
         let mut txn = store.transaction();
         let sources =
             sources.iter().map(|source| txn.source_id(source)).collect::<Result<_, _>>()?;
-        store.commit(txn).map(|()| Self { store, sources })
+        store.commit(txn).map(|()| Self { store, recent: Recent::new(store), sources })
     }
 
     fn fact(&self, row: &Row) -> Result<(Key, Place, Fact), StoreError> {
@@ -117,24 +120,35 @@ impl<'a> Writer<'a> {
 
     /// Stores the sorted rows that concern no other of them, each thread having a range of keys to
     /// itself. Returns the rest.
-    fn add_isolated(&self, mut rest: &[Row]) -> Vec<Result<(Intake, Vec<Row>), StoreError>> {
+    fn add_isolated(
+        &mut self,
+        mut rest: &[Row],
+        intake: &mut Intake,
+    ) -> Result<Vec<Row>, StoreError> {
         let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(THREADS));
-        let share = rest.len().div_ceil(threads).max(BATCH);
-        thread::scope(|scope| {
-            let mut running = Vec::new();
-            while let Some(last) = rest[..share.min(rest.len())].last() {
-                let rows;
-                (rows, rest) =
-                    rest.split_at(rest.partition_point(|row| row[..FILE] <= last[..FILE]));
-                running.push(scope.spawn(move || self.add_range(rows)));
-            }
-            running.into_iter().map(|thread| thread.join().expect("it does not panic")).collect()
-        })
+        let (share, mut ranges) = (rest.len().div_ceil(threads).max(BATCH), Vec::new());
+        while let Some(last) = rest[..share.min(rest.len())].last() {
+            let rows;
+            (rows, rest) = rest.split_at(rest.partition_point(|row| row[..FILE] <= last[..FILE]));
+            ranges.push(rows);
+        }
+        let admitted: Vec<_> = ranges.into_par_iter().map(|rows| self.admit_range(rows)).collect();
+        let (mut batches, mut others) = (Vec::new(), Vec::new());
+        for range in admitted {
+            let (writes, added, left) = range?;
+            self.recent.note(&writes);
+            *intake += added;
+            batches.push(writes);
+            others.extend(left);
+        }
+        let store = self.store;
+        batches.into_par_iter().try_for_each(|writes| store.write_in_bulk(writes)).map(|()| others)
     }
 
-    fn add_range(&self, rows: &[Row]) -> Result<(Intake, Vec<Row>), StoreError> {
+    /// The writes for those of `rows` that are isolated, their count, and the other rows.
+    fn admit_range(&self, rows: &[Row]) -> Result<(Writes, Intake, Vec<Row>), StoreError> {
         let (mut txn, mut intake, mut others) =
-            (self.store.transaction(), Intake::default(), Vec::new());
+            (Transaction::new(&self.recent), Intake::default(), Vec::new());
         txn.admit_many(|admission| {
             for row in rows {
                 let (key, _, fact) = self.fact(row)?;
@@ -145,16 +159,16 @@ impl<'a> Writer<'a> {
             }
             Ok(())
         })?;
-        self.store.commit_in_bulk(txn).map(|()| (intake, others))
+        Ok((txn.into_writes(), intake, others))
     }
 
     fn add_in_turn(
-        &self,
+        &mut self,
         rows: &[Row],
         intake: &mut Intake,
         report: &mut impl FnMut(Option<Place>, StoreError),
     ) -> Result<(), StoreError> {
-        let mut txn = self.store.transaction();
+        let mut txn = Transaction::new(&self.recent);
         let ((), above) = txn.admit_many(|admission| {
             for row in rows {
                 let (key, place, fact) = self.fact(row)?;
@@ -169,7 +183,9 @@ impl<'a> Writer<'a> {
         above
             .into_iter()
             .try_for_each(|error| intake.take(Err(error), |error| report(None, error)))?;
-        self.store.commit(txn)?;
+        let writes = txn.into_writes();
+        self.recent.note(&writes);
+        self.store.write(writes)?;
         intake.require_room()
     }
 }

@@ -139,7 +139,7 @@ impl Transaction<'_> {
 
     fn merge_revocations(&mut self, parcel: &Parcel, taken: &mut Taken) -> Result<(), StoreError> {
         for tally in &parcel.revocations {
-            match self.raise_tally(tally)? {
+            match self.add_tally(tally)? {
                 None => continue,
                 Some(Subject::Position(position)) => _ = self.withdraw_vouched(&position)?,
                 Some(Subject::Source(suspect)) => {

@@ -6,3 +6,4 @@ pub(super) mod import_files;
 pub(super) mod intake;
 pub(super) mod merge;
 pub(super) mod parcel;
+mod recent;

@@ -8,7 +8,7 @@ use prost::Message;
 use crate::{
     game::Move,
     store::{
-        Intake, Merged, Source, SourceId, Store, StoreError, Transaction,
+        Intake, Merged, Proof, Source, SourceId, Store, StoreError, Transaction,
         facts::{
             evidence::Evidence,
             fact::{Fact, Record},
@@ -72,10 +72,13 @@ impl Parcel {
         let has = |id: SourceId| !id.is_outside() || known.contains(&(id.number, id.is_imported()));
         let is_cited = |fact: Fact| has(fact.lower_source) && has(fact.upper_source);
         // An audit needs the move of a worker's lower bound.
-        let has_move = |fact: Fact| fact.best.is_some() || !fact.lower_source.is_worker();
+        let is_auditable = |position, fact: Fact| {
+            !fact.lower_source.is_worker() || Proof::new(position, fact.bounds, fact.best).is_ok()
+        };
         let is_fact = |row: &Row| {
-            Record::parse(&row.key, &row.value)
-                .is_ok_and(|(_, it)| it.facts().all(|it| is_cited(it) && has_move(it)))
+            Record::parse(&row.key, &row.value).is_ok_and(|(position, record)| {
+                record.facts().all(|fact| is_cited(fact) && is_auditable(position, fact))
+            })
         };
         let is_evidence = |row: &Row| {
             Evidence::decode(&row.key, &row.value)
@@ -116,7 +119,8 @@ impl Store {
         for some in Vec::from_iter(standing.cloned()).chunks(PARCEL) {
             send(Parcel { sources: some.to_vec(), ..Parcel::default() })?;
         }
-        for some in txn.tallies()?.chunks(PARCEL) {
+        let tallies = Vec::from_iter(txn.tallies()?.into_iter().filter_map(Tally::for_merging));
+        for some in tallies.chunks(PARCEL) {
             send(Parcel { revocations: some.to_vec(), ..Parcel::default() })?;
         }
         // The costs come before the facts, because they set the budgets of audits.

@@ -59,7 +59,7 @@ impl Transaction<'_> {
         if sources.is_empty() {
             return Err(StoreError::UnknownSource(suspect.to_string()));
         }
-        self.count_revocation(&Subject::Source(suspect.clone()))?;
+        self.record_revocation(&Subject::Source(suspect.clone()))?;
         self.set_ban(suspect, reason);
         self.mark_for_revocation(sources)
     }
@@ -67,7 +67,7 @@ impl Transaction<'_> {
     /// Withdraws all that is stored for `position`, and all that rests on it, and keeps those bounds
     /// out of later merges. Returns the number of positions that have changed.
     pub fn revoke_position(&mut self, position: &Position) -> Result<u64, StoreError> {
-        self.count_revocation(&Subject::Position(*position))?;
+        self.record_revocation(&Subject::Position(*position))?;
         self.withdraw(position)
     }
 

@@ -77,12 +77,10 @@ pub(crate) struct Source {
     /// Empty for an import.
     #[prost(string, tag = "3")]
     pub build: String,
-    /// How often its name and its build had been revoked when it spoke. What it says after a
-    /// revocation is thus the word of another source than what it said before.
-    #[prost(uint64, tag = "4")]
-    pub(super) name_revocations: u64,
-    #[prost(uint64, tag = "5")]
-    pub(super) build_revocations: u64,
+    /// The revocations of its name and its build that had been made when it spoke, in order. What it
+    /// says after a revocation is thus the word of another source than what it said before.
+    #[prost(fixed64, repeated, tag = "4")]
+    pub(super) revocations: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, prost::Enumeration)]
@@ -143,8 +141,8 @@ impl fmt::Display for Source {
 impl Transaction<'_> {
     /// The number under which what `source` says now is stored.
     pub fn source_id(&mut self, source: &Source) -> Result<SourceId, StoreError> {
-        let [name_revocations, build_revocations] = self.revocations_of_source(source)?;
-        self.number_of_source(&Source { name_revocations, build_revocations, ..source.clone() })
+        let revocations = self.revocations_of_source(source)?;
+        self.number_of_source(&Source { revocations, ..source.clone() })
     }
 
     /// The number of exactly `source`, which is given one if it is new.

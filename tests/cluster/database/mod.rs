@@ -128,8 +128,7 @@ fn a_database_of_format_3_is_read_with_its_costs_book_and_job_and_then_packed() 
 #[test]
 fn a_database_of_format_4_is_read_with_its_packs_and_its_bar_becomes_a_revocation() {
     let site = site_with("format-4");
-    let first = site.record("db merge outflank.db --db merged");
-    assert_eq!(first["revocations"], 1);
+    assert_eq!(site.record("db merge outflank.db --db merged")["added"], 13);
     for format in ["format 4\n", "format 5\n"] {
         assert!(fs::read_to_string(site.path("outflank.db/OUTFLANK")).unwrap().ends_with(format));
         assert_eq!(site.record("db check")["valid"], true);
@@ -140,5 +139,5 @@ fn a_database_of_format_4_is_read_with_its_packs_and_its_bar_becomes_a_revocatio
         site.record("db compact");
     }
     assert!(site.path("outflank.db/REVOKED").exists());
-    site.record("db readmit --worker faulty --db merged");
+    site.record("db readmit --worker faulty");
 }

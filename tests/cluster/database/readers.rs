@@ -41,7 +41,10 @@ fn an_engine_follows_what_is_imported_and_restored_under_it() {
     (0..49).for_each(|ply| writeln!(input, "move {}", &GAME[2 * ply..][..2]).unwrap());
     let mut rests_on_import = || {
         writeln!(input, "go").unwrap();
-        let said = output.by_ref().map(Result::unwrap).take_while(|line| !line.starts_with("==="));
+        output.by_ref().map(Result::unwrap).find(|line| line.starts_with("===")).unwrap();
+        // The status line follows the move.
+        writeln!(input, "ping 1").unwrap();
+        let said = output.by_ref().map(Result::unwrap).take_while(|line| line != "pong 1");
         String::from_iter(said).contains("imported")
     };
     site.record("db backup --out before");
@@ -51,4 +54,16 @@ fn an_engine_follows_what_is_imported_and_restored_under_it() {
     site.record("db restore before");
     assert!(!rests_on_import());
     engine.kill().and_then(|()| engine.wait()).unwrap();
+}
+
+#[test]
+fn a_value_that_only_a_parent_implies_gets_its_move_from_every_search() {
+    for command in ["solve", "query --solve", "analyze", "prove"] {
+        let site = Site::new();
+        let root = site.record(&format!("solve {} --db outflank.db", game(14)));
+        let child = format!("{}{} --db outflank.db", game(14), root["move"].as_str().unwrap());
+        let known = site.record(&format!("query {child}"));
+        assert!(known["value"] == 0 && known["move"].is_null(), "{known}");
+        assert!(site.record(&format!("{command} {child}"))["move"].is_string(), "{command}");
+    }
 }

@@ -118,7 +118,11 @@ impl Sequence<'_> {
             Ok(found) => assert!(found.answers(question)),
             Err(error) => {
                 assert!(error.is_contradiction(), "{error}");
-                assert!(!self.main.store.transaction().disputed().unwrap().is_empty(), "{error}");
+                // It is not forgotten: it has opened a dispute, or every check finds it again.
+                let has_disputes = !self.main.store.transaction().disputed().unwrap().is_empty();
+                let mut faults = 0;
+                self.main.store.check(|_| faults += 1).unwrap();
+                assert!(has_disputes || faults > 0, "{error}");
                 self.reached.note("a solve met a contradiction", 1);
             }
         }
@@ -312,9 +316,9 @@ fn no_chore_lets_a_reader_give_a_refuted_bound_or_differ_from_another() {
     assert!(reached.0.len() == 12 && reached.0.values().all(|&count| count > 0), "{reached:#?}");
 }
 
-/// `CHORE_SEEDS=500..600` chooses other seeds. `TMPDIR=/dev/shm` saves the time of the syncs.
+/// `CHORE_SEEDS=500..600` chooses other seeds.
 #[test]
-#[ignore = "it takes most of an hour"]
+#[ignore = "it takes half an hour of CPU time, and more for its syncs"]
 fn the_same_holds_for_ten_thousand_sequences() {
     let seeds = std::env::var("CHORE_SEEDS").unwrap_or("0..10000".to_owned());
     let (first, end) = seeds.split_once("..").unwrap();

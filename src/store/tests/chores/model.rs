@@ -2,6 +2,8 @@
 
 use super::*;
 
+type Ids = std::collections::BTreeSet<u64>;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Revocable {
     Name(String),
@@ -17,8 +19,8 @@ impl Revocable {
 #[derive(Clone)]
 struct Statement {
     proof: Proof,
-    /// Its source and its position, each with how often it had been revoked.
-    stamps: [(Revocable, u32); 2],
+    /// Its source and its position, each with the revocations that it had had.
+    stamps: [(Revocable, Ids); 2],
     /// Whether a repair may have lost it.
     is_excused: bool,
 }
@@ -26,32 +28,33 @@ struct Statement {
 #[derive(Clone, Default)]
 pub struct Model {
     statements: Vec<Statement>,
-    revocations: BTreeMap<Revocable, u32>,
+    revocations: BTreeMap<Revocable, Ids>,
 }
 
 impl Model {
     pub fn add(&mut self, source: Revocable, proof: Proof) {
-        let stamp = |it: Revocable| (it.clone(), self.revocations.get(&it).copied().unwrap_or(0));
+        let stamp =
+            |it: Revocable| (it.clone(), self.revocations.get(&it).cloned().unwrap_or_default());
         let stamps = [source, Revocable::position(proof.position())].map(stamp);
         self.statements.push(Statement { proof, stamps, is_excused: false });
     }
 
     pub fn revoke(&mut self, subject: Revocable) {
-        *self.revocations.entry(subject).or_default() += 1;
+        self.revocations.entry(subject).or_default().insert(fastrand::u64(..));
         self.prune();
     }
 
     pub fn merge(&mut self, other: &Self) {
         self.statements.extend(other.statements.iter().cloned());
-        for (subject, &theirs) in &other.revocations {
-            let ours = self.revocations.entry(subject.clone()).or_default();
-            *ours = theirs.max(*ours);
+        for (subject, theirs) in &other.revocations {
+            self.revocations.entry(subject.clone()).or_default().extend(theirs);
         }
         self.prune();
     }
 
     fn prune(&mut self) {
-        let is_current = |(it, count): &(Revocable, u32)| self.revocations.get(it) <= Some(count);
+        let is_current =
+            |(it, ids): &(Revocable, Ids)| self.revocations.get(it).is_none_or(|all| all == ids);
         self.statements.retain(|statement| statement.stamps.iter().all(is_current));
     }
 

@@ -49,6 +49,7 @@ pub fn compare(main: &Copy, follower: &Follower, positions: &[Position], reached
         reached.note("an answer was withheld", answer.is_none().into());
         let Some(solution) = given(txn.solution(position)) else { continue };
         judge(model, position, solution.bounds);
+        assert_eq!(txn.solution(&position.canonical().0).unwrap().bounds, solution.bounds);
         let is_false = !contains(solution.bounds, value(position));
         let has_liar = model.said_by("liar").any(|it| !is_true(&it));
         assert!(!is_false || has_liar || has_lies && solution.is_imported, "{position}");
@@ -114,7 +115,8 @@ fn judge(model: &Model, position: &Position, bounds: Bounds) {
 fn compare_with_moves(txn: &Transaction, position: &Position, answer: &Analysis) {
     let moves = answer.moves.as_ref().unwrap();
     for &(turn, bounds) in moves {
-        assert_eq!(bounds, -txn.solution(&position.play(turn).unwrap()).unwrap().bounds);
+        let after = given(txn.solution(&position.play(turn).unwrap()));
+        assert!(after.is_none_or(|after| bounds == -after.bounds), "{position}");
     }
     let tree = tree::read(txn, &Problem::lookup(*position, false), 1, &Default::default()).unwrap();
     assert_eq!(tree.analysis.bounds, answer.bounds);
