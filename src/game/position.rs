@@ -168,10 +168,16 @@ impl Position {
     ///
     /// It is the least (mover, opponent) pair of the eight. Databases depend on that choice.
     pub(crate) fn canonical(&self) -> (Self, Symmetry) {
-        let (board, symmetry) = Symmetry::all()
-            .map(|symmetry| (symmetry.of_board(self.board), symmetry))
+        // The opponent's discs seldom have a say, so they are moved only where the mover's tie.
+        let movers = Symmetry::ALL.map(|symmetry| symmetry.of_set(self.board.mover));
+        let mover = movers.into_iter().fold(u64::MAX, u64::min);
+        let (opponent, symmetry) = Symmetry::all()
+            .zip(movers)
+            .filter(|&(_, image)| image == mover)
+            .map(|(symmetry, _)| (symmetry.of_set(self.board.opponent), symmetry))
             .min()
             .expect("there are eight symmetries");
+        let board = Board { mover, opponent };
         (Self { board, size: self.size, side: Color::Black }, symmetry)
     }
 
@@ -228,6 +234,8 @@ mod tests {
     fn a_move_survives_the_trip_to_the_canonical_position_and_back() {
         for position in naive::positions(2, 0..=64).take(1000) {
             let (canonical, symmetry) = position.canonical();
+            let images = Symmetry::all().map(|it| (it.of_board(position.board), it));
+            assert_eq!(images.min(), Some((canonical.board, symmetry)));
             for (turn, child) in position.children() {
                 let image = symmetry.of_move(turn);
                 assert_eq!(canonical.play(image).unwrap().canonical().0, child.canonical().0);

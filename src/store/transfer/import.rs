@@ -1,7 +1,5 @@
 //! Taking in bounds from a file. They are marked as imported, and admitted like any others.
 
-use std::thread;
-
 use rayon::prelude::*;
 
 use super::recent::Recent;
@@ -20,9 +18,10 @@ use crate::{
 
 /// The most threads that one import uses for the database.
 const THREADS: usize = 8;
-/// The rows that are sorted in memory, and those that are stored together.
+/// The rows that are sorted in memory.
 const RUN: usize = 1 << 21;
-const ROUND: usize = 1 << 20;
+/// The rows that one thread stores together. More would outgrow the processor's cache.
+const SHARE: usize = 1 << 17;
 
 // A row is a key padded to the longest, the numbers of its file and its line, its bounds and its move.
 const FILE: usize = 17;
@@ -68,9 +67,10 @@ impl<'a> Import<'a> {
         let failure = directory::failure(&self.store.path);
         let mut rows = self.sorter.finish().map_err(&failure)?.peekable();
         // A round has one layer, so that the children of its rows are all stored before it.
+        let most = SHARE * threads();
         while let Some(first) = rows.next() {
             let mut round = vec![first.map_err(&failure)?];
-            while round.len() < ROUND
+            while round.len() < most
                 && let Some(row) =
                     rows.next_if(|row| row.as_ref().is_ok_and(|row| row[0] == round[0][0]))
             {
@@ -85,6 +85,10 @@ impl<'a> Import<'a> {
         drop(writer);
         self.store.tidy(intake.added).map(|()| intake)
     }
+}
+
+fn threads() -> usize {
+    rayon::current_num_threads().min(THREADS)
 }
 
 fn decode(row: &Row) -> Option<(Key, Place, Proof)> {
@@ -125,8 +129,7 @@ impl<'a> Writer<'a> {
         mut rest: &[Row],
         intake: &mut Intake,
     ) -> Result<Vec<Row>, StoreError> {
-        let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(THREADS));
-        let (share, mut ranges) = (rest.len().div_ceil(threads).max(BATCH), Vec::new());
+        let (share, mut ranges) = (rest.len().div_ceil(threads()).max(BATCH), Vec::new());
         while let Some(last) = rest[..share.min(rest.len())].last() {
             let rows;
             (rows, rest) = rest.split_at(rest.partition_point(|row| row[..FILE] <= last[..FILE]));

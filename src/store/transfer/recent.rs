@@ -3,7 +3,9 @@
 //! Each row is compared with its children, which the same import has usually brought. To read those
 //! back from RocksDB would take as long as all the rest of the import.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::store::{
     Store, StoreError, Table, Tables, Writes,
@@ -14,14 +16,33 @@ use crate::store::{
 /// About 350 MiB. The lowest layers make way first, and what does not fit is read from the disk.
 const MOST_FACTS: usize = 1 << 24;
 
+const BLOCK: usize = 32;
+
 /// The facts of one layer, in order of their keys.
 #[derive(Default)]
 struct Layer {
     keys: Vec<u128>,
+    /// The first key of each block. They fit in the processor's cache, where all the keys do not.
+    firsts: Vec<u128>,
     /// The place of each one's record among the distinct records.
     places: Vec<u32>,
     /// Whether the database has no other facts in this layer, but for those that were changed.
     is_whole: bool,
+}
+
+impl Layer {
+    fn push(&mut self, key: u128, place: u32) {
+        self.firsts.extend(self.keys.len().is_multiple_of(BLOCK).then_some(key));
+        self.keys.push(key);
+        self.places.push(place);
+    }
+
+    fn place_of(&self, key: u128) -> Option<u32> {
+        self.keys.last().filter(|&&last| key <= last)?;
+        let start = BLOCK * self.firsts.partition_point(|&first| first <= key).checked_sub(1)?;
+        let within = self.keys[start..].iter().take(BLOCK).position(|&other| other == key)?;
+        Some(self.places[start + within])
+    }
 }
 
 /// A database, as the tables that an import reads.
@@ -29,9 +50,9 @@ pub(super) struct Recent<'a> {
     store: &'a Store,
     layers: BTreeMap<u8, Layer>,
     records: Vec<Vec<u8>>,
-    places: BTreeMap<Vec<u8>, u32>,
+    places: FxHashMap<Vec<u8>, u32>,
     /// The keys that were written out of order. Only the database knows their records.
-    changed: BTreeSet<Vec<u8>>,
+    changed: FxHashSet<Vec<u8>>,
 }
 
 impl<'a> Recent<'a> {
@@ -65,8 +86,7 @@ impl<'a> Recent<'a> {
                         self.records.push(record.clone());
                         *self.places.entry(record.clone()).or_insert(self.records.len() as u32 - 1)
                     });
-                    layer.keys.push(number);
-                    layer.places.push(place);
+                    layer.push(number, place);
                     room -= 1;
                 }
             }
@@ -91,10 +111,10 @@ impl Tables for Recent<'_> {
             && let (Some(layer), Some(number)) = (self.layers.get(&key[0]), number_of(key))
             && !self.changed.contains(key)
         {
-            match layer.keys.binary_search(&number) {
-                Ok(at) => return Ok(Some(self.records[layer.places[at] as usize].clone())),
-                Err(_) if layer.is_whole => return Ok(None),
-                Err(_) => {}
+            match layer.place_of(number) {
+                Some(place) => return Ok(Some(self.records[place as usize].clone())),
+                None if layer.is_whole => return Ok(None),
+                None => {}
             }
         }
         self.store.read(table, key)
@@ -126,12 +146,12 @@ fn it_reads_as_the_database_does_whatever_the_order_of_writing() {
         recent.begin(layer).unwrap();
         let mut change = || {
             let record = (random.u8(..4) > 0).then(|| vec![random.u8(..5)]);
-            ((Table::Facts, key(random.u8(1..5), random.u8(..40))), record)
+            ((Table::Facts, key(random.u8(1..5), random.u8(..200))), record)
         };
-        let writes = Writes::from_iter((0..20).map(|_| change()));
+        let writes = Writes::from_iter((0..300).map(|_| change()));
         recent.note(&writes);
         store.write(writes).unwrap();
-        for key in (1..5).flat_map(|layer| (0..40).map(move |number| key(layer, number))) {
+        for key in (1..5).flat_map(|layer| (0..200).map(move |number| key(layer, number))) {
             assert_eq!(
                 recent.read(Table::Facts, &key).unwrap(),
                 store.read(Table::Facts, &key).unwrap()
