@@ -129,16 +129,21 @@ impl Transaction<'_> {
         Ok(Standing { position: *position, record, children, moves: None, own, fact, is_imported })
     }
 
-    /// `fact` with what the stored parents of `position` imply. One in dispute implies nothing.
+    /// `fact` with what the stored parents of `position` imply. One in dispute implies nothing,
+    /// but may yet be right, so whatever crosses a word that was said of it is withheld too.
     fn with_parents(
         &self,
         position: &Position,
         mut fact: Fact,
         known_parent: Option<&Relative>,
     ) -> Result<Fact, StoreError> {
+        let mut doubted = Vec::new();
         for parent in self.parents(position, known_parent)? {
             let implied = match self.trusted_or_rules(&parent.position, parent.record) {
-                Err(error) if error.is_contradiction() => continue,
+                Err(error) if error.is_contradiction() => {
+                    doubted.push((parent, error));
+                    continue;
+                }
                 trusted => trusted?.after(&parent.position, parent.turn),
             };
             let merged =
@@ -147,6 +152,13 @@ impl Transaction<'_> {
             let keeps_move = fact.best.is_some() && merged.bounds.lower() == fact.bounds.lower();
             fact = Fact::joined(if keeps_move { fact } else { merged }, merged)
                 .expect("they have merged");
+        }
+        for (Relative { turn, position: parent, record }, dispute) in doubted {
+            let evidence = self.evidence(&Key::of(&parent))?.into_iter().map(|it| it.fact);
+            let mut said = record.into_iter().flat_map(Record::facts).chain(evidence);
+            if said.any(|said| said.after(&parent, turn).merged(fact).is_none()) {
+                return Err(dispute);
+            }
         }
         Ok(fact)
     }

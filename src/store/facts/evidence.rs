@@ -56,6 +56,12 @@ impl Transaction<'_> {
         Ok(evidence.map_or(0, |it| it.nodes).max(self.total_nodes(key.position())?))
     }
 
+    /// All the evidence on one position.
+    pub(super) fn evidence(&self, key: &Key) -> Result<Vec<Evidence>, StoreError> {
+        let rows = self.scan(Table::Evidence, &key.bytes)?;
+        rows.iter().map(|(slot, bytes)| Evidence::at(key, slot, bytes)).collect()
+    }
+
     /// Keeps the searched bounds of `fact` for which `stored` cites another source.
     pub(super) fn keep_displaced(
         &mut self,

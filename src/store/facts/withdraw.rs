@@ -165,8 +165,7 @@ impl Transaction<'_> {
         let key = Key::of(position);
         let Some(old) = self.stored_record(&key)? else { return Ok(None) };
         let Some(mut facts) = self.remains(position, old, revoked)? else { return Ok(None) };
-        for (slot, bytes) in self.scan(Table::Evidence, &key.bytes)? {
-            let evidence = Evidence::at(&key, &slot, &bytes)?;
+        for evidence in self.evidence(&key)? {
             facts.extend((!evidence.source.is_among(revoked)).then_some(evidence.fact));
         }
         self.set_record(&key, None);

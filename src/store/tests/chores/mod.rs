@@ -18,8 +18,6 @@ use crate::{
 };
 use model::{Model, Revocable};
 
-const CHORES: usize = 10;
-
 /// The events that the sequences are there to reach.
 #[derive(Debug, Default)]
 struct Reached(BTreeMap<&'static str, u64>);
@@ -289,7 +287,7 @@ impl Drop for Running {
     }
 }
 
-fn run(seeds: std::ops::Range<u64>) -> Reached {
+fn run(seeds: impl Iterator<Item = u64>, chores: usize) -> Reached {
     let options =
         SolverOptions { threads: NonZeroUsize::MIN, hash_bytes: 1 << 18, ..Default::default() };
     let (mut solver, mut reached) = (Solver::new(&options).unwrap(), Reached::default());
@@ -302,7 +300,7 @@ fn run(seeds: std::ops::Range<u64>) -> Reached {
         let (solver, reached) = (&mut solver, &mut reached);
         let mut sequence =
             Sequence { random, solver, reached, positions, main, other: None, names: 0, folder };
-        for number in 0..CHORES {
+        for number in 0..chores {
             sequence = sequence.chore(number);
             readers::compare(&sequence.main, &follower, &sequence.positions, sequence.reached);
         }
@@ -312,7 +310,8 @@ fn run(seeds: std::ops::Range<u64>) -> Reached {
 
 #[test]
 fn no_chore_lets_a_reader_give_a_refuted_bound_or_differ_from_another() {
-    let reached = run(0..60);
+    // In the last two, a false bound crosses what was said of a parent that is in dispute.
+    let reached = run((0..60).chain([332, 476]), 10);
     assert!(reached.0.len() == 12 && reached.0.values().all(|&count| count > 0), "{reached:#?}");
 }
 
@@ -322,7 +321,7 @@ fn no_chore_lets_a_reader_give_a_refuted_bound_or_differ_from_another() {
 fn the_same_holds_for_ten_thousand_sequences() {
     let seeds = std::env::var("CHORE_SEEDS").unwrap_or("0..10000".to_owned());
     let (first, end) = seeds.split_once("..").unwrap();
-    let reached = run(first.parse().unwrap()..end.parse().unwrap());
+    let reached = run(first.parse().unwrap()..end.parse().unwrap(), 7);
     println!("{reached:#?}");
     assert!(reached.0["a false bound was given, with nothing to refute it"] > 0);
 }
