@@ -259,17 +259,23 @@ impl Admission<'_, '_> {
         Ok(Some(examined.outcome))
     }
 
-    /// Keeps a bound that another database had displaced, unless it has been revoked.
+    /// Keeps a bound that another database had displaced, unless it has been revoked. If what had
+    /// displaced it was left out here, it becomes a fact again.
     pub fn admit_evidence(
         &mut self,
         key: &Key,
         evidence: Evidence,
         route: Route,
     ) -> Result<(), StoreError> {
-        match self.unrevoked(key, evidence.fact, route)? == evidence.fact {
-            true => self.txn.keep(key, evidence),
-            false => Ok(()),
+        if self.unrevoked(key, evidence.fact, route)? != evidence.fact {
+            return Ok(());
         }
+        self.txn.keep(key, evidence)?;
+        let Record { fact: Fact { bounds, .. }, rival } = self.txn.record(key)?;
+        if rival.is_none() && bounds.intersect(evidence.fact.bounds) != Some(bounds) {
+            self.admit(key, evidence.fact, route)?;
+        }
+        Ok(())
     }
 
     /// The part of `fact` that has not been revoked.

@@ -129,7 +129,9 @@ impl Transaction<'_> {
                 let (source, fact) =
                     (numbers.of(evidence.source)?, numbers.renumber(evidence.fact)?);
                 let route = Route::Merged { revocations: row.revocations, is_whole };
-                admission.admit_evidence(&key, Evidence { source, fact, ..evidence }, route)?;
+                let kept =
+                    admission.admit_evidence(&key, Evidence { source, fact, ..evidence }, route);
+                kept.or_else(|error| taken.merged.take(Err(error)))?;
             }
             Ok(())
         })?;

@@ -312,6 +312,8 @@ fn run(seeds: impl Iterator<Item = u64>, chores: usize) -> Reached {
 fn no_chore_lets_a_reader_give_a_refuted_bound_or_differ_from_another() {
     // In the last two, a false bound crosses what was said of a parent that is in dispute.
     let reached = run((0..60).chain([332, 476]), 10);
+    // Here a merge leaves out the bound that had displaced a true one.
+    run(6582..6583, 7);
     assert!(reached.0.len() == 12 && reached.0.values().all(|&count| count > 0), "{reached:#?}");
 }
 
