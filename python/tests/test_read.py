@@ -54,7 +54,7 @@ def test_parquet_from_pandas_is_read(board):
     table = pd.DataFrame({"board": pd.Categorical([board]), "n": [3], "lists": [[1]]})
     table.to_parquet("a.parquet", compression="zstd")
     [entry] = outflank.read("a.parquet")
-    assert (str(entry.position), entry.columns) == (board, {"n": "3"})
+    assert (str(entry.position), entry.columns) == (board, {"n": "3", "lists": "[1]"})
     table.to_parquet("a.parquet", compression="snappy")
     with pytest.raises(outflank.BadEntryError, match="only zstd"):
         outflank.read("a.parquet")
