@@ -52,9 +52,10 @@ def test_a_bad_entry_is_named_and_may_be_passed_over(folder, board):
 @pytest.mark.full
 def test_parquet_from_pandas_is_read(board):
     table = pd.DataFrame({"board": pd.Categorical([board]), "n": [3], "lists": [[1]]})
-    table.to_parquet("a.parquet", compression="zstd")
-    [entry] = outflank.read("a.parquet")
-    assert (str(entry.position), entry.columns) == (board, {"n": "3", "lists": "[1]"})
-    table.to_parquet("a.parquet", compression="snappy")
-    with pytest.raises(outflank.BadEntryError, match="only zstd"):
+    for compression in ("zstd", "snappy"):
+        table.to_parquet("a.parquet", compression=compression)
+        [entry] = outflank.read("a.parquet")
+        assert (str(entry.position), entry.columns) == (board, {"n": "3", "lists": "[1]"})
+    table.to_parquet("a.parquet", compression="gzip")
+    with pytest.raises(outflank.BadEntryError, match="snappy or zstd"):
         outflank.read("a.parquet")
