@@ -19,7 +19,7 @@
 
 mod analysis;
 #[cfg(feature = "cluster")]
-mod archive;
+mod api;
 mod batch;
 mod bench;
 #[cfg(feature = "cluster")]
@@ -27,23 +27,15 @@ mod book;
 mod certificate;
 mod cli;
 #[cfg(feature = "cluster")]
-mod client;
-#[cfg(feature = "cluster")]
 mod coordinator;
-#[cfg(feature = "cluster")]
-mod database;
 mod engine;
 mod eval;
-#[cfg(feature = "cluster")]
-mod follower;
 #[cfg(feature = "cluster")]
 mod forecast;
 mod formats;
 mod game;
 mod kernel;
 mod plan;
-#[cfg(feature = "cluster")]
-mod query;
 #[cfg(feature = "cluster")]
 mod rpc;
 #[cfg(feature = "cluster")]
@@ -55,7 +47,7 @@ mod server;
 mod simulation;
 #[cfg(feature = "cluster")]
 mod store;
-mod terminal;
+mod system;
 mod train;
 #[cfg(feature = "cluster")]
 mod tree;
@@ -63,15 +55,14 @@ mod tree;
 mod web;
 #[cfg(feature = "cluster")]
 mod worker;
-mod writing;
 
 pub use analysis::{Contradiction, Question};
+#[cfg(feature = "cluster")]
+pub use api::client::{Client, ClientError, ClientOptions, JobProgress};
+#[cfg(feature = "cluster")]
+pub use api::database::{Database, DatabaseError, Known};
 pub use batch::{Outcome, SearchBudget};
 pub use cli::run_command_line;
-#[cfg(feature = "cluster")]
-pub use client::{Client, ClientError, ClientOptions, JobProgress};
-#[cfg(feature = "cluster")]
-pub use database::{Database, DatabaseError, Known};
 pub use formats::{BadEntry, BadSetting, Entry, ParsePositionError, Provenance, Reader};
 pub use game::{Bounds, Color, Goal, IllegalMove, Move, Position, Score, Size, Square};
 pub use kernel::{KernelChoice, UnknownKernel};

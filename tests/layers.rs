@@ -83,3 +83,18 @@ fn every_module_has_a_row_and_imports_only_from_earlier_ones() {
     }
     assert!(faults.is_empty(), "{faults:#?}");
 }
+
+#[test]
+fn the_folders_of_the_command_line_import_only_from_earlier_ones() {
+    let cli = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/cli");
+    let folders = ["process", "flags", "render", "commands"];
+    for (row, folder) in folders.iter().enumerate() {
+        for file in sources(cli.join(folder)) {
+            // Seen from inside `cli`, a path starts at `cli::`.
+            let source = fs::read_to_string(&file).unwrap().replace("crate::", "");
+            for import in imports(&source.replace("cli::", "crate::")) {
+                assert!(!folders[row + 1..].contains(&&*import), "{file:?} imports {import}");
+            }
+        }
+    }
+}

@@ -14,7 +14,7 @@ use super::{Timing, report};
 use crate::{
     game::{Goal, Position},
     search::Control,
-    terminal::printable,
+    system::terminal::printable,
 };
 
 /// The bytes of Edax's three tables together for each unit of `2^h`.

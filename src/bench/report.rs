@@ -3,7 +3,7 @@
 use super::{Cost, PeerError, Timing};
 use crate::{
     game::{Bounds, Goal, Move, Position, Score, Size},
-    terminal::printable,
+    system::terminal::printable,
 };
 
 /// The window of `goal` within Edax's range of -64 to 64.

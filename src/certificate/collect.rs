@@ -12,7 +12,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 
 use super::{Shard, Tally};
-use crate::terminal::printable;
+use crate::system::terminal::printable;
 
 /// The part of `verify --json` that counts here.
 #[derive(Deserialize)]

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     game::Bounds,
     store::{SourceId, Transaction},
-    terminal::printable,
+    system::terminal::printable,
 };
 
 /// The claims that are looked up at once.

@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{Selection, Shard};
-use crate::writing::replace_file;
+use crate::system::writing::replace_file;
 
 /// Leaves that hold sooner than this after the last save wait for the next.
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);

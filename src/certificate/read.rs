@@ -10,7 +10,7 @@ use super::{
 use crate::{
     formats::Unpacked,
     game::{Bounds, Color, Score},
-    terminal::printable,
+    system::terminal::printable,
 };
 
 /// The most bytes in a line, with its end.

@@ -1,45 +1,18 @@
-//! The command line: arguments and output, one file a command, and the pieces that they share.
+//! The command line. Each folder imports only from those after it in this list: `commands`,
+//! `render`, `flags`, `process`.
 
-mod advisor;
-mod analyze;
-mod bench;
-mod bench_table;
-mod budget;
-#[cfg(feature = "cluster")]
-mod cluster;
-mod completions;
-mod destination;
-mod engine;
-mod goal;
-mod input;
-mod judge;
-mod leaf_list;
-mod memory;
-mod output;
-mod peer;
-mod perft;
-mod progress;
-mod puzzles;
-mod record;
-mod report;
-mod resources;
-mod review;
-mod review_table;
-mod rough;
-mod signals;
-mod solve;
-mod status;
-mod summary_table;
-mod survey_table;
-mod train;
-mod verdict;
-mod verify;
+mod commands;
+mod flags;
+mod process;
+mod render;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser};
 
-use status::Status;
+use commands::Command;
+use flags::input;
+use process::{progress, status::Status};
 
 /// An exact Othello solver and position database.
 #[derive(Parser)]
@@ -66,47 +39,11 @@ struct Cli {
     log_format: progress::LogFormat,
 }
 
-#[derive(Subcommand)]
-enum Command {
-    Solve(solve::Args),
-    Analyze(analyze::Args),
-    Review(review::Args),
-    Puzzles(puzzles::Args),
-    Engine(engine::Args),
-    Bench(bench::Args),
-    #[cfg(feature = "cluster")]
-    #[command(flatten)]
-    Cluster(Box<cluster::Command>),
-    Verify(verify::Args),
-    Perft(perft::Args),
-    Train(train::Args),
-    Completions(completions::Args),
-}
-
-impl Command {
-    fn run(self) -> anyhow::Result<Status> {
-        match self {
-            Self::Solve(args) => solve::run(&args),
-            Self::Analyze(args) => analyze::run(&args),
-            Self::Review(args) => review::run(&args),
-            Self::Puzzles(args) => puzzles::run(&args),
-            Self::Engine(args) => engine::run(&args),
-            Self::Bench(args) => bench::run(&args),
-            #[cfg(feature = "cluster")]
-            Self::Cluster(command) => command.run(),
-            Self::Verify(args) => verify::run(&args),
-            Self::Perft(args) => perft::run(&args),
-            Self::Train(args) => train::run(&args),
-            Self::Completions(args) => completions::run(&args, Cli::command()),
-        }
-    }
-}
-
 /// Runs the `outflank` command with this process's arguments, streams and signals.
 pub fn run_command_line() -> ExitCode {
     let cli = Cli::parse_from(std::env::args_os().map(input::shield_board));
     progress::start_logging(cli.log_format);
-    cli.command.run().unwrap_or_else(|error| Status::of_error(&error)).into()
+    cli.command.run(Cli::command).unwrap_or_else(|error| Status::of_error(&error)).into()
 }
 
 #[test]

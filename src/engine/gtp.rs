@@ -16,7 +16,7 @@ use crate::{
     analysis::{Advisor, Limits, diagram},
     formats::Source,
     game::{Color, Move, Position, Size},
-    terminal::printable,
+    system::terminal::printable,
 };
 
 const COMMANDS: &str = "protocol_version name version known_command list_commands quit boardsize \

@@ -16,7 +16,7 @@ use crate::{
     analysis::{Advice, Advisor, Limits, Survey},
     formats::Source,
     game::{Color, Move, Position},
-    terminal::printable,
+    system::terminal::printable,
 };
 
 /// The protocol has no mark for a value, so the status line says it.

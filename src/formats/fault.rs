@@ -3,7 +3,7 @@
 use std::io;
 
 use super::entry::Place;
-use crate::terminal::printable;
+use crate::system::terminal::printable;
 
 /// The cause of a bad entry.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -19,7 +19,7 @@ use super::{
     text, wthor,
     wthor_names::Beside,
 };
-use crate::{game::Size, terminal::printable};
+use crate::{game::Size, system::terminal::printable};
 
 /// One INPUT of a command.
 #[derive(Clone, Debug, PartialEq, Eq)]

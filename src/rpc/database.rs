@@ -1,14 +1,16 @@
 //! The messages by which a database is counted, copied, merged and cleaned.
 
 use super::{Invalid, list, present, required, to_wire, wire};
-use crate::store::{
-    Chunk, Contribution, FORMAT, Intake, Kinds, Layer, Merged, Parcel, Revocation, Revoked, Stats,
-    Suspect, Table,
+use crate::{
+    store::{
+        Chunk, Contribution, FORMAT, Intake, Kinds, Layer, Merged, Parcel, Revocation, Revoked,
+        Stats, Suspect, Table,
+    },
+    system::terminal::printable,
 };
 
 /// The most positions that one request withdraws.
 pub(crate) const MAX_REVOKED: usize = 10_000;
-use crate::terminal::printable;
 
 /// Conversions both ways between two types with the same plain fields.
 macro_rules! alike {

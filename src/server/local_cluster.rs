@@ -8,10 +8,9 @@ use super::{
     worker::{WorkerError, work},
 };
 use crate::{
-    archive,
     rpc::{AccessError, Address, Client, ClientAccess, ServerAccess, Tls, Tokens, Upload},
     search::Solver,
-    store::{Budget, Job, JobId, Store},
+    store::{Budget, Job, JobId, Store, archive},
 };
 
 /// Its workers speak real gRPC, on a loopback port whose token only they have.

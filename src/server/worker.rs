@@ -7,10 +7,10 @@ use tokio::{sync::mpsc as async_mpsc, time};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    archive,
     rpc::{self, Client, RpcError},
     schedule::{Call, Orders, Report, WorkerInfo},
     search::Solver,
+    store::archive,
     worker::{self, Instructions, SelfTestError, Session, UnitSearch},
 };
 

@@ -7,6 +7,7 @@
 //!
 //! Nothing here searches, and nothing decides what to prove next.
 
+pub(crate) mod archive;
 mod books;
 mod engine;
 mod error;

@@ -9,7 +9,7 @@ use std::{
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Recipe, Target, TrainError};
-use crate::{eval::Model, game::Size, kernel::Pages, writing::replace_file};
+use crate::{eval::Model, game::Size, kernel::Pages, system::writing::replace_file};
 
 pub(super) struct Checkpoint {
     path: PathBuf,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::error::ApiError;
 use crate::{
     analysis::Analysis,
-    follower::Follower,
+    api::follower::Follower,
     game::Position,
     server::Api,
     store::{Problem, Proof, Source, StoreError, Transaction},

@@ -8,7 +8,7 @@ use super::error::ApiError;
 use crate::{
     formats::{self, BadEntry, Source},
     game::{Move, Position, Size},
-    terminal::printable,
+    system::terminal::printable,
 };
 
 /// The fields of a query string or a JSON body.

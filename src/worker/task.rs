@@ -4,11 +4,10 @@ use std::time::Instant;
 
 use super::scout::{Scout, Searching};
 use crate::{
-    archive::salvage,
     game::Bounds,
     schedule::{MAX_FINDINGS, Opinion, Report, Unit},
     search::{Control, Solver},
-    store::{Claim, Proof},
+    store::{Claim, Proof, archive::salvage},
 };
 
 /// After an overrun, an estimate gets this fraction of the failed attempt's nodes.

@@ -31,7 +31,7 @@ use crate::{
     game::Position,
     schedule::{Call, JobStatus, Orders, Status},
     store::{JobId, JobState},
-    terminal::printable,
+    system::terminal::printable,
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);

@@ -27,7 +27,7 @@ impl Store {
                 continue;
             }
             let (name, mut others) =
-                (crate::terminal::printable(&book.name), self.transaction().books()?);
+                (crate::system::terminal::printable(&book.name), self.transaction().books()?);
             let place = others.iter().position(|other| other.id == book.id).expect("it is listed");
             others.remove(place);
             let kept = match book.kind() {

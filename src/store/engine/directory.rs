@@ -13,7 +13,7 @@ use std::{
 use super::files;
 use crate::{
     store::StoreError,
-    writing::{MARKER, PREAMBLE},
+    system::writing::{MARKER, PREAMBLE},
 };
 
 /// The format that this release writes. It reads every earlier one as it is.

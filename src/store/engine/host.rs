@@ -34,7 +34,7 @@ pub(in crate::store) fn require_local_writer(path: &Path) -> Result<(), StoreErr
     match Vec::from_iter(String::from_utf8_lossy(&note).lines())[..] {
         [host, theirs] if theirs != kernel() => match directory::exclude_writers(path) {
             Err(StoreError::Locked(path)) => {
-                Err(StoreError::OtherHost { path, host: crate::terminal::printable(host) })
+                Err(StoreError::OtherHost { path, host: crate::system::terminal::printable(host) })
             }
             unlocked => unlocked.map(drop),
         },

@@ -14,7 +14,7 @@ use crate::{
         engine::{directory, files::sync_folder as sync, rocks::Pair},
         transaction::Table,
     },
-    writing::MARKER,
+    system::writing::MARKER,
 };
 
 /// The bytes of records in one chunk, roughly.

@@ -7,7 +7,7 @@ use prost::Message;
 use super::pending::credit_key;
 use crate::{
     store::{Source, SourceId, StoreError, Transaction, transaction::Table},
-    terminal::printable,
+    system::terminal::printable,
 };
 
 const WORKERS: &str = "barred-worker/";

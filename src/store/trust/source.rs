@@ -7,7 +7,7 @@ use prost::Message;
 
 use crate::{
     store::{StoreError, Transaction, transaction::Table},
-    terminal::printable,
+    system::terminal::printable,
 };
 
 const LAST_SOURCE: &[u8] = b"last-source";

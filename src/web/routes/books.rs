@@ -11,7 +11,7 @@ use crate::{
     analysis::{Advisor, BadHabit, Limits, Survey},
     book::{self, Visit},
     store::{BookInfo, Problem},
-    terminal::printable,
+    system::terminal::printable,
     web::{App, error::ApiError, input::Input, lane::Sharing, progress::respond_blocking},
 };
 

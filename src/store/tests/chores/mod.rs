@@ -11,10 +11,10 @@ use fastrand::Rng;
 use super::*;
 use crate::{
     analysis::Question,
-    archive::Archive,
-    follower::Follower,
+    api::follower::Follower,
     schedule::rig::value,
     search::{Control, Solver, SolverOptions},
+    store::archive::Archive,
 };
 use model::{Model, Revocable};
 

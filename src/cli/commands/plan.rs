@@ -1,0 +1,210 @@
+//! `outflank plan`
+
+use std::{
+    cell::Cell,
+    num::NonZeroUsize,
+    path::PathBuf,
+    rc::Rc,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, bail};
+
+use crate::{
+    cli::{
+        flags::{
+            advisor::parse_time,
+            goal::GoalArgs,
+            input::InputArgs,
+            resources::{self, SolverArgs},
+        },
+        process::{
+            progress,
+            signals::Interrupt,
+            status::{Status, UsageError},
+        },
+        render::{
+            output::{self, OutputArgs},
+            plan_report::{self, Row},
+            report::Report,
+        },
+    },
+    forecast::{Forecast, Limits, PASSES, Prover, Sampler},
+    formats::Entry,
+    game::{Bounds, Goal, Position},
+    search::{Control, Solver},
+    store::{Store, archive::Archive},
+};
+
+/// The time between two lines of progress where there is no terminal to draw on.
+const LOG_INTERVAL: Duration = Duration::from_secs(10);
+
+/// Estimate what proving positions would cost, by sampling their proofs
+///
+/// It follows the solver's own choices, and solves a sample of the leaves. That takes about a
+/// thirtieth of the proof's time, and at most some seconds for each entry unless --time gives more.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  outflank plan f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6a7g5e3b4c8g6
+  outflank plan claims.csv --db proofs.db --time 10m
+  outflank plan start --wld --time 240s --json
+  outflank plan start --wld --pilot --time 2h --db 8x8.db")]
+#[command(mut_arg("threads", |arg| arg.help("Threads that share the sample [default: all cores]")))]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+
+    /// Finish within this time, such as 90s or 2h, and use it to sample large proofs better
+    #[arg(long, value_name = "DURATION", value_parser = parse_time)]
+    time: Option<Duration>,
+
+    /// Give one estimate for all entries together, with shared work counted once
+    #[arg(long)]
+    total: bool,
+
+    /// Leave out what this database has proved, and follow its books
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    db: Option<PathBuf>,
+
+    /// Really prove the largest sampled claims that fit in --time, and keep them in --db
+    #[arg(long, requires_all = ["time", "db"])]
+    pilot: bool,
+
+    /// The claims to follow at each ply [default: more for a dearer proof]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u32).range(PASSES as i64..=100_000))]
+    sample: Option<u32>,
+
+    /// Chooses the sample; without --time, the same seed and threads give the same counts
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    #[command(flatten)]
+    goal: GoalArgs,
+
+    #[command(flatten)]
+    solver: SolverArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Status> {
+    if args.input.check {
+        bail!(UsageError("--check does not go with `plan`, which gives no answers".to_owned()));
+    }
+    Interrupt::install()?;
+    let deadline = args.time.and_then(|time| Instant::now().checked_add(time));
+    let options = args.solver.options(NonZeroUsize::MIN)?;
+    let open = if args.pilot { Store::open } else { Store::open_to_read };
+    let mut forecaster = Forecaster {
+        args,
+        sampler: Sampler::new(&options).map_err(resources::solver_error)?,
+        store: args.db.as_deref().map(open).transpose()?.map(Rc::new),
+        prover: args.pilot.then(|| resources::solver(&options)).transpose()?,
+        logged: Cell::new(Instant::now()),
+    };
+    if let Some(store) = forecaster.store.clone() {
+        forecaster.sampler.book = Box::new(move |position| {
+            let score = store.transaction().book_score(position);
+            let score =
+                score.inspect_err(|error| tracing::warn!(%error, "planning without a book"));
+            score.ok()?.map(|score| (score.discs, score.error))
+        });
+    }
+    let mut report = Report::new(&args.input, args.output);
+    if args.total {
+        let mut entries = Vec::new();
+        for entry in args.input.entries() {
+            match entry {
+                Ok(entry) => entries.push(entry),
+                Err(bad) => report.bad(&bad)?,
+            }
+        }
+        let forecast = forecaster.forecast("all entries", &entries, deadline)?;
+        plan_report::total(entries.len(), forecast, args.output)?;
+        return report.finish();
+    }
+
+    // Sharing out the time needs the number of entries. Otherwise each is answered as it is read.
+    let mut entries = args.input.entries();
+    let counted = if deadline.is_some() { Vec::from_iter(entries.by_ref()) } else { Vec::new() };
+    let mut left = counted.iter().flatten().count() as f64;
+    let mut rows = Vec::new();
+    for entry in counted.into_iter().chain(entries) {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(bad) => {
+                report.bad(&bad)?;
+                continue;
+            }
+        };
+        let now = Instant::now();
+        let share = deadline.map(|end| now + end.saturating_duration_since(now).div_f64(left));
+        left -= 1.0;
+        let name = format!("position {}", entry.id);
+        let row =
+            Row::new(&entry, forecaster.forecast(&name, std::slice::from_ref(&entry), share)?);
+        match args.output.json {
+            true => output::json(&row.record())?,
+            false => rows.push(row),
+        }
+    }
+    plan_report::table(rows)?;
+    report.finish()
+}
+
+struct Forecaster<'a> {
+    args: &'a Args,
+    sampler: Sampler,
+    store: Option<Rc<Store>>,
+    /// The solver of a pilot's leaves.
+    prover: Option<Solver>,
+    logged: Cell<Instant>,
+}
+
+impl Forecaster<'_> {
+    /// The cost of `entries` together. Progress is shown under their `name`.
+    fn forecast(
+        &mut self,
+        name: &str,
+        entries: &[Entry],
+        deadline: Option<Instant>,
+    ) -> Result<Forecast> {
+        let Self { args, sampler, store, prover, logged } = self;
+        let claims = Vec::from_iter(entries.iter().flat_map(|entry| claims(entry, &args.goal)));
+        let limits = Limits { width: args.sample.map(|n| n as usize), seed: args.seed, deadline };
+        let store = store.as_deref();
+        let mut known = |position: &Position| match store {
+            Some(store) => anyhow::Ok(store.transaction().solution(position)?.bounds),
+            None => Ok(Bounds::unknown(position.size())),
+        };
+        let spinner = progress::spinner(|_| String::new());
+        let show = |empties: u32, nodes: f64| {
+            let message = format!("{name}: sampling at {empties} empties; about {nodes:.1e} nodes");
+            tracing::debug!(empties, nodes, "sampling");
+            if spinner.is_hidden() && logged.get().elapsed() >= LOG_INTERVAL {
+                tracing::info!("{message}");
+                logged.set(Instant::now());
+            }
+            spinner.set_message(message);
+        };
+        let mut prover =
+            prover.as_mut().zip(store.map(Archive::new)).map(|(solver, mut archive)| {
+                move |position: &Position, goal, control: &Control| {
+                    Ok(archive.solve(solver, position, goal, control)?)
+                }
+            });
+        let prover = prover.as_mut().map(|prover| prover as &mut Prover<_>);
+        sampler.forecast(&claims, limits, &mut known, prover, &show)
+    }
+}
+
+fn claims(entry: &Entry, args: &GoalArgs) -> Vec<(Position, Goal)> {
+    let (position, goal) = (entry.position, args.goal(entry));
+    match args.all_moves {
+        true => position.children().map(|(_, child)| (child, -goal)).collect(),
+        false => vec![(position, goal)],
+    }
+}

@@ -1,0 +1,8 @@
+//! The process around a command: its exit status, standard error, signals and memory.
+
+pub mod memory;
+pub mod progress;
+#[cfg(feature = "cluster")]
+pub mod runtime;
+pub mod signals;
+pub mod status;

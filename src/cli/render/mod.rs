@@ -1,0 +1,18 @@
+//! What commands print: records, tables and the progress of a job.
+
+#[cfg(feature = "cluster")]
+pub mod batch;
+pub mod bench_table;
+pub mod destination;
+#[cfg(feature = "cluster")]
+pub mod follow;
+pub mod output;
+#[cfg(feature = "cluster")]
+pub mod plan_report;
+pub mod record;
+pub mod report;
+pub mod review_table;
+pub mod rough;
+pub mod summary_table;
+pub mod survey_table;
+pub mod verdict;

@@ -1,0 +1,133 @@
+//! A solver with a database in front of it, in one process, and the names under which a search
+//! is stored.
+
+use std::hash::{BuildHasher, RandomState};
+
+use super::{Claim, Proof, RunId, Source, Store, StoreError, Transaction};
+use crate::{
+    analysis::{Analysis, Question, analyse},
+    game::{Goal, Position},
+    search::{Control, Solution, Solver},
+};
+
+/// Spares a solver what a database knows, and adds to the database what the solver proves.
+///
+/// If the database is open only for reading, the additions last as long as this does.
+pub(crate) struct Archive<'a> {
+    store: &'a Store,
+    txn: Transaction<'a>,
+    has_used_import: bool,
+    run: RunId,
+    /// The position whose question is being answered, which is charged for all its parts.
+    root: Option<Position>,
+}
+
+impl<'a> Archive<'a> {
+    pub fn new(store: &'a Store) -> Self {
+        let run = RandomState::new().hash_one(());
+        Self { store, txn: store.transaction(), has_used_import: false, run, root: None }
+    }
+
+    /// The database with all the additions.
+    pub fn transaction(&self) -> &Transaction<'a> {
+        &self.txn
+    }
+
+    /// As [`Solver::solve`]. What a stopped search has proved is kept too.
+    pub fn solve(
+        &mut self,
+        solver: &mut Solver,
+        position: &Position,
+        goal: Goal,
+        control: &Control,
+    ) -> Result<Solution, StoreError> {
+        let mut nodes = 0;
+        let mut solve = || {
+            if let Some(claim) = self.txn.open_claim(position, goal)? {
+                nodes = self.search(solver, claim, control)?.nodes;
+            }
+            self.txn.solution(position)
+        };
+        let known = solve().map_err(|error| self.dispute(position, error))?;
+        self.has_used_import |= known.is_imported;
+        Ok(Solution { nodes, ..known })
+    }
+
+    /// Answers `question` by [`solve`](Self::solve), and charges `position` for all its parts.
+    pub fn analyse(
+        &mut self,
+        solver: &mut Solver,
+        position: &Position,
+        question: Question,
+        control: &Control,
+    ) -> Result<Analysis, StoreError> {
+        (self.root, self.has_used_import) = (Some(*position), false);
+        let found = analyse(position, question, |at: &Position, goal| {
+            self.solve(solver, at, goal, control)
+        });
+        self.root = None;
+        let found = found.map_err(|error| self.dispute(position, error))?;
+        Ok(Analysis { is_imported: self.has_used_import, ..found })
+    }
+
+    /// Stores the dispute behind `error`, if that is a contradiction met while working on `position`.
+    /// Returns the error to report.
+    fn dispute(&mut self, position: &Position, error: StoreError) -> StoreError {
+        if !error.is_contradiction() {
+            return error;
+        }
+        let found = self.txn.investigate(&error.disputed_position().unwrap_or(*position));
+        found.and_then(|found| self.save().map(|()| found)).unwrap_or_else(Some).unwrap_or(error)
+    }
+
+    fn save(&mut self) -> Result<(), StoreError> {
+        match self.store.is_writable() {
+            true => self.store.commit(std::mem::replace(&mut self.txn, self.store.transaction())),
+            false => Ok(()),
+        }
+    }
+
+    /// Searches `claim`, and stores what that proves.
+    fn search(
+        &mut self,
+        solver: &mut Solver,
+        Claim { position, goal }: Claim,
+        control: &Control,
+    ) -> Result<Solution, StoreError> {
+        let found = solver.solve(&position, goal, control);
+        let mut proofs = Vec::from_iter(Proof::of_search(position, found));
+        if !goal.is_settled_by(found.bounds) {
+            proofs.extend(salvage(solver, &position));
+        }
+
+        let source = Source::worker(&default_name(), &build(solver));
+        let source = self.txn.enrol(&source)?;
+        let root = self.root.filter(|root| root.canonical().0 != position.canonical().0);
+        for charged in [position].into_iter().chain(root) {
+            self.txn.charge(&charged, self.run, found.nodes)?;
+        }
+        // A contradiction is committed like anything else before it is reported.
+        let admitted = self.txn.admit_all(&proofs, source);
+        self.save()?;
+        admitted.map(|()| found)
+    }
+}
+
+/// The proven bounds that a stopped search of `position` has left in the table, two plies deep.
+pub(crate) fn salvage(solver: &Solver, position: &Position) -> impl Iterator<Item = Proof> {
+    let children = || position.children().map(|(_, child)| child);
+    let grandchildren = children().flat_map(|child| child.children()).map(|(_, next)| next);
+    children().chain(grandchildren).filter_map(|next| Proof::of_search(next, solver.known(&next)))
+}
+
+/// The program that a proof comes from: its version, a digest of the engine's code, the kernel.
+pub(crate) fn build(solver: &Solver) -> String {
+    let (version, engine) = (env!("CARGO_PKG_VERSION"), env!("OUTFLANK_ENGINE_DIGEST"));
+    format!("{version}+{engine} {}", solver.kernel())
+}
+
+/// The name of a worker that is given none: that of its machine.
+pub(crate) fn default_name() -> String {
+    let host = gethostname::gethostname().to_string_lossy().into_owned();
+    if Source::is_valid_name(&host) { host } else { "worker".to_owned() }
+}

@@ -1,0 +1,4 @@
+//! The terminal and the file system, used with the care that every module needs.
+
+pub(crate) mod terminal;
+pub(crate) mod writing;
