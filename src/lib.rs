@@ -54,6 +54,8 @@ mod tree;
 #[cfg(feature = "cluster")]
 mod web;
 #[cfg(feature = "cluster")]
+mod work;
+#[cfg(feature = "cluster")]
 mod worker;
 
 pub use analysis::{Contradiction, Question};

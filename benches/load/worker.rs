@@ -71,6 +71,7 @@ pub async fn work(stub: Stub, session: u64, crew: Arc<Crew>) -> Result<()> {
         let call = wire::ExchangeRequest {
             worker: Some(worker.clone()),
             sequence,
+            checkpoint: None,
             held: held.iter().map(|&unit| wire::HeldUnit { unit: Some(unit), nodes: 0 }).collect(),
             reports,
             leaving: false,

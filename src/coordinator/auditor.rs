@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     game::Position,
-    schedule::{Call, Hold, Report, Unit, WorkerInfo},
-    store::{PendingResult, Proof, Source, StoreError, Suspect, Transaction},
+    schedule::{Call, Hold, Report, WorkerInfo},
+    store::{Claim, PendingResult, Proof, Source, StoreError, Suspect, Transaction},
 };
 
 /// A proof is always audited unless its worker has passed audits of this many times its size.
@@ -26,6 +26,15 @@ const BACKLOG: usize = 4096;
 /// count of nodes this is not the worker's to state.
 fn size(position: &Position) -> u64 {
     1 << position.empties().min(59)
+}
+
+/// Whether every proof of `position` by `name` is audited.
+pub(super) fn is_on_probation(
+    txn: &Transaction,
+    name: &str,
+    position: &Position,
+) -> Result<bool, StoreError> {
+    Ok(txn.credit(name)? / PROBATION < size(position))
 }
 
 /// What becomes of a reported proof.
@@ -52,7 +61,7 @@ impl Dispatcher {
         let issued = Vec::from_iter(call.reports.iter().map(is_issued));
         let is_current = self.scheduler.hear(txn, &call, now)?;
         for (report, is_issued) in call.reports.iter().zip(issued) {
-            self.screen(txn, worker, report, is_issued)?;
+            self.screen_report(txn, worker, report, is_issued)?;
         }
         for report in &votes {
             // An earlier vote of the same call may have convicted it.
@@ -68,23 +77,40 @@ impl Dispatcher {
         Ok(is_current)
     }
 
-    /// Makes each proof of a unit a fact, an audit or nothing.
-    fn screen(
+    /// The share of the proofs of `name` that are audited now.
+    pub fn audit_share(&self, name: &str) -> f64 {
+        self.rate.share_for(name, self.scheduler.names())
+    }
+
+    pub fn screen_report(
         &mut self,
         txn: &mut Transaction,
         worker: &WorkerInfo,
         report: &Report,
         is_issued: bool,
     ) -> Result<(), StoreError> {
-        let source = txn.source_id(&Source::worker(&worker.name, &worker.build))?;
-        let position = report.unit.claim.position;
-        for proof in &report.proofs {
-            let is_asked = is_issued && *proof.position() == position;
-            match self.treatment(txn, worker, &report.unit, proof)? {
+        let source = Source::worker(&worker.name, &worker.build);
+        let search = (report.unit.claim, report.nodes, &report.proofs[..]);
+        self.screen(txn, &source, search, self.audit_share(&worker.name), is_issued)
+    }
+
+    /// Makes each proof that a search of `claim` has given a fact, an audit or nothing.
+    pub fn screen(
+        &mut self,
+        txn: &mut Transaction,
+        worker: &Source,
+        (claim, nodes, proofs): (Claim, u64, &[Proof]),
+        share: f64,
+        is_issued: bool,
+    ) -> Result<(), StoreError> {
+        let source = txn.source_id(worker)?;
+        for proof in proofs {
+            let is_asked = is_issued && *proof.position() == claim.position;
+            match self.treatment(txn, &worker.name, claim, proof, share)? {
                 Treatment::Trust => self.scheduler.accept(txn, proof, source)?,
                 Treatment::Audit(proof) => {
                     let (worker, build) = (worker.name.clone(), worker.build.clone());
-                    let pending = PendingResult { proof, worker, build, nodes: report.nodes };
+                    let pending = PendingResult { proof, worker, build, nodes };
                     let origin = if is_asked { Origin::Issued } else { Origin::Unsolicited };
                     self.open_audit(txn, Audit::new(pending, origin))?;
                 }
@@ -98,12 +124,12 @@ impl Dispatcher {
     fn treatment(
         &mut self,
         txn: &Transaction,
-        worker: &WorkerInfo,
-        Unit { claim, .. }: &Unit,
+        name: &str,
+        claim: Claim,
         proof: &Proof,
+        share: f64,
     ) -> Result<Treatment, StoreError> {
         let position = proof.position();
-        let share = self.rate.share_for(&worker.name, self.scheduler.names());
         if share == 0.0 {
             return Ok(Treatment::Trust);
         } else if self.audits.is_auditing(position) {
@@ -115,7 +141,7 @@ impl Dispatcher {
         };
         let is_news =
             |proof: &Proof| known.is_none_or(|it| it.intersect(proof.bounds()) != Some(it));
-        if share == 1.0 || txn.credit(&worker.name)? / PROBATION < size(position) {
+        if share == 1.0 || is_on_probation(txn, name, position)? {
             // Nothing is trusted here, so only what the claim needs is worth the cost of a check.
             let needed =
                 claim.weakest_answer(proof.bounds()).filter(|_| *position == claim.position);

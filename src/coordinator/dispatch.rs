@@ -6,6 +6,7 @@ use rand_pcg::Pcg64;
 
 use super::{AuditRate, Counts, queue::AuditQueue, strikes::Strikes};
 use crate::{
+    game::Position,
     schedule::{Call, Orders, Scheduler, SessionId},
     store::{StoreError, Transaction},
 };
@@ -21,6 +22,8 @@ pub(super) struct Dispatcher {
     pub waits_for_audits: bool,
     /// How many proofs each name has had drawn for an audit out of merges, in this run.
     pub newcomers: HashMap<String, u64>,
+    /// The position of each worker's stored checkpoint.
+    pub checkpoints: HashMap<SessionId, Position>,
     /// Secret, so that a worker cannot tell which proofs are audited.
     pub chance: Pcg64,
     /// What has happened in the current round.
@@ -32,7 +35,7 @@ impl Dispatcher {
     pub fn hear(
         &mut self,
         txn: &mut Transaction,
-        call: Call,
+        mut call: Call,
         now: Duration,
     ) -> Result<bool, StoreError> {
         let (session, is_leaving) = (call.worker.session, call.is_leaving);
@@ -40,8 +43,15 @@ impl Dispatcher {
         for report in &call.reports {
             self.strikes.forgive(&report.unit.claim.position, &mut self.scheduler);
         }
+        self.keep_checkpoint(txn, &mut call)?;
         let is_current = self.audit_call(txn, call, now)?;
         if is_current {
+            match is_leaving {
+                true => self.redeem_checkpoint(txn, session)?,
+                false => {
+                    self.review_checkpoint(txn, session, held.iter().map(|it| it.claim.position))
+                }
+            }
             self.strikes.watch(session, &held);
         }
         Ok(is_current)

@@ -86,6 +86,7 @@ impl<T: Ticket> Core<T> {
             rate: config.audit,
             waits_for_audits: config.audit.needs_two_names(),
             newcomers: Default::default(),
+            checkpoints: Default::default(),
             chance,
             counts: Counts::default(),
         };
@@ -142,11 +143,14 @@ impl<T: Ticket> Core<T> {
             for pending in txn.pending_results()? {
                 self.work.open_audit(txn, Audit::new(pending, Origin::Unsolicited))?;
             }
+            for session in txn.checkpointed()? {
+                self.work.redeem_checkpoint(txn, session)?;
+            }
         }
         for event in events {
             self.take(txn, event, now)?;
         }
-        self.expire(now);
+        self.expire(txn, now)?;
         self.work.review_holds();
         self.work.scheduler.set_date(date);
 
@@ -279,15 +283,17 @@ impl<T: Ticket> Core<T> {
     }
 
     /// Takes back the units of workers whose leases have run out.
-    fn expire(&mut self, now: Duration) {
-        let Dispatcher { scheduler, audits, strikes, counts, .. } = &mut self.work;
-        for worker in scheduler.expire(now) {
+    fn expire(&mut self, txn: &mut Transaction, now: Duration) -> Result<(), StoreError> {
+        for worker in self.work.scheduler.expire(now) {
             tracing::warn!("the worker {} is silent; its units go to others", worker.name);
+            let Dispatcher { scheduler, audits, strikes, counts, .. } = &mut self.work;
             counts.workers_lost += 1;
             audits.reconcile(worker.session, &[]);
             strikes.strike(worker.session, now, scheduler);
+            self.work.redeem_checkpoint(txn, worker.session)?;
         }
-        strikes.release(Some(now), scheduler);
+        self.work.strikes.release(Some(now), &mut self.work.scheduler);
+        Ok(())
     }
 
     fn replan(&mut self, txn: &mut Transaction, now: Duration) -> Result<(), StoreError> {

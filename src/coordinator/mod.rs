@@ -16,6 +16,7 @@
 
 mod audit;
 mod auditor;
+mod checkpoints;
 mod dispatch;
 mod disputes;
 mod event;

@@ -6,13 +6,13 @@ use super::{
     Invalid,
     game::{bounds_of, move_name, optional_move, play},
     list, required, to_wire, wire,
-    work::MAX_NAME_BYTES,
 };
 use crate::{
     analysis::{Analysis, Question, Record},
     game::{Bounds, Goal, Move, Position},
     schedule::{JobActivity, JobStatus, Status, Waiting, WorkerStatus},
     store::{Budget, Effort, Job, JobState, Order, Problem, Submission},
+    work::MAX_NAME_BYTES,
 };
 
 /// The most questions in one job.

@@ -31,7 +31,10 @@ fn call_about(position: Position) -> Call {
     };
     let worker = WorkerInfo { session: 6, name: "näme".into(), build: "build".into(), threads: 7 };
     let held = vec![(Unit { id: 8, ..unit }, 9)];
-    Call { worker, sequence: 10, held, reports: vec![report], is_leaving: true }
+    let trail = vec![(position, best)];
+    let checkpoint =
+        Some(crate::work::Checkpoint { claim, nodes: 11, proofs: report.proofs.clone(), trail });
+    Call { worker, sequence: 10, held, reports: vec![report], checkpoint, is_leaving: true }
 }
 
 #[test]

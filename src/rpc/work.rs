@@ -8,16 +8,17 @@ use super::{
     list, present, required, to_wire, wire,
 };
 use crate::{
-    schedule::{Call, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, Unit, WorkerInfo},
+    game::{Move, Position},
     search::Estimate,
-    store::{Claim, Prediction, Proof, Source},
+    work::{
+        Call, Checkpoint, Claim, MAX_FINDINGS, MAX_HELD, MAX_NAME_BYTES, Opinion, Orders,
+        Prediction, Proof, Report, Unit, WorkerInfo, is_valid_name,
+    },
 };
-
-pub(super) const MAX_NAME_BYTES: usize = Source::MAX_NAME_BYTES;
 
 /// Checks a worker's name or build, which is stored and printed on terminals.
 pub(crate) fn check_name(name: &str) -> Result<String, Invalid> {
-    match Source::is_valid_name(name) {
+    match is_valid_name(name) {
         true => Ok(name.to_owned()),
         false => Err(Invalid(format!(
             "a name has 1 to {MAX_NAME_BYTES} bytes and no control characters"
@@ -141,6 +142,45 @@ impl TryFrom<wire::Report> for Report {
     }
 }
 
+impl From<(Position, Option<Move>)> for wire::Attempt {
+    fn from((position, turn): (Position, Option<Move>)) -> Self {
+        Self { position: Some(position.into()), r#move: move_name(&position, turn) }
+    }
+}
+
+impl TryFrom<wire::Attempt> for (Position, Option<Move>) {
+    type Error = Invalid;
+
+    fn try_from(attempt: wire::Attempt) -> Result<Self, Invalid> {
+        let position = required(attempt.position, "position")?;
+        Ok((position, optional_move(&position, &attempt.r#move)?))
+    }
+}
+
+impl From<Checkpoint> for wire::Checkpoint {
+    fn from(Checkpoint { claim, nodes, proofs, trail }: Checkpoint) -> Self {
+        let (position, goal) = (Some(claim.position.into()), Some(claim.goal.into()));
+        Self { position, goal, nodes, proofs: to_wire(proofs), trail: to_wire(trail) }
+    }
+}
+
+impl TryFrom<wire::Checkpoint> for Checkpoint {
+    type Error = Invalid;
+
+    fn try_from(checkpoint: wire::Checkpoint) -> Result<Self, Invalid> {
+        let wire::Checkpoint { position, goal, nodes, proofs, trail } = checkpoint;
+        Ok(Self {
+            claim: Claim {
+                position: required(position, "position")?,
+                goal: required(goal, "goal")?,
+            },
+            nodes,
+            proofs: list(proofs, MAX_FINDINGS, "proofs")?,
+            trail: list(trail, MAX_FINDINGS, "trail")?,
+        })
+    }
+}
+
 impl From<WorkerInfo> for wire::Worker {
     fn from(WorkerInfo { session, name, build, threads }: WorkerInfo) -> Self {
         Self { session, name, build, threads }
@@ -174,9 +214,17 @@ impl TryFrom<wire::HeldUnit> for (Unit, u64) {
 }
 
 impl From<Call> for wire::ExchangeRequest {
-    fn from(Call { worker, sequence, held, reports, is_leaving }: Call) -> Self {
+    fn from(Call { worker, sequence, held, reports, checkpoint, is_leaving }: Call) -> Self {
         let (held, reports) = (to_wire(held), to_wire(reports));
-        Self { worker: Some(worker.into()), sequence, held, reports, leaving: is_leaving }
+        let checkpoint = checkpoint.map(Into::into);
+        Self {
+            worker: Some(worker.into()),
+            sequence,
+            held,
+            reports,
+            checkpoint,
+            leaving: is_leaving,
+        }
     }
 }
 
@@ -189,6 +237,7 @@ impl TryFrom<wire::ExchangeRequest> for Call {
             sequence: request.sequence,
             held: list(request.held, MAX_HELD, "held")?,
             reports: list(request.reports, MAX_HELD, "reports")?,
+            checkpoint: request.checkpoint.map(Checkpoint::try_from).transpose()?,
             is_leaving: request.leaving,
         };
         let held = call.held.iter().map(|(unit, _)| unit.id);

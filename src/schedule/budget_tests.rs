@@ -9,6 +9,7 @@ use super::{rig::*, *};
 use crate::{
     game::{Position, Size, naive},
     store::{Budget, JobId, JobState, Order},
+    work::Opinion,
 };
 
 /// Different positions of 8x8 with a choice of moves.

@@ -80,7 +80,7 @@ impl GraphNode {
 
 pub(super) struct Graph {
     pub planner: StepPlanner,
-    shallow_eval: Box<Evaluator>,
+    pub shallow_eval: Box<Evaluator>,
     pub nodes: FxHashMap<NodeId, GraphNode>,
     /// Open nodes whose plans may be out of date.
     pub stale: BTreeSet<NodeId>,

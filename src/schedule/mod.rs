@@ -37,6 +37,7 @@ mod order;
 mod policy_tests;
 mod progress;
 mod repair;
+mod resume;
 #[cfg(test)]
 pub(crate) mod rig;
 mod scheduler;
@@ -47,11 +48,9 @@ mod task;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use crate::work::{Call, MAX_HELD, Orders, Report, SessionId, Unit, WorkerInfo};
 pub(crate) use activity::{JobActivity, Waiting};
-pub(crate) use message::{
-    Call, Hold, JobStatus, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, SessionId, Status,
-    Unit, WorkerInfo, WorkerStatus,
-};
+pub(crate) use message::{Hold, JobStatus, Status, WorkerStatus};
 pub(crate) use model::shallow_eval;
 pub(crate) use scheduler::{Scheduler, Settings};
 pub(crate) use sizes::UnitSizes;

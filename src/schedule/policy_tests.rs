@@ -6,6 +6,7 @@ use crate::{
     game::{Bounds, Goal, Position, Score, Size},
     search::{Estimate, outlook},
     store::{Prediction, Problem, Proof},
+    work::Opinion,
 };
 
 /// A position far from the end, with moves that are not symmetric.

@@ -12,6 +12,7 @@ use crate::{
     game::{Bounds, Goal, Position, Score, naive},
     search::Estimate,
     store::{Budget, Claim, JobId, MemoryTables, Problem, Proof, Submission, Transaction},
+    work::Opinion,
 };
 
 pub const LEASE: Duration = Duration::from_secs(10);
@@ -139,7 +140,7 @@ impl Rig {
         let name = format!("worker-{session}");
         let worker = WorkerInfo { session, name, build: "test".to_owned(), threads: 1 };
         let held = held.iter().map(|&unit| (unit, 0)).collect();
-        Call { worker, sequence: self.sequence, held, reports, is_leaving: false }
+        Call { worker, sequence: self.sequence, held, reports, checkpoint: None, is_leaving: false }
     }
 
     pub fn deliver(&mut self, call: &Call) -> Orders {

@@ -8,6 +8,8 @@ use std::{
     time::Instant,
 };
 
+use super::Journal;
+
 /// Counts a search's nodes and stops it, on request or when a budget is spent.
 ///
 /// Clones share one state, and several searches may draw on it in turn.
@@ -22,6 +24,7 @@ struct State {
     deadline: Option<Instant>,
     /// The control that this one is a part of.
     parent: Option<Control>,
+    journal: Option<Journal>,
 }
 
 impl Default for Control {
@@ -43,7 +46,20 @@ impl Control {
     }
 
     fn new(budget: u64, deadline: Option<Instant>, parent: Option<Self>) -> Self {
-        Self(Arc::new(State { cancelled: false.into(), nodes: 0.into(), budget, deadline, parent }))
+        let (cancelled, nodes, journal) = Default::default();
+        Self(Arc::new(State { cancelled, nodes, budget, deadline, parent, journal }))
+    }
+
+    /// As [`with_budget`](Self::with_budget), for a search that writes to `journal`.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn with_journal(budget: u64, journal: Journal) -> Self {
+        let (cancelled, nodes, deadline, parent) = Default::default();
+        Self(Arc::new(State { cancelled, nodes, budget, deadline, parent, journal: Some(journal) }))
+    }
+
+    #[inline(always)]
+    pub(crate) fn journal(&self) -> Option<&Journal> {
+        self.0.journal.as_ref()
     }
 
     /// Its own state, and that of each control that it is a part of.

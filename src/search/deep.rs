@@ -77,6 +77,8 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             #[inline(always)]
             |this, board, (pivot, moves), proven| {
                 let nodes_before = this.nodes;
+                let journal = this.team.journal(Self::empties(board));
+                journal.inspect(|journal| journal.begin(board, Self::SIZE));
                 let mut children = Children::<64>::new();
                 this.kernel.expand(board, moves, Self::SIZE, &mut children);
                 let (mut outcome, open) = this.recall_children(board, &children, pivot);
@@ -91,6 +93,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 }
                 let proof = Proof::new(outcome.best, outcome.cutoff, this.nodes - nodes_before);
                 this.tables.proofs.put(&Self::key(board), proof);
+                journal.inspect(|journal| journal.finish(board, proof, this.nodes - nodes_before));
                 Ok(outcome)
             },
         )

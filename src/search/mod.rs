@@ -22,6 +22,7 @@ mod control;
 mod crew;
 mod deep;
 mod expander;
+mod journal;
 mod last;
 mod limits;
 mod near;
@@ -49,6 +50,7 @@ mod wipe_out;
 
 pub use control::Control;
 pub(crate) use crew::Crew;
+pub(crate) use journal::Journal;
 pub(crate) use planned::Effort;
 pub(crate) use predictor::Predictor;
 pub(crate) use predictor::{TYPICAL_SPEED, outlook};

@@ -8,10 +8,10 @@ use std::sync::{
     },
 };
 
-use super::{Control, scope::Scope, tables::Draft};
+use super::{Control, Journal, scope::Scope, tables::Draft};
 use crate::{eval::Eval, game::Board, kernel::Children, plan::Visit};
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     // A panic stops the team and is raised again by its scope, so nothing read here is ever used.
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -140,6 +140,12 @@ impl<'a> Team<'a> {
             stopped: control.is_stopped().into(),
             seats: (0..threads).map(|_| Seat::default()).collect(),
         }
+    }
+
+    /// Where nodes of `empties` are noted, if anybody is watching them.
+    #[inline(always)]
+    pub fn journal(&self, empties: u32) -> Option<&'a Journal> {
+        self.control.journal().filter(|journal| journal.covers(empties))
     }
 
     pub fn size(&self) -> usize {

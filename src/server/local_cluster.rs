@@ -10,7 +10,8 @@ use super::{
 use crate::{
     rpc::{AccessError, Address, Client, ClientAccess, ServerAccess, Tls, Tokens, Upload},
     search::Solver,
-    store::{Budget, Job, JobId, Store, archive},
+    store::{Budget, Job, JobId, Store},
+    work,
 };
 
 /// Its workers speak real gRPC, on a loopback port whose token only they have.
@@ -60,7 +61,7 @@ impl LocalCluster {
         );
         for (number, solver) in (1..).zip(solvers) {
             // Only workers of different names check each other.
-            let host = archive::default_name();
+            let host = work::default_name();
             let name = if is_audited { format!("{host}-{number}") } else { host };
             let client = Client::with_access(&address, &access)?;
             working.spawn(work(client, name, threads, solver, stop_working.clone()));

@@ -3,14 +3,16 @@
 use std::{collections::VecDeque, io, sync::mpsc, time::Duration};
 
 use backon::BackoffBuilder;
-use tokio::{sync::mpsc as async_mpsc, time};
+use tokio::{
+    sync::mpsc as async_mpsc,
+    time::{self, Instant},
+};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
     rpc::{self, Client, RpcError},
-    schedule::{Call, Orders, Report, WorkerInfo},
     search::Solver,
-    store::archive,
+    work::{self, Call, Orders, Report, WorkerInfo},
     worker::{self, Instructions, SelfTestError, Session, UnitSearch},
 };
 
@@ -18,6 +20,11 @@ use crate::{
 const LOG: &str = "outflank::worker";
 /// How long a stopping worker tries to deliver its last reports.
 const FAREWELL: Duration = Duration::from_secs(5);
+/// The time between checkpoints is this part of the worker's age, within these limits. So a worker
+/// that is killed young loses little, and an old one adds no calls to its heartbeats.
+const CHECKPOINTS_PER_AGE: u32 = 16;
+const CHECKPOINT_SOONEST: Duration = Duration::from_millis(100);
+const CHECKPOINT_LATEST: Duration = Duration::from_secs(5);
 
 /// Why a worker gave up.
 #[derive(Debug, thiserror::Error)]
@@ -45,7 +52,7 @@ pub(crate) async fn work(
     let tested =
         tokio::task::spawn_blocking(move || worker::self_test(&mut solver).map(|()| solver));
     let solver = tested.await.map_err(|_| WorkerError::Crashed)??;
-    let (session, build) = (rpc::unique_number().max(1), archive::build(&solver));
+    let (session, build) = (rpc::unique_number().max(1), work::build(&solver));
     let session = Session::new(WorkerInfo { session, name, build, threads: threads as u32 });
     let mut link = Link::start(client, session, solver)?;
     if let Some(Err(error)) = stop.run_until_cancelled(link.converse()).await {
@@ -62,6 +69,8 @@ struct Link {
     finished: async_mpsc::UnboundedReceiver<Report>,
     /// What the thread has been given and has not reported, in order.
     searches: VecDeque<UnitSearch>,
+    started: Instant,
+    checkpoint_due: Instant,
 }
 
 impl Link {
@@ -71,7 +80,8 @@ impl Link {
         std::thread::Builder::new().name("search".to_owned()).spawn(move || {
             inbox.into_iter().try_for_each(|search| outbox.send(search.run(&mut solver)).ok())
         })?;
-        Ok(Self { client, session, queue, finished, searches: VecDeque::new() })
+        let (searches, started) = (VecDeque::new(), Instant::now());
+        Ok(Self { client, session, queue, finished, searches, started, checkpoint_due: started })
     }
 
     /// Calls again and again, and ends only in failure. It may be dropped at any point.
@@ -84,8 +94,11 @@ impl Link {
             // that resets many streams.
             let is_heartbeat = self.session.is_heartbeat();
             let reply = tokio::spawn(self.client.clone().exchange(call));
+            let (checkpoint_due, is_young) =
+                (self.checkpoint_due, self.interval() < CHECKPOINT_LATEST);
             let reply = tokio::select! {
                 reply = reply => reply.map_err(|_| WorkerError::Crashed)?,
+                () = time::sleep_until(checkpoint_due), if is_heartbeat && is_young => continue,
                 finished = self.search_while(|session| !session.is_idle()), if is_heartbeat => {
                     finished?;
                     continue;
@@ -112,12 +125,13 @@ impl Link {
 
     /// Stops searching, and delivers what was proved if the coordinator can be reached soon.
     async fn leave(&mut self) -> Result<(), WorkerError> {
+        let checkpoint = self.searches.front().and_then(UnitSearch::checkpoint);
         let held = self.session.leave();
         self.stop(&held);
         self.search_while(Session::is_stopping).await?;
         let deliver = async {
             for delay in rpc::backoff().build() {
-                let call = self.next_call();
+                let call = Call { checkpoint: checkpoint.clone(), ..self.next_call() };
                 match self.client.clone().exchange(call).await {
                     Err(error) if !error.is_transient() => return Err(error),
                     Err(_) if self.session.has_unacknowledged_proofs() => time::sleep(delay).await,
@@ -138,7 +152,17 @@ impl Link {
             self.finish(report);
         }
         let search_of = |id| self.searches.iter().find(|search| search.unit.id == id);
-        self.session.call(|unit| search_of(unit.id).map_or(0, UnitSearch::nodes))
+        let mut call = self.session.call(|unit| search_of(unit.id).map_or(0, UnitSearch::nodes));
+        if Instant::now() >= self.checkpoint_due {
+            self.checkpoint_due = Instant::now() + self.interval();
+            call.checkpoint = self.searches.front().and_then(UnitSearch::checkpoint);
+        }
+        call
+    }
+
+    /// The time from one checkpoint to the next.
+    fn interval(&self) -> Duration {
+        (self.started.elapsed() / CHECKPOINTS_PER_AGE).clamp(CHECKPOINT_SOONEST, CHECKPOINT_LATEST)
     }
 
     fn obey(&mut self, orders: Orders) -> Result<(), WorkerError> {

@@ -1,5 +1,4 @@
-//! A solver with a database in front of it, in one process, and the names under which a search
-//! is stored.
+//! A solver with a database in front of it, in one process.
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -8,6 +7,7 @@ use crate::{
     analysis::{Analysis, Question, analyse},
     game::{Goal, Position},
     search::{Control, Solution, Solver},
+    work::{build, default_name, salvage},
 };
 
 /// Spares a solver what a database knows, and adds to the database what the solver proves.
@@ -111,23 +111,4 @@ impl<'a> Archive<'a> {
         self.save()?;
         admitted.map(|()| found)
     }
-}
-
-/// The proven bounds that a stopped search of `position` has left in the table, two plies deep.
-pub(crate) fn salvage(solver: &Solver, position: &Position) -> impl Iterator<Item = Proof> {
-    let children = || position.children().map(|(_, child)| child);
-    let grandchildren = children().flat_map(|child| child.children()).map(|(_, next)| next);
-    children().chain(grandchildren).filter_map(|next| Proof::of_search(next, solver.known(&next)))
-}
-
-/// The program that a proof comes from: its version, a digest of the engine's code, the kernel.
-pub(crate) fn build(solver: &Solver) -> String {
-    let (version, engine) = (env!("CARGO_PKG_VERSION"), env!("OUTFLANK_ENGINE_DIGEST"));
-    format!("{version}+{engine} {}", solver.kernel())
-}
-
-/// The name of a worker that is given none: that of its machine.
-pub(crate) fn default_name() -> String {
-    let host = gethostname::gethostname().to_string_lossy().into_owned();
-    if Source::is_valid_name(&host) { host } else { "worker".to_owned() }
 }

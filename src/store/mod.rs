@@ -23,20 +23,19 @@ mod transaction;
 mod transfer;
 mod trust;
 
+pub(crate) use crate::work::{Claim, Prediction, Proof};
 pub(crate) use books::{
     BookInfo, BookKind, GameLabel, GamesDraft, LeftOut, ScoresDraft, StoredGame, StoredScore,
     past_pass,
 };
 pub(crate) use engine::{descriptors::Share, directory::FORMAT, reader::Reader, rocks::Store};
 pub(crate) use error::StoreError;
-pub(crate) use facts::{
-    proof::Proof,
-    questions::{Claim, Problem},
-};
-pub(crate) use hints::hint::{Hint, Prediction};
+pub(crate) use facts::questions::Problem;
+pub(crate) use hints::hint::Hint;
 pub(crate) use inspect::stats::{Contribution, Kinds, Layer, Stats};
 pub(crate) use jobs::{
     assignment::Assignment,
+    checkpoint::KeptCheckpoint,
     cost::RunId,
     job::{Budget, Effort, Entry, Job, JobId, JobState, Order, Submission},
 };

@@ -9,9 +9,8 @@ use std::ops::RangeInclusive;
 use crate::{
     game::{Move, Position},
     plan::{Outlook, Plan, is_clear},
-    schedule::Opinion,
     search::{Control, Estimate, Solver, outlook},
-    store::Prediction,
+    work::{Opinion, Prediction},
 };
 
 /// The estimates of all the moves together get this fraction of the position's own.

@@ -7,7 +7,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use crate::schedule::{Call, Orders, Report, Unit, WorkerInfo};
+use crate::work::{Call, Orders, Report, Unit, WorkerInfo};
 
 /// No unit is searched for much longer than this, unless the coordinator allows it.
 const LONGEST_UNIT: Duration = Duration::from_secs(120);
@@ -57,6 +57,7 @@ impl Session {
             sequence: self.sequence,
             held: self.held.iter().map(|unit| (*unit, progress(unit))).collect(),
             reports: self.reports.clone(),
+            checkpoint: None,
             is_leaving: self.is_leaving,
         }
     }
@@ -122,7 +123,7 @@ impl Session {
 fn a_report_is_repeated_until_acknowledged_and_a_stopped_unit_is_reported_unless_it_never_began() {
     use crate::{
         game::{Goal, Position, Size},
-        store::Claim,
+        work::Claim,
     };
     let claim = Claim { position: Position::start(Size::Four), goal: Goal::EXACT };
     let units = [1, 2, 3, 4].map(|id| Unit { id, claim, proof_nodes: 1, scout_nodes: 0 });

@@ -5,9 +5,8 @@ use std::time::Instant;
 use super::scout::{Scout, Searching};
 use crate::{
     game::Bounds,
-    schedule::{MAX_FINDINGS, Opinion, Report, Unit},
     search::{Control, Solver},
-    store::{Claim, Proof, archive::salvage},
+    work::{Checkpoint, Claim, MAX_FINDINGS, Opinion, Proof, Report, Unit, salvage},
 };
 
 /// After an overrun, an estimate gets this fraction of the failed attempt's nodes.
@@ -25,7 +24,8 @@ pub(crate) struct UnitSearch {
 impl UnitSearch {
     /// A search that spends about `most_nodes` at most, whatever the unit allows.
     pub fn new(unit: Unit, most_nodes: u64) -> Self {
-        let proving = Control::with_budget(unit.proof_nodes.min(most_nodes));
+        let journal = Checkpoint::journal(&unit.claim.position);
+        let proving = Control::with_journal(unit.proof_nodes.min(most_nodes), journal);
         let scout_nodes = unit.scout_nodes.min(most_nodes / 2);
         Self { unit, proving, scouting: Control::default(), scout_nodes }
     }
@@ -37,6 +37,11 @@ impl UnitSearch {
 
     pub fn nodes(&self) -> u64 {
         self.proving.nodes() + self.scouting.nodes()
+    }
+
+    /// What it has proved so far, if that is worth keeping.
+    pub fn checkpoint(&self) -> Option<Checkpoint> {
+        Checkpoint::of(self.unit.claim, self.proving.nodes(), self.proving.journal()?)
     }
 
     /// Decides the claim. Failing that, it gathers what was proved on the way and, unless it was

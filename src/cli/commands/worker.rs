@@ -13,8 +13,7 @@ use crate::{
         },
         process::{runtime, signals::Interrupt, status::Status},
     },
-    rpc, server,
-    store::archive,
+    rpc, server, work,
 };
 
 /// Search units for a coordinator
@@ -41,7 +40,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let options = args.solver.options(NonZeroUsize::MIN)?;
     let solver = resources::solver(&options)?;
-    let name = args.name.clone().unwrap_or_else(archive::default_name);
+    let name = args.name.clone().unwrap_or_else(work::default_name);
     let (threads, hash, kernel) = (options.threads, ByteSize(options.hash_bytes), solver.kernel());
     runtime::run_gracefully(&interrupt, async |stop| {
         let client = args.remote.client()?;

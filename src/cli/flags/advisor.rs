@@ -9,10 +9,8 @@ use crate::analysis::{Advisor, NoBook};
 #[cfg(feature = "cluster")]
 use crate::{
     api::follower::Follower,
-    store::{
-        Source, Store, StoreError,
-        archive::{self, Archive},
-    },
+    store::{Source, Store, StoreError, archive::Archive},
+    work,
 };
 
 /// What a command does with its database.
@@ -58,7 +56,7 @@ impl AdvisorArgs {
         #[cfg(feature = "cluster")]
         if let Some(path) = &self.db {
             if access == Access::Read {
-                let source = Source::worker(&archive::default_name(), &archive::build(solver));
+                let source = Source::worker(&work::default_name(), &work::build(solver));
                 return work(Advisor { solver, book: &mut Follower::open(path, source)? });
             }
             let store = access.open(path)?;

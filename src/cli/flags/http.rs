@@ -10,8 +10,9 @@ use crate::{
     rpc::{Address, ServerAccess},
     search::SolverOptions,
     server::Api,
-    store::{Source, archive},
+    store::Source,
     web::{Backend, Budget, Site},
+    work,
 };
 
 /// One thread and a small table: for estimates, and for all that a coordinator searches by itself.
@@ -40,7 +41,7 @@ impl HttpArgs {
 
 /// The name under which `site` stores what it proves.
 pub fn source(site: &Site) -> Source {
-    Source::worker(&archive::default_name(), &archive::build(&site.solver))
+    Source::worker(&work::default_name(), &work::build(&site.solver))
 }
 
 /// Starts to serve `site`, if there is one. Awaiting the result stops it.

@@ -1,7 +1,7 @@
 //! Which proofs are audited, and what comes of it.
 
 use super::*;
-use crate::{coordinator::auditor::PROBATION, schedule::Opinion, search::Estimate};
+use crate::{coordinator::auditor::PROBATION, search::Estimate, work::Opinion};
 
 /// A rig with one job of `entries` small positions.
 fn auditing(share: f64, entries: usize) -> Rig {

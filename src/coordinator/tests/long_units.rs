@@ -1,7 +1,7 @@
 //! A coordinator whose units take longer than the default.
 
 use super::*;
-use crate::{schedule::Opinion, search::Estimate};
+use crate::{search::Estimate, work::Opinion};
 
 const UNIT_TIME: Duration = Duration::from_secs(600);
 

@@ -3,9 +3,9 @@
 use super::*;
 use crate::{
     game::{Goal, naive},
-    schedule::Opinion,
     search::Estimate,
     store::Claim,
+    work::Opinion,
 };
 
 #[tokio::test]

@@ -43,7 +43,7 @@ fn call(name: &str, sequence: u64, reports: Vec<Report>) -> Call {
     let session = name.len() as u64;
     let worker =
         WorkerInfo { session, name: name.to_owned(), build: "test".to_owned(), threads: 1 };
-    Call { worker, sequence, held: Vec::new(), reports, is_leaving: false }
+    Call { worker, sequence, held: Vec::new(), reports, checkpoint: None, is_leaving: false }
 }
 
 /// A job that asks `count` times about the start of 4x4.

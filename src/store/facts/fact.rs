@@ -1,6 +1,7 @@
 //! All that is proven about one position: how two facts merge, and how one is written.
 
-use super::{key::Key, proof::by_rules};
+use super::key::Key;
+use crate::work::by_rules;
 use crate::{
     game::{Bounds, Move, Position, Score},
     store::{Proof, SourceId, StoreError},

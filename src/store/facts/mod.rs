@@ -17,7 +17,6 @@ pub(super) mod filter;
 pub(super) mod key;
 pub(super) mod pack;
 pub(super) mod parents;
-pub(super) mod proof;
 pub(super) mod questions;
 pub(super) mod records;
 mod rederive;

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::admit::crossing;
 use crate::{
     analysis::{Analysis, Question, analyse},
-    game::{Bounds, Goal, Move, Position, Score},
-    store::{StoreError, Transaction},
+    game::{Goal, Move, Position},
+    store::{Claim, StoreError, Transaction},
 };
 
 /// A question and the position that it is about.
@@ -20,34 +20,6 @@ impl Problem {
     /// Asks for all that can be said of `position`.
     pub fn lookup(position: Position, line: bool) -> Self {
         Self { position, question: Question { goal: Goal::EXACT, all_moves: true, line } }
-    }
-}
-
-/// One thing to decide: a goal at a position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Claim {
-    pub position: Position,
-    pub goal: Goal,
-}
-
-impl Claim {
-    /// The part of the claim that `bounds` leave open, if any.
-    pub fn beyond(self, bounds: Bounds) -> Option<Self> {
-        let open = self.goal.open_thresholds(bounds);
-        let goal = Goal::window(open.start() - 1, *open.end()).filter(|_| !open.is_empty())?;
-        Some(Self { goal, ..self })
-    }
-
-    /// The widest bounds that decide the claim as `known` does, if it does.
-    pub fn weakest_answer(self, known: Bounds) -> Option<Bounds> {
-        let (all, goal) = (Bounds::unknown(self.position.size()), self.goal);
-        if known.lower().discs() >= goal.beta() {
-            Bounds::new(Score::new((goal.beta() + 1) & !1)?.max(all.lower()), all.upper())
-        } else if known.upper().discs() <= goal.alpha() {
-            Bounds::new(all.lower(), Score::new(goal.alpha() & !1)?.min(all.upper()))
-        } else {
-            known.value().map(Bounds::exact)
-        }
     }
 }
 

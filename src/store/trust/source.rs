@@ -90,13 +90,6 @@ enum Kind {
 }
 
 impl Source {
-    pub const MAX_NAME_BYTES: usize = 128;
-
-    /// Whether a worker or a build may have `name`, which is stored and printed on terminals.
-    pub fn is_valid_name(name: &str) -> bool {
-        (1..=Self::MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::is_control)
-    }
-
     /// A search by the worker called `name`, running the program `build`.
     pub fn worker(name: &str, build: &str) -> Self {
         let (name, build) = (name.to_owned(), build.to_owned());

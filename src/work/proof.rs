@@ -2,11 +2,11 @@
 
 use crate::{
     game::{Bounds, Move, Position},
-    search::Solution,
+    search::{Solution, Solver},
 };
 
 /// What the rules alone say of `position`.
-pub(in crate::store) fn by_rules(position: &Position) -> Bounds {
+pub(crate) fn by_rules(position: &Position) -> Bounds {
     position.final_score().map_or(Bounds::unknown(position.size()), Bounds::exact)
 }
 
@@ -76,4 +76,11 @@ impl Proof {
     pub fn best(&self) -> Option<Move> {
         self.best
     }
+}
+
+/// The proven bounds that a stopped search of `position` has left in the table, two plies deep.
+pub(crate) fn salvage(solver: &Solver, position: &Position) -> impl Iterator<Item = Proof> {
+    let children = || position.children().map(|(_, child)| child);
+    let grandchildren = children().flat_map(|child| child.children()).map(|(_, next)| next);
+    children().chain(grandchildren).filter_map(|next| Proof::of_search(next, solver.known(&next)))
 }
