@@ -3,9 +3,8 @@ use std::time::Duration;
 use super::*;
 use crate::{
     game::{Bounds, Goal, Position, Score, Size, naive},
-    schedule::{Call, Opinion, Report, Unit, WorkerInfo},
     search::Estimate,
-    store::{Claim, Prediction, Proof},
+    work::{Call, Claim, Opinion, Prediction, Proof, Report, Unit, WorkerInfo},
 };
 
 fn call_about(position: Position) -> Call {
