@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 import weakref
 from typing import TYPE_CHECKING, overload
 
@@ -21,6 +22,9 @@ class Database:
     By default it is opened to read, as it is at that moment, which is safe beside a writer on the
     same host. With `write` it is created if it is missing, and this is its only writer until it is
     closed. A database is a context manager. A forked child can read through it, but not write.
+
+    `path` may be a certificate, to read. Its structure is checked, but its leaves are vouched for
+    and not re-solved, so it gives a warning and its results are marked as `imported`.
     """
 
     def __init__(self, path: str | os.PathLike[str], *, write: bool = False) -> None:
@@ -30,6 +34,9 @@ class Database:
         # RocksDB must be closed before the interpreter exits.
         self._close = weakref.finalize(self, self._native.close)
         _fork.watch(self)
+        if os.path.isfile(path):
+            caveat = "its leaves are vouched for and not re-solved; `outflank verify` solves them"
+            warnings.warn(f"{os.fspath(path)} is a certificate: {caveat}", stacklevel=2)
 
     @overload
     def query(self, positions: One, *, line: bool = ..., size: int = ...) -> Result: ...  # type: ignore[overload-overlap]

@@ -1,7 +1,7 @@
 //! The native half of `outflank.Database`.
 
 use std::{
-    path::{self, PathBuf},
+    path::{self, Path, PathBuf},
     process,
     sync::{
         RwLock,
@@ -26,6 +26,9 @@ const POISONED: &str = "an earlier call has panicked";
 const NO_WRITER: &str = "a forked process cannot write a database once its parent has opened one; \
     write from the parent, or start processes with multiprocessing's \"spawn\"";
 
+const NO_CERTIFICATE: &str = "a forked process cannot read a certificate once its parent has opened \
+    a database; use `outflank db import`, or start processes with multiprocessing's \"spawn\"";
+
 /// The process that first opened a database, or 0. RocksDB starts its background threads once, and
 /// a writer in a child of that process would wait for them for ever.
 static FIRST_USER: AtomicU32 = AtomicU32::new(0);
@@ -47,16 +50,24 @@ fn closed() -> PyErr {
     bad_value("the database is closed")
 }
 
+fn open(path: &Path, write: bool) -> PyResult<Handle> {
+    let _ = FIRST_USER.compare_exchange(0, process::id(), Relaxed, Relaxed);
+    let is_forked = FIRST_USER.load(Relaxed) != process::id();
+    let database = match write {
+        true if is_forked => return Err(failure(NO_WRITER)),
+        true => outflank::Database::open(path),
+        // A certificate is read by writing it into a temporary database.
+        false if is_forked && path.is_file() => return Err(failure(NO_CERTIFICATE)),
+        false => outflank::Database::open_to_read(path),
+    };
+    Ok(Some(database.map_err(failure)?).into())
+}
+
 #[pymethods]
 impl Database {
     #[new]
     fn new(py: Python<'_>, path: PathBuf, write: bool) -> PyResult<Self> {
-        let _ = FIRST_USER.compare_exchange(0, process::id(), Relaxed, Relaxed);
-        if write && FIRST_USER.load(Relaxed) != process::id() {
-            return Err(failure(NO_WRITER));
-        }
-        let open = if write { outflank::Database::open } else { outflank::Database::open_to_read };
-        let own = PerProcess::new(Some(py.detach(|| open(path.clone())).map_err(failure)?).into());
+        let own = PerProcess::new(py.detach(|| open(&path, write))?);
         let (path, writer) = (path::absolute(path)?, write.then(process::id));
         Ok(Self { path, own, writer, is_closed: false.into() })
     }
@@ -66,9 +77,7 @@ impl Database {
             (positions.py(), questions(positions, ask)?, Rows::default());
         let handle = self.own.get_or(py, || match self.is_closed.load(Relaxed) {
             true => Err(closed()),
-            false => {
-                Ok(Some(outflank::Database::open_to_read(&self.path).map_err(failure)?).into())
-            }
+            false => open(&self.path, false),
         })?;
         for chunk in questions.chunks(1024) {
             py.check_signals()?;

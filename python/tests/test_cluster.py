@@ -77,3 +77,11 @@ def test_a_client_takes_an_invitation_and_may_speak_in_clear(cluster, command, m
     assert guest.query("start").value is None
     with pytest.raises(outflank.OutflankError, match="role"):
         guest.submit("start")
+
+
+def test_a_certificate_stands_for_a_database(board, command):
+    command("solve", board, "--db", "proofs.db")
+    command("certificate", board, "--db", "proofs.db", "--out", "proof.cert")
+    with pytest.warns(UserWarning, match="vouched for and not re-solved"):
+        known = outflank.Database("proof.cert").query(board)
+    assert (known.value, known.imported) == (18, True)

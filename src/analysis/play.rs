@@ -85,6 +85,11 @@ impl Advisor<'_> {
             proven = NoBook.recall(position)?;
             let mut alone = Advisor { solver: self.solver, book: &mut NoBook };
             alone.prove_within(position, &mut proven, goal, limits)?;
+            // The book must learn that the move keeps the promise. The solver's table has the proof.
+            let keeper = proven.best.filter(|_| proven.bounds.lower() >= promise);
+            if let Some(next) = keeper.and_then(|turn| position.play(turn).ok()) {
+                self.prove_within(&next, &mut self.book.recall(&next)?, -goal, limits)?;
+            }
         } else {
             self.prove_within(position, &mut proven, goal, limits)?;
         }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::open;
 use crate::{
     analysis::{Analysis, Book, BookError, Contradiction, Opening, Question},
     batch::{Answered, Batch, Outcome, SearchBudget, Task},
@@ -73,10 +74,14 @@ impl Database {
 
     /// Opens the database at `path` as it is now. Another process on this host may be writing it.
     ///
+    /// `path` may be a certificate instead. Its structure is checked, but its leaves are vouched for
+    /// and not re-solved, so every result that rests on it is marked as imported.
+    ///
     /// # Errors
-    /// If there is no database at `path`, its files are damaged, or another host is writing it.
+    /// If there is no database at `path`, its files are damaged, or another host is writing it; or
+    /// if the certificate is invalid.
     pub fn open_to_read(path: impl AsRef<Path>) -> Result<Self, DatabaseError> {
-        Store::open_to_read(path.as_ref()).map(Self).map_err(failure)
+        open::to_read(path.as_ref()).map(Self).map_err(failure)
     }
 
     /// Lets go of a database that this process has inherited by `fork`, and leaves its files and

@@ -6,6 +6,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
+use super::open;
 use crate::{
     analysis::{Analysis, Book, BookError, Opening},
     game::{Goal, Position},
@@ -27,7 +28,7 @@ pub(crate) struct Follower {
 
 impl Follower {
     pub fn open(path: &Path, source: Source) -> Result<Self, StoreError> {
-        Ok(Self { reader: Reader::open(path)?, source, unsaved: Mutex::default() })
+        Ok(Self { reader: Reader::open(path, open::to_read)?, source, unsaved: Mutex::default() })
     }
 
     /// As [`open`](Self::open), and creates the database if it is missing.
@@ -106,7 +107,7 @@ impl Follower {
     ) -> Result<Option<T>, StoreError> {
         let writer = match Store::open_existing(self.reader.path()) {
             Ok(writer) => writer,
-            Err(StoreError::Locked(_)) => return Ok(None),
+            Err(StoreError::Locked(_) | StoreError::File(_)) => return Ok(None),
             Err(error) => {
                 tracing::warn!("results are not saved: {error}");
                 return Ok(None);

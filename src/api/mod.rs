@@ -4,4 +4,6 @@
 pub(crate) mod client;
 pub(crate) mod database;
 pub(crate) mod follower;
+pub(crate) mod import;
+pub(crate) mod open;
 pub(crate) mod query;

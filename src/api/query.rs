@@ -58,6 +58,10 @@ impl Query<'_> {
             let found =
                 archive.analyse(solver, &position, Question { goal, ..question }, control)?;
             nodes += found.nodes;
+            let is_for_play = keeps(found.bounds, promise) || archive.is_temporary();
+            if is_for_play && found.best.is_none() {
+                nodes += archive.find_move(solver, &position, found.bounds.lower(), control)?;
+            }
             if keeps(found.bounds, promise) || control.is_cancelled() {
                 break;
             }

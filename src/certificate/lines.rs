@@ -11,6 +11,7 @@ use super::{
     backlog::{self, Backlog},
     claim::{Cited, Claim},
     error::ScratchError,
+    read::Reason,
     reasons::{self, Grounds},
     verify::Found,
 };
@@ -58,7 +59,8 @@ impl<'a> Writer<'a> {
                     names.push(name);
                     Ok(())
                 }
-                Found::Leaf(Cited { claim, .. }, cited) => {
+                Found::Record(_, Reason::Play(_) | Reason::All) => Ok(()),
+                Found::Record(Cited { claim, .. }, Reason::Leaf { source: cited, .. }) => {
                     statement.source(txn, &claim).and_then(|source| {
                         let is_same = names[cited as usize - 1] == describe(txn, source);
                         is_same.then_some(()).ok_or(WriteError::Unsupported(claim.to_string()))

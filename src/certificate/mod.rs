@@ -10,6 +10,8 @@
 mod backlog;
 mod claim;
 mod collect;
+#[cfg(feature = "cluster")]
+mod contents;
 mod digest;
 #[cfg(feature = "cluster")]
 mod draft;
@@ -32,6 +34,8 @@ mod write;
 
 pub(crate) use claim::{Counts, Leaf, Root};
 pub(crate) use collect::Collection;
+#[cfg(feature = "cluster")]
+pub(crate) use contents::{is_certificate, read_bounds};
 pub(crate) use digest::DigestingReader;
 pub(crate) use error::VerifyError;
 pub(crate) use leaves::{Leaves, Selection, Shard};

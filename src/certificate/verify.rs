@@ -17,8 +17,8 @@ use crate::game::{Bounds, Color};
 #[cfg_attr(not(feature = "cluster"), allow(dead_code, reason = "only a writer needs sources"))]
 pub(super) enum Found {
     Source(String),
-    /// With the number of its source, which has been declared.
-    Leaf(Cited, u64),
+    /// A leaf's source has been declared.
+    Record(Cited, Reason),
 }
 
 /// A certificate whose first root has been read.
@@ -85,19 +85,23 @@ impl<'a> Verifier<'a> {
         mut visit: impl FnMut(Leaf),
     ) -> Result<Leaves, VerifyError> {
         let mut leaves = Collector::new(selection)?;
-        let is_whole = self.read(|found| match found {
-            Found::Source(_) => Ok(()),
-            Found::Leaf(leaf, _) => {
-                if leaves.offer(&leaf)? {
-                    visit(leaf.claim.into());
-                }
-                Ok(())
+        self.read_whole(|found| {
+            if let Found::Record(leaf, Reason::Leaf { .. }) = found
+                && leaves.offer(&leaf)?
+            {
+                visit(leaf.claim.into());
             }
+            Ok(())
         })?;
-        match is_whole {
-            true => Ok(leaves.finish()?),
-            false => Err(self.lines.fault("the file is cut off")),
-        }
+        Ok(leaves.finish()?)
+    }
+
+    /// Checks the rest of the file, which must be all there.
+    pub(super) fn read_whole(
+        &mut self,
+        visit: impl FnMut(Found) -> Result<(), VerifyError>,
+    ) -> Result<(), VerifyError> {
+        self.read(visit)?.then_some(()).ok_or_else(|| self.lines.fault("the file is cut off"))
     }
 
     /// Checks all the lines that there are, and returns whether they include the `end`.
@@ -162,20 +166,20 @@ impl<'a> Verifier<'a> {
         self.meet_need(claim)?;
         self.counts.records += 1;
         match reason {
-            Reason::Play(name) => self.need(claim.after(&self.play(&claim.grid, &name)?)),
+            Reason::Play(ref name) => self.need(claim.after(&self.play(&claim.grid, name)?))?,
             // There is a move, because a finished game is never in the backlog.
             Reason::All => {
-                claim.grid.moves().iter().try_for_each(|(_, next)| self.need(claim.after(next)))
+                claim.grid.moves().iter().try_for_each(|(_, next)| self.need(claim.after(next)))?;
             }
             Reason::Leaf { source, .. } if !(1..=self.sources).contains(&source) => {
-                Err(self.lines.fault(format!("source {source} has not been declared")))
+                return Err(self.lines.fault(format!("source {source} has not been declared")));
             }
-            Reason::Leaf { source, is_imported } => {
+            Reason::Leaf { is_imported, .. } => {
                 self.counts.leaves += 1;
                 self.counts.imported += u64::from(is_imported);
-                visit(Found::Leaf(Cited { claim, line: self.lines.number }, source))
             }
         }
+        visit(Found::Record(Cited { claim, line: self.lines.number }, reason))
     }
 
     /// Checks that `claim` is exactly the next one needed.

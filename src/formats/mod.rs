@@ -44,6 +44,8 @@ mod wthor_names;
 
 pub(crate) use answer::Answer;
 pub(crate) use board::resembles as resembles_board;
+#[cfg(feature = "cluster")]
+pub(crate) use entry::Origin;
 pub use entry::{BadEntry, Entry};
 #[cfg(feature = "cluster")]
 pub(crate) use export::{Exporter, Form, Listed};

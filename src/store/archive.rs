@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use super::{Claim, Proof, RunId, Source, Store, StoreError, Transaction};
 use crate::{
     analysis::{Analysis, Question, analyse},
-    game::{Goal, Position},
+    game::{Bounds, Goal, Position, Score},
     search::{Control, Solution, Solver},
     work::{build, default_name, salvage},
 };
@@ -68,6 +68,27 @@ impl<'a> Archive<'a> {
         self.root = None;
         let found = found.map_err(|error| self.dispute(position, error))?;
         Ok(Analysis { is_imported: self.has_used_import, ..found })
+    }
+
+    /// Searches for a move that reaches `lower`, a bound that was imported without one. Returns the
+    /// nodes that this took.
+    pub fn find_move(
+        &mut self,
+        solver: &mut Solver,
+        position: &Position,
+        lower: Score,
+        control: &Control,
+    ) -> Result<u64, StoreError> {
+        if position.is_over() || lower == Bounds::unknown(position.size()).lower() {
+            return Ok(0);
+        }
+        let claim = Claim { position: *position, goal: Goal::at_least(lower.discs()) };
+        self.search(solver, claim, control).map(|found| found.nodes)
+    }
+
+    /// As [`Store::is_temporary`].
+    pub fn is_temporary(&self) -> bool {
+        self.store.is_temporary()
     }
 
     /// Stores the dispute behind `error`, if that is a contradiction met while working on `position`.

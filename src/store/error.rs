@@ -35,6 +35,13 @@ pub(crate) enum StoreError {
     #[error("{0} is not an Outflank database; give --db a database, or a new or empty directory")]
     Foreign(PathBuf),
     #[error(
+        "{0} is not an Outflank database, but a file; commands that only read take a certificate in \
+         place of one, and `outflank db import` adds a certificate to one"
+    )]
+    File(PathBuf),
+    #[error("the certificate {path} cannot be used: {cause}")]
+    Certificate { path: PathBuf, cause: String },
+    #[error(
         "the database at {path} has format {format}, and this Outflank reads up to format \
          {newest}; upgrade Outflank"
     )]

@@ -44,7 +44,6 @@ pub(crate) use transaction::{Table, Tables, Transaction, Writes};
 pub(crate) use transfer::{
     copy::{Chunk, Draft},
     import::{Import, Place},
-    import_files::{ImportEvent, Imported},
     intake::Intake,
     intake::Merged,
     merge::{Auditor, Taken},

@@ -1,6 +1,8 @@
 //! From a finished proof to a certificate, and to moves that keep its bound.
 
-use outflank::{Position, Size};
+use std::io::{BufRead, BufReader, Write};
+
+use outflank::{Goal, Position, Size};
 
 use super::*;
 
@@ -101,4 +103,92 @@ fn far_from_the_end_query_solve_stops_at_what_the_game_s_proof_promised() {
     let at = format!("--coordinator {}", coordinator.address());
     let _worker = site.start(&format!("worker {at}"));
     play(&game, &at);
+}
+
+/// A certificate of `goal` at `root`, in the file `proof`, whose database is gone. The file `below`
+/// lists the positions one move down.
+fn certify(site: &Site, root: &str, goal: &str) {
+    let position: Position = root.parse().unwrap();
+    let below = position.children();
+    fs::write(site.path("below"), String::from_iter(below.map(|it| format!("{}\n", it.1))))
+        .unwrap();
+    site.records("solve below --db outflank.db");
+    site.record(&format!("prove {root} {goal} --all-moves"));
+    site.record(&format!("certificate {root} {goal} --out proof"));
+    fs::remove_dir_all(site.path("outflank.db")).unwrap();
+}
+
+#[test]
+fn a_certificate_answers_as_its_import_does_and_says_that_it_is_only_vouched_for() {
+    let (site, root) = (Site::new(), game(14));
+    certify(&site, root, "--wld");
+    let asked = site.start(&format!("query {root} --db proof --json")).ends_with(0);
+    assert!(asked.messages().contains("vouched for and not re-solved"), "{}", asked.messages());
+    let answer = &asked.records()[0];
+    assert!(answer["value"] == 0 && answer["imported"] == true && answer["move"].is_string());
+    assert_eq!(site.record(&format!("tree {root} --db proof"))["value"], 0);
+    assert!(site.record("query start --db proof")["imported"].is_null());
+
+    assert!(site.record("db import proof")["added"].as_u64() > Some(3));
+    site.record("db check");
+    assert_eq!(site.records("query below --db proof"), site.records("query below"));
+    site.record("db revoke --import proof");
+    assert_eq!(site.record(&format!("query {root}"))["lower"], -64);
+    site.assert_fails(&format!("prove {root} --db proof"), 1, "commands that only read");
+    site.assert_fails("query start --db below", 1, "not an Outflank database");
+}
+
+#[test]
+fn a_certificate_whose_structure_is_wrong_answers_nothing_and_adds_nothing() {
+    let (site, root) = (Site::new(), game(14));
+    certify(&site, root, "--wld");
+    let text = zstd::decode_all(File::open(site.path("proof")).unwrap()).unwrap();
+    let mut lines = Vec::from_iter(str::from_utf8(&text).unwrap().lines());
+    lines.remove(lines.len() - 2);
+    fs::write(site.path("forged"), lines.join("\n")).unwrap();
+    site.assert_fails(&format!("query {root} --db forged"), 1, "has no record in its place");
+    site.assert_fails("db import forged", 2, "has no record in its place");
+    assert_eq!(site.record("db stats")["positions"], 0);
+}
+
+/// With a millisecond for its moves, only the promise makes the engine solve what is below a leaf.
+#[test]
+fn the_engine_keeps_a_certificate_s_draw_below_a_leaf_that_has_no_move() {
+    let (site, root) = (Site::new(), game(20));
+    site.record(&format!("solve {root} --at-least 0 --db outflank.db"));
+    assert_eq!(site.record(&format!("certificate {root} --at-least 0 --out proof"))["records"], 1);
+    let solved = site.record(&format!("query {root} --at-least 0 --solve --db proof"));
+    assert!(solved["move"].is_string(), "{solved}");
+
+    let mut command = Command::new(env!("CARGO_BIN_EXE_outflank"));
+    command.args("engine --protocol gtp --time 1ms --hash 32MiB --threads 1 --db".split(' '));
+    command.arg(site.path("proof")).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut engine =
+        Process { child: command.spawn().unwrap(), logs: tempfile::tempdir().unwrap() };
+    let mut replies = BufReader::new(engine.child.stdout.take().unwrap()).lines();
+    let mut ask = |line: String| {
+        writeln!(engine.child.stdin.as_ref().unwrap(), "{line}").unwrap();
+        let reply = replies.next().unwrap().unwrap();
+        replies.next();
+        reply.strip_prefix("= ").expect(&line).to_lowercase()
+    };
+    let side = root.parse::<Position>().unwrap().side();
+    // The defence is perfect, so any slip loses.
+    let mut solver = outflank::Solver::new(&Default::default()).unwrap();
+    let mut position = Position::start(Size::Eight);
+    for ply in 0.. {
+        let colour = format!("{:?}", position.side());
+        let name = match root.get(2 * ply..2 * ply + 2) {
+            _ if position.is_over() => break,
+            None if position.side() == side => ask(format!("genmove {colour}")),
+            known => {
+                let mut best = || solver.solve(&position, Goal::EXACT, &Default::default()).best;
+                let name = known.map_or_else(|| best().unwrap().name(Size::Eight), str::to_owned);
+                ask(format!("play {colour} {name}"));
+                name
+            }
+        };
+        position = position.children().find(|it| it.0.name(Size::Eight) == name).unwrap().1;
+    }
+    assert_eq!(position.final_score().unwrap().discs(), 0);
 }

@@ -5,6 +5,7 @@ use std::{num::NonZeroUsize, path::PathBuf};
 use anyhow::{Context, Result, bail};
 
 use crate::{
+    api::open,
     certificate::{self, Counts, Statement, WriteError},
     cli::{
         flags::{database, goal::GoalArgs, input::InputArgs, resources::parse_threads},
@@ -76,7 +77,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
             return report.finish();
         }
     }
-    let store = Store::open_to_read(&args.db)?;
+    let store = open::to_read(&args.db)?;
     let spinner = progress::spinner(|_| String::new()).with_message("reading the roots");
     let statement = state(args, entries, &store, &mut report)?;
 

@@ -26,7 +26,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  outflank explore --db 6x6.db --http 127.0.0.1:7465")]
 pub(in crate::cli) struct Args {
-    /// The database; created if it is missing
+    /// The database, or a certificate; a database is created if it is missing
     #[arg(long, value_name = "DIR", env = database::PATH_VARIABLE)]
     #[arg(default_value = database::DEFAULT_PATH, value_hint = clap::ValueHint::DirPath)]
     db: PathBuf,

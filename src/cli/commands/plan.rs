@@ -11,6 +11,7 @@ use std::{
 use anyhow::{Result, bail};
 
 use crate::{
+    api::open,
     cli::{
         flags::{
             advisor::parse_time,
@@ -97,7 +98,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     Interrupt::install()?;
     let deadline = args.time.and_then(|time| Instant::now().checked_add(time));
     let options = args.solver.options(NonZeroUsize::MIN)?;
-    let open = if args.pilot { Store::open } else { Store::open_to_read };
+    let open = if args.pilot { Store::open } else { open::to_read };
     let mut forecaster = Forecaster {
         args,
         sampler: Sampler::new(&options).map_err(resources::solver_error)?,

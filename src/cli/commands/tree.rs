@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use crate::{
     analysis::Record,
+    api::open,
     cli::{
         flags::{
             database::{Location, LocationArgs},
@@ -18,7 +19,7 @@ use crate::{
     },
     formats::Entry,
     game::{Bounds, Size},
-    store::{Problem, Store},
+    store::Problem,
     tree::{self, Activity, Branch, Tree, Work},
 };
 
@@ -69,7 +70,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
                 at.ask(async |client| Ok(client.tree(problem, args.depth).await?))?
             }
             Location::Files(path) => {
-                let open = store.take().map_or_else(|| Store::open_to_read(path), Ok)?;
+                let open = store.take().map_or_else(|| open::to_read(path), Ok)?;
                 let txn = store.insert(open).transaction();
                 tree::read(&txn, &problem, args.depth, &Activity::new())?
             }

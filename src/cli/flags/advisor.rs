@@ -8,7 +8,7 @@ use super::resources::{self, SolverArgs};
 use crate::analysis::{Advisor, NoBook};
 #[cfg(feature = "cluster")]
 use crate::{
-    api::follower::Follower,
+    api::{follower::Follower, open},
     store::{Source, Store, StoreError, archive::Archive},
     work,
 };
@@ -31,15 +31,15 @@ impl Access {
                 );
                 Store::open_to_read(path)
             }
+            Some(Err(StoreError::File(_))) | None => open::to_read(path),
             Some(opened) => opened,
-            None => Store::open_to_read(path),
         }
     }
 }
 
 #[derive(clap::Args)]
 pub struct AdvisorArgs {
-    /// Take what this database knows before searching
+    /// Take what this database or certificate knows before searching
     #[cfg(feature = "cluster")]
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     db: Option<std::path::PathBuf>,

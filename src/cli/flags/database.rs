@@ -25,7 +25,7 @@ pub struct DatabaseArgs {
 /// The database of a command that reaches it either by its files or through its coordinator.
 #[derive(clap::Args)]
 pub struct LocationArgs {
-    /// The database [default: OUTFLANK_COORDINATOR's, or else OUTFLANK_DB, or else outflank.db]
+    /// The database, or a certificate if it is only read [default: OUTFLANK_COORDINATOR's, or else OUTFLANK_DB, or else outflank.db]
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     db: Option<PathBuf>,
 

@@ -146,7 +146,9 @@ fn inspect(path: &Path) -> Result<Contents, StoreError> {
     };
     let marker = match fs::read(path.join(MARKER)) {
         Ok(marker) => marker,
-        Err(error) if error.kind() == ErrorKind::NotADirectory => return Err(foreign()),
+        Err(error) if error.kind() == ErrorKind::NotADirectory => {
+            return Err(if path.is_file() { StoreError::File(path.into()) } else { foreign() });
+        }
         Err(error) if error.kind() == ErrorKind::NotFound => {
             let is_vacant = is_vacant(path).map_err(failure(path))?;
             return if is_vacant { Ok(Contents::Nothing) } else { Err(foreign()) };

@@ -54,9 +54,13 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    pub fn open(path: &Path) -> Result<Self, StoreError> {
+    /// `open` is [`Store::open_to_read`], or gives a temporary database instead.
+    pub fn open(
+        path: &Path,
+        open: impl FnOnce(&Path) -> Result<Store, StoreError>,
+    ) -> Result<Self, StoreError> {
         let stamp = Stamp::read(path);
-        Ok(Self { path: path.to_owned(), open: (Store::open_to_read(path)?, stamp).into() })
+        Ok(Self { path: path.to_owned(), open: (open(path)?, stamp).into() })
     }
 
     pub fn path(&self) -> &Path {
@@ -69,7 +73,7 @@ impl Reader {
         read: impl FnOnce(&Store) -> Result<T, StoreError>,
     ) -> Result<T, StoreError> {
         let mut open = self.open.read().unwrap_or_else(PoisonError::into_inner);
-        if open.1.is_none() || open.1 != Stamp::read(&self.path) {
+        if !open.0.is_temporary() && (open.1.is_none() || open.1 != Stamp::read(&self.path)) {
             drop(open);
             self.refresh()?;
             open = self.open.read().unwrap_or_else(PoisonError::into_inner);

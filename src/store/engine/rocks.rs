@@ -46,6 +46,7 @@ pub(crate) struct Store {
     pub(super) filters: Filters,
     recorder: Option<Recorder>,
     write_lock: Option<WriteLock>,
+    is_temporary: bool,
 }
 
 impl Store {
@@ -72,6 +73,7 @@ impl Store {
             filters: Filters::default(),
             recorder: Some(recorder),
             write_lock: Some(lock),
+            is_temporary: false,
         };
         store.look_for_packs();
         store.merge_small_files()?;
@@ -108,8 +110,15 @@ impl Store {
                 return Err(StoreError::Restless(path.to_owned()));
             }
             let (path, has_packs, filters) = (path.to_owned(), true.into(), Filters::default());
-            let store =
-                Self { db: db?, path, has_packs, filters, recorder: None, write_lock: None };
+            let store = Self {
+                db: db?,
+                path,
+                has_packs,
+                filters,
+                recorder: None,
+                write_lock: None,
+                is_temporary: false,
+            };
             store.look_for_packs();
             store.require_no_revocation().map(|()| store)
         };
@@ -120,6 +129,25 @@ impl Store {
             ExponentialBuilder::new().with_min_delay(Duration::from_millis(10)).with_max_times(5);
         let open_at_rest = || open.retry(soon.with_jitter()).when(is_restless).call();
         open_at_rest.retry(later).when(|error| !is_restless(error)).call()
+    }
+
+    /// A database to read, with what `fill` writes. Messages call it `name`. Its files are deleted
+    /// as soon as they are open, so they go however the process ends.
+    pub fn temporary(
+        name: &Path,
+        fill: impl FnOnce(&Self) -> Result<(), StoreError>,
+    ) -> Result<Self, StoreError> {
+        let folder = TempDir::with_prefix("outflank-");
+        let folder = folder.map_err(directory::failure(&std::env::temp_dir()))?;
+        fill(&Self::open(folder.path())?)?;
+        let mut store = Self::open_to_read(folder.path())?;
+        (store.path, store.is_temporary) = (name.into(), true);
+        Ok(store)
+    }
+
+    /// Whether it was made by [`temporary`](Self::temporary), and so never changes.
+    pub fn is_temporary(&self) -> bool {
+        self.is_temporary
     }
 
     /// Lets a reader see what has been added to the logs. That is all that has happened only if the
@@ -203,7 +231,10 @@ impl Store {
 
     /// The size of its files.
     pub fn bytes(&self) -> Result<u64, StoreError> {
-        directory::bytes(&self.path)
+        match self.is_temporary {
+            true => Ok(integrity::listed_files(&self.db, &self.path)?.values().sum()),
+            false => directory::bytes(&self.path),
+        }
     }
 
     /// Every stored position in its canonical form, with fewer empties before more.

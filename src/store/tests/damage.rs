@@ -289,7 +289,7 @@ fn a_repair_names_lost_sources_and_jobs_and_restores_facts_from_evidence() {
 #[test]
 fn a_reader_is_refused_only_while_another_host_writes() {
     let Scratch(writer, directory) = in_use();
-    let reader = Reader::open(directory.path()).unwrap();
+    let reader = Reader::open(directory.path(), Store::open_to_read).unwrap();
     work(&writer, 3, "three");
     let move_away = || fs::write(directory.path().join("WRITER"), "node7\nits-kernel\n").unwrap();
     move_away();

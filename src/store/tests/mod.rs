@@ -263,7 +263,7 @@ fn what_is_missing_foreign_or_newer_is_refused_and_left_untouched() {
     assert!(matches!(Store::open_to_read(&path("missing")), Err(StoreError::Missing(_))));
     assert!(!path("missing").exists());
     fs::write(path("file"), "text").unwrap();
-    assert!(matches!(Store::open(&path("file")), Err(StoreError::Foreign(_))));
+    assert!(matches!(Store::open(&path("file")), Err(StoreError::File(_))));
 
     drop(rocksdb::DB::open_default(path("other")).unwrap());
     drop(Store::open(&path("newer")).unwrap());

@@ -54,7 +54,7 @@ fn some_keys() -> Vec<Key> {
 fn changes_and_deletions_outlast_packing_for_readers_backups_and_repairs() {
     let (Scratch(store, folder), keys) = (Scratch::new(), some_keys());
     let (mut expected, mut random) = (Expected::new(), fastrand::Rng::with_seed(1));
-    let reader = Reader::open(folder.path()).unwrap();
+    let reader = Reader::open(folder.path(), Store::open_to_read).unwrap();
     for _ in 0..2 {
         scribble(&store, &keys, &mut expected, &mut random);
         assert_reads_as(&store, &keys, &expected);

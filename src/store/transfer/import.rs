@@ -38,12 +38,14 @@ pub(crate) struct Import<'a> {
     sorter: Sorter,
     /// One for each file.
     sources: Vec<Source>,
+    /// The files whose rows are not to be stored after all.
+    discarded: Vec<[u8; 4]>,
 }
 
 impl<'a> Import<'a> {
     pub fn new(store: &'a Store, sources: Vec<Source>) -> Result<Self, StoreError> {
         let file = tempfile::tempfile_in(&store.path).map_err(directory::failure(&store.path))?;
-        Ok(Self { store, sorter: Sorter::new(file, RUN), sources })
+        Ok(Self { store, sorter: Sorter::new(file, RUN), sources, discarded: Vec::new() })
     }
 
     pub fn push(&mut self, (file, line): Place, proof: &Proof) -> Result<(), StoreError> {
@@ -57,6 +59,11 @@ impl<'a> Import<'a> {
         self.sorter.push(row).map_err(directory::failure(&self.store.path))
     }
 
+    /// Takes back all the rows of `file`.
+    pub fn discard(&mut self, file: usize) {
+        self.discarded.push((file as u32).to_be_bytes());
+    }
+
     /// Stores the rows, and tells `report` each contradiction, with its row if that is known. A row
     /// that is stored again changes nothing.
     pub fn finish(
@@ -65,7 +72,9 @@ impl<'a> Import<'a> {
     ) -> Result<Intake, StoreError> {
         let (mut writer, mut intake) = (Writer::new(self.store, &self.sources)?, Intake::default());
         let failure = directory::failure(&self.store.path);
-        let mut rows = self.sorter.finish().map_err(&failure)?.peekable();
+        let is_discarded = |row: &Row| self.discarded.iter().any(|file| *file == row[FILE..LINE]);
+        let rows = self.sorter.finish().map_err(&failure)?;
+        let mut rows = rows.filter(|row| !row.as_ref().is_ok_and(is_discarded)).peekable();
         // A round has one layer, so that the children of its rows are all stored before it.
         let most = SHARE * threads();
         while let Some(first) = rows.next() {

@@ -2,7 +2,6 @@
 
 pub(super) mod copy;
 pub(super) mod import;
-pub(super) mod import_files;
 pub(super) mod intake;
 pub(super) mod merge;
 pub(super) mod parcel;

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use super::ExistingArgs;
 use crate::{
+    api::open,
     book::{self, ExportFormat},
     cli::{
         flags::resources,
@@ -17,7 +18,6 @@ use crate::{
         render::output::{self, OutputArgs, count},
     },
     search::SolverOptions,
-    store::Store,
     system::writing::{replace_file, require_outside_database},
 };
 
@@ -70,7 +70,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     };
     require_outside_database(&args.out)?;
     let interrupt = Interrupt::install()?;
-    let store = Store::open_to_read(&args.database.db)?;
+    let store = open::to_read(&args.database.db)?;
     let control = interrupt.control();
     let (threads, hash_bytes) = (NonZeroUsize::MIN, HASH_BYTES);
     let mut solver =

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::ExistingArgs;
 use crate::{
+    api::open,
     cli::{
         process::{
             progress,
@@ -77,7 +78,7 @@ pub(super) fn describe(book: &BookInfo) -> String {
 }
 
 pub(super) fn run(args: &Args) -> Result<Status> {
-    let books = Store::open_to_read(&args.database.db)?.transaction().books()?;
+    let books = open::to_read(&args.database.db)?.transaction().books()?;
     if books.is_empty() {
         progress::note("the database has no book; `book import` and `book grow` make one");
     }

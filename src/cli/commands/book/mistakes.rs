@@ -8,6 +8,7 @@ use serde_json::json;
 use super::{ExistingArgs, list};
 use crate::{
     analysis::{Advisor, BadHabit, Limits},
+    api::open,
     book,
     cli::{
         flags::{
@@ -21,7 +22,6 @@ use crate::{
             report::Report,
         },
     },
-    store::Store,
     system::terminal::printable,
 };
 
@@ -59,7 +59,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let control = interrupt.control();
     let is_stopped = || control.is_cancelled();
-    let store = Store::open_to_read(&args.database.db)?;
+    let store = open::to_read(&args.database.db)?;
     let only = args.name.as_ref().map(|name| list::named(&store, name)).transpose()?;
     let solver = &mut resources::solver(&args.solver.options(NonZeroUsize::MIN)?)?;
     let mut advisor = Advisor { solver, book: &mut store.transaction() };

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{ExistingArgs, list};
 use crate::{
     analysis::Survey,
+    api::open,
     book::{self, ListedGame, Visit},
     cli::{
         commands::analyze,
@@ -16,7 +17,7 @@ use crate::{
         render::{output::RecordArgs, report::Report},
     },
     game::Position,
-    store::{BookInfo, Problem, Store, StoreError, Transaction},
+    store::{BookInfo, Problem, StoreError, Transaction},
     system::terminal::printable,
 };
 
@@ -54,7 +55,7 @@ struct Listing {
 }
 
 pub(super) fn run(args: &Args) -> Result<Status> {
-    let store = Store::open_to_read(&args.database.db)?;
+    let store = open::to_read(&args.database.db)?;
     let only = args.name.as_ref().map(|name| list::named(&store, name)).transpose()?;
     let mut report = Report::open(&args.input, &args.output)?;
     for entry in args.input.entries() {

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use super::{LocalArgs, conclude};
 use crate::{
+    api::open,
     cli::{
         process::{
             progress,
@@ -55,7 +56,7 @@ type Tally = (u64, u64);
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
-    let (store, control) = (Store::open_to_read(&args.place.db)?, interrupt.control());
+    let (store, control) = (open::to_read(&args.place.db)?, interrupt.control());
     let status = |(_, disputed): Tally| if disputed == 0 { Status::Done } else { Status::Failed };
     let Some(path) = args.out.as_deref().filter(|path| path.as_os_str() != "-") else {
         let written = export(&store, args.format.unwrap_or(Form::Csv), io::stdout(), control);

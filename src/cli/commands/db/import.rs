@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{LocalArgs, conclude};
 use crate::{
+    api::import::{ImportEvent, Imported, import_files},
     cli::{
         flags::{access::ClientArgs, input::TextArgs},
         process::{
@@ -18,11 +19,11 @@ use crate::{
     },
     formats::{BadEntry, Header, Layout},
     rpc::Address,
-    store::{ImportEvent, Imported, Intake, Store},
+    store::{Intake, Store},
     system::terminal::printable,
 };
 
-/// Add the bounds in CSV, JSON or Parquet tables, marked as imported
+/// Add the bounds in CSV, JSON or Parquet tables, or in certificates, marked as imported
 ///
 /// A header or --columns must name position, lower and upper, and may name move. zstd is unpacked.
 /// The files of the 2023 proof of 8x8 are read too, and only their proven rows are taken. A row that
@@ -127,6 +128,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let show = |event| match event {
         ImportEvent::Read(rows) => spinner.set_message(format!("{} rows read", count(rows))),
         ImportEvent::Storing(rows) => spinner.set_message(format!("storing {} rows", count(rows))),
+        ImportEvent::Certificate(caveat) => tracing::warn!("{caveat}"),
         ImportEvent::Bad(bad) => summary.refuse(&bad),
         ImportEvent::Contradicted(None, error) => progress::note(format_args!("error: {error}")),
         ImportEvent::Contradicted(Some((file, line)), error) => {
@@ -136,7 +138,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     };
     let layout = Layout { options: args.text.options(), columns: args.columns.clone() };
     let Imported { intake, unproven } =
-        store.import_files(&args.files, args.name.as_deref(), layout, show)?;
+        import_files(&store, &args.files, args.name.as_deref(), layout, show)?;
     drop(spinner);
     Summary { intake, unproven, ..summary }.conclude(&args.place)
 }

@@ -7,12 +7,13 @@ use bytesize::ByteSize;
 
 use super::{EitherArgs, conclude};
 use crate::{
+    api::open,
     cli::{
         flags::database::Location,
         process::{signals::Interrupt, status::Status},
         render::output::count,
     },
-    store::{Kinds, Stats, Store},
+    store::{Kinds, Stats},
     system::terminal::printable,
 };
 
@@ -29,7 +30,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<Status> {
     let _interrupt = Interrupt::install()?;
     let stats = match args.place.location.choose()? {
-        Location::Files(path) => Store::open_to_read(&path)?.stats()?,
+        Location::Files(path) => open::to_read(&path)?.stats()?,
         Location::Coordinator(at) => at.ask(async |client| Ok(client.stats().await?))?,
     };
     conclude(args.place.output, &stats, tables(&stats)).map(|()| Status::Done)
