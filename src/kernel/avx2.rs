@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::{
-    Children, Kernel, StableQuery, Wide, WideBoard,
+    Children, Kernel, KernelChoice, StableQuery, Wide, WideBoard,
     flips::{LINES, Lines},
     lanes::{Lanes, moves_of_boards, past_runs},
     rays::{AXES, FLIPPABLE, LANDINGS, RAYS},
@@ -184,20 +184,11 @@ impl Avx2 {
     }
 }
 
-#[inline(never)]
-#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-fn frame<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) -> R) -> R {
-    body(a, b, c, d)
-}
-
-impl Kernel for Avx2 {
+// SAFETY: only `detect` makes one.
+unsafe impl Kernel for Avx2 {
     type Wide = Four;
 
-    #[inline(always)]
-    fn frame<A, B, C, D, R>(self, a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) -> R) -> R {
-        // SAFETY: `detect` found every feature that `frame` enables.
-        unsafe { frame(a, b, c, d, body) }
-    }
+    const CHOICE: KernelChoice = KernelChoice::Avx2;
 
     #[inline(always)]
     fn moves(self, board: Board, size: Size) -> u64 {

@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::{
-    Children, Kernel, StableQuery,
+    Children, Kernel, KernelChoice, StableQuery,
     avx2::{Avx2, UPSIDE_DOWN},
     lanes::{Lanes, lines, moves_of_boards, runs},
     lockstep,
@@ -240,23 +240,11 @@ fn groups<const N: usize>(children: &Children<N>) -> std::ops::Range<usize> {
     0..children.len().div_ceil(8).clamp(1, N / 8)
 }
 
-#[inline(never)]
-#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,gfni")]
-#[target_feature(
-    enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,avx512vpopcntdq"
-)]
-fn frame<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) -> R) -> R {
-    body(a, b, c, d)
-}
-
-impl Kernel for Avx512 {
+// SAFETY: only `detect` makes one.
+unsafe impl Kernel for Avx512 {
     super::wide::plain_bitboards!();
 
-    #[inline(always)]
-    fn frame<A, B, C, D, R>(self, a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) -> R) -> R {
-        // SAFETY: `detect` found every feature that `frame` enables.
-        unsafe { frame(a, b, c, d, body) }
-    }
+    const CHOICE: KernelChoice = KernelChoice::Avx512;
 
     #[inline(always)]
     fn moves(self, board: Board, size: Size) -> u64 {

@@ -13,6 +13,7 @@ mod children;
 mod choice;
 mod dispatch;
 mod flips;
+mod frame;
 mod lanes;
 mod last_move;
 #[cfg(target_arch = "x86_64")]
@@ -32,6 +33,7 @@ mod wide;
 pub(crate) use children::Children;
 pub use choice::{KernelChoice, UnknownKernel};
 pub(crate) use dispatch::{AnyKernel, with_kernel};
+pub(crate) use frame::{declare_frame, frame};
 pub(crate) use last_move::last_move_score;
 pub(crate) use pages::Pages;
 pub(crate) use portable::Portable;
@@ -44,15 +46,13 @@ use self::lanes::Lanes;
 use crate::game::{Board, Size, bits};
 
 /// Operations whose speed depends on the instruction set. The defaults are portable.
-pub(crate) trait Kernel: Vectors + Send + Sync + 'static {
+///
+/// # Safety
+/// A value must exist only on a CPU that has the instructions of [`Self::CHOICE`].
+pub(crate) unsafe trait Kernel: Vectors + Send + Sync + 'static {
     type Wide: Wide;
 
-    /// Calls `body` in a stack frame of its own that is compiled with this kernel's instructions.
-    ///
-    /// Target features do not pass down through calls, so every function of the search that is not
-    /// inlined must go through here, with a closure marked `#[inline(always)]`. The arguments are
-    /// passed, not captured, to keep them in registers.
-    fn frame<A, B, C, D, R>(self, a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) -> R) -> R;
+    const CHOICE: KernelChoice;
 
     /// As [`Board::moves`].
     #[inline(always)]

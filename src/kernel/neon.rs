@@ -5,7 +5,7 @@ use std::arch::{aarch64::*, asm, is_aarch64_feature_detected};
 use bytemuck::cast;
 
 use super::{
-    Children, Kernel, StableQuery,
+    Children, Kernel, KernelChoice, StableQuery,
     flips::LINES,
     lanes::{Lanes, moves_of_boards, past_runs},
     rays::{AXES, FLIPPABLE},
@@ -105,14 +105,11 @@ impl Neon {
     }
 }
 
-impl Kernel for Neon {
+// SAFETY: only `detect` makes one.
+unsafe impl Kernel for Neon {
     super::wide::plain_bitboards!();
 
-    // NEON is in the baseline of every 64-bit Arm target that has the standard library.
-    #[inline(never)]
-    fn frame<A, B, C, D, R>(self, a: A, b: B, c: C, d: D, body: impl FnOnce(A, B, C, D) -> R) -> R {
-        body(a, b, c, d)
-    }
+    const CHOICE: KernelChoice = KernelChoice::Neon;
 
     #[inline(always)]
     fn moves(self, board: Board, size: Size) -> u64 {

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     eval::Eval,
     game::Board,
-    kernel::{Children, Kernel},
+    kernel::{Children, Kernel, frame},
 };
 
 /// A hint's move goes first, unranked, if it comes from a search of this many plies.
@@ -26,37 +26,30 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     /// upper bound below it.
     #[inline(always)]
     pub fn prove(&mut self, board: Board, pivot: i32, moves: u64) -> Result<i32, Stopped> {
-        self.kernel.frame(
-            self,
-            board,
-            pivot,
-            moves,
-            #[inline(always)]
-            |this, board, pivot, moves| {
-                let empties = Self::empties(board);
-                if empties < DEEP_MIN {
-                    return Ok(this.prove_small(board, pivot, moves, empties));
-                }
-                this.check_stop()?;
-                this.nodes += 1;
-                if moves == 0 {
-                    return match this.moves(board.passed()) {
-                        0 => Ok(board.final_score(Self::SIZE)),
-                        moves => Ok(-this.prove(board.passed(), -pivot, moves)?),
-                    };
-                }
-                let key = Self::key(board);
-                this.tables.hints.prefetch(this.kernel, &key);
-                if let Some(upper) = this.stability_cutoff(board, pivot, empties) {
-                    return Ok(upper);
-                }
-                let known = this.tables.proofs.get(&key).unwrap_or(Proof::NOTHING);
-                match known.answer(pivot) {
-                    Some(bound) => Ok(bound),
-                    None => Ok(this.prove_moves(board, pivot, moves, known.square)?.best),
-                }
-            },
-        )
+        frame!(self.kernel, (self, board, pivot, moves), |this, board, pivot, moves| {
+            let empties = Self::empties(board);
+            if empties < DEEP_MIN {
+                return Ok(this.prove_small(board, pivot, moves, empties));
+            }
+            this.check_stop()?;
+            this.nodes += 1;
+            if moves == 0 {
+                return match this.moves(board.passed()) {
+                    0 => Ok(board.final_score(Self::SIZE)),
+                    moves => Ok(-this.prove(board.passed(), -pivot, moves)?),
+                };
+            }
+            let key = Self::key(board);
+            this.tables.hints.prefetch(this.kernel, &key);
+            if let Some(upper) = this.stability_cutoff(board, pivot, empties) {
+                return Ok(upper);
+            }
+            let known = this.tables.proofs.get(&key).unwrap_or(Proof::NOTHING);
+            match known.answer(pivot) {
+                Some(bound) => Ok(bound),
+                None => Ok(this.prove_moves(board, pivot, moves, known.square)?.best),
+            }
+        })
     }
 
     /// Searches the legal `moves`, of which there is at least one, and stores the result.
@@ -69,12 +62,9 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         moves: u64,
         proven: Option<u32>,
     ) -> Result<Outcome<i32>, Stopped> {
-        self.kernel.frame(
-            self,
-            board,
-            (pivot, moves),
-            proven,
-            #[inline(always)]
+        frame!(
+            self.kernel,
+            (self, board, (pivot, moves), proven),
             |this, board, (pivot, moves), proven| {
                 let nodes_before = this.nodes;
                 let journal = this.team.journal(Self::empties(board));
@@ -95,7 +85,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 this.tables.proofs.put(&Self::key(board), proof);
                 journal.inspect(|journal| journal.finish(board, proof, this.nodes - nodes_before));
                 Ok(outcome)
-            },
+            }
         )
     }
 

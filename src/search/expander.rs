@@ -13,7 +13,7 @@ use super::{
 use crate::{
     eval::{COSTS_MIN, Eval},
     game::Board,
-    kernel::{Children, Kernel, with_kernel},
+    kernel::{Children, Kernel, frame, with_kernel},
     plan::{Breadth, Edge, Failures, Outlook, Question, Source, is_likely},
 };
 
@@ -29,7 +29,7 @@ pub(super) struct Expander<'a> {
 
 impl Source for Expander<'_> {
     fn predict(&self, question: Question, squares: u64, breadth: Breadth) -> (Vec<Edge>, u64) {
-        with_kernel!(self.predictor.kernel, kernel => kernel.frame(self, question, squares, breadth, #[inline(always)] |this, question, squares, breadth| {
+        with_kernel!(self.predictor.kernel, kernel => frame!(kernel, (self, question, squares, breadth), |this, question, squares, breadth| {
             this.edges(kernel, question, squares, breadth)
         }))
     }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     game::{Board, odd_quadrants},
-    kernel::{Children, Kernel, Wide, WideBoard, last_move_score},
+    kernel::{Children, Kernel, Wide, WideBoard, frame, last_move_score},
 };
 
 /// What [`Kernel::value_of_four`] counts as: the nodes that a search of four empties takes on
@@ -49,12 +49,9 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     /// The exact search of a board with five empties.
     #[inline(always)]
     pub fn five(&mut self, board: Board, pivot: i32, insight: Insight) -> i32 {
-        self.kernel.frame(
-            self,
-            board,
-            pivot,
-            insight,
-            #[inline(always)]
+        frame!(
+            self.kernel,
+            (self, board, pivot, insight),
             |this, board, pivot, Insight { moves, stable }| {
                 this.nodes += 1;
                 debug_assert!(Self::empties(board) == 5 && UNSORTED_MAX == 5);
@@ -86,7 +83,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                     ));
                 }
                 best
-            },
+            }
         )
     }
 
@@ -138,30 +135,23 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
 
     #[inline(always)]
     fn four(&mut self, board: Board, pivot: i32, empty: u64) -> i32 {
-        self.kernel.frame(
-            self,
-            board,
-            pivot,
-            empty,
-            #[inline(always)]
-            |this, board, pivot, empty| {
-                if let Some(value) = this.kernel.value_of_four(board, empty, Self::SIZE) {
-                    this.nodes += NODES_OF_FOUR;
-                    return value;
-                }
-                match this.few::<4>(
-                    WideBoard::new(this.kernel, board),
-                    pivot,
-                    empty,
-                    #[inline(always)]
-                    |this, child, empty| this.three(child, -pivot, empty),
-                ) {
-                    NO_SCORE if this.moves(board.passed()) == 0 => board.final_score(Self::SIZE),
-                    NO_SCORE => -this.four(board.passed(), -pivot, empty),
-                    best => best,
-                }
-            },
-        )
+        frame!(self.kernel, (self, board, pivot, empty), |this, board, pivot, empty| {
+            if let Some(value) = this.kernel.value_of_four(board, empty, Self::SIZE) {
+                this.nodes += NODES_OF_FOUR;
+                return value;
+            }
+            match this.few::<4>(
+                WideBoard::new(this.kernel, board),
+                pivot,
+                empty,
+                #[inline(always)]
+                |this, child, empty| this.three(child, -pivot, empty),
+            ) {
+                NO_SCORE if this.moves(board.passed()) == 0 => board.final_score(Self::SIZE),
+                NO_SCORE => -this.four(board.passed(), -pivot, empty),
+                best => best,
+            }
+        })
     }
 
     #[inline(always)]
@@ -175,21 +165,12 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     /// Three empties, where the opponent has no move. Its own frame keeps it out of [`Self::four`].
     #[inline(always)]
     fn three_after_pass(&mut self, board: Board, pivot: i32, empty: u64) -> i32 {
-        self.kernel.frame(
-            self,
-            board,
-            pivot,
-            empty,
-            #[inline(always)]
-            |this, board, pivot, empty| match this.three_moves(
-                WideBoard::new(this.kernel, board),
-                pivot,
-                empty,
-            ) {
-                NO_SCORE => board.final_score(Self::SIZE),
-                best => best,
-            },
-        )
+        frame!(self.kernel, (self, board, pivot, empty), |this, board, pivot, empty| match this
+            .three_moves(WideBoard::new(this.kernel, board), pivot, empty,)
+        {
+            NO_SCORE => board.final_score(Self::SIZE),
+            best => best,
+        })
     }
 
     /// As [`Self::few`], for three empties.

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     eval::PATTERN_ORDERING_MIN,
     game::Board,
-    kernel::{Children, Kernel},
+    kernel::{Children, Kernel, frame},
 };
 
 /// The steps in which stable discs are looked for.
@@ -53,12 +53,9 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         pivot: i32,
         insight: Insight,
     ) -> i32 {
-        self.kernel.frame(
-            self,
-            board,
-            pivot,
-            insight,
-            #[inline(always)]
+        frame!(
+            self.kernel,
+            (self, board, pivot, insight),
             |this, board, pivot, Insight { moves, stable }| {
                 this.nodes += 1;
                 if moves == 0 {
@@ -122,7 +119,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                     this.cache.put(&key, best, cutoff);
                 }
                 best
-            },
+            }
         )
     }
 

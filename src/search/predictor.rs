@@ -4,7 +4,7 @@ use super::shallow::Shallow;
 use crate::{
     eval::{CostModel, Eval, Inputs, Model, Weights},
     game::{Board, Position, Size},
-    kernel::{AnyKernel, Kernel, with_kernel},
+    kernel::{AnyKernel, Kernel, frame, with_kernel},
     plan::Outlook,
 };
 
@@ -33,7 +33,7 @@ impl Predictor<'_> {
 
     /// The outlook on whether `board` is worth more than `pivot`.
     pub fn outlook(&self, board: Board, pivot: i32) -> Outlook {
-        with_kernel!(self.kernel, kernel => kernel.frame(self, board, pivot, (), #[inline(always)] |this, board, pivot, ()| {
+        with_kernel!(self.kernel, kernel => frame!(kernel, (self, board, pivot, ()), |this, board, pivot, ()| {
             let mut shallow = Shallow::new(kernel, this.weights, this.size);
             let node = shallow.node(board, kernel.moves(board, this.size));
             this.of_valued(kernel, (board, node.moves), shallow.evaluate(&node), pivot)
@@ -42,7 +42,7 @@ impl Predictor<'_> {
 
     /// What the network sees of that question. The mover has a legal move.
     pub fn inputs(&self, board: Board, pivot: i32) -> Inputs {
-        with_kernel!(self.kernel, kernel => kernel.frame(self, board, pivot, (), #[inline(always)] |this, board, pivot, ()| {
+        with_kernel!(self.kernel, kernel => frame!(kernel, (self, board, pivot, ()), |this, board, pivot, ()| {
             let mut shallow = Shallow::new(kernel, this.weights, this.size);
             let node = shallow.node(board, kernel.moves(board, this.size));
             Inputs::new(kernel, this.size, (board, node.moves), shallow.evaluate(&node), pivot)
@@ -58,12 +58,9 @@ impl Predictor<'_> {
         value: Eval,
         pivot: i32,
     ) -> Outlook {
-        kernel.frame(
-            self,
-            (board, moves),
-            value,
-            pivot,
-            #[inline(always)]
+        frame!(
+            kernel,
+            (self, (board, moves), value, pivot),
             |this, (board, moves), value, pivot| {
                 let size = this.size;
                 if moves == 0 {
@@ -76,7 +73,7 @@ impl Predictor<'_> {
                 let model = this.costs.unwrap_or_else(|| CostModel::built_in(size));
                 let (nodes, chance) = model.predict(kernel, &inputs);
                 Outlook::new(nodes, chance, f64::from(value.0) / f64::from(Eval::DISC))
-            },
+            }
         )
     }
 

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     eval::Eval,
     game::{Board, Size, bits},
-    kernel::{Children, Kernel},
+    kernel::{Children, Kernel, frame},
 };
 
 /// 256 times the natural logarithm of `n + 2`: a subtree grows as a power of its replies.
@@ -102,12 +102,9 @@ impl<K: Kernel> Shallow<'_, K> {
         pivot: Eval,
         reach: u32,
     ) -> Queue<64> {
-        self.kernel.frame(
-            self,
-            (node, children),
-            wanted,
-            (pivot, reach),
-            #[inline(always)]
+        frame!(
+            self.kernel,
+            (self, (node, children), wanted, (pivot, reach)),
             |this, (node, children), wanted, (pivot, reach)| {
                 let mut queue = Queue::new();
                 if wanted.count_ones() < 2 {
@@ -148,7 +145,7 @@ impl<K: Kernel> Shallow<'_, K> {
                     queue.push(i, replies - margin_gain(margin, depth));
                 }
                 queue
-            },
+            }
         )
     }
 }

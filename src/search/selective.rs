@@ -14,7 +14,7 @@ use super::{
 use crate::{
     eval::Eval,
     game::Board,
-    kernel::{Children, Kernel},
+    kernel::{Children, Kernel, frame},
 };
 
 /// The deepest search that is left to [`Shallow`](super::shallow::Shallow).
@@ -57,12 +57,9 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         moves: u64,
         draft: Draft,
     ) -> Result<Eval, Stopped> {
-        self.kernel.frame(
-            self,
-            board,
-            (pivot, moves),
-            draft,
-            #[inline(always)]
+        frame!(
+            self.kernel,
+            (self, board, (pivot, moves), draft),
             |this, board, (pivot, moves), draft| {
                 let empties = Self::empties(board);
                 let to_the_end = draft.depth >= empties;
@@ -116,7 +113,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                         hint.and_then(|hint| hint.square).or(known.square),
                     )?
                     .best)
-            },
+            }
         )
     }
 
@@ -129,12 +126,9 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         draft: Draft,
         favourite: Option<u32>,
     ) -> Result<Outcome<Eval>, Stopped> {
-        self.kernel.frame(
-            self,
-            node,
-            (pivot, draft),
-            favourite,
-            #[inline(always)]
+        frame!(
+            self.kernel,
+            (self, node, (pivot, draft), favourite),
             |this, node, (pivot, draft), favourite| {
                 let mut children = Children::<64>::new();
                 this.kernel.expand(node.board, node.moves, Self::SIZE, &mut children);
@@ -163,7 +157,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 };
                 this.tables.hints.put(&Self::key(node.board), hint);
                 Ok(outcome)
-            },
+            }
         )
     }
 

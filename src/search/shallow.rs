@@ -4,7 +4,7 @@ use super::queue::Queue;
 use crate::{
     eval::{Eval, FeatureMap, Features, Weights},
     game::{Board, Size, bits},
-    kernel::{Children, Kernel},
+    kernel::{Children, Kernel, frame},
 };
 
 /// A board with what the evaluation needs to know about it.
@@ -67,97 +67,73 @@ impl<'a, K: Kernel> Shallow<'a, K> {
 
     #[cold]
     fn passed(&mut self, node: &Node, depth: u32, window: (Eval, Eval)) -> Eval {
-        self.kernel.frame(
-            self,
-            node,
-            depth,
-            window,
-            #[inline(always)]
-            |this, node, depth, (alpha, beta)| {
-                this.nodes += 1;
-                let board = node.board.passed();
-                let moves = this.kernel.moves(board, this.size);
-                if moves == 0 {
-                    return Eval::from_discs(node.board.final_score(this.size));
-                }
-                let next =
-                    Node { board, moves, features: this.map.passed(this.kernel, &node.features) };
-                -this.search(&next, depth, -beta, -alpha)
-            },
-        )
+        frame!(self.kernel, (self, node, depth, window), |this, node, depth, (alpha, beta)| {
+            this.nodes += 1;
+            let board = node.board.passed();
+            let moves = this.kernel.moves(board, this.size);
+            if moves == 0 {
+                return Eval::from_discs(node.board.final_score(this.size));
+            }
+            let next =
+                Node { board, moves, features: this.map.passed(this.kernel, &node.features) };
+            -this.search(&next, depth, -beta, -alpha)
+        })
     }
 
     #[inline(always)]
     fn one_ply(&mut self, node: &Node, beta: Eval) -> Eval {
-        self.kernel.frame(
-            self,
-            node,
-            beta,
-            (),
-            #[inline(always)]
-            |this, node, beta, ()| {
-                this.nodes += 1;
-                let corners = node.moves & this.size.corners();
-                let mut best = -Eval::INFINITY;
-                for square in bits(corners).chain(bits(node.moves ^ corners)) {
-                    let flips = this.kernel.flips(node.board, square);
-                    let board = node.board.after(square, flips);
-                    let features = this.map.after(this.kernel, &node.features, square, flips);
-                    let moves = this.kernel.moves(board, this.size);
-                    best = best.max(-this.evaluate(&Node { board, moves, features }));
-                    if best > beta {
-                        break;
-                    }
+        frame!(self.kernel, (self, node, beta, ()), |this, node, beta, ()| {
+            this.nodes += 1;
+            let corners = node.moves & this.size.corners();
+            let mut best = -Eval::INFINITY;
+            for square in bits(corners).chain(bits(node.moves ^ corners)) {
+                let flips = this.kernel.flips(node.board, square);
+                let board = node.board.after(square, flips);
+                let features = this.map.after(this.kernel, &node.features, square, flips);
+                let moves = this.kernel.moves(board, this.size);
+                best = best.max(-this.evaluate(&Node { board, moves, features }));
+                if best > beta {
+                    break;
                 }
-                best
-            },
-        )
+            }
+            best
+        })
     }
 
     /// Principal-variation search, ordered by mobility at two plies and by the evaluation above.
     #[inline(always)]
     fn deeper(&mut self, node: &Node, depth: u32, window: (Eval, Eval)) -> Eval {
-        self.kernel.frame(
-            self,
-            node,
-            depth,
-            window,
-            #[inline(always)]
-            |this, node, depth, (mut alpha, beta)| {
-                this.nodes += 1;
-                let mut children = Children::<64>::new();
-                this.kernel.expand(node.board, node.moves, this.size, &mut children);
-                let mut queue = Queue::<64>::new();
-                for i in 0..children.len() {
-                    let replies = children.replies(i);
-                    let mobility = (replies.count_ones()
-                        + 2 * (replies & this.size.corners()).count_ones())
-                        as i32;
-                    let value = if depth > 2 {
-                        this.evaluate(&this.child(node, &children, i)).0
-                    } else {
-                        0
-                    };
-                    queue.push(i, value + 8 * mobility);
-                }
+        frame!(self.kernel, (self, node, depth, window), |this, node, depth, (mut alpha, beta)| {
+            this.nodes += 1;
+            let mut children = Children::<64>::new();
+            this.kernel.expand(node.board, node.moves, this.size, &mut children);
+            let mut queue = Queue::<64>::new();
+            for i in 0..children.len() {
+                let replies = children.replies(i);
+                let mobility = (replies.count_ones()
+                    + 2 * (replies & this.size.corners()).count_ones())
+                    as i32;
+                let value =
+                    if depth > 2 { this.evaluate(&this.child(node, &children, i)).0 } else { 0 };
+                queue.push(i, value + 8 * mobility);
+            }
 
-                let mut best = -Eval::INFINITY;
-                for i in queue {
-                    let child = this.child(node, &children, i);
-                    let scout = depth > 2 && best > -Eval::INFINITY && alpha < beta;
-                    let mut value =
-                        -this.search(&child, depth - 1, if scout { -alpha } else { -beta }, -alpha);
-                    if scout && alpha < value && value < beta {
-                        value = -this.search(&child, depth - 1, -beta, Eval(1) - value);
-                    }
-                    best = best.max(value);
-                    if value > beta {
-                        break;
-                    }
-                    alpha = alpha.max(value + Eval(1));
+            let mut best = -Eval::INFINITY;
+            for i in queue {
+                let child = this.child(node, &children, i);
+                let scout = depth > 2 && best > -Eval::INFINITY && alpha < beta;
+                let mut value =
+                    -this.search(&child, depth - 1, if scout { -alpha } else { -beta }, -alpha);
+                if scout && alpha < value && value < beta {
+                    value = -this.search(&child, depth - 1, -beta, Eval(1) - value);
                 }
-                best
-            },
-        )
+                best = best.max(value);
+                if value > beta {
+                    break;
+                }
+                alpha = alpha.max(value + Eval(1));
+            }
+            best
+        })
     }
 }

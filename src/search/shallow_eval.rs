@@ -4,7 +4,7 @@ use super::shallow::Shallow;
 use crate::{
     eval::{Eval, Weights},
     game::{Board, Size},
-    kernel::{AnyKernel, Kernel, with_kernel},
+    kernel::{AnyKernel, Kernel, frame, with_kernel},
 };
 
 /// Shallow searches with one set of weights.
@@ -22,7 +22,7 @@ impl<'a> ShallowEval<'a> {
 
     /// The value of `board` by a full-width search of `depth` placements.
     pub fn value(self, board: Board, depth: u32) -> Eval {
-        with_kernel!(self.kernel, kernel => kernel.frame(self, board, depth, (), #[inline(always)] |this, board, depth, ()| {
+        with_kernel!(self.kernel, kernel => frame!(kernel, (self, board, depth, ()), |this, board, depth, ()| {
             let mut shallow = Shallow::new(kernel, this.weights, this.size);
             let node = shallow.node(board, kernel.moves(board, this.size));
             shallow.search(&node, depth, Eval(1) - Eval::INFINITY, Eval::INFINITY - Eval(1))

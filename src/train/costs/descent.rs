@@ -12,7 +12,7 @@ use crate::{
         network::{FIRST, SECOND, Shape},
     },
     game::Symmetry,
-    kernel::{AnyKernel, Kernel, Pages, Vectors, with_kernel},
+    kernel::{AnyKernel, Pages, Vectors, frame, with_kernel},
     train::{Batch, TrainError},
 };
 
@@ -78,7 +78,7 @@ impl Descent {
                 // The steps start small, while the running means are short of data.
                 let rate = RATE * (1.0 - done as f32 / steps as f32).min(done as f32 / 100.0);
                 let filled = 1.0 - MOMENTUM[1].powi(done);
-                with_kernel!(AnyKernel::fastest(), kernel => kernel.frame(&mut *self, &*minibatch, rate, filled, #[inline(always)] |this, minibatch, rate, filled| {
+                with_kernel!(AnyKernel::fastest(), kernel => frame!(kernel, (&mut *self, &*minibatch, rate, filled), |this, minibatch, rate, filled| {
                     // Each call is compiled for its own lengths.
                     match this.1 {
                         Shape::NARROW => this.step(kernel, Shape::NARROW, minibatch, (rate, filled)),
@@ -175,7 +175,7 @@ mod tests {
                 assert!((rounded - full).abs() < 0.03 && full != prior, "{rounded} for {full}");
             }
             for kernel in AnyKernel::supported() {
-                let outputs = with_kernel!(kernel, kernel => kernel.frame(&network[0], &sample.inputs, (), (), #[inline(always)] |network, inputs, (), ()| {
+                let outputs = with_kernel!(kernel, kernel => frame!(kernel, (&network[0], &sample.inputs, (), ()), |network, inputs, (), ()| {
                     network.outputs(kernel, inputs)
                 }));
                 assert_eq!(outputs, portable);
