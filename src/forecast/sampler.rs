@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     game::{Bounds, Goal, Position},
-    plan::{Outlook, Particle, Plan, resample},
+    plan::{NodeRange, Outlook, Particle, Plan, resample},
     search::{Control, Solver, SolverError, SolverOptions, TYPICAL_SPEED, outlook},
 };
 
@@ -29,9 +29,7 @@ const HASH_BYTES: u64 = 32 << 20;
 /// The predicted cost of a proof.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Forecast {
-    pub nodes: f64,
-    pub nodes_low: f64,
-    pub nodes_high: f64,
+    pub cost: NodeRange,
     /// At the speed, in CPU time, of the searches that were sampled.
     pub core_seconds: f64,
 }
@@ -226,12 +224,7 @@ fn summarise(passes: &[Pass], plies: u32) -> Forecast {
     }
     let mean = |of: fn(&Pass) -> f64| Totals::of(passes.iter().map(of)).mean;
     let (nodes, measured) = (totals.mean, mean(|pass| pass.measured));
-    let factor = totals.reach(plies, mean(|pass| pass.predicted) / nodes);
+    let error = totals.error(plies, mean(|pass| pass.predicted) / nodes);
     let speed = if measured > 0.0 { measured / mean(|pass| pass.seconds) } else { TYPICAL_SPEED };
-    Forecast {
-        nodes,
-        nodes_low: nodes / factor,
-        nodes_high: nodes * factor,
-        core_seconds: nodes / speed,
-    }
+    Forecast { cost: NodeRange::around(nodes, error), core_seconds: nodes / speed }
 }

@@ -5,7 +5,7 @@ use std::{convert::Infallible, num::NonZeroUsize, time::Instant};
 use super::*;
 use crate::{
     game::{Bounds, Goal, Position, Score, Size, Symmetry, naive},
-    plan::Particle,
+    plan::{NodeRange, Particle},
     search::{Control, Solver, SolverOptions, outlook},
 };
 
@@ -46,9 +46,9 @@ fn forecasts_add_up_to_within_a_few_times_the_real_cost_and_half_of_the_interval
     let mut solver = Solver::new(&options(1)).unwrap();
     let (mut predicted, mut real, mut inside) = (0.0, 0.0, 0);
     for claim @ (position, goal) in claims().take(10) {
-        let Forecast { nodes, nodes_low, nodes_high, .. } = forecast(&[claim], Limits::default());
+        let NodeRange { nodes, low, high } = forecast(&[claim], Limits::default()).cost;
         let spent = solver.solve(&position, goal, &Control::default()).nodes as f64;
-        inside += u32::from((nodes_low..nodes_high).contains(&spent));
+        inside += u32::from((low..high).contains(&spent));
         (predicted, real) = (predicted + nodes, real + spent);
     }
     assert!(
@@ -62,8 +62,8 @@ fn a_claim_that_is_asked_twice_is_counted_once_however_it_is_turned() {
     let (position, goal) = claims().next().unwrap();
     let board = Symmetry::TRANSPOSITION.of_board(position.board());
     let turned = Position::from_board(board, position.size(), position.side().other()).unwrap();
-    let once = forecast(&[(position, goal)], Limits::default()).nodes;
-    assert_eq!(forecast(&[(position, goal), (turned, goal)], Limits::default()).nodes, once);
+    let once = forecast(&[(position, goal)], Limits::default()).cost.nodes;
+    assert_eq!(forecast(&[(position, goal), (turned, goal)], Limits::default()).cost.nodes, once);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn a_pilot_has_its_prover_solve_a_claim_that_fits_its_time_and_gives_the_real_co
     let mut known = |position: &Position| Ok(Bounds::unknown(position.size()));
     let Ok(forecast) =
         sampler.forecast(&[claim], limits, &mut known, Some(&mut prover), &|_, _| {});
-    assert_eq!(spent, [forecast.nodes]);
+    assert_eq!(spent, [forecast.cost.nodes]);
 }
 
 #[test]
@@ -102,14 +102,14 @@ fn what_is_known_costs_nothing() {
     assert_eq!(forecast_given(&[claim], Limits::default(), |_| lost), Forecast::default());
     let below_root = |at: &Position| if *at == root { Bounds::unknown(at.size()) } else { lost };
     // Only the lookahead at the root is left.
-    let rest = forecast_given(&[claim], Limits::default(), below_root).nodes;
-    assert!(rest < forecast(&[claim], Limits::default()).nodes / 10.0, "{rest}");
+    let rest = forecast_given(&[claim], Limits::default(), below_root).cost.nodes;
+    assert!(rest < forecast(&[claim], Limits::default()).cost.nodes / 10.0, "{rest}");
 }
 
 #[test]
 fn past_its_deadline_a_forecast_is_the_prediction_with_a_wide_interval() {
     let claim @ (position, goal) = claims().next().unwrap();
     let late = forecast(&[claim], Limits { deadline: Some(Instant::now()), ..Limits::default() });
-    assert_eq!(late.nodes, outlook(&position, goal.beta()).nodes);
-    assert!(late.nodes_high > 30.0 * late.nodes_low && late.core_seconds > 0.0, "{late:?}");
+    assert_eq!(late.cost.nodes, outlook(&position, goal.beta()).nodes);
+    assert!(late.cost.high > 30.0 * late.cost.low && late.core_seconds > 0.0, "{late:?}");
 }

@@ -12,6 +12,8 @@ mod graph;
 mod lookahead;
 mod node;
 mod outlook;
+#[cfg(feature = "cluster")]
+mod range;
 mod sample;
 #[cfg(test)]
 mod tests;
@@ -24,6 +26,8 @@ pub(crate) use outlook::{
 };
 #[cfg(feature = "cluster")]
 pub(crate) use outlook::{LOGISTIC_DEVIATION, chance_of_lead, unproven};
+#[cfg(feature = "cluster")]
+pub(crate) use range::{LeftJson, NodeRange};
 pub(crate) use sample::{Particle, resample};
 
 use crate::game::Move;

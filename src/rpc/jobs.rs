@@ -10,8 +10,12 @@ use super::{
 use crate::{
     analysis::{Analysis, Question, Record},
     game::{Bounds, Goal, Move, Position},
+    plan::NodeRange,
     schedule::{JobActivity, JobStatus, Status, Waiting, WorkerStatus},
-    store::{Budget, Effort, Job, JobState, Order, Problem, Submission},
+    store::{
+        Budget, Effort, Job, JobId, JobState, Moment, Order, Problem, StoreError, Submission,
+        Transaction,
+    },
     work::MAX_NAME_BYTES,
 };
 
@@ -43,6 +47,24 @@ pub(crate) struct JobResult {
 }
 
 impl JobResult {
+    /// That of the entry at `index` of `job`.
+    pub fn read(txn: &Transaction, job: JobId, index: u64) -> Result<Self, StoreError> {
+        let entry = txn.entry(job, index)?;
+        let Problem { position, question } = entry.problem;
+        let effort = entry.effort.unwrap_or(entry.spent);
+        let analysis = Analysis { nodes: effort.nodes, ..txn.answer_with_cost(&entry.problem)? };
+        Ok(Self {
+            id: entry.id,
+            position,
+            goal: Some(question.goal),
+            effort,
+            is_answered: entry.effort.is_some(),
+            is_settled: analysis.answers(question),
+            analysis,
+            annotation: txn.annotation(job, index)?,
+        })
+    }
+
     /// Its result record. A job does not keep where a goal came from, so any but the exact value
     /// is shown as a window.
     pub fn record(&self) -> Record<'_> {
@@ -151,9 +173,11 @@ const WAITING: [(Waiting, wire::Waiting); 5] = [
 ];
 
 impl From<JobStatus> for wire::Job {
-    fn from(JobStatus { id, job, bounds, estimate, nodes_left, activity }: JobStatus) -> Self {
+    fn from(JobStatus { id, job, bounds, estimate, activity }: JobStatus) -> Self {
         let waiting = WAITING.iter().find(|(ours, _)| Some(*ours) == activity.waiting);
         Self {
+            nodes_left: job.left().nodes,
+            forecast: Some(job.latest.into()),
             question: activity.question.map(Into::into),
             workers: activity.workers,
             nodes_per_second: activity.nodes_per_second,
@@ -169,7 +193,6 @@ impl From<JobStatus> for wire::Job {
             failure: job.failure,
             proved: job.proved,
             estimate,
-            nodes_left,
             budget: Some(job.budget.into()),
             out_of_budget: job.is_out_of_budget,
         }
@@ -200,21 +223,42 @@ impl TryFrom<wire::Job> for JobStatus {
             first_open: 0,
             budget: status.budget.unwrap_or_default().try_into()?,
             is_out_of_budget: status.out_of_budget,
+            latest: status.forecast.unwrap_or_default().try_into()?,
+            measured: Default::default(),
         };
         let bounds = status.bounds.map(Bounds::try_from).transpose()?;
-        Ok(Self {
-            id,
-            job,
-            bounds,
-            estimate: status.estimate,
-            activity,
-            nodes_left: prediction(status.nodes_left)?,
-        })
+        Ok(Self { id, job, bounds, estimate: status.estimate, activity })
     }
 }
 
-fn prediction(nodes: f64) -> Result<f64, Invalid> {
-    (nodes >= 0.0).then_some(nodes).ok_or_else(|| Invalid(format!("`nodes_left` is {nodes}")))
+impl From<NodeRange> for wire::NodeRange {
+    fn from(NodeRange { nodes, low, high }: NodeRange) -> Self {
+        Self { nodes, low, high }
+    }
+}
+
+impl TryFrom<wire::NodeRange> for NodeRange {
+    type Error = Invalid;
+
+    fn try_from(wire::NodeRange { nodes, low, high }: wire::NodeRange) -> Result<Self, Invalid> {
+        let range = [0.0, low, nodes, high].is_sorted().then_some(Self { nodes, low, high });
+        range.ok_or_else(|| Invalid(format!("a forecast is {nodes} nodes, from {low} to {high}")))
+    }
+}
+
+impl From<Moment> for wire::Moment {
+    fn from(Moment { date, nodes, left, cost_ratio }: Moment) -> Self {
+        Self { date, nodes, left: Some(left.into()), cost_ratio }
+    }
+}
+
+impl TryFrom<wire::Moment> for Moment {
+    type Error = Invalid;
+
+    fn try_from(moment: wire::Moment) -> Result<Self, Invalid> {
+        let wire::Moment { date, nodes, left, cost_ratio } = moment;
+        Ok(Self { date, nodes, left: left.unwrap_or_default().try_into()?, cost_ratio })
+    }
 }
 
 pub(crate) fn answer_to_wire(position: Position, analysis: Analysis) -> wire::Answer {
@@ -346,9 +390,9 @@ impl TryFrom<wire::WorkerStatus> for WorkerStatus {
 }
 
 impl From<Status> for wire::GetStatusResponse {
-    fn from(
-        Status { workers, lost, jobs, ready_units, nodes_left, audits, disputes, set_aside }: Status,
-    ) -> Self {
+    fn from(status: Status) -> Self {
+        let nodes_left = status.left().nodes;
+        let Status { workers, lost, jobs, ready_units, audits, disputes, set_aside } = status;
         let (workers, jobs, set_aside) = (to_wire(workers), to_wire(jobs), to_wire(set_aside));
         Self {
             workers,
@@ -375,7 +419,6 @@ impl TryFrom<wire::GetStatusResponse> for Status {
             audits: status.audits,
             disputes: status.disputes,
             set_aside: list(status.set_aside, usize::MAX, "set_aside")?,
-            nodes_left: prediction(status.nodes_left)?,
         })
     }
 }

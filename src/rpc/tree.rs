@@ -63,10 +63,11 @@ fn branches_of(position: &Position, branches: Vec<wire::Branch>) -> Result<Vec<B
 }
 
 impl From<Tree> for wire::GetTreeResponse {
-    fn from(Tree { position, analysis, is_settled, work, branches, trying }: Tree) -> Self {
+    fn from(Tree { position, analysis, is_settled, work, left, branches, trying }: Tree) -> Self {
         Self {
             answer: Some(answer_to_wire(position, analysis)),
             settled: is_settled,
+            left: Some(left.into()),
             work: Some(work.into()),
             branches: branches_to_wire(&position, branches),
             trying: trying.into_iter().map(|turn| move_name(&position, Some(turn))).collect(),
@@ -89,6 +90,7 @@ impl TryFrom<wire::GetTreeResponse> for Tree {
             position,
             analysis,
             is_settled: tree.settled,
+            left: tree.left.unwrap_or_default().try_into()?,
             work: tree.work.unwrap_or_default().into(),
             branches: branches_of(&position, tree.branches)?,
             trying: tree.trying.into_iter().map(step).collect::<Result<_, Invalid>>()?,

@@ -90,6 +90,9 @@ impl Scheduler {
         let mut stored =
             if self.jobs.contains_key(&owner.job) { None } else { txn.job(owner.job)? };
         let mut active = self.jobs.get_mut(&owner.job);
+        if let Some(job) = &mut active {
+            job.forecaster.trials.charge(assignment.path(), nodes);
+        }
         let record = active.as_mut().map(|job| &mut job.record).or(stored.as_mut());
         let Some(record) = record.filter(|job| owner.entry < job.entries) else { return Ok(true) };
         record.nodes = record.nodes.saturating_add(nodes);

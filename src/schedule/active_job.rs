@@ -9,12 +9,14 @@ use std::{
 };
 
 use super::{
-    Unit,
+    Report, Unit, WorkerInfo,
     budget::{NodeAllowance, Reservations},
     graph::{Graph, NodeError},
     lease_table::LeaseTable,
+    model::Calibration,
     node_info::NodeId,
     order::{EntryBacklog, Offer, Rank},
+    remainder::Forecaster,
     step::{Doubt, Owner, PlanStep, WorkState},
     task::EntryTask,
 };
@@ -35,6 +37,7 @@ pub(super) const GRACE: u64 = 2000;
 pub(super) struct ActiveJob {
     id: JobId,
     pub record: Job,
+    pub forecaster: Forecaster,
     tasks: BTreeMap<u64, EntryTask>,
     /// The tasks that have a free unit.
     offers: BTreeSet<Offer>,
@@ -44,8 +47,8 @@ pub(super) struct ActiveJob {
     busy: usize,
     /// The predicted nodes of all tasks. An integer, so that additions can be undone exactly.
     nodes_left: u128,
-    /// The number of tasks so far, and their predicted nodes at the outset.
-    admitted: (u64, f64),
+    /// The number of tasks so far, their uncorrected nodes at the outset, and the last one's position.
+    admitted: (u64, f64, Option<Position>),
     /// The first entry that has not been admitted.
     next: u64,
     /// Whether its deadline has passed.
@@ -58,7 +61,8 @@ pub(super) struct ActiveJob {
 
 impl ActiveJob {
     pub fn new(id: JobId, record: Job) -> Self {
-        Self { id, next: record.first_open, saved: record.clone(), record, ..Self::default() }
+        let (next, forecaster) = (record.first_open, Forecaster::new(record.measured.correction));
+        Self { id, next, forecaster, saved: record.clone(), record, ..Self::default() }
     }
 
     pub fn is_running(&self) -> bool {
@@ -127,11 +131,29 @@ impl ActiveJob {
         self.offers.iter().flat_map(|offer| &self.tasks[&offer.entry].steps)
     }
 
-    /// A prediction of the search that it still needs, inside the window and beyond.
-    pub fn nodes_left(&self) -> f64 {
-        let mean = self.admitted.1 / self.admitted.0.max(1) as f64;
-        let priced = self.nodes_left + self.backlog.nodes();
-        priced as f64 + mean * (self.record.entries - self.next) as f64
+    /// The steps of all the entries in the window.
+    pub fn steps(&self) -> impl Iterator<Item = &PlanStep> {
+        self.tasks.values().flat_map(|task| &task.steps)
+    }
+
+    /// Whether any of its entries has been priced in this run.
+    pub fn has_begun(&self) -> bool {
+        self.admitted.2.is_some()
+    }
+
+    /// The uncorrected nodes of the entries outside the window, their number, and one like them.
+    pub fn outside_window(&self) -> Option<(f64, u64, Position)> {
+        let ((count, nodes, last), unread) = (self.admitted, self.record.entries - self.next);
+        let nodes = self.backlog.nodes() as f64 + nodes / count as f64 * unread as f64;
+        Some((nodes, self.backlog.len() as u64 + unread, last?))
+    }
+
+    /// The search that it still needs as the plan has it, by which units are sized. Unlike its
+    /// forecast, this follows every result at once.
+    pub fn nodes_left(&self, model: &Calibration) -> f64 {
+        let corrected =
+            |(nodes, _, like): (f64, u64, Position)| nodes * model.cost_factor(like.size());
+        self.nodes_left as f64 + self.outside_window().map_or(0.0, corrected)
     }
 
     /// The same for `entry`, which is in the window.
@@ -144,6 +166,12 @@ impl ActiveJob {
         self.tasks.entry(entry).and_modify(|task| _ = task.started.get_or_insert(now));
         let nodes = unit.proof_nodes.saturating_add(unit.scout_nodes);
         self.reservations.add(unit.id, entry, NodeId::of(&unit.claim.position), nodes);
+    }
+
+    /// Notes how long `worker` took over a unit.
+    pub fn time(&mut self, report: &Report, worker: &WorkerInfo) {
+        self.record.measured.timed_nodes += report.nodes as f64;
+        self.record.measured.core_seconds += report.time.as_secs_f64() * f64::from(worker.threads);
     }
 
     /// Notes that the lease on `unit` has ended.
@@ -254,10 +282,11 @@ impl ActiveJob {
         if self.record.budget.order() == Order::Cheapest {
             task.reprice(graph, leases);
         }
-        self.set_standing(index, standing);
         if is_fresh {
-            self.admitted = (self.admitted.0 + 1, self.admitted.1 + standing.left);
+            let (count, nodes, _) = self.admitted;
+            self.admitted = (count + 1, nodes + task.uncorrected(), Some(task.position()));
         }
+        self.set_standing(index, standing);
 
         let is_spent = self.allowance_of(index).is_some_and(NodeAllowance::is_spent);
         if is_answered {
@@ -283,7 +312,7 @@ impl ActiveJob {
         let others = self.offers.iter().skip(1).rev();
         let Some(index) = others.map(|offer| offer.entry).find(is_idle) else { return };
         let task = &self.tasks[&index];
-        self.backlog.push(index, Rank::of(task.price), task.standing.left);
+        self.backlog.push(index, Rank::of(task.price), task.uncorrected());
         let is_unsaved = self.unsaved.contains(&index);
         let entry = self.remove(index, graph, now);
         if is_unsaved {

@@ -145,7 +145,7 @@ fn of_two_entries_whose_scouts_cost_the_same_the_cheaper_is_scouted_first() {
     let predicted = |position| {
         let mut rig = Rig::new(1e6);
         let job = rig.submit(0, [exact(position)]);
-        rig.job(job).nodes_left
+        rig.job(job).job.left().nodes
     };
     let costing = |nodes: std::ops::Range<f64>| {
         games(1, 30).take(1000).find(|&position| nodes.contains(&predicted(position))).unwrap()

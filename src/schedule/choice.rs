@@ -60,6 +60,8 @@ struct Candidate<'a> {
     child: NodeInfo,
     /// Of its reaching the threshold.
     outlook: Outlook,
+    /// The factor by which its costs have been corrected.
+    correction: f64,
     discount: f64,
 }
 
@@ -68,9 +70,10 @@ impl Candidate<'_> {
     fn step(&self, threshold: i32) -> PlanStep {
         PlanStep {
             aim: aim(self.prospect, threshold),
-            role: StepRole::Needed,
+            role: StepRole::Part,
             doubt: Doubt::NONE,
             cost: self.outlook.nodes,
+            uncorrected: self.outlook.nodes / self.correction,
             chance: Some(1.0 - self.outlook.chance),
         }
     }
@@ -98,11 +101,13 @@ impl StepPlanner {
         let (open, chance) = (goal.open_thresholds(info.bounds), info.chance(belief, first));
         let edge = if chance > 0.5 { open.end() } else { open.start() };
         let is_single = open.start() == open.end() || (first == *edge && is_clear(chance));
+        let cost = nodes(first) + second.map_or(0.0, nodes);
         PlanStep {
             aim: NodeAim { node: NodeId::of(&info.position), goal, only_scout: false },
-            role: StepRole::Needed,
+            role: StepRole::Part,
             doubt: Doubt::NONE,
-            cost: nodes(first) + second.map_or(0.0, nodes),
+            cost,
+            uncorrected: cost / self.model.cost_factor(info.position.size()),
             chance: is_single.then_some(chance),
         }
     }
@@ -164,7 +169,8 @@ impl StepPlanner {
             let mut child = *prospect.child;
             child.hint.prediction = backed_up.or(child.hint.prediction);
             let outlook = child.outlook(-prospect.belief, 2 - threshold, &self.model).opposite();
-            Candidate { prospect, child, outlook, discount }
+            let correction = self.model.cost_factor(child.position.size());
+            Candidate { prospect, child, outlook, correction, discount }
         };
         let mut candidates =
             Vec::from_iter(moves.iter().filter(|turn| is_open(turn)).map(candidate));
@@ -260,7 +266,7 @@ impl StepPlanner {
         if !steps.is_empty() && !hint.is_split {
             main.doubt = Doubt::AFTER_SCOUTS;
         }
-        steps.push(main);
+        steps.push(PlanStep { role: StepRole::Chosen, ..main });
 
         let chance = favourite.outlook.chance;
         if let Some(&(_, rival)) = rivals.first().filter(|_| chance < SAFE_CHANCE) {

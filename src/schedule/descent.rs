@@ -2,12 +2,14 @@
 //!
 //! Among the steps whose work is nearly as sure to be needed as any, a worker takes the way that it
 //! came last time, where its table is warm. Failing that it takes the first under which nobody is
-//! working, which gives it a subtree of its own as near the root as may be.
+//! working, which gives it a subtree of its own as near the root as may be. A
+//! [probe](super::sample) draws lots instead.
 
 use super::{
     graph::{Graph, NodeError},
     lease_table::LeaseTable,
     model::Expectation,
+    sample::lot,
     sizes::{Targets, UnitLimits},
     step::{Doubt, NodeAim, PlanStep},
 };
@@ -26,12 +28,17 @@ pub(super) struct Errand<'a> {
     pub prices_first: bool,
     /// Whether a claim that should be split is attempted whole instead, to end the walk.
     pub is_hurried: bool,
+    /// The seed of its lots, if it is a probe.
+    pub probe: Option<u64>,
 }
 
 /// A claim that is ready to be a unit.
 pub(super) struct Leaf {
     /// The way to it, ending in its own aim.
     pub trail: Vec<NodeAim>,
+    /// The last step of that way, and the cost up to which it is a unit.
+    pub step: PlanStep,
+    pub target: f64,
     pub claim: Claim,
     pub limits: UnitLimits,
     /// The predicted nodes of the unit.
@@ -50,7 +57,8 @@ impl Graph {
         roots: &[PlanStep],
         errand: &Errand,
     ) -> Result<Option<Leaf>, NodeError> {
-        let (PlanStep { aim, cost, chance, .. }, trail, doubt) = self.follow(leases, roots, errand);
+        let (step @ PlanStep { aim, cost, chance, .. }, trail, doubt) =
+            self.follow(leases, roots, errand);
         let (info, sizing) = (self.nodes[&aim.node].info, self.planner.sizing);
         let mut target = match chance.is_some_and(is_clear) {
             _ if doubt >= Doubt::SPECULATIVE => errand.targets.speculative,
@@ -82,7 +90,7 @@ impl Graph {
         let nodes = cost / self.planner.model.cost_factor(size);
         let expectation = (limits.scout_nodes == 0).then_some(Expectation { size, nodes, chance });
         let cost = expectation.map_or(limits.scout_nodes as f64, |_| cost);
-        Ok(Some(Leaf { trail, claim, limits, cost, expectation }))
+        Ok(Some(Leaf { trail, step, target, claim, limits, cost, expectation }))
     }
 
     /// The first step on the worker's way that is not open, the way itself, and its doubt.
@@ -100,7 +108,8 @@ impl Graph {
                 let least = doubt + step.doubt + standing.offer?;
                 let is_cold = last_time.is_none_or(|aim| aim.node != step.aim.node);
                 let is_new = last_time != Some(&step.aim);
-                Some((least.max(errand.most_doubt), is_new, standing.is_busy, is_cold, least))
+                let lot = errand.probe.map(|seed| lot(seed, step.aim.node, standing.left));
+                Some((least.max(errand.most_doubt), is_new, lot, standing.is_busy, is_cold, least))
             };
             let ranked = steps.iter().filter_map(|step| Some((rank(step)?, step)));
             let (_, step) = ranked.min_by_key(|(rank, _)| *rank).expect("an offer has a source");

@@ -8,6 +8,7 @@ use super::{
     graph::NodeError,
     lease_holder::Purpose,
     node_info::NodeId,
+    sample::probe_size,
     sizes::{Sizing, UnitLimits},
     step::Owner,
 };
@@ -29,7 +30,10 @@ impl Scheduler {
         let is_current = !self.leases.is_overtaken(call);
         if is_current {
             let (finished, adopted) = self.leases.hear(call, now);
-            finished.into_iter().for_each(|(report, purpose)| self.calibrate(report, purpose));
+            for (report, purpose) in finished {
+                self.calibrate(report, purpose);
+                self.jobs.entry(purpose.owner.job).and_modify(|job| job.time(report, &call.worker));
+            }
             for Unit { id, claim, .. } in adopted {
                 self.trace(txn, call.worker.session, id)?;
                 let is_open = match txn.fact(&claim.position) {
@@ -144,10 +148,12 @@ impl Scheduler {
             let unit = Unit { id: self.next_unit, claim: leaf.claim, proof_nodes, scout_nodes };
             self.next_unit = self.next_unit.wrapping_add(1);
             self.assign(txn, &unit, purpose.owner, &leaf.trail);
+            if let Some(job) = self.jobs.get_mut(&purpose.owner.job) {
+                job.start(purpose.owner.entry, &unit, now);
+                let way = (&*leaf.trail, leaf.step);
+                job.forecaster.trials.begin(&mut job.record, &self.graph, way, leaf.target);
+            }
             self.leases.grant(session, &unit, purpose, leaf.trail);
-            self.jobs
-                .entry(purpose.owner.job)
-                .and_modify(|job| job.start(purpose.owner.entry, &unit, now));
             self.settle(txn, now, 1)?;
             units.push(unit);
             // What follows a scout depends on it, and is best left to a worker that knows the result.
@@ -187,16 +193,25 @@ impl Scheduler {
                 sizing.sizes.for_worker(threads, speed, time)
             });
             let (own, rival) = (Sizing { sizes, ..sizing }, job.rival_price(entry));
-            let mut targets = own.targets(spent, job.nodes_left());
+            let mut targets = own.targets(spent, job.nodes_left(&self.graph.planner.model));
             if rival.is_some() {
                 targets = own.for_competitor(targets, job.nodes_left_of(entry));
+            }
+            let mut trail = last.map_or(&[][..], |(_, trail)| trail);
+            let probe = probe_size(&job.record, self.settings.sample, own.least_target());
+            if let Some(nodes) = probe {
+                targets = targets.at_most(nodes);
+                if !job.forecaster.trials.is_probing(&self.graph, trail) {
+                    trail = &[];
+                }
             }
             // A claim that the budget cannot finish is split, so that its parts are kept.
             let allowances = [job.allowance(), job.allowance_of(entry)].into_iter().flatten();
             let left =
                 allowances.clone().fold(f64::INFINITY, |least, it| least.min(it.left as f64));
             let errand = Errand {
-                trail: last.map_or(&[], |(_, trail)| trail),
+                trail,
+                probe: probe.map(|_| self.next_unit),
                 most_doubt,
                 targets: targets.at_most(left.max(sizing.sizes.smallest)),
                 prices_first: job.is_cheapest_first(),

@@ -90,6 +90,13 @@ impl LeaseTable {
         self.holders.get(&node).map(|(session, unit)| self.workers[session].leases[unit].goal)
     }
 
+    /// The nodes that the wanted lease on `node` has spent, or 0.
+    pub fn nodes_at(&self, node: NodeId) -> u64 {
+        self.holders
+            .get(&node)
+            .map_or(0, |(session, unit)| self.workers[session].leases[unit].nodes)
+    }
+
     pub fn trail(&self, session: SessionId) -> Option<&(Owner, Vec<NodeAim>)> {
         self.workers.get(&session)?.trail.as_ref()
     }

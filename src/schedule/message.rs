@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::JobActivity;
 use crate::{
     game::{Bounds, Position},
-    plan::{Retry, after_overrun},
+    plan::{NodeRange, Retry, after_overrun},
     store::{Hint, Job, JobId},
     work::{Opinion, Report, WorkerInfo},
 };
@@ -55,8 +55,6 @@ pub(crate) struct JobStatus {
     pub bounds: Option<Bounds>,
     /// The likely value of that entry, if a worker has looked at it.
     pub estimate: Option<i32>,
-    /// A rough prediction of the search that it still needs, if it is running.
-    pub nodes_left: f64,
     pub activity: JobActivity,
 }
 
@@ -81,8 +79,6 @@ pub(crate) struct Status {
     /// The jobs that are running or paused.
     pub jobs: Vec<JobStatus>,
     pub ready_units: u64,
-    /// A rough prediction of the search that the running jobs still need.
-    pub nodes_left: f64,
     /// The results that wait for another worker's word.
     pub audits: u64,
     /// The positions whose bounds contradict each other.
@@ -96,9 +92,18 @@ impl Status {
         self.workers.iter().fold(0, |sum, worker| sum.saturating_add(worker.nodes_per_second))
     }
 
-    /// The time that [`nodes_left`](Self::nodes_left) takes at that speed, if anything is moving.
-    pub fn seconds_left(&self) -> Option<f64> {
-        let speed = self.nodes_per_second();
-        (speed > 0 && self.nodes_left > 0.0).then(|| self.nodes_left / speed as f64)
+    /// The search that the running jobs should still take, within their budgets.
+    pub fn left(&self) -> NodeRange {
+        self.jobs.iter().map(JobStatus::allowed).sum()
     }
+
+    /// The time that it takes at that speed, if anything is moving.
+    pub fn seconds_left(&self) -> Option<f64> {
+        seconds_for(self.left().nodes, self.nodes_per_second())
+    }
+}
+
+/// The time that `nodes` take at `speed`, unless either is 0.
+pub(super) fn seconds_for(nodes: f64, speed: u64) -> Option<f64> {
+    (speed > 0 && nodes > 0.0).then(|| nodes / speed as f64)
 }

@@ -11,7 +11,8 @@
 //! `model`, `node_info`, `choice` and `sizes` decide what to do at one position. `graph` holds the
 //! active part of the proof, `repair` carries news up it and `descent` carries workers down.
 //! `active_job` has the jobs, with a `task` for each entry, their `order` and their `budget`. `lease_table`
-//! has the workers. `blocked` deals with contradictions.
+//! has the workers. `blocked` deals with contradictions. A job's forecast is its `remainder`, corrected by the
+//! `ratios` that a `sample` of its work has shown.
 //!
 //! [`Proof`]: crate::store::Proof
 
@@ -25,6 +26,9 @@ mod budget_tests;
 mod choice;
 mod descent;
 mod exchange;
+mod footprint;
+#[cfg(test)]
+mod forecast_tests;
 mod graph;
 mod hold;
 mod lease_holder;
@@ -36,10 +40,13 @@ mod order;
 #[cfg(test)]
 mod policy_tests;
 mod progress;
+mod ratios;
+mod remainder;
 mod repair;
 mod resume;
 #[cfg(test)]
 pub(crate) mod rig;
+mod sample;
 mod scheduler;
 mod sizes;
 mod status;
@@ -50,6 +57,7 @@ mod tests;
 
 pub(crate) use crate::work::{Call, MAX_HELD, Orders, Report, SessionId, Unit, WorkerInfo};
 pub(crate) use activity::{JobActivity, Waiting};
+pub(crate) use footprint::Footprint;
 pub(crate) use message::{Hold, JobStatus, Status, WorkerStatus};
 pub(crate) use model::shallow_eval;
 pub(crate) use scheduler::{Scheduler, Settings};

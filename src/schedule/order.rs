@@ -45,7 +45,7 @@ impl Rank {
 #[derive(Default)]
 pub(super) struct EntryBacklog {
     by_rank: BinaryHeap<Reverse<(Rank, u32)>>,
-    /// The predicted nodes of each.
+    /// The uncorrected nodes of each.
     entries: BTreeMap<u32, f32>,
     /// Their sum. An integer, so that additions can be undone exactly.
     nodes: u128,
@@ -74,6 +74,10 @@ impl EntryBacklog {
     /// The one that comes first in the job.
     pub fn earliest(&self) -> Option<u64> {
         self.entries.keys().next().map(|&entry| entry.into())
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
     }
 
     pub fn nodes(&self) -> u128 {

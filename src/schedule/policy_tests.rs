@@ -121,7 +121,7 @@ fn the_move_of_least_cost_for_its_chance_is_tried_and_prices_the_job() {
         let mut rig = Rig::new(1e6);
         let unit = split_by_cost(&mut rig, &[(4e12, 0.999), (1e12, chance)]);
         assert_eq!(unit.claim.position, children(opening())[chosen]);
-        assert!((2e12..6e12).contains(&rig.job(1).nodes_left), "{:?}", rig.job(1));
+        assert!((2e12..6e12).contains(&rig.job(1).job.left().nodes), "{:?}", rig.job(1));
     }
 }
 
@@ -134,10 +134,10 @@ fn a_choice_is_kept_across_a_restart_until_its_parts_cost_twice_a_rival() {
         assert_eq!(children(moves[0]).contains(&next.claim.position), is_kept);
         assert_eq!(next.claim.position == moves[1], !is_kept);
 
-        let before = rig.job(1).nodes_left;
+        let before = rig.job(1).job.left().nodes;
         rig.restart();
         rig.round(None);
-        assert!((rig.job(1).nodes_left / before - 1.0).abs() < 0.2);
+        assert!((rig.job(1).job.left().nodes / before - 1.0).abs() < 0.2);
         assert_eq!(rig.exchange(2, &[], Vec::new()).units[0].claim, next.claim);
     }
 }

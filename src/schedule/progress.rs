@@ -4,11 +4,12 @@ use std::{collections::HashMap, time::Duration};
 
 use super::{
     Hold, JobActivity, JobStatus, Scheduler, Waiting, WorkerStatus, active_job::ActiveJob,
-    lease_holder::LeaseHolder,
+    lease_holder::LeaseHolder, message::seconds_for,
 };
 use crate::{
     game::Position,
-    store::{JobId, Problem, StoreError, Transaction},
+    plan::NodeRange,
+    store::{JobId, JobState, Problem, StoreError, Transaction},
 };
 
 /// A worker counts as silent after this long, or after three quarters of a shorter lease. That is
@@ -16,22 +17,27 @@ use crate::{
 const SILENCE: Duration = Duration::from_millis(3500);
 
 impl JobStatus {
-    /// The nodes that it should still take, within its budget.
-    pub fn nodes_allowed(&self) -> f64 {
-        let allowed = self.job.budget.max_nodes.map(|most| most.saturating_sub(self.job.nodes));
-        allowed.map_or(self.nodes_left, |allowed| self.nodes_left.min(allowed as f64))
+    /// The nodes that it should still take within its budget, if it is running.
+    pub fn allowed(&self) -> NodeRange {
+        let most = match self.job.state() {
+            JobState::Running => {
+                self.job.budget.max_nodes.map(|it| it.saturating_sub(self.job.nodes))
+            }
+            _ => Some(0),
+        };
+        self.job.left().map(|nodes| most.map_or(nodes, |most| nodes.min(most as f64)))
     }
 
     /// The time that those take at the speed of its workers, if it has any.
     pub fn seconds_left(&self) -> Option<f64> {
-        let (nodes, speed) = (self.nodes_allowed(), self.activity.nodes_per_second);
-        (speed > 0 && nodes > 0.0).then(|| nodes / speed as f64)
+        seconds_for(self.allowed().nodes, self.activity.nodes_per_second)
     }
 
     /// The share of it that is done: of its predicted nodes while it runs, or else of its entries.
     pub fn progress(&self) -> f64 {
-        match self.nodes_left > 0.0 {
-            true => self.job.nodes as f64 / (self.job.nodes as f64 + self.nodes_left),
+        let (spent, left) = (self.job.nodes as f64, self.job.left().nodes);
+        match self.job.state() == JobState::Running && left > 0.0 {
+            true => spent / (spent + left),
             false => self.job.answered as f64 / self.job.entries.max(1) as f64,
         }
     }

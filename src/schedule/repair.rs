@@ -9,7 +9,7 @@ use super::{
     graph::{Graph, NodeError},
     lease_table::LeaseTable,
     node_info::{NodeId, NodeInfo},
-    step::{Doubt, NodeAim, PlanStep, StepRole, WorkState},
+    step::{Doubt, NodeAim, PlanStep, WorkState},
 };
 use crate::{
     game::Position,
@@ -170,7 +170,7 @@ impl Graph {
         let node = &self.nodes[&aim.node];
         let own = old.iter().filter(|step| step.aim == aim);
         let has_begun = node.info.hint.is_split || leases.is_leased(aim.node);
-        let is_chosen = was_chosen || own.clone().any(|step| step.role == StepRole::Needed);
+        let is_chosen = was_chosen || own.clone().any(PlanStep::is_needed);
         let pursuit = node.pursuit(aim);
         // A claim that other plans want too is proved once for all of them.
         let others = pursuit.map_or(0, |pursuit| pursuit.wanted_by - own.count() as u32);

@@ -84,7 +84,7 @@ impl Rig {
         let mut config = Config::new(LEASE, 1);
         (config.long_poll, config.audit) = (Duration::ZERO, AuditRate::required(0.0));
         config.scheduler.sizes = UnitSizes { smallest: unit_nodes, largest: unit_nodes * 4.0 };
-        config.scheduler.fold_from = 64;
+        (config.scheduler.fold_from, config.scheduler.sample) = (64, 0);
         let tables = MemoryTables::default();
         let core = Core::new(config, shallow_eval, &tables).unwrap();
         Self { tables, core, now: Duration::ZERO, config, sequence: 0 }

@@ -45,6 +45,8 @@ pub(crate) struct Settings {
     /// The walks down the plan that finding one unit may take. Each opens a position, which may
     /// change the plan above it, and estimates promise no end to that.
     pub most_descents: usize,
+    /// A large job begins with [probes](super::sample), until this many units have been measured.
+    pub sample: u32,
 }
 
 impl Settings {
@@ -58,6 +60,7 @@ impl Settings {
             resumes_jobs: true,
             fold_from: 1 << 16,
             most_descents: 4096,
+            sample: 200,
         }
     }
 }
@@ -307,7 +310,7 @@ impl Scheduler {
                     self.restless.insert(id);
                 } else {
                     unfilled.extend(job.has_room().then_some(id));
-                    self.file(id, txn, now);
+                    self.file(id, txn, now)?;
                 }
             } else {
                 self.restless.extend(unfilled);
@@ -330,8 +333,9 @@ impl Scheduler {
     }
 
     /// Saves a job, and gives it its place in the queue or lets it go.
-    fn file(&mut self, id: JobId, txn: &mut Transaction, now: Duration) {
+    fn file(&mut self, id: JobId, txn: &mut Transaction, now: Duration) -> Result<(), StoreError> {
         let job = self.jobs.get_mut(&id).expect("the job is open");
+        job.forecast(id, (&self.graph, &self.leases), txn, (now, self.date))?;
         job.enforce_budget(self.date, &mut self.graph, &mut self.leases);
         job.save(txn, now);
         if let Some(deadline) = job.record.budget.deadline {
@@ -355,6 +359,7 @@ impl Scheduler {
         if state != JobState::Running && !self.is_any_job_running() {
             self.leases.cancel_all();
         }
+        Ok(())
     }
 
     pub(super) fn is_any_job_running(&self) -> bool {

@@ -71,9 +71,9 @@ impl UnitSizes {
         (time > Self::TIME).then(|| time.mul_f64(OVERRUN_FACTOR))
     }
 
-    /// The target at the start of a job of `nodes`, for two workers.
-    pub fn usual(self, nodes: f64) -> f64 {
-        Sizing { sizes: self, workers: 2 }.targets(0.0, nodes).sure
+    /// The target at the start of a job of `nodes`, for so many `workers`.
+    pub(super) fn usual(self, nodes: f64, workers: usize) -> f64 {
+        Sizing { sizes: self, workers }.targets(0.0, nodes).sure
     }
 }
 
@@ -169,7 +169,7 @@ impl Sizing {
         if size == Size::Eight { target } else { self.least_target() }
     }
 
-    fn least_target(self) -> f64 {
+    pub fn least_target(self) -> f64 {
         let crowding = (self.workers as f64 / CROWD).max(1.0);
         (self.sizes.smallest * crowding).min(self.sizes.largest)
     }

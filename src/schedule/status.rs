@@ -2,20 +2,19 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Hold, JobStatus, Scheduler, Status, active_job::ActiveJob};
-use crate::store::{JobId, StoreError, Transaction};
+use super::{Hold, JobActivity, JobStatus, Scheduler, Status, active_job::ActiveJob};
+use crate::store::{Job, JobId, StoreError, Transaction};
 
-impl Scheduler {
-    /// The job with `id`, if there is one.
-    pub fn job(&self, txn: &Transaction, id: JobId) -> Result<Option<JobStatus>, StoreError> {
-        let open = self.jobs.get(&id);
-        let Some(job) = open.map_or_else(|| txn.job(id), |job| Ok(Some(job.record.clone())))?
-        else {
-            return Ok(None);
-        };
+impl JobStatus {
+    /// The job with `id` as the database has it, which knows nothing of workers.
+    pub fn stored(txn: &Transaction, id: JobId) -> Result<Option<Self>, StoreError> {
+        txn.job(id)?.map(|job| Self::of_record(txn, id, job)).transpose()
+    }
+
+    fn of_record(txn: &Transaction, id: JobId, job: Job) -> Result<Self, StoreError> {
         let shown = if job.first_open < job.entries { job.first_open } else { 0 };
         let entry = (shown < job.entries).then(|| txn.entry(id, shown)).transpose()?;
-        let activity = self.activity_of(id, entry.map(|entry| (entry.id, entry.problem)));
+        let question = entry.map(|entry| (entry.id, entry.problem));
         let (mut bounds, mut estimate) = (None, None);
         if let Some(entry) = entry.filter(|_| job.first_open < job.entries)
             && !txn.is_revoking()?
@@ -30,26 +29,43 @@ impl Scheduler {
                 hint.discs().clamp(bounds.lower().discs(), bounds.upper().discs())
             });
         }
-        let nodes_left = open.filter(|job| job.is_running()).map_or(0.0, ActiveJob::nodes_left);
-        Ok(Some(JobStatus { id, job, bounds, estimate, nodes_left, activity }))
+        let activity = JobActivity { question, ..JobActivity::default() };
+        Ok(Self { id, job, bounds, estimate, activity })
+    }
+}
+
+impl Status {
+    /// What the database alone can say: its unfinished jobs, audits and disputes.
+    pub fn stored(txn: &Transaction) -> Result<Self, StoreError> {
+        let mut jobs = Vec::new();
+        for id in 1..=txn.last_job()? {
+            let job = txn.job(id)?.filter(|job| !job.state().is_final());
+            jobs.extend(job.map(|job| JobStatus::of_record(txn, id, job)).transpose()?);
+        }
+        Self::of_jobs(txn, jobs, txn.pending_results()?.len() as u64)
+    }
+
+    fn of_jobs(txn: &Transaction, jobs: Vec<JobStatus>, audits: u64) -> Result<Self, StoreError> {
+        let (workers, lost, ready_units, set_aside) = Default::default();
+        let disputes = txn.disputed()?.len() as u64;
+        Ok(Self { workers, lost, jobs, ready_units, audits, disputes, set_aside })
+    }
+}
+
+impl Scheduler {
+    /// The job with `id`, if there is one.
+    pub fn job(&self, txn: &Transaction, id: JobId) -> Result<Option<JobStatus>, StoreError> {
+        let Some(open) = self.jobs.get(&id) else { return JobStatus::stored(txn, id) };
+        let status = JobStatus::of_record(txn, id, open.record.clone())?;
+        Ok(Some(JobStatus { activity: self.activity_of(id, status.activity.question), ..status }))
     }
 
     /// The state of the cluster, in which `audits` results wait to be confirmed.
     pub fn status(&self, txn: &Transaction, audits: u64) -> Result<Status, StoreError> {
         let jobs = self.jobs.keys().filter_map(|&id| self.job(txn, id).transpose());
-        let jobs: Vec<_> = jobs.collect::<Result<_, _>>()?;
-        let nodes_left = jobs.iter().map(JobStatus::nodes_allowed).sum();
-        let (workers, lost) = self.workers();
-        Ok(Status {
-            workers,
-            lost,
-            jobs,
-            ready_units: self.ready(),
-            nodes_left,
-            audits,
-            disputes: txn.disputed()?.len() as u64,
-            set_aside: self.on_hold(Hold::SetAside).collect(),
-        })
+        let status = Status::of_jobs(txn, jobs.collect::<Result<_, _>>()?, audits)?;
+        let ((workers, lost), set_aside) = (self.workers(), self.on_hold(Hold::SetAside).collect());
+        Ok(Status { workers, lost, ready_units: self.ready(), set_aside, ..status })
     }
 
     /// The positions at the edge of the window that wait for a worker.

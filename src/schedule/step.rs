@@ -55,8 +55,11 @@ pub(super) struct NodeAim {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum StepRole {
-    /// It is part of the proof, if the estimates are right.
-    Needed,
+    /// An entry, or one of the moves that must all be refuted.
+    Part,
+    /// The one move that should suffice.
+    Chosen,
+    /// A rival of that move.
     Optional,
 }
 
@@ -69,8 +72,17 @@ pub(super) struct PlanStep {
     pub doubt: Doubt,
     /// The predicted nodes that the claim still needs.
     pub cost: f64,
+    /// The same before the scheduler's correction, which changes with time.
+    pub uncorrected: f64,
     /// That the position reaches the goal's threshold, if it has only one.
     pub chance: Option<f64>,
+}
+
+impl PlanStep {
+    /// Whether it belongs to the proof, if the estimates are right.
+    pub fn is_needed(&self) -> bool {
+        self.role != StepRole::Optional
+    }
 }
 
 /// The state of the work beneath some steps.
@@ -90,7 +102,7 @@ impl WorkState {
         let offer = below.offer.map(|doubt| doubt + step.doubt);
         self.offer = self.offer.into_iter().chain(offer).min();
         self.is_busy |= below.is_busy;
-        if step.role == StepRole::Needed {
+        if step.is_needed() {
             self.left += below.left;
         }
     }

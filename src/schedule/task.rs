@@ -51,6 +51,11 @@ impl EntryTask {
         self.entry.problem.position
     }
 
+    /// The nodes that its steps still need, before any correction.
+    pub fn uncorrected(&self) -> f64 {
+        self.steps.iter().map(|step| step.uncorrected).sum()
+    }
+
     /// All that its job has spent on it.
     pub fn nodes(&self) -> u64 {
         self.entry.spent.nodes.saturating_add(self.effort.nodes)

@@ -14,7 +14,9 @@ use crate::{
     game::Position,
     rpc::{JobResult, MAX_QUERY, MAX_QUESTIONS, Upload},
     schedule::{JobStatus, Status},
-    store::{JobId, JobState, Problem, Proof, Source, Store, StoreError, Submission, Transaction},
+    store::{
+        JobId, JobState, Moment, Problem, Proof, Source, Store, StoreError, Submission, Transaction,
+    },
     tree::{self, Tree},
 };
 
@@ -133,6 +135,11 @@ impl Api {
         job.ok_or(ServiceError::NoJob(id))
     }
 
+    /// The forecasts of a job, from its start to now.
+    pub async fn history(&self, id: JobId) -> Result<Vec<Moment>, ServiceError> {
+        self.look_up(move |txn| txn.history(id)).await?.ok_or(ServiceError::NoJob(id))
+    }
+
     /// The next jobs whose ids are above `after`; none if there are no more.
     pub async fn jobs(&self, after: JobId) -> Result<Vec<JobStatus>, ServiceError> {
         let jobs = self.event_loop.read(move |core, txn| {
@@ -177,23 +184,7 @@ impl Api {
         let is_whole = !wait || status.job.is_out_of_budget;
         let end = if is_whole { status.job.entries } else { status.job.first_open };
         let results = self.look_up(move |txn| {
-            let result = |index| {
-                let entry = txn.entry(id, index)?;
-                let Problem { position, question } = entry.problem;
-                let effort = entry.effort.unwrap_or(entry.spent);
-                let analysis =
-                    Analysis { nodes: effort.nodes, ..txn.answer_with_cost(&entry.problem)? };
-                Ok(JobResult {
-                    id: entry.id,
-                    position,
-                    goal: Some(question.goal),
-                    effort,
-                    is_answered: entry.effort.is_some(),
-                    is_settled: analysis.answers(question),
-                    analysis,
-                    annotation: txn.annotation(id, index)?,
-                })
-            };
+            let result = |index| JobResult::read(txn, id, index);
             let mut results = Vec::new();
             for result in (start..end).take(PAGE).map(result) {
                 // An answer that has been withdrawn is not given, even if its job has yet to notice.

@@ -1,13 +1,19 @@
 //! Jobs and status as JSON, the same on the command line and over HTTP.
 
+use std::time::{Duration, UNIX_EPOCH};
+
 use serde::Serialize;
 use serde_json::json;
 
 use crate::{
     game::Goal,
+    plan::{LeftJson, NodeRange},
     schedule::{JobStatus, Status, Waiting, WorkerStatus},
-    store::{JobId, Problem},
+    store::{JobId, Moment, Problem},
 };
+
+/// The end of the year 9999, in milliseconds since 1970. No later date can be written.
+const LAST_DATE: u64 = 253_402_300_799_999;
 
 #[derive(Serialize)]
 pub(crate) struct JobJson<'a> {
@@ -19,7 +25,9 @@ pub(crate) struct JobJson<'a> {
     units: u64,
     proved: u64,
     nodes: u64,
-    nodes_left: f64,
+    #[serde(flatten)]
+    left: LeftJson,
+    cost_ratio: Option<f64>,
     lower: Option<i32>,
     upper: Option<i32>,
     likely: Option<i32>,
@@ -39,7 +47,7 @@ pub(crate) struct JobJson<'a> {
 
 impl<'a> From<&'a JobStatus> for JobJson<'a> {
     fn from(status: &'a JobStatus) -> Self {
-        let JobStatus { id, job, bounds, estimate, nodes_left, activity } = status;
+        let JobStatus { id, job, bounds, estimate, activity } = status;
         Self {
             job: *id,
             state: job.state().to_string(),
@@ -49,7 +57,8 @@ impl<'a> From<&'a JobStatus> for JobJson<'a> {
             units: job.units,
             proved: job.proved,
             nodes: job.nodes,
-            nodes_left: nodes_left.round(),
+            left: job.left().into(),
+            cost_ratio: job.latest.cost_ratio,
             lower: bounds.map(|bounds| bounds.lower().discs()),
             upper: bounds.map(|bounds| bounds.upper().discs()),
             likely: *estimate,
@@ -63,6 +72,25 @@ impl<'a> From<&'a JobStatus> for JobJson<'a> {
             out_of_budget: job.is_out_of_budget,
             error: &job.failure,
         }
+    }
+}
+
+/// One record of a job's history.
+#[derive(Serialize)]
+pub(crate) struct MomentJson {
+    job: JobId,
+    pub time: String,
+    nodes: u64,
+    #[serde(flatten)]
+    left: LeftJson,
+    cost_ratio: Option<f64>,
+}
+
+impl MomentJson {
+    pub fn new(job: JobId, Moment { date, nodes, left, cost_ratio }: Moment) -> Self {
+        let time = UNIX_EPOCH + Duration::from_millis(date.min(LAST_DATE));
+        let time = humantime::format_rfc3339_millis(time).to_string();
+        Self { job, time, nodes, left: left.into(), cost_ratio }
     }
 }
 
@@ -105,7 +133,11 @@ pub(crate) fn status_json(status: &Status) -> serde_json::Value {
         })
     };
     let leased: u64 = status.workers.iter().map(|worker| worker.held).sum();
+    let NodeRange { nodes, low, high } = status.left();
     json!({
+        "nodes_left": nodes,
+        "nodes_left_low": low,
+        "nodes_left_high": high,
         "workers": Vec::from_iter(status.workers.iter().map(worker)),
         "lost": Vec::from_iter(status.lost.iter().map(worker)),
         "jobs": Vec::from_iter(status.jobs.iter().map(JobJson::from)),

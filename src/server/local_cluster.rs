@@ -86,25 +86,17 @@ impl LocalCluster {
     }
 }
 
-/// Names `job` after its contents, and stores it in place of the job of any earlier run with that
-/// name. Facts and hints are all that resuming needs, so an unfinished job hands on only its
-/// counters. Returns the new job's number, and that unfinished job.
-pub(crate) fn replace_earlier_run(
+/// Names `job` after its contents and stores it, or restarts the job of an earlier run with that
+/// name. Returns its number, and that earlier job if it was unfinished.
+pub(crate) fn start_or_resume(
     store: &Store,
     job: &Upload,
     budget: Budget,
 ) -> Result<(JobId, Option<Job>), ServiceError> {
     let request = format!("prove-{:016x}", job.digest("")?.digest());
-    let is_unfinished = |earlier: &Job| !earlier.state().is_final() || earlier.is_out_of_budget;
-    let earlier = store.forget_job(&request)?.filter(is_unfinished);
-    let problems = job.problems().map(|problem| problem.map_err(ServiceError::Io));
-    let (id, mut txn) =
-        (store.add_job(&request, job.priority, budget, problems)?, store.transaction());
-    if let Some((&Job { units, proved, nodes, .. }, fresh)) = earlier.as_ref().zip(txn.job(id)?) {
-        let max_nodes = budget.max_nodes.map(|more| nodes.saturating_add(more));
-        let budget = Budget { max_nodes, ..budget };
-        txn.set_job(id, &Job { units, proved, nodes, budget, ..fresh });
+    if let Some((id, earlier)) = store.restart_job(&request, budget)? {
+        return Ok((id, Some(earlier).filter(Job::is_unfinished)));
     }
-    store.commit(txn)?;
-    Ok((id, earlier))
+    let problems = job.problems().map(|problem| problem.map_err(ServiceError::Io));
+    Ok((store.add_job(&request, job.priority, budget, problems)?, None))
 }

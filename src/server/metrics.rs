@@ -81,7 +81,8 @@ impl Metrics {
 }
 
 fn gauges(status: &Status) -> [(&'static str, &'static str, f64); 13] {
-    let Status { workers, jobs, ready_units, nodes_left, .. } = status;
+    let Status { workers, jobs, ready_units, .. } = status;
+    let nodes_left = status.left().nodes;
     let jobs_in = |state| jobs.iter().map(|job| &job.job).filter(move |job| job.state() == state);
     let open = jobs_in(JobState::Running).map(|job| job.entries.saturating_sub(job.answered));
     let threads = workers.iter().map(|status| u64::from(status.worker.threads));
@@ -103,7 +104,7 @@ fn gauges(status: &Status) -> [(&'static str, &'static str, f64); 13] {
         ("jobs_running", "Jobs that are running", running),
         ("jobs_paused", "Jobs that are paused", jobs_in(JobState::Paused).count() as f64),
         ("positions_open", "Unanswered positions of running jobs", open.sum::<u64>() as f64),
-        ("nodes_left", "A rough prediction of the search that running jobs need", *nodes_left),
+        ("nodes_left", "A rough prediction of the search that running jobs need", nodes_left),
         ("nodes_per_second", "The speed of all workers together", status.nodes_per_second() as f64),
     ]
 }

@@ -39,9 +39,9 @@ pub(crate) use api::Api;
 pub(crate) use connections::{Connection, ConnectionLimits, Incoming};
 pub(crate) use error::ServiceError;
 use handle::{Handle, Request};
-pub(crate) use json::{JobJson, describe_goal, status_json};
+pub(crate) use json::{JobJson, MomentJson, describe_goal, status_json};
 pub(crate) use listener::GrpcListener;
-pub(crate) use local_cluster::{LocalCluster, replace_earlier_run};
+pub(crate) use local_cluster::{LocalCluster, start_or_resume};
 pub(crate) use worker::work;
 
 /// How long calls in progress may take to end when the coordinator stops.

@@ -160,6 +160,12 @@ impl coordinator_server::Coordinator for Service {
         Ok(Response::new(GetResultsResponse { job, results }))
     }
 
+    async fn get_history(&self, request: Request<GetHistoryRequest>) -> Answer<GetHistoryResponse> {
+        let (GetHistoryRequest { job }, _) = self.allow(request, Right::Read)?;
+        let moments = rpc::to_wire(self.api.history(job).await?);
+        Ok(Response::new(GetHistoryResponse { moments }))
+    }
+
     async fn get_status(&self, request: Request<GetStatusRequest>) -> Answer<GetStatusResponse> {
         self.allow(request, Right::Read)?;
         Ok(Response::new(self.api.status().await?.into()))

@@ -38,6 +38,7 @@ pub(crate) use jobs::{
     checkpoint::KeptCheckpoint,
     cost::RunId,
     job::{Budget, Effort, Entry, Job, JobId, JobState, Order, Submission},
+    progress::{Measurements, Moment, Stratum},
 };
 pub(crate) use memory::MemoryTables;
 pub(crate) use transaction::{Table, Tables, Transaction, Writes};

@@ -10,6 +10,8 @@ use crate::{analysis::Record, game::Size};
 struct Fields {
     #[serde(flatten)]
     work: WorkJson,
+    nodes_left_low: f64,
+    nodes_left_high: f64,
     trying: Vec<String>,
     moves: Vec<BranchJson>,
 }
@@ -71,7 +73,13 @@ impl Tree {
     pub fn fields(&self) -> impl Serialize + use<> {
         let size = self.position.size();
         let trying = self.trying.iter().map(|turn| turn.name(size)).collect();
-        Fields { work: self.work.into(), trying, moves: branches(&self.branches, size) }
+        Fields {
+            work: self.work.into(),
+            nodes_left_low: self.left.low,
+            nodes_left_high: self.left.high,
+            trying,
+            moves: branches(&self.branches, size),
+        }
     }
 }
 

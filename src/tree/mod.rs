@@ -16,6 +16,7 @@ use serde::Serialize;
 use crate::{
     analysis::Analysis,
     game::{Bounds, Goal, Move, Position},
+    plan::NodeRange,
     store::{Problem, StoreError, Transaction},
 };
 use outlook::Prospect;
@@ -36,6 +37,8 @@ pub(crate) struct Tree {
     pub analysis: Analysis,
     pub is_settled: bool,
     pub work: Work,
+    /// The root's `nodes_left` with its interval. If a job asks this question, it is that job's.
+    pub left: NodeRange,
     pub branches: Vec<Branch>,
     /// The moves down to where the work is.
     pub trying: Vec<Move>,
@@ -58,7 +61,7 @@ pub(crate) struct Work {
     /// The likely score, unless the value is proven.
     pub estimate: Option<i32>,
     pub nodes_spent: u64,
-    /// A rough prediction.
+    /// For a move, its share of what is left of the position above it.
     pub nodes_left: f64,
     pub workers: u32,
 }
@@ -90,20 +93,39 @@ pub(crate) fn read(
     let mut reader = Reader { txn, activity, room: MOST_BRANCHES };
     let mut rows = reader.rows(&root, question.goal, question.all_moves)?;
     let is_settled = answer.answers(question);
-    let nodes_left = match root.is_split() || question.all_moves {
+    let predicted = match root.is_split() || question.all_moves {
         true => rows.iter().map(|row| row.branch.work.nodes_left).sum(),
         false => root.nodes_left(question.goal),
     };
-    let work = Work { nodes_left, ..reader.work(&root)? };
+    let left = if is_settled { NodeRange::default() } else { forecast(txn, problem, predicted)? };
+    let work = Work { nodes_left: left.nodes, ..reader.work(&root)? };
     let trying = if is_settled || !(root.is_split() || question.all_moves) {
         Vec::new()
     } else {
         reader.trying(&rows)?
     };
     rows.truncate(if depth == 0 { 0 } else { rows.len() });
-    let branches = reader.expand(rows, depth.min(MAX_DEPTH))?;
+    let branches = reader.expand(rows, depth.min(MAX_DEPTH), left.nodes)?;
     let analysis = Analysis { moves: None, ..answer };
-    Ok(Tree { position, analysis, is_settled, work, branches, trying })
+    Ok(Tree { position, analysis, is_settled, work, left, branches, trying })
+}
+
+/// The forecast of the job that asks `problem`. Failing that, it is the `predicted` nodes with the
+/// correction of the foremost job on that board, of whose proof it may be a part.
+fn forecast(txn: &Transaction, problem: &Problem, predicted: f64) -> Result<NodeRange, StoreError> {
+    let jobs = txn.forecast_jobs()?;
+    if let Some((_, job)) = txn.job_asking(&jobs, &[*problem])? {
+        return Ok(job.left());
+    }
+    let mut correction = None;
+    for (id, job) in jobs.iter().filter(|_| predicted > 0.0) {
+        if txn.entry(*id, 0)?.problem.position.size() == problem.position.size() {
+            correction = job.measured.correction;
+            break;
+        }
+    }
+    let nodes = predicted * correction.unwrap_or(1.0);
+    Ok(NodeRange::around(nodes, NodeRange::MODEL_ERROR).map(|nodes| nodes.round().abs()))
 }
 
 /// A branch that is not expanded yet, and the question that it puts to the other side.
@@ -178,10 +200,12 @@ impl Reader<'_> {
         }
     }
 
-    /// The branches of `rows`, which are the first of `depth` levels.
-    fn expand(&mut self, rows: Vec<Row>, depth: u32) -> Result<Vec<Branch>, StoreError> {
+    /// The branches of `rows`, which are the first of `depth` levels and share the nodes that are `left`.
+    fn expand(&mut self, rows: Vec<Row>, depth: u32, left: f64) -> Result<Vec<Branch>, StoreError> {
+        let predicted = rows.iter().map(|row| row.branch.work.nodes_left).sum::<f64>();
         self.room = self.room.saturating_sub(rows.len());
         let branch = |mut row: Row| {
+            row.branch.work.nodes_left *= left / predicted.max(1.0);
             if depth > 1 && self.room > 0 {
                 let mut below = self.rows_below(&row)?;
                 // Nothing is needed below a move that is not needed itself.
@@ -191,7 +215,7 @@ impl Reader<'_> {
                     }
                 }
                 (row.branch.branches, row.branch.has_more) =
-                    (self.expand(below, depth - 1)?, false);
+                    (self.expand(below, depth - 1, row.branch.work.nodes_left)?, false);
             }
             Ok(row.branch)
         };

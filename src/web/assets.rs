@@ -12,6 +12,7 @@ const FILES: &[(&str, &str)] = &files![
     "charts.css",
     "cluster/cluster.css",
     "cluster/cluster.js",
+    "cluster/history.js",
     "cluster/jobs.js",
     "cluster/proof.js",
     "cluster/speed.js",

@@ -19,7 +19,9 @@ fn prove_prints_every_record_within_its_budget_and_resumes_with_the_next_one() {
     assert!((1_000_000..1_300_000).contains(&nodes(&first[0])), "{first:?}");
 
     let second = site.start(&format!("{prove} --max-nodes 2e6")).ends_with(3);
-    assert!(second.messages().contains("resuming after") && second.messages().contains("1 of 2"));
+    assert!(
+        second.messages().contains("resuming job 1 after") && second.messages().contains("1 of 2")
+    );
     assert!((2_000_000..2_400_000).contains(&nodes(&second.records()[0])), "{}", second.output());
 
     let last = site.start(&prove).ends_with(0).records();

@@ -10,6 +10,7 @@ mod database;
 mod explorer;
 mod invitations;
 mod plan;
+mod progress;
 mod prove;
 mod records;
 mod service;

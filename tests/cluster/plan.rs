@@ -34,11 +34,24 @@ fn a_list_is_ranked_and_its_total_counts_shared_work_once() {
     assert!(number(&cheap, "nodes") < number(&dear, "nodes"), "{cheap} {dear}");
     let table = site.start(&list).ends_with(0).output();
     let firsts = Vec::from_iter(table.lines().filter_map(|line| line.split_whitespace().next()));
-    assert_eq!(firsts, ["id", "2", "1", "3", "total"], "{table}");
+    assert_eq!(firsts, ["id", "2", "1", "3", "total", "roughly"], "{table}");
 
     let total = |inputs: &str| site.record(&format!("plan {inputs} --at-least -10 --total"));
     let twice = total(&format!("{0} {0}", game(21)));
     assert!(twice["entries"] == 2 && twice["nodes"] == total(game(21))["nodes"], "{twice}");
+}
+
+#[test]
+fn it_gives_the_time_on_some_cores_the_disk_and_the_cost_of_checking() {
+    let (site, plan) = (Site::new(), "plan start --wld --time 1ms");
+    let price = site.record(&format!("{plan} --cores 1000"));
+    let core_seconds = number(&price, "core_seconds");
+    assert!((number(&price, "seconds") * 1000.0 / core_seconds - 1.0).abs() < 1e-9, "{price}");
+    assert!(number(&price, "bytes") > number(&price, "certificate_bytes"), "{price}");
+    assert!(number(&price, "certificate_bytes") > number(&price, "units"), "{price}");
+    assert!((0.1..2.0).contains(&(number(&price, "verify_core_seconds") / core_seconds)));
+    assert!(site.record(plan)["seconds"].is_null());
+    site.assert_fails("plan start --cores 0", 2, "--cores");
 }
 
 #[test]

@@ -60,7 +60,7 @@ fn a_proof_resumes_after_kills_and_a_signal() {
         }
     }
     let last = site.start(&format!("{prove} --json")).ends_with(0);
-    assert!(last.messages().contains("resuming after"), "{}", last.messages());
+    assert!(last.messages().contains("resuming job 1 after"), "{}", last.messages());
     let [proved] = last.records().try_into().unwrap();
     assert_eq!(proved["value"], 0);
     let reply = site.record(&format!("query {}{}", game(25), proved["move"].as_str().unwrap()));
@@ -116,5 +116,5 @@ fn the_start_of_8x8_reports_its_progress_and_keeps_it() {
     let second = site.start("prove start --workers 0 --listen 127.0.0.1:0");
     let job = site.record(&format!("jobs list --coordinator {}", second.address()));
     assert!(job["units"].as_u64() >= Some(1) && job["likely"].is_i64(), "{job}");
-    assert!(job["answered"] == 0 && second.messages().contains("resuming after"), "{job}");
+    assert!(job["answered"] == 0 && second.messages().contains("resuming job 1 after"), "{job}");
 }

@@ -1,17 +1,20 @@
 //! `outflank jobs`
 
+use std::path::Path;
+
 use anyhow::{Result, bail, ensure};
 
 use crate::{
     analysis::Record,
+    api::open,
     cli::{
-        flags::coordinator::CoordinatorArgs,
+        flags::coordinator::{CoordinatorArgs, StoredArgs},
         process::{
             progress, runtime,
             status::{Status, UsageError},
         },
         render::{
-            follow,
+            follow, job_table,
             output::{self, RecordArgs},
             report::Report,
         },
@@ -19,8 +22,8 @@ use crate::{
     formats::Provenance,
     rpc::{Client, JobResult},
     schedule::JobStatus,
-    server::{JobJson, describe_goal},
-    store::{JobId, JobState},
+    server::{JobJson, MomentJson, ServiceError},
+    store::{Job, JobId, JobState, Moment},
 };
 
 /// List, read, pause, resume or cancel a coordinator's jobs
@@ -28,7 +31,8 @@ use crate::{
 #[command(after_help = "\
 Examples:
   outflank jobs list --coordinator 127.0.0.1:7464
-  outflank jobs results 3 --wait --json")]
+  outflank jobs results 3 --wait --json
+  outflank jobs history 1 --db 8x8.db")]
 pub(in crate::cli) struct Args {
     action: Action,
 
@@ -38,8 +42,11 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     remote: CoordinatorArgs,
 
+    #[command(flatten)]
+    stored: StoredArgs,
+
     /// With `results`: wait for each position to be answered
-    #[arg(long)]
+    #[arg(long, conflicts_with = "db")]
     wait: bool,
 
     #[command(flatten)]
@@ -52,6 +59,8 @@ enum Action {
     List,
     /// Print a job's result records, with the bounds so far where it is unfinished
     Results,
+    /// Show how the forecast of a job's cost has changed
+    History,
     /// Stop working on a job until it is resumed
     Pause,
     /// Go on with a paused job
@@ -60,30 +69,80 @@ enum Action {
     Cancel,
 }
 
+impl Args {
+    fn job(&self) -> Result<JobId, UsageError> {
+        self.job.ok_or(UsageError("give the job's number; see `jobs list`".to_owned()))
+    }
+}
+
 pub(super) fn run(args: &Args) -> Result<Status> {
     if args.wait && args.action != Action::Results {
         bail!(UsageError("--wait goes only with `jobs results`".to_owned()));
     }
     let is_json =
         args.action != Action::Results && args.output.without_records("`jobs results`")?.json;
+    if let Some(path) = args.stored.path() {
+        return read(args, path, is_json);
+    }
     runtime::run(async {
         let client = args.remote.client()?;
-        let job =
-            || args.job.ok_or(UsageError("give the job's number; see `jobs list`".to_owned()));
         let jobs = match args.action {
-            Action::Results => return results(&client, job()?, args).await,
+            Action::Results => return results(&client, args.job()?, args).await,
+            Action::History => {
+                return print_history(args.job()?, &client.history(args.job()?).await?, is_json);
+            }
             Action::List => list(&client, args.job).await?,
-            Action::Pause => vec![client.set_state(job()?, JobState::Paused).await?],
-            Action::Resume => vec![client.set_state(job()?, JobState::Running).await?],
-            Action::Cancel => vec![client.set_state(job()?, JobState::Cancelled).await?],
+            Action::Pause => vec![client.set_state(args.job()?, JobState::Paused).await?],
+            Action::Resume => vec![client.set_state(args.job()?, JobState::Running).await?],
+            Action::Cancel => vec![client.set_state(args.job()?, JobState::Cancelled).await?],
         };
-        if is_json {
-            jobs.iter().try_for_each(|job| output::json(&JobJson::from(job)))?;
-        } else {
-            output::line(table(&jobs))?;
-        }
-        Ok(Status::Done)
+        print_jobs(&jobs, is_json)
     })
+}
+
+/// Answers from the database at `path`, with no coordinator.
+fn read(args: &Args, path: &Path, is_json: bool) -> Result<Status> {
+    if !matches!(args.action, Action::List | Action::Results | Action::History) {
+        bail!(UsageError("--db goes only with `jobs list`, `results` and `history`".to_owned()));
+    }
+    let store = open::to_read(path)?;
+    let txn = store.transaction();
+    if args.action == Action::List && args.job.is_none() {
+        let jobs = (1..=txn.last_job()?).filter_map(|id| JobStatus::stored(&txn, id).transpose());
+        return print_jobs(&jobs.collect::<Result<Vec<_>, _>>()?, is_json);
+    }
+    let id = args.job()?;
+    let status =
+        JobStatus::stored(&txn, id)?.ok_or(UsageError(ServiceError::NoJob(id).to_string()))?;
+    match args.action {
+        Action::History => print_history(id, &txn.history(id)?.unwrap_or_default(), is_json),
+        Action::Results => {
+            let (mut report, mut open) = (Report::without_input(&args.output)?, 0);
+            for index in 0..status.job.entries {
+                let result = JobResult::read(&txn, id, index)?;
+                open += usize::from(!result.is_settled);
+                print_result(&mut report, &result)?;
+            }
+            finish_results(report, id, &status.job, open)
+        }
+        _ => print_jobs(&[status], is_json),
+    }
+}
+
+fn print_jobs(jobs: &[JobStatus], is_json: bool) -> Result<Status> {
+    match is_json {
+        true => jobs.iter().try_for_each(|job| output::json(&JobJson::from(job)))?,
+        false => output::line(job_table::table(jobs))?,
+    }
+    Ok(Status::Done)
+}
+
+fn print_history(job: JobId, moments: &[Moment], is_json: bool) -> Result<Status> {
+    match is_json {
+        true => moments.iter().try_for_each(|&it| output::json(&MomentJson::new(job, it)))?,
+        false => output::line(job_table::history(job, moments))?,
+    }
+    Ok(Status::Done)
 }
 
 async fn list(client: &Client, only: Option<JobId>) -> Result<Vec<JobStatus>> {
@@ -102,84 +161,36 @@ async fn list(client: &Client, only: Option<JobId>) -> Result<Vec<JobStatus>> {
 
 async fn results(client: &Client, job: JobId, args: &Args) -> Result<Status> {
     let mut report = Report::without_input(&args.output)?;
-    let mut print = |result: JobResult| {
-        let provenance = Provenance::from_annotation(&result.annotation);
-        report.record(Record { provenance: Some(&provenance), ..result.record() })
-    };
     if args.wait {
-        follow::follow(client, job, print).await?;
+        follow::follow(client, job, |result| print_result(&mut report, &result)).await?;
         return report.finish_within_budget();
     }
     let (mut start, mut open) = (0, 0);
     loop {
-        let (JobStatus { job: record, .. }, page) = client.results(job, start, false).await?;
+        let (status, page) = client.results(job, start, false).await?;
         if page.is_empty() {
-            let state = record.state();
-            ensure!(state != JobState::Failed, "job {job} failed: {}", record.failure);
-            if record.is_out_of_budget {
-                return report.finish_within_budget();
-            }
-            if open > 0 {
-                progress::note(format_args!(
-                    "job {job} is {state}: {open} of {start} are not answered"
-                ));
-            }
-            return report.finish();
+            return finish_results(report, job, &status.job, open);
         }
         start += page.len() as u64;
         open += page.iter().filter(|result| !result.is_settled).count();
-        page.into_iter().try_for_each(&mut print)?;
+        page.iter().try_for_each(|result| print_result(&mut report, result))?;
     }
 }
 
-/// Jobs for people.
-pub(super) fn table(jobs: &[JobStatus]) -> String {
-    let row = |[id, state, priority, answered, bounds, units, nodes]: [&str; 7]| {
-        format!(
-            "{id:>6} {state:<9} {priority:>8} {answered:>15} {bounds:>8} {units:>11} {nodes:>21}"
-        )
-    };
-    let mut lines = vec![row(["job", "state", "priority", "answered", "bounds", "units", "nodes"])];
-    for status @ JobStatus { id, job, bounds, .. } in jobs {
-        lines.push(row([
-            &id.to_string(),
-            &job.state().to_string(),
-            &job.priority.to_string(),
-            &format!("{}/{}", job.answered, job.entries),
-            &bounds.map_or("-".to_owned(), |bounds| bounds.to_string()),
-            &output::count(job.units),
-            &output::count(job.nodes),
-        ]));
-        lines.extend(details(status).iter().map(|text| format!("{:>6} {text}", "")));
-        lines.extend((!job.failure.is_empty()).then(|| format!("{:>6} {}", "", job.failure)));
-        lines.extend(job.is_out_of_budget.then(|| format!("{:>6} its budget ran out", "")));
-    }
-    if jobs.is_empty() { "no jobs".to_owned() } else { lines.join("\n") }
+fn print_result(report: &mut Report, result: &JobResult) -> Result<()> {
+    let provenance = Provenance::from_annotation(&result.annotation);
+    report.record(Record { provenance: Some(&provenance), ..result.record() })
 }
 
-/// What an unfinished job is asking, and how it is doing.
-fn details(status: &JobStatus) -> Vec<String> {
-    let (mut lines, activity) = (Vec::new(), status.activity);
-    if let Some((id, problem)) = activity.question.filter(|_| !status.job.state().is_final()) {
-        let (position, goal) = (problem.position, describe_goal(problem.question.goal));
-        lines.push(format!("entry {id}, for {:?}: {goal}: {position}", position.side()));
+/// Ends the `report` of all the results of a job, of which some may be `open`.
+fn finish_results(report: Report, id: JobId, job: &Job, open: usize) -> Result<Status> {
+    let (state, entries) = (job.state(), job.entries);
+    ensure!(state != JobState::Failed, "job {id} failed: {}", job.failure);
+    if job.is_out_of_budget {
+        return report.finish_within_budget();
     }
-    lines.extend(activity.waiting.map(|waiting| format!("waiting: {}", waiting.reason())));
-    if activity.workers > 0 {
-        let (percent, left) =
-            ((status.progress() * 100.0).floor(), time_left(status.seconds_left()));
-        lines.push(format!(
-            "about {percent}% done; workers: {}; time left: {left}",
-            activity.workers
-        ));
+    if open > 0 {
+        progress::note(format_args!("job {id} is {state}: {open} of {entries} are not answered"));
     }
-    lines
-}
-
-/// A predicted time for people.
-pub(super) fn time_left(seconds: Option<f64>) -> String {
-    seconds.map_or("-".to_owned(), |seconds| {
-        std::time::Duration::try_from_secs_f64(seconds.ceil())
-            .map_or("ages".to_owned(), |left| format!("roughly {}", indicatif::HumanDuration(left)))
-    })
+    report.finish()
 }

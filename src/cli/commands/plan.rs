@@ -26,15 +26,15 @@ use crate::{
         },
         render::{
             output::{self, OutputArgs},
-            plan_report::{self, Row},
+            plan_report::{self, Price, Row},
             report::Report,
         },
     },
     forecast::{Forecast, Limits, PASSES, Prover, Sampler},
     formats::Entry,
     game::{Bounds, Goal, Position},
-    search::{Control, Solver},
-    store::{Store, archive::Archive},
+    search::{Control, Solver, TYPICAL_SPEED},
+    store::{Job, JobId, Problem, Store, archive::Archive},
 };
 
 /// The time between two lines of progress where there is no terminal to draw on.
@@ -49,7 +49,7 @@ const LOG_INTERVAL: Duration = Duration::from_secs(10);
 Examples:
   outflank plan f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6a7g5e3b4c8g6
   outflank plan claims.csv --db proofs.db --time 10m
-  outflank plan start --wld --time 240s --json
+  outflank plan start --wld --time 240s --cores 1000
   outflank plan start --wld --pilot --time 2h --db 8x8.db")]
 #[command(mut_arg("threads", |arg| arg.help("Threads that share the sample [default: all cores]")))]
 pub(in crate::cli) struct Args {
@@ -64,7 +64,12 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     total: bool,
 
-    /// Leave out what this database has proved, and follow its books
+    /// Also give the time on this many cores
+    #[arg(long, value_name = "N")]
+    cores: Option<NonZeroUsize>,
+
+    /// Leave out what this database has proved, follow its books, and give the forecast of a job
+    /// there that asks the same
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     db: Option<PathBuf>,
 
@@ -72,7 +77,8 @@ pub(in crate::cli) struct Args {
     #[arg(long, requires_all = ["time", "db"])]
     pilot: bool,
 
-    /// The claims to follow at each ply [default: more for a dearer proof]
+    /// The claims to follow at each ply [default: more for a dearer proof]; with --db,
+    /// it samples afresh where a job has a forecast
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(PASSES as i64..=100_000))]
     sample: Option<u32>,
@@ -104,9 +110,13 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         sampler: Sampler::new(&options).map_err(resources::solver_error)?,
         store: args.db.as_deref().map(open).transpose()?.map(Rc::new),
         prover: args.pilot.then(|| resources::solver(&options)).transpose()?,
+        jobs: Vec::new(),
         logged: Cell::new(Instant::now()),
     };
     if let Some(store) = forecaster.store.clone() {
+        if !args.pilot && args.sample.is_none() {
+            forecaster.jobs = store.transaction().forecast_jobs()?;
+        }
         forecaster.sampler.book = Box::new(move |position| {
             let score = store.transaction().book_score(position);
             let score =
@@ -123,8 +133,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
                 Err(bad) => report.bad(&bad)?,
             }
         }
-        let forecast = forecaster.forecast("all entries", &entries, deadline)?;
-        plan_report::total(entries.len(), forecast, args.output)?;
+        let price = forecaster.price("all entries", &entries, deadline)?;
+        plan_report::total(entries.len(), price, args.output)?;
         return report.finish();
     }
 
@@ -145,8 +155,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         let share = deadline.map(|end| now + end.saturating_duration_since(now).div_f64(left));
         left -= 1.0;
         let name = format!("position {}", entry.id);
-        let row =
-            Row::new(&entry, forecaster.forecast(&name, std::slice::from_ref(&entry), share)?);
+        let row = Row::new(&entry, forecaster.price(&name, std::slice::from_ref(&entry), share)?);
         match args.output.json {
             true => output::json(&row.record())?,
             false => rows.push(row),
@@ -162,18 +171,53 @@ struct Forecaster<'a> {
     store: Option<Rc<Store>>,
     /// The solver of a pilot's leaves.
     prover: Option<Solver>,
+    /// The jobs whose forecasts stand in for a sample.
+    jobs: Vec<(JobId, Job)>,
     logged: Cell<Instant>,
 }
 
 impl Forecaster<'_> {
-    /// The cost of `entries` together. Progress is shown under their `name`.
-    fn forecast(
+    /// The price of `entries` together. Progress is shown under their `name`.
+    fn price(&mut self, name: &str, entries: &[Entry], deadline: Option<Instant>) -> Result<Price> {
+        let cores = self.args.cores;
+        let Some((id, job)) = self.open_job(entries)? else {
+            return Ok(Price { forecast: self.sample(name, entries, deadline)?, job: None, cores });
+        };
+        let (cost, speed) = (job.left(), job.core_speed().unwrap_or(TYPICAL_SPEED));
+        Ok(Price {
+            forecast: Forecast { cost, core_seconds: cost.nodes / speed },
+            job: Some(*id),
+            cores,
+        })
+    }
+
+    /// The job that asks just `entries`, unless other work has answered them all since it ran.
+    fn open_job(&self, entries: &[Entry]) -> Result<Option<&(JobId, Job)>> {
+        let Some(txn) = self.store.as_ref().map(|store| store.transaction()) else {
+            return Ok(None);
+        };
+        let problem = |entry: &Entry| Problem {
+            position: entry.position,
+            question: self.args.goal.question(entry, false),
+        };
+        let problems = Vec::from_iter(entries.iter().map(problem));
+        if let Some(job) = txn.job_asking(&self.jobs, &problems)? {
+            for problem in &problems {
+                if !txn.answer(problem)?.answers(problem.question) {
+                    return Ok(Some(job));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn sample(
         &mut self,
         name: &str,
         entries: &[Entry],
         deadline: Option<Instant>,
     ) -> Result<Forecast> {
-        let Self { args, sampler, store, prover, logged } = self;
+        let Self { args, sampler, store, prover, logged, .. } = self;
         let claims = Vec::from_iter(entries.iter().flat_map(|entry| claims(entry, &args.goal)));
         let limits = Limits { width: args.sample.map(|n| n as usize), seed: args.seed, deadline };
         let store = store.as_deref();

@@ -117,10 +117,13 @@ pub(super) fn run(args: &Args) -> Result<Status> {
 
     let store = Store::open(&args.database.db)?;
     access.keep_invitations_in(&args.database.db)?;
-    let (job, earlier) = server::replace_earlier_run(&store, &job, budget)?;
+    let (job, earlier) = server::start_or_resume(&store, &job, budget)?;
     if let Some(Job { units, nodes, .. }) = earlier {
         let so_far = output::count(nodes);
-        tracing::info!("resuming after {} units and {so_far} nodes", output::count(units));
+        tracing::info!(
+            "resuming job {job} after {} units and {so_far} nodes",
+            output::count(units)
+        );
     }
     let mut coordinator = Server::new(store, Role::Embedded, Server::LEASE);
     args.units.apply(&mut coordinator);

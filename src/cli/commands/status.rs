@@ -4,12 +4,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::jobs;
 use crate::{
+    api::open,
     cli::{
-        flags::coordinator::CoordinatorArgs,
+        flags::coordinator::{CoordinatorArgs, StoredArgs},
         process::{runtime, status::Status as Exit},
-        render::output::{self, OutputArgs},
+        render::{
+            job_table,
+            output::{self, OutputArgs},
+            rough,
+        },
     },
     schedule::Status,
     server::status_json,
@@ -20,10 +24,16 @@ const REFRESH: Duration = Duration::from_secs(1);
 
 /// Show a coordinator's workers, units, speed and unfinished jobs
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  outflank status --coordinator 127.0.0.1:7464 --watch")]
+#[command(after_help = "\
+Examples:
+  outflank status --coordinator 127.0.0.1:7464 --watch
+  outflank status --db 8x8.db")]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     remote: CoordinatorArgs,
+
+    #[command(flatten)]
+    stored: StoredArgs,
 
     /// Show it again every second
     #[arg(long)]
@@ -35,9 +45,17 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
     runtime::run(async {
-        let mut client = args.remote.client()?;
+        let mut client = None;
         loop {
-            let status = client.status().await?;
+            let status = match args.stored.path() {
+                Some(path) => Status::stored(&open::to_read(path)?.transaction())?,
+                None => {
+                    // A coordinator that has answered once is worth waiting for.
+                    let asked = client.take().map_or_else(|| args.remote.client(), Ok)?;
+                    client = Some(asked.patient());
+                    asked.status().await?
+                }
+            };
             if args.watch && !args.output.json {
                 output::clear_screen()?;
             }
@@ -48,7 +66,6 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
             if !args.watch {
                 return Ok(Exit::Done);
             }
-            client = client.patient();
             tokio::time::sleep(REFRESH).await;
         }
     })
@@ -56,7 +73,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
 
 fn as_text(status: &Status) -> String {
     let speed = |nodes_per_second| output::rate(nodes_per_second, 1.0);
-    let left = jobs::time_left(status.seconds_left());
+    let left = job_table::time_left(status.seconds_left());
     let leased: u64 = status.workers.iter().map(|worker| worker.held).sum();
     let mut lines = vec![
         format!("Workers    {}", status.workers.len()),
@@ -64,6 +81,9 @@ fn as_text(status: &Status) -> String {
         format!("Speed      {} nodes/s", speed(status.nodes_per_second())),
         format!("Time left  {left}"),
     ];
+    if status.left().nodes > 0.0 {
+        lines.push(format!("To go      {}", rough::nodes(status.left())));
+    }
     if status.audits > 0 {
         lines.push(format!("Audits     {} wait for a worker of another name", status.audits));
     }
@@ -78,7 +98,7 @@ fn as_text(status: &Status) -> String {
         }));
     }
     if !status.jobs.is_empty() {
-        lines.extend([String::new(), jobs::table(&status.jobs)]);
+        lines.extend([String::new(), job_table::table(&status.jobs)]);
     }
     let row = |[threads, leased, units, speed, name]: [&str; 5]| {
         format!("{threads:>7} {leased:>6} {units:>11} {speed:>8}  {name}")

@@ -15,6 +15,7 @@ use crate::{
         render::{
             output::{self, RecordArgs},
             report::Report,
+            rough,
         },
     },
     formats::Entry,
@@ -94,6 +95,9 @@ fn as_text(tree: &Tree) -> String {
     if !tree.trying.is_empty() {
         let names = Vec::from_iter(tree.trying.iter().map(|turn| turn.name(size)));
         lines.push(format!("Trying    {}", names.join(" ")));
+    }
+    if tree.left.nodes > 0.0 {
+        lines.push(format!("Left      {}", rough::nodes(tree.left)));
     }
     lines.push(columns(["move", "state", "bounds", "estimate", "nodes spent", "left", "workers"]));
     let state = if tree.is_settled { "settled" } else { "open" };

@@ -1,5 +1,7 @@
 //! `--coordinator`, for the commands that always ask one.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 
 use super::access;
@@ -21,5 +23,20 @@ impl CoordinatorArgs {
         let usual = || Address::DEFAULT.parse().expect("it is an address");
         self.access
             .client(&self.access.coordinator(self.coordinator.as_ref())?.unwrap_or_else(usual))
+    }
+}
+
+/// The `--db` of a command that asks a coordinator unless it is given one.
+#[derive(clap::Args)]
+pub struct StoredArgs {
+    /// Read this database instead, which needs no coordinator and knows of no workers
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["coordinator", "join"])]
+    #[arg(value_hint = clap::ValueHint::DirPath)]
+    db: Option<PathBuf>,
+}
+
+impl StoredArgs {
+    pub fn path(&self) -> Option<&Path> {
+        self.db.as_deref()
     }
 }

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 
-use super::output;
+use super::{output, rough};
 use crate::{
     cli::process::progress,
     rpc::{Client, JobResult},
@@ -59,7 +59,7 @@ impl Meter {
     }
 
     fn show(&mut self, status: &JobStatus) {
-        let JobStatus { job, bounds, estimate, nodes_left, activity, .. } = status;
+        let JobStatus { job, bounds, estimate, activity, .. } = status;
         let (since, before) = *self.first.get_or_insert((Instant::now(), job.nodes));
         let rate = output::rate(job.nodes.saturating_sub(before), since.elapsed().as_secs_f64());
         let mut parts = Vec::new();
@@ -74,7 +74,9 @@ impl Meter {
             output::count(job.proved)
         ));
         parts.push(format!("{} nodes, {rate}/s", output::count(job.nodes)));
-        parts.extend((*nodes_left > 0.0).then(|| format!("roughly {nodes_left:.0e} to go")));
+        parts.extend(
+            (job.left().nodes > 0.0).then(|| format!("{} to go", rough::nodes(job.left()))),
+        );
         parts.extend(activity.waiting.map(|waiting| format!("waiting: {}", waiting.reason())));
         let text = parts.join(", ");
         if !std::io::stderr().is_terminal() && self.logged.elapsed() >= LOG_EVERY {

@@ -6,6 +6,8 @@ pub mod bench_table;
 pub mod destination;
 #[cfg(feature = "cluster")]
 pub mod follow;
+#[cfg(feature = "cluster")]
+pub mod job_table;
 pub mod output;
 #[cfg(feature = "cluster")]
 pub mod plan_report;

@@ -16,6 +16,13 @@ pub fn count(count: f64) -> String {
     }
 }
 
+/// A forecast with its interval.
+#[cfg(feature = "cluster")]
+pub fn nodes(range: crate::plan::NodeRange) -> String {
+    let [nodes, low, high] = [range.nodes, range.low, range.high].map(count);
+    format!("about {nodes} nodes ({low} to {high})")
+}
+
 pub fn time(seconds: f64) -> String {
     match seconds {
         ..90.0 => format!("{seconds:.1} seconds"),

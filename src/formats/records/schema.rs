@@ -91,6 +91,8 @@ const SOMETIMES: Columns = &[
     ("games.losses", Count),
     ("nodes_spent", Count),
     ("nodes_left", Real),
+    ("nodes_left_low", Real),
+    ("nodes_left_high", Real),
     ("workers", Count),
 ];
 

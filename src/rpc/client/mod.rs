@@ -30,7 +30,7 @@ use crate::{
     analysis::Analysis,
     game::Position,
     schedule::{Call, JobStatus, Orders, Status},
-    store::{JobId, JobState},
+    store::{JobId, JobState, Moment},
     system::terminal::printable,
 };
 
@@ -175,6 +175,13 @@ impl Client {
         let request = wire::GetResultsRequest { job, start, wait };
         let reply = self.call(async |mut stub: Stub| stub.get_results(request).await).await?;
         Ok((required(reply.job, "job")?, list(reply.results, usize::MAX, "results")?))
+    }
+
+    /// The forecasts of `job`, from its start to now.
+    pub async fn history(&self, job: JobId) -> Result<Vec<Moment>, RpcError> {
+        let request = wire::GetHistoryRequest { job };
+        let reply = self.call(async |mut stub: Stub| stub.get_history(request).await).await?;
+        Ok(list(reply.moments, usize::MAX, "moments")?)
     }
 
     pub async fn status(&self) -> Result<Status, RpcError> {

@@ -33,7 +33,7 @@ async fn a_long_job_arrives_whole_and_once_or_not_at_all() {
 }
 
 #[test]
-fn a_job_that_fails_half_written_or_is_forgotten_leaves_nothing() {
+fn a_job_that_fails_half_written_leaves_nothing() {
     let directory = tempfile::tempdir().unwrap();
     let store = Store::open(directory.path()).unwrap();
     let problems = |count| submission("", count).problems.into_iter().map(|one| Ok((one, vec![7])));
@@ -51,8 +51,6 @@ fn a_job_that_fails_half_written_or_is_forgotten_leaves_nothing() {
         (0..25_000).filter(is_stored).count()
     };
     assert_eq!(stored(), 12_000);
-    assert_eq!(store.forget_job("r").unwrap().unwrap().entries, 12_000);
-    assert_eq!((stored(), store.transaction().job(1).unwrap()), (0, None));
 }
 
 #[tokio::test]

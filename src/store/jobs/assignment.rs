@@ -66,7 +66,7 @@ impl Transaction<'_> {
     }
 
     /// Deletes the assignments that lost workers have left behind in jobs that have ended. Those
-    /// of the last but one stay, since `prove` replaces a job whose workers may still report.
+    /// of the last two jobs stay, since their workers may still report.
     pub fn forget_old_assignments(&mut self) -> Result<(), StoreError> {
         for (key, value) in self.scan(Table::Meta, ASSIGNMENTS)? {
             let id = Assignment::decode(&*value).map_or(0, |it| it.job);

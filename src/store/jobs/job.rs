@@ -10,10 +10,7 @@ use prost::Message;
 use crate::{
     analysis::Question,
     game::{Board, Color, Goal, Position, Size},
-    store::{
-        Problem, Store, StoreError, Transaction, engine::bulk::CHANGES_PER_COMMIT,
-        transaction::Table,
-    },
+    store::{Measurements, Moment, Problem, Store, StoreError, Transaction, transaction::Table},
 };
 
 pub(in crate::store) const LAST_JOB: &[u8] = b"last-job";
@@ -93,7 +90,7 @@ impl Budget {
 }
 
 /// A job's durable state.
-#[derive(Clone, PartialEq, Eq, Message)]
+#[derive(Clone, PartialEq, Message)]
 pub(crate) struct Job {
     #[prost(enumeration = "JobState", tag = "1")]
     pub state: i32,
@@ -124,6 +121,11 @@ pub(crate) struct Job {
     /// Whether it was cancelled by its budget.
     #[prost(bool, tag = "11")]
     pub is_out_of_budget: bool,
+    /// Its latest forecast, and what that rests on.
+    #[prost(message, required, tag = "12")]
+    pub latest: Moment,
+    #[prost(message, required, tag = "13")]
+    pub measured: Measurements,
 }
 
 /// One question of a job.
@@ -241,7 +243,7 @@ fn annotation_key(job: JobId, index: u64) -> Vec<u8> {
 }
 
 impl Transaction<'_> {
-    /// The newest job's number, or 0. Older numbers may have been forgotten.
+    /// The newest job's number, or 0. Older numbers may be missing.
     pub fn last_job(&self) -> Result<JobId, StoreError> {
         Ok(self.number(LAST_JOB)?.unwrap_or(0))
     }
@@ -268,19 +270,6 @@ impl Transaction<'_> {
             self.set_number(&request_key(request), id);
         }
         self.set_job(id, &Job { state: JobState::Running.into(), ..job });
-    }
-
-    /// Deletes the job that `request` created, if there is one, and returns it. What it proved
-    /// stays.
-    pub fn forget_job(&mut self, request: &str) -> Result<Option<Job>, StoreError> {
-        let Some(id) = self.number(&request_key(request))? else { return Ok(None) };
-        let job = self.job(id)?;
-        for index in 0..job.as_ref().map_or(0, |job| job.entries) {
-            self.delete_entry(id, index);
-        }
-        self.delete(Table::Jobs, id.to_be_bytes().to_vec());
-        self.delete(Table::Meta, request_key(request));
-        Ok(job)
     }
 
     pub fn job(&self, id: JobId) -> Result<Option<Job>, StoreError> {
@@ -314,7 +303,7 @@ impl Transaction<'_> {
     }
 }
 
-/// Jobs of any length, a commit at a time. Only one thread at once may add or forget jobs.
+/// Jobs of any length, a commit at a time. Only one thread at once may add or restart jobs.
 impl Store {
     /// As [`Transaction::add_job`], with each problem's annotation. The job exists only once all of
     /// it is written: what a failure leaves belongs to no job, and the next one replaces it.
@@ -351,21 +340,36 @@ impl Store {
         Ok(id)
     }
 
-    /// As [`Transaction::forget_job`]. A failure leaves the job shortened and cancelled.
-    pub fn forget_job(&self, request: &str) -> Result<Option<Job>, StoreError> {
-        let Some(id) = self.transaction().number(&request_key(request))? else { return Ok(None) };
-        let job = self.transaction().job(id)?;
-        let mut end = job.as_ref().map_or(0, |job| job.entries);
-        while end > CHANGES_PER_COMMIT {
-            let (mut txn, entries) = (self.transaction(), end - CHANGES_PER_COMMIT);
-            (entries..end).for_each(|index| txn.delete_entry(id, index));
-            txn.set_job(id, &Job { state: JobState::Cancelled.into(), entries, ..Job::default() });
-            self.commit(txn)?;
-            end = entries;
-        }
+    /// Opens all the entries of the job that `request` created, if there is one, and has it run with
+    /// a further `budget`. Facts and hints are all that going on needs, so it keeps only its number,
+    /// counters and forecasts. Returns it as it was. A failure leaves it out of budget.
+    pub fn restart_job(
+        &self,
+        request: &str,
+        budget: Budget,
+    ) -> Result<Option<(JobId, Job)>, StoreError> {
         let mut txn = self.transaction();
-        txn.forget_job(request)?;
-        self.commit(txn).map(|()| job)
+        let Some(id) = txn.number(&request_key(request))? else { return Ok(None) };
+        let earlier = txn.job(id)?.ok_or_else(|| StoreError::Damaged(format!("job {id}")))?;
+        let max_nodes = budget.max_nodes.map(|more| earlier.nodes.saturating_add(more));
+        let mut job = Job {
+            state: JobState::Cancelled.into(),
+            is_out_of_budget: true,
+            budget: Budget { max_nodes, ..budget },
+            failure: String::new(),
+            ..earlier.clone()
+        };
+        for index in 0..job.entries {
+            let Entry { id: number, problem, effort, .. } = txn.entry(id, index)?;
+            txn.set_entry(id, index, &Entry::new((number, problem)));
+            (job.answered, job.first_open) =
+                (job.answered.saturating_sub(effort.is_some().into()), 0);
+            txn.set_job(id, &job);
+            self.relieve(&mut txn)?;
+        }
+        let state = JobState::Running.into();
+        txn.set_job(id, &Job { state, is_out_of_budget: false, answered: 0, ..job });
+        self.commit(txn).map(|()| Some((id, earlier)))
     }
 }
 

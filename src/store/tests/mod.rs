@@ -229,7 +229,7 @@ fn the_open_part_of_a_claim_has_the_same_thresholds() {
 }
 
 #[test]
-fn a_repeated_request_makes_one_job_until_it_is_forgotten() {
+fn a_repeated_request_makes_one_job() {
     let tables = MemoryTables::default();
     let mut txn = Transaction::new(&tables);
     let problems = vec![(9, Problem::lookup(Position::start(Size::Six), true))];
@@ -238,9 +238,6 @@ fn a_repeated_request_makes_one_job_until_it_is_forgotten() {
     let unnamed = Submission { request: String::new(), ..named.clone() };
     let ids = [&named, &unnamed, &named, &unnamed].map(|job| txn.add_job(job).unwrap());
     assert_eq!(ids, [1, 2, 1, 3]);
-    txn.forget_job("r").unwrap();
-    assert!(txn.job(1).unwrap().is_none() && txn.entry(1, 0).is_err());
-    assert_eq!(txn.add_job(&named).unwrap(), 4);
 }
 
 #[test]

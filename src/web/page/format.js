@@ -74,8 +74,13 @@ const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 
 /** @param {number} count */
 export function compact(count) {
-  if (count >= 1e15) return count.toExponential(0).replace("+", "");
+  if (count >= 1e15) return count.toExponential(1).replace(/\.0|\+/g, "");
   return COMPACT.format(count).replace("B", "G").replace("K", "k");
+}
+
+/** The interval of a forecast. @param {Left} left */
+export function rangeLeft({ nodes_left_low: low, nodes_left_high: high }) {
+  return `${compact(low)} to ${compact(high)}`;
 }
 
 /** @param {number} seconds */

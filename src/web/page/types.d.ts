@@ -197,7 +197,19 @@ interface Info {
   file_bytes: number;
 }
 
-interface Job {
+interface Left {
+  nodes_left: number;
+  nodes_left_low: number;
+  nodes_left_high: number;
+}
+
+interface Moment extends Left {
+  time: string;
+  nodes: number;
+  cost_ratio: number | null;
+}
+
+interface Job extends Left {
   job: number;
   state: string;
   visitor?: boolean;
@@ -237,7 +249,7 @@ interface ClusterWorker {
   nodes_per_second?: number;
 }
 
-interface ClusterStatus {
+interface ClusterStatus extends Left {
   workers: ClusterWorker[];
   lost: ClusterWorker[];
   jobs: Job[];
@@ -260,7 +272,7 @@ interface Branch extends ProofNode {
   more?: boolean;
 }
 
-interface ProofTree extends ProofNode {
+interface ProofTree extends ProofNode, Left {
   position: string;
   trying: string[];
   imported?: boolean;

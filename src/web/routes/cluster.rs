@@ -14,7 +14,7 @@ use super::{Asked, Reply, Shared};
 use crate::{
     analysis::Record,
     schedule::JobStatus,
-    server::{Api, JobJson, ServiceError, status_json},
+    server::{Api, JobJson, MomentJson, ServiceError, status_json},
     store::{JobId, Problem, StoreError, Transaction},
     web::error::ApiError,
 };
@@ -143,6 +143,12 @@ pub(super) async fn job(
     let mut reply = to_value(JobJson::from(&status))?;
     reply["results"] = records.collect::<Result<_, _>>()?;
     Ok(Json(reply))
+}
+
+pub(super) async fn history(State(app): Shared, id: Result<Path<JobId>, PathRejection>) -> Reply {
+    let Path(id) = id?;
+    let moments = app.backend.coordinator().ok_or(ServiceError::NoJob(id))?.history(id).await?;
+    Ok(Json(to_value(Vec::from_iter(moments.into_iter().map(|it| MomentJson::new(id, it))))?))
 }
 
 pub(super) async fn metrics(State(app): Shared) -> Result<impl IntoResponse, ApiError> {

@@ -50,6 +50,7 @@ pub(super) fn router(app: Arc<App>) -> Router {
         .route("/api/status", get(cluster::status))
         .route("/api/jobs", get(cluster::jobs))
         .route("/api/jobs/{id}", get(cluster::job))
+        .route("/api/jobs/{id}/history", get(cluster::history))
         .route("/metrics", get(cluster::metrics))
         .route_layer(from_fn_with_state(Arc::clone(&app), guard::readers));
     let writing = Router::new()

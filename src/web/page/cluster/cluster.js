@@ -1,8 +1,9 @@
 // The cluster view: jobs, workers and speed. When the server goes, what it last said stays on show.
 
 import { get } from "../api.js";
-import { byId, html, patch, sentence } from "../dom.js";
-import { compact, duration } from "../format.js";
+import { byId, html, onClick, patch, sentence } from "../dom.js";
+import { compact, duration, rangeLeft } from "../format.js";
+import { HistoryView } from "./history.js";
 import { JobList } from "./jobs.js";
 import { addSample, drawSpeed } from "./speed.js";
 
@@ -23,13 +24,16 @@ function describe(worker, trouble) {
 }
 
 /** @param {ClusterStatus} status */
-function draw({ workers, lost, units, nodes_per_second: speed, seconds_left: left }) {
+function draw(status) {
+  const { workers, lost, units, nodes_per_second: speed, seconds_left: left } = status;
   const silent = workers.filter(({ silent }) => silent).length;
   const missing = [silent && `${silent} silent`, lost.length && `${lost.length} lost`];
   patch(byId("worker-count"), compact(workers.length - silent));
   patch(byId("missing"), missing.filter(Boolean).join(", "));
   patch(byId("speed"), compact(speed));
   patch(byId("units"), `${compact(units.leased)} / ${compact(units.ready)}`);
+  patch(byId("nodes-left"), status.nodes_left > 0 ? compact(status.nodes_left) : "–");
+  patch(byId("nodes-range"), status.nodes_left > 0 && rangeLeft(status));
   patch(byId("time-left"), left === null ? "–" : duration(left));
   patch(
     byId("workers"),
@@ -40,6 +44,15 @@ function draw({ workers, lost, units, nodes_per_second: speed, seconds_left: lef
 
 export class ClusterView {
   #jobs = new JobList(() => this.refresh());
+  #history = new HistoryView();
+
+  constructor() {
+    onClick("history", async (job) => {
+      this.#history.chosen = Number(job);
+      await this.refresh();
+      byId("forecast").scrollIntoView({ block: "nearest" });
+    });
+  }
 
   /** It samples the speed even while it is not on show. With `isLast`, it does all else too. */
   async refresh(isLast = false) {
@@ -53,6 +66,7 @@ export class ClusterView {
       if (byId("cluster").hidden && !isLast) return;
       draw(status);
       await this.#jobs.refresh(status.jobs);
+      await this.#history.refresh(status.jobs);
       patch(byId("cluster-error"));
     } catch (error) {
       // The banner tells of a server that says nothing at all.

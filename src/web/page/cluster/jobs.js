@@ -1,8 +1,8 @@
 // The list of jobs: one page of them, below those that are open or were while it was watched.
 
 import { get } from "../api.js";
-import { byId, html, patch, sentence } from "../dom.js";
-import { compact, duration, plural, sides, signed, standing } from "../format.js";
+import { button, byId, html, patch, sentence } from "../dom.js";
+import { compact, duration, plural, rangeLeft, sides, signed, standing } from "../format.js";
 import { count, widthOf } from "../game/rules.js";
 import { gauge } from "../plots.js";
 
@@ -46,7 +46,8 @@ function outcome({ entry, state, likely, positions, question, visitor }) {
 /** @param {Job} job */
 function effort(job) {
   const { state, workers, nodes_per_second: speed, seconds_left: left } = job;
-  const spent = `${plural(job.units, "unit")}, ${compact(job.nodes)} nodes`;
+  const toGo = job.nodes_left > 0 ? `, ${compact(job.nodes_left)} to go (${rangeLeft(job)})` : "";
+  const spent = `${plural(job.units, "unit")}, ${compact(job.nodes)} nodes${toGo}`;
   if (state !== "running") return job.out_of_budget ? `${spent} · its budget ran out` : spent;
   const parts = [spent, plural(workers, "worker"), speed > 0 && `${compact(speed)} nodes/s`];
   return [...parts, left !== null && `roughly ${duration(left)} left`].filter(Boolean).join(" · ");
@@ -75,6 +76,8 @@ function describe(job) {
       html("span", { class: "effort" }, effort(job)),
       asked && html("a", { class: "to-board", href: query }, "Board"),
       asked && html("a", { href: `${query}#proof/${asked.alpha}/${asked.beta}` }, "Proof"),
+      job.nodes + job.nodes_left > 0 &&
+        button({ class: "inline", "data-history": job.job }, "Forecast"),
     ),
     job.error && html("p", { class: "failure" }, job.error),
   );

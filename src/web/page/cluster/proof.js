@@ -2,7 +2,17 @@
 
 import { get } from "../api.js";
 import { button, byId, control, html, onClick, patch, sentence } from "../dom.js";
-import { about, compact, opposite, plural, sides, signed, spell, standing } from "../format.js";
+import {
+  about,
+  compact,
+  opposite,
+  plural,
+  rangeLeft,
+  sides,
+  signed,
+  spell,
+  standing,
+} from "../format.js";
 import { intersect } from "../game/knowledge.js";
 import { readMoves } from "../game/notation.js";
 import { count, squares } from "../game/rules.js";
@@ -132,7 +142,7 @@ export class ProofView {
       tree.estimate && `probably ${signed(tree.estimate.score)} for ${sides(position)[0]}`,
       tree.imported && "rests on imported values",
       `${compact(tree.nodes_spent)} nodes spent`,
-      tree.nodes_left > 0 && `roughly ${compact(tree.nodes_left)} left`,
+      tree.nodes_left > 0 && `about ${compact(tree.nodes_left)} left (${rangeLeft(tree)})`,
       this.study.info.cluster && plural(tree.workers, "worker"),
     ];
     const subject = `${sides(position)[0]} to move, ${count(position, "-")} empty`;

@@ -47,6 +47,22 @@ fn a_proof_is_watched_to_its_end_and_names_stay_text() {
 }
 
 #[test]
+fn the_forecast_of_the_largest_job_is_drawn_until_another_is_chosen() {
+    let site = Site::new();
+    let (browser, _server, at) = watch(&site, "");
+    for empties in [40, 14] {
+        site.record(&format!("submit {} {at}", game(empties)));
+    }
+    browser.expect_text("#forecast-title", "Forecast of job 1");
+    browser.expect_text("#forecast-summary", "nodes in all");
+    browser.expect_text("#nodes-range", " to ");
+    browser.expect_text("#job-1 .effort", "to go");
+    browser.expect_count("#forecast-plot polyline", 2);
+    browser.click("#job-2 [data-history]");
+    browser.expect_text("#forecast-title", "Forecast of job 2");
+}
+
+#[test]
 fn the_page_opens_on_a_proof_by_16_workers_and_ends_with_its_result() {
     let (browser, site) = (Browser::start(), Site::new());
     let command = format!("prove {} --wld --workers 0 --listen 127.0.0.1:0", game(22));
