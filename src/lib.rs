@@ -36,8 +36,12 @@ mod formats;
 mod game;
 mod kernel;
 mod plan;
-#[cfg(feature = "cluster")]
+// A worker uses only one side of these.
+#[cfg(feature = "worker")]
+#[cfg_attr(not(feature = "cluster"), allow(dead_code, unused_imports))]
 mod rpc;
+#[cfg(feature = "worker")]
+mod runner;
 #[cfg(feature = "cluster")]
 mod schedule;
 mod search;
@@ -53,9 +57,11 @@ mod train;
 mod tree;
 #[cfg(feature = "cluster")]
 mod web;
-#[cfg(feature = "cluster")]
+#[cfg(feature = "worker")]
+#[cfg_attr(not(feature = "cluster"), allow(dead_code, unused_imports))]
 mod work;
-#[cfg(feature = "cluster")]
+#[cfg(feature = "worker")]
+#[cfg_attr(not(feature = "cluster"), allow(dead_code, unused_imports))]
 mod worker;
 
 pub use analysis::{Contradiction, Question};

@@ -15,7 +15,7 @@ use super::process::{outflank, peak_memory};
 
 #[allow(dead_code, clippy::all, reason = "generated, and few calls are used")]
 mod proto {
-    tonic::include_proto!("outflank.v1");
+    tonic::include_proto!("plain/outflank.v1");
 }
 
 type Client = proto::coordinator_client::CoordinatorClient<tonic::transport::Channel>;

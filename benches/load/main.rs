@@ -11,7 +11,7 @@ mod worker;
 
 #[allow(missing_docs, dead_code)]
 mod wire {
-    tonic::include_proto!("outflank.v1");
+    tonic::include_proto!("plain/outflank.v1");
 }
 
 use std::{

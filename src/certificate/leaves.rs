@@ -32,6 +32,11 @@ impl Shard {
         if self.index == 0 { self.count.get() } else { self.index }
     }
 
+    /// Whether it has the item at `place`, from 1.
+    pub fn has(self, place: u64) -> bool {
+        place % self.count == self.index % self.count
+    }
+
     /// How many it has of a certificate's `leaves`.
     pub fn share_of(self, leaves: u64) -> u64 {
         leaves.checked_sub(self.number()).map_or(0, |later| later / self.count + 1)
@@ -80,9 +85,8 @@ impl Collector {
 
     /// Takes the next leaf of the file, and returns whether it is in the shard.
     pub fn offer(&mut self, leaf: &Cited) -> Result<bool, ScratchError> {
-        let Shard { index, count } = self.selection.shard;
         self.seen += 1;
-        let is_in_shard = self.seen % count == index % count;
+        let is_in_shard = self.selection.shard.has(self.seen);
         let spool = self.spool.as_mut().filter(|_| is_in_shard);
         spool.map_or(Ok(()), |spool| spool.push(leaf)).map(|()| is_in_shard)
     }

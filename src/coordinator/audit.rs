@@ -135,6 +135,11 @@ impl Audit {
         verdicts.find(|&verdict| any(verdict)).unwrap_or(Some(AuditVerdict::True))
     }
 
+    /// Whether a worker has found the opposite.
+    pub fn is_doubted(&self) -> bool {
+        self.checks.iter().flat_map(|it| &it.votes).any(|vote| vote.verdict == AuditVerdict::False)
+    }
+
     /// The workers whom two others, or the rules, have contradicted.
     pub fn liars(&self) -> Vec<&str> {
         let mut liars = Vec::new();

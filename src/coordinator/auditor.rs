@@ -12,7 +12,7 @@ use super::{
     dispatch::Dispatcher,
 };
 use crate::{
-    game::Position,
+    game::{Bounds, Position},
     schedule::{Call, Hold, Report, WorkerInfo},
     store::{Claim, PendingResult, Proof, Source, StoreError, Suspect, Transaction},
 };
@@ -35,6 +35,15 @@ pub(super) fn is_on_probation(
     position: &Position,
 ) -> Result<bool, StoreError> {
     Ok(txn.credit(name)? / PROBATION < size(position))
+}
+
+/// Says how much is kept of a `proof` that does not become a fact at once. `scripts/soak` reads this.
+fn log_kept(worker: &str, proof: &Proof, kept: Option<&Proof>) {
+    let discs = |bounds: Bounds| (bounds.lower().discs(), bounds.upper().discs());
+    let ((lower, upper), position) = (discs(proof.bounds()), proof.position());
+    let (kept_lower, kept_upper) =
+        discs(kept.map_or(Bounds::unknown(position.size()), Proof::bounds));
+    tracing::debug!(worker, %position, lower, upper, kept_lower, kept_upper, "screened");
 }
 
 /// What becomes of a reported proof.
@@ -64,6 +73,7 @@ impl Dispatcher {
             self.screen_report(txn, worker, report, is_issued)?;
         }
         for report in &votes {
+            report.proofs.iter().for_each(|proof| log_kept(&worker.name, proof, None));
             // An earlier vote of the same call may have convicted it.
             if txn.ban(&Source::worker(&worker.name, &worker.build))?.is_none()
                 && let Some((audit, verdict)) = self.audits.vote(worker, report)
@@ -108,13 +118,14 @@ impl Dispatcher {
             let is_asked = is_issued && *proof.position() == claim.position;
             match self.treatment(txn, &worker.name, claim, proof, share)? {
                 Treatment::Trust => self.scheduler.accept(txn, proof, source)?,
-                Treatment::Audit(proof) => {
+                Treatment::Audit(kept) => {
+                    log_kept(&worker.name, proof, Some(&kept));
                     let (worker, build) = (worker.name.clone(), worker.build.clone());
-                    let pending = PendingResult { proof, worker, build, nodes };
+                    let pending = PendingResult { proof: kept, worker, build, nodes };
                     let origin = if is_asked { Origin::Issued } else { Origin::Unsolicited };
                     self.open_audit(txn, Audit::new(pending, origin))?;
                 }
-                Treatment::Ignore => {}
+                Treatment::Ignore => log_kept(&worker.name, proof, None),
             }
         }
         Ok(())

@@ -55,11 +55,10 @@ impl Dispatcher {
             return Ok(());
         };
         let claim = checkpoint.claim;
-        let is_open = match txn.fact(&claim.position) {
-            Err(error) if error.is_contradiction() => false,
-            fact => !claim.goal.is_settled_by(fact?.bounds),
-        };
-        if !is_open || self.audits.is_auditing(&claim.position) || txn.ban(&source)?.is_some() {
+        if !txn.is_open(claim)?
+            || self.audits.is_auditing(&claim.position)
+            || txn.ban(&source)?.is_some()
+        {
             return Ok(());
         }
         // Those who would have audited it may be gone too, and that must not spare it.

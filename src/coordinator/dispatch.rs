@@ -1,6 +1,9 @@
 //! Passing a worker's call to the parts that must hear it, and choosing its next units.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{BTreeSet, HashMap},
+    time::Duration,
+};
 
 use rand_pcg::Pcg64;
 
@@ -8,7 +11,8 @@ use super::{AuditRate, Counts, queue::AuditQueue, strikes::Strikes};
 use crate::{
     game::Position,
     schedule::{Call, Orders, Scheduler, SessionId},
-    store::{StoreError, Transaction},
+    store::{JobId, StoreError, Transaction},
+    work::LoanId,
 };
 
 /// The two sources of units, and the record of which units are dangerous. `auditor` has its
@@ -24,6 +28,8 @@ pub(super) struct Dispatcher {
     pub newcomers: HashMap<String, u64>,
     /// The position of each worker's stored checkpoint.
     pub checkpoints: HashMap<SessionId, Position>,
+    /// The loans whose claims are reserved, by their expiry.
+    pub loans: BTreeSet<(u64, LoanId, JobId)>,
     /// Secret, so that a worker cannot tell which proofs are audited.
     pub chance: Pcg64,
     /// What has happened in the current round.

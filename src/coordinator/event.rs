@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use crate::{
     game::Position,
-    schedule::{Call, Orders},
-    store::{JobId, JobState, Merged, Parcel, Proof, Revocation, Revoked, Source, Suspect, Writes},
+    schedule::LoanTerms,
+    store::{
+        JobId, JobState, Loan, Merged, Parcel, Proof, Revocation, Revoked, Source, Suspect, Writes,
+    },
+    work::{Call, LoanId, Orders, Receipt, Report, WorkerInfo},
 };
 
 /// The driver's means of replying to one request. It comes back with the [`Reply`].
@@ -43,12 +46,18 @@ pub(crate) enum Event<T> {
         is_trusted: bool,
         ticket: T,
     },
+    /// It gets [`Reply::Lent`] or [`Reply::Unknown`].
+    Lend(LoanTerms, T),
+    /// Results of a loan. They get [`Reply::Returned`], [`Reply::Banned`] or [`Reply::Unknown`].
+    TakeBack(LoanId, WorkerInfo, Vec<Report>, T),
+    /// It gets [`Reply::Recalled`].
+    Recall(JobId, T),
     /// The driver has committed a new job.
     TakeUp(JobId),
     SetState(JobId, JobState),
     /// A lookup outside the coordinator has met a contradiction at this position.
     Contradiction(Position),
-    /// It gets [`Reply::Revoked`] when all is withdrawn, or [`Reply::UnknownSource`].
+    /// It gets [`Reply::Revoked`] when all is withdrawn, or [`Reply::Unknown`].
     Revoke(Revocation, T),
     /// It gets [`Reply::Readmitted`].
     Readmit(Suspect, T),
@@ -64,7 +73,12 @@ pub(crate) enum Reply {
     /// Nothing was stored, for this reason: the parcel cannot be audited.
     Refused(String),
     Revoked(Revoked),
-    UnknownSource(String),
+    /// Nothing was changed, for this reason: what the request names is not there, or not so.
+    Unknown(String),
+    Lent(Loan),
+    Returned(Receipt),
+    /// The claims that were freed.
+    Recalled(u64),
     /// Whether there was a ban to lift.
     Readmitted(bool),
 }

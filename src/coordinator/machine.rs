@@ -87,6 +87,7 @@ impl<T: Ticket> Core<T> {
             waits_for_audits: config.audit.needs_two_names(),
             newcomers: Default::default(),
             checkpoints: Default::default(),
+            loans: Default::default(),
             chance,
             counts: Counts::default(),
         };
@@ -143,14 +144,16 @@ impl<T: Ticket> Core<T> {
             for pending in txn.pending_results()? {
                 self.work.open_audit(txn, Audit::new(pending, Origin::Unsolicited))?;
             }
+            self.work.take_up_loans(txn, date)?;
             for session in txn.checkpointed()? {
                 self.work.redeem_checkpoint(txn, session)?;
             }
         }
         for event in events {
-            self.take(txn, event, now)?;
+            self.take(txn, event, Time { now, date })?;
         }
         self.expire(txn, now)?;
+        self.work.expire_loans(txn, date)?;
         self.work.review_holds();
         self.work.scheduler.set_date(date);
 
@@ -181,7 +184,7 @@ impl<T: Ticket> Core<T> {
         &mut self,
         txn: &mut Transaction,
         event: Event<T>,
-        now: Duration,
+        Time { now, date }: Time,
     ) -> Result<(), StoreError> {
         let Dispatcher { scheduler, strikes, .. } = &mut self.work;
         match event {
@@ -215,6 +218,15 @@ impl<T: Ticket> Core<T> {
                     }
                 }
             }
+            Event::Lend(terms, ticket) => {
+                self.replies.push((ticket, self.work.lend(txn, terms, now, date)?))
+            }
+            Event::TakeBack(loan, worker, reports, ticket) => {
+                self.replies.push((ticket, self.work.take_back(txn, loan, &worker, reports)?));
+            }
+            Event::Recall(job, ticket) => {
+                self.replies.push((ticket, Reply::Recalled(self.work.recall(txn, job)?)))
+            }
             Event::TakeUp(job) => scheduler.take_up(txn, job)?,
             Event::SetState(job, state) => {
                 scheduler.set_state(job, state);
@@ -231,7 +243,7 @@ impl<T: Ticket> Core<T> {
             Event::Revoke(Revocation::Source(suspect), ticket) => {
                 match self.work.revoke(txn, &suspect, Suspect::BY_OPERATOR) {
                     Err(error @ StoreError::UnknownSource(_)) => {
-                        self.replies.push((ticket, Reply::UnknownSource(error.to_string())));
+                        self.replies.push((ticket, Reply::Unknown(error.to_string())));
                     }
                     begun => begun.map(|()| self.revokers.push(ticket))?,
                 }
@@ -299,6 +311,7 @@ impl<T: Ticket> Core<T> {
     fn replan(&mut self, txn: &mut Transaction, now: Duration) -> Result<(), StoreError> {
         for (job, state) in self.work.scheduler.replan(txn, now)? {
             self.log(format_args!("job {job} is {state}"));
+            self.work.recall(txn, job)?;
         }
         Ok(())
     }

@@ -11,8 +11,8 @@
 //! `machine` has the round, and `dispatch` hands out units.
 //! The `auditor` decides by the `rate` which proofs to trust, with an `audit` for each doubted one in
 //! a `queue`. `merges` adds those of other databases, and `disputes` those that settle contradictions.
-//! `strikes` sets
-//! aside units that crash workers, and `long_polls` holds calls back until there is news.
+//! `checkpoints` saves the work of lost workers, and `loans` serves those with no network.
+//! `strikes` sets aside units that crash workers, and `long_polls` holds calls back until there is news.
 
 mod audit;
 mod auditor;
@@ -20,6 +20,7 @@ mod checkpoints;
 mod dispatch;
 mod disputes;
 mod event;
+mod loans;
 mod long_polls;
 mod machine;
 mod merges;

@@ -66,6 +66,11 @@ impl AuditQueue {
         audits.map(|audit| audit.pending.proof.position())
     }
 
+    /// The audits of the results of the worker called `name`.
+    pub fn of(&self, name: &str) -> impl Iterator<Item = &Audit> {
+        self.audits.values().filter(move |audit| audit.pending.worker == name)
+    }
+
     /// The audit of the dispute at `position`.
     pub fn dispute(&self, position: &Position) -> Option<&Audit> {
         self.numbers.get(&(true, position.canonical().0)).map(|number| &self.audits[number])

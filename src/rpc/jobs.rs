@@ -164,12 +164,13 @@ pub(crate) fn job_state(number: i32) -> Result<JobState, Invalid> {
     }
 }
 
-const WAITING: [(Waiting, wire::Waiting); 5] = [
+const WAITING: [(Waiting, wire::Waiting); 6] = [
     (Waiting::NoWorkers, wire::Waiting::NoWorkers),
     (Waiting::Audits, wire::Waiting::Audits),
     (Waiting::Priority, wire::Waiting::Priority),
     (Waiting::SetAside, wire::Waiting::SetAside),
     (Waiting::Dispute, wire::Waiting::Dispute),
+    (Waiting::Lent, wire::Waiting::Lent),
 ];
 
 impl From<JobStatus> for wire::Job {

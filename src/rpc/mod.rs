@@ -5,13 +5,19 @@
 mod access;
 mod address;
 mod client;
+#[cfg(feature = "cluster")]
 mod database;
 mod game;
+#[cfg(feature = "cluster")]
 mod jobs;
+mod loans;
+#[cfg(feature = "cluster")]
 mod spool;
-#[cfg(test)]
+#[cfg(all(test, feature = "cluster"))]
 mod tests;
+#[cfg(feature = "cluster")]
 mod tree;
+#[cfg(feature = "cluster")]
 mod upload;
 mod work;
 
@@ -30,11 +36,16 @@ pub(crate) use access::{
 };
 pub(crate) use address::Address;
 pub(crate) use client::{Client, RpcError, backoff};
+#[cfg(feature = "cluster")]
 pub(crate) use database::{MAX_REVOKED, suspect};
+#[cfg(feature = "cluster")]
 pub(crate) use jobs::{
     JobResult, MAX_ANNOTATION, MAX_QUERY, MAX_QUESTIONS, answer_to_wire, job_state,
 };
+pub(crate) use loans::{LentUnit, OfflineResult};
+#[cfg(feature = "cluster")]
 pub(crate) use spool::Spool;
+#[cfg(feature = "cluster")]
 pub(crate) use upload::Upload;
 pub(crate) use work::check_name;
 

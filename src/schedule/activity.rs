@@ -22,6 +22,7 @@ pub(crate) enum Waiting {
     Priority,
     SetAside,
     Dispute,
+    Lent,
 }
 
 impl Waiting {
@@ -33,6 +34,7 @@ impl Waiting {
             Self::SetAside => {
                 "a unit that it needs is set aside, because workers were lost with it"
             }
+            Self::Lent => "claims that it needs are lent; `jobs recall` frees them",
             Self::Dispute => "a position that it needs is disputed",
         }
     }

@@ -36,11 +36,7 @@ impl Scheduler {
             }
             for Unit { id, claim, .. } in adopted {
                 self.trace(txn, call.worker.session, id)?;
-                let is_open = match txn.fact(&claim.position) {
-                    Err(error) if error.is_contradiction() => false,
-                    fact => !claim.goal.is_settled_by(fact?.bounds),
-                };
-                if !is_open || !self.is_any_job_running() {
+                if !txn.is_open(claim)? || !self.is_any_job_running() {
                     self.leases.cancel(NodeId::of(&claim.position));
                 }
             }
@@ -63,7 +59,11 @@ impl Scheduler {
     }
 
     /// Stores a report's opinions as hints.
-    fn absorb(&mut self, txn: &mut Transaction, report: &Report) -> Result<(), StoreError> {
+    pub(super) fn absorb(
+        &mut self,
+        txn: &mut Transaction,
+        report: &Report,
+    ) -> Result<(), StoreError> {
         for (position, hint) in report.hints() {
             let hint = txn.hint(&position)?.map_or(hint, |older| older.merged(hint));
             txn.set_hint(&position, hint);

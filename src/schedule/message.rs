@@ -44,6 +44,8 @@ pub(crate) enum Hold {
     Audit,
     /// Too many workers were lost with it.
     SetAside,
+    /// It is lent to a worker with no network.
+    Loan,
 }
 
 /// A job and how far it has come.

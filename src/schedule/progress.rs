@@ -104,6 +104,8 @@ impl Scheduler {
             Some(Waiting::Priority)
         } else if is_held(Hold::Audit) {
             Some(Waiting::Audits)
+        } else if is_held(Hold::Loan) {
+            Some(Waiting::Lent)
         } else {
             is_held(Hold::SetAside).then_some(Waiting::SetAside)
         }

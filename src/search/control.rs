@@ -51,7 +51,7 @@ impl Control {
     }
 
     /// As [`with_budget`](Self::with_budget), for a search that writes to `journal`.
-    #[cfg(feature = "cluster")]
+    #[cfg(feature = "worker")]
     pub(crate) fn with_journal(budget: u64, journal: Journal) -> Self {
         let (cancelled, nodes, deadline, parent) = Default::default();
         Self(Arc::new(State { cancelled, nodes, budget, deadline, parent, journal: Some(journal) }))

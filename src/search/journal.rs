@@ -22,7 +22,7 @@ pub(crate) struct Entry {
 }
 
 impl Journal {
-    #[cfg(feature = "cluster")]
+    #[cfg(feature = "worker")]
     pub fn new(empties_min: u32) -> Self {
         Self { empties_min, entries: Mutex::default() }
     }
@@ -49,7 +49,7 @@ impl Journal {
         }
     }
 
-    #[cfg(feature = "cluster")]
+    #[cfg(feature = "worker")]
     pub fn entry(&self, board: Board) -> Option<Entry> {
         lock(&self.entries).0.get(&board).copied()
     }

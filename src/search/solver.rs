@@ -137,7 +137,7 @@ impl Solver {
     }
 
     /// What the table holds about `position`, without a search.
-    #[cfg(any(test, feature = "cluster"))]
+    #[cfg(any(test, feature = "worker"))]
     pub(crate) fn known(&self, position: &Position) -> Solution {
         crew::known(&self.tables, position)
     }
@@ -230,7 +230,7 @@ impl Solver {
 
     /// What the last selective search of `position` left in the table: a likely bound, which may
     /// be far from the value, and the move that looked good.
-    #[cfg(feature = "cluster")]
+    #[cfg(feature = "worker")]
     pub(crate) fn hint(&self, position: &Position) -> Option<Estimate> {
         if let Ok(passed) = position.play(Move::Pass) {
             return Some(Estimate { discs: -self.hint(&passed)?.discs, best: Some(Move::Pass) });

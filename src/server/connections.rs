@@ -8,7 +8,10 @@ use std::{
     collections::VecDeque,
     io::{self, IoSlice},
     pin::Pin,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
     task::{Context, Poll, ready},
     time::Duration,
 };
@@ -17,7 +20,7 @@ use prometheus_client::metrics::counter::Counter;
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::{TcpSocket, TcpStream},
-    sync::mpsc,
+    sync::{OwnedSemaphorePermit, Semaphore, mpsc},
     task::JoinHandle,
     time::{Instant, Sleep, sleep, timeout},
 };
@@ -35,6 +38,9 @@ use crate::{
 const BACKLOG: u32 = 4096;
 /// The wait after a failure to accept, which is likely to fail again at once.
 const PAUSE: Duration = Duration::from_millis(50);
+/// The most connections on one port that are in clear where that is not allowed. They can only ask
+/// whether the server is alive, and last no longer than a greeting may.
+const STRANGERS: usize = 64;
 /// The first byte of a TLS handshake. No request of HTTP/1 or HTTP/2 begins with it.
 const HANDSHAKE: u8 = 0x16;
 
@@ -75,7 +81,12 @@ impl ConnectionLimits {
         access: &ServerAccess,
         denied: Counter,
     ) -> io::Result<Incoming> {
-        let greeter = Greeter { tls: access.tls().into(), denied };
+        let greeter = Greeter {
+            tls: access.tls().into(),
+            access: access.clone(),
+            strangers: Arc::new(Semaphore::new(STRANGERS)),
+            denied,
+        };
         let socket = TcpSocket::from_std_stream(std::os::fd::OwnedFd::from(listener).into());
         let streams = TcpIncoming::from(socket.listen(BACKLOG)?).with_nodelay(Some(true));
         let (sender, receiver) = mpsc::unbounded_channel();
@@ -152,6 +163,8 @@ impl Drop for Place {
 #[derive(Clone)]
 struct Greeter {
     tls: TlsAcceptor,
+    access: ServerAccess,
+    strangers: Arc<Semaphore>,
     denied: Counter,
 }
 
@@ -177,7 +190,13 @@ impl Greeter {
                 })?))
             }
         };
-        Ok(Connection { stream, remote, deadline: Box::pin(sleep(place.0.idle)), place })
+        let is_stranger = self.access.require_protection(&remote).is_err();
+        let stranger = is_stranger
+            .then(|| self.strangers.try_acquire_owned())
+            .transpose()
+            .map_err(io::Error::other)?;
+        let deadline = Box::pin(sleep(if is_stranger { place.0.greeting } else { place.0.idle }));
+        Ok(Connection { stream, remote, deadline, place, stranger })
     }
 }
 
@@ -186,6 +205,8 @@ pub(crate) struct Connection {
     stream: Either<TcpStream, Box<TlsStream<TcpStream>>>,
     pub remote: Remote,
     place: Place,
+    /// Its place among the [`STRANGERS`], if it is one.
+    stranger: Option<OwnedSemaphorePermit>,
     deadline: Pin<Box<Sleep>>,
 }
 
@@ -194,7 +215,9 @@ type Polled<T> = Poll<io::Result<T>>;
 impl Connection {
     /// As [`limited`](Self::limited), for a read or a write, which puts the deadline off.
     fn timed<T>(&mut self, cx: &mut Context, polled: Polled<T>) -> Polled<T> {
-        if polled.is_ready() {
+        if self.stranger.is_some() && self.deadline.deadline() <= Instant::now() {
+            return Poll::Ready(Err(io::ErrorKind::TimedOut.into()));
+        } else if polled.is_ready() && self.stranger.is_none() {
             self.deadline.as_mut().reset(Instant::now() + self.place.0.idle);
         }
         self.limited(cx, polled)

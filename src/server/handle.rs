@@ -43,7 +43,7 @@ impl Handle {
         match self.ask(|ticket| Request::Event(event(ticket))).await? {
             Reply::Banned(reason) => Err(ServiceError::Barred(reason)),
             Reply::Refused(reason) => Err(ServiceError::Invalid(reason)),
-            Reply::UnknownSource(cause) => Err(ServiceError::Unknown(cause)),
+            Reply::Unknown(cause) => Err(ServiceError::Unknown(cause)),
             reply => Ok(reply),
         }
     }

@@ -3,12 +3,10 @@
 use tokio::task::{JoinError, JoinSet};
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    GrpcListener, Server, ServerError, ServiceError,
-    worker::{WorkerError, work},
-};
+use super::{GrpcListener, Server, ServerError, ServiceError};
 use crate::{
     rpc::{AccessError, Address, Client, ClientAccess, ServerAccess, Tls, Tokens, Upload},
+    runner::{self, WorkerError},
     search::Solver,
     store::{Budget, Job, JobId, Store},
     work,
@@ -64,7 +62,7 @@ impl LocalCluster {
             let host = work::default_name();
             let name = if is_audited { format!("{host}-{number}") } else { host };
             let client = Client::with_access(&address, &access)?;
-            working.spawn(work(client, name, threads, solver, stop_working.clone()));
+            working.spawn(runner::work(client, name, threads, solver, stop_working.clone()));
         }
         // A server or a worker ends by itself only when it fails.
         let outcome = tokio::select! {

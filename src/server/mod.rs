@@ -1,11 +1,11 @@
-//! Drives the two sides of the protocol with real sockets, threads, clocks and a real disk.
+//! Drives the coordinator's side of the protocol with real sockets, threads, clocks and a real disk.
 //!
 //! One thread owns the [`Core`](crate::coordinator::Core) and writes every result. It takes all the calls that are waiting,
 //! commits their effects with one sync, and only then replies: acknowledged means on disk. If a
 //! write fails the coordinator stops, and the workers keep their results for its next start.
 //!
 //! A call comes in by a [`GrpcListener`], has its rights checked in `service`, and reaches the `event_loop` of
-//! that thread through the [`Api`]. Every queue on the way is bounded. `worker` is the other end.
+//! that thread through the [`Api`]. Every queue on the way is bounded. [`runner`](crate::runner) is the other end.
 
 mod api;
 mod clock;
@@ -19,10 +19,10 @@ mod listener;
 mod local_cluster;
 mod metrics;
 mod passes;
+mod quota;
 mod service;
 #[cfg(test)]
 mod tests;
-mod worker;
 
 use std::{io, sync::mpsc, time::Duration};
 
@@ -42,7 +42,6 @@ use handle::{Handle, Request};
 pub(crate) use json::{JobJson, MomentJson, describe_goal, status_json};
 pub(crate) use listener::GrpcListener;
 pub(crate) use local_cluster::{LocalCluster, start_or_resume};
-pub(crate) use worker::work;
 
 /// How long calls in progress may take to end when the coordinator stops.
 const GRACE: Duration = Duration::from_secs(1);

@@ -1,6 +1,9 @@
 //! The gRPC handlers. They check the caller's rights and input, and leave the rest to the [`Api`].
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use tokio::{
     sync::{Semaphore, mpsc},
@@ -13,6 +16,7 @@ use super::{
     Api, ServiceError,
     identity::Identities,
     passes::{self, Parts},
+    quota::Quotas,
 };
 use crate::{
     coordinator::{Event, Reply},
@@ -20,8 +24,9 @@ use crate::{
         self, Caller, Denied, InviteError, MAX_QUERY, MAX_QUESTIONS, Remote, Right, ServerAccess,
         TokenRole, Upload, wire::*,
     },
-    schedule::Call,
-    store::Submission,
+    schedule::LoanTerms,
+    store::{LentClaim, Loan, Submission},
+    work::{self, Call, MAX_HELD, WorkerInfo},
 };
 
 /// The most passes over the whole database at once.
@@ -37,6 +42,7 @@ pub(super) struct Service {
     api: Api,
     access: ServerAccess,
     identities: Identities,
+    quotas: Quotas,
     uploads: Semaphore,
     passes: Arc<Semaphore>,
 }
@@ -69,7 +75,14 @@ impl From<InviteError> for Status {
 impl Service {
     pub fn new(api: Api, access: &ServerAccess) -> Self {
         let (identities, passes) = (Identities::new(access), Semaphore::new(PASSES).into());
-        Self { api, access: access.clone(), identities, uploads: Semaphore::new(UPLOADS), passes }
+        Self {
+            api,
+            access: access.clone(),
+            identities,
+            quotas: Quotas::default(),
+            uploads: Semaphore::new(UPLOADS),
+            passes,
+        }
     }
 
     /// The message of `request` and its caller, if that has `right`.
@@ -78,6 +91,16 @@ impl Service {
         caller.require(right).inspect_err(|_| _ = self.api.metrics.calls_denied.inc())?;
         Ok((request.into_inner(), caller))
     }
+
+    /// Holds a call with so many `findings` to the caller's quota, if that is an invited worker.
+    fn ration(&self, caller: &Caller, worker: &WorkerInfo, findings: usize) -> Result<(), Status> {
+        let Some(name) = caller.name.as_ref().filter(|_| caller.is_invited) else { return Ok(()) };
+        Ok(self.quotas.admit(name, worker.session, findings, Instant::now())?)
+    }
+}
+
+fn findings(reports: &[work::Report]) -> usize {
+    reports.iter().map(|report| 1 + report.proofs.len() + report.opinions.len()).sum()
 }
 
 /// Gathers a job from its messages.
@@ -125,6 +148,8 @@ impl coordinator_server::Coordinator for Service {
             tracing::warn!(peer, name = caller.name.as_deref(), "refused a worker's call: {fault}");
         })?;
         self.identities.impose(&caller, &mut call.worker)?;
+        let checkpoint = call.checkpoint.iter().map(|it| it.proofs.len() + it.trail.len());
+        self.ration(&caller, &call.worker, findings(&call.reports) + checkpoint.sum::<usize>())?;
         let is_confined = self.identities.are_distinct();
         let reply = self.api.event_loop.request(|ticket| Event::Call { call, is_confined, ticket });
         let Reply::Orders(orders) = reply.await? else { return Err(ServiceError::Crashed.into()) };
@@ -184,6 +209,49 @@ impl coordinator_server::Coordinator for Service {
         let (GetTreeRequest { question, depth }, _) = self.allow(request, Right::Read)?;
         let (_, problem): (u64, _) = rpc::required(question, "question")?;
         Ok(Response::new(self.api.tree(problem, depth).await?.into()))
+    }
+
+    async fn lend(&self, request: Request<LendRequest>) -> Answer<LendResponse> {
+        let (LendRequest { job, loan, nodes, claim_nodes, milliseconds }, _) =
+            self.allow(request, Right::Submit)?;
+        if nodes == 0 || claim_nodes == 0 {
+            return Err(Status::invalid_argument("`nodes` and `claim_nodes` must be above 0"));
+        }
+        let terms = LoanTerms { job, loan, nodes, claim_nodes, milliseconds };
+        let reply = self.api.event_loop.request(|ticket| Event::Lend(terms, ticket));
+        let Reply::Lent(Loan { job, expires, claims, .. }) = reply.await? else {
+            return Err(ServiceError::Crashed.into());
+        };
+        let units = claims.len() as u64;
+        let lent = claims.into_iter().map(|LentClaim { unit, predicted_nodes, .. }| {
+            rpc::LentUnit { loan, job, units, expires, unit, predicted_nodes }
+        });
+        Ok(Response::new(LendResponse { units: rpc::to_wire(lent) }))
+    }
+
+    async fn take_back(&self, request: Request<TakeBackRequest>) -> Answer<TakeBackResponse> {
+        let (TakeBackRequest { loan, worker, reports }, caller) =
+            self.allow(request, Right::Work)?;
+        let (mut worker, reports) =
+            (rpc::required(worker, "worker")?, rpc::list(reports, MAX_HELD, "reports")?);
+        self.identities.impose(&caller, &mut worker)?;
+        self.ration(&caller, &worker, findings(&reports))?;
+        let reply =
+            self.api.event_loop.request(|ticket| Event::TakeBack(loan, worker, reports, ticket));
+        let Reply::Returned(receipt) = reply.await? else {
+            return Err(ServiceError::Crashed.into());
+        };
+        Ok(Response::new(receipt.into()))
+    }
+
+    async fn recall(&self, request: Request<RecallRequest>) -> Answer<RecallResponse> {
+        let (RecallRequest { job }, _) = self.allow(request, Right::Submit)?;
+        self.api.job(job).await?;
+        let reply = self.api.event_loop.request(|ticket| Event::Recall(job, ticket));
+        let Reply::Recalled(claims) = reply.await? else {
+            return Err(ServiceError::Crashed.into());
+        };
+        Ok(Response::new(RecallResponse { claims }))
     }
 
     async fn merge(&self, request: Request<MergeRequest>) -> Answer<MergeResponse> {

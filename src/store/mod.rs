@@ -38,6 +38,7 @@ pub(crate) use jobs::{
     checkpoint::KeptCheckpoint,
     cost::RunId,
     job::{Budget, Effort, Entry, Job, JobId, JobState, Order, Submission},
+    loan::{LentClaim, Loan},
     progress::{Measurements, Moment, Stratum},
 };
 pub(crate) use memory::MemoryTables;

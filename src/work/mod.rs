@@ -3,6 +3,7 @@
 
 mod checkpoint;
 mod claim;
+mod loan;
 mod message;
 mod origin;
 mod prediction;
@@ -10,6 +11,7 @@ mod proof;
 
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use claim::Claim;
+pub(crate) use loan::{LoanId, Receipt};
 pub(crate) use message::{
     Call, MAX_FINDINGS, MAX_HELD, Opinion, Orders, Report, SessionId, Unit, WorkerInfo,
 };

@@ -30,6 +30,12 @@ impl UnitSearch {
         Self { unit, proving, scouting: Control::default(), scout_nodes }
     }
 
+    /// A search within the unit's own limits, which ends when `stop` is cancelled.
+    pub fn under(unit: Unit, stop: &Control) -> Self {
+        let (proving, scouting) = (stop.part(unit.proof_nodes, None), stop.part(u64::MAX, None));
+        Self { unit, proving, scouting, scout_nodes: unit.scout_nodes }
+    }
+
     pub fn cancel(&self) {
         self.proving.cancel();
         self.scouting.cancel();
@@ -82,4 +88,38 @@ impl UnitSearch {
 #[cfg(test)]
 pub(crate) fn search(solver: &mut Solver, unit: Unit) -> Report {
     UnitSearch::new(unit, u64::MAX).run(solver)
+}
+
+#[test]
+fn a_checkpoint_holds_true_bounds_along_a_trail_of_legal_moves() {
+    use crate::{Goal, Position, SolverOptions};
+
+    let game = "f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6a7g5e3b4c8g6g4c2e8d1f7e2g3h4f1e1";
+    let position: Position = game.parse().unwrap();
+    let options =
+        SolverOptions { threads: 1.try_into().unwrap(), hash_bytes: 1 << 24, ..Default::default() };
+    let solver = &mut Solver::new(&options).unwrap();
+    let claim = Claim { position, goal: Goal::at_most(0) };
+    let search =
+        UnitSearch::new(Unit { id: 1, claim, proof_nodes: 5_000_000, scout_nodes: 1 }, u64::MAX);
+    assert_eq!((search.checkpoint(), search.run(solver).verdict()), (None, None));
+
+    let Checkpoint { proofs, trail, .. } = search.checkpoint().unwrap();
+    assert_eq!(trail[0].0, position);
+    let reached =
+        |at: &Position| trail.iter().any(|(above, _)| above.children().any(|it| it.1 == *at));
+    assert!(trail[1..].iter().all(|(at, _)| reached(at)) && !proofs.is_empty());
+    solver.clear();
+    for proof in proofs {
+        let (at, bounds) = (proof.position(), proof.bounds());
+        let mut holds = |at: &Position, most: crate::Score| {
+            solver.solve(at, Goal::at_most(most.discs()), &Control::default()).bounds.upper()
+                <= most
+        };
+        assert!(reached(at) && holds(at, bounds.upper()), "{proof:?}");
+        assert!(
+            proof.best().is_none_or(|best| holds(&at.play(best).unwrap(), -bounds.lower())),
+            "{proof:?}"
+        );
+    }
 }

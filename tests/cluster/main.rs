@@ -9,6 +9,7 @@ mod certificate;
 mod database;
 mod explorer;
 mod invitations;
+mod offline;
 mod plan;
 mod progress;
 mod prove;

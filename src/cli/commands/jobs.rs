@@ -26,14 +26,19 @@ use crate::{
     store::{Job, JobId, JobState, Moment},
 };
 
-/// List, read, pause, resume or cancel a coordinator's jobs
+/// List, read, pause, resume or cancel a coordinator's jobs, or lend their claims
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
 #[command(after_help = "\
 Examples:
   outflank jobs list --coordinator 127.0.0.1:7464
   outflank jobs results 3 --wait --json
   outflank jobs history 1 --db 8x8.db")]
 pub(in crate::cli) struct Args {
+    #[command(subcommand)]
+    loans: Option<super::loans::Command>,
+
+    #[arg(default_value = "list")]
     action: Action,
 
     /// The job's number; optional for `list`
@@ -76,6 +81,9 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Status> {
+    if let Some(command) = &args.loans {
+        return command.run();
+    }
     if args.wait && args.action != Action::Results {
         bail!(UsageError("--wait goes only with `jobs results`".to_owned()));
     }

@@ -20,6 +20,8 @@ mod identity;
 mod invite;
 #[cfg(feature = "cluster")]
 mod jobs;
+#[cfg(feature = "cluster")]
+mod loans;
 mod perft;
 #[cfg(feature = "cluster")]
 mod plan;
@@ -40,7 +42,7 @@ mod train;
 #[cfg(feature = "cluster")]
 mod tree;
 mod verify;
-#[cfg(feature = "cluster")]
+#[cfg(feature = "worker")]
 mod worker;
 
 use anyhow::Result;
@@ -67,7 +69,7 @@ pub(super) enum Command {
     Explore(explore::Args),
     #[cfg(feature = "cluster")]
     Coordinator(coordinator::Args),
-    #[cfg(feature = "cluster")]
+    #[cfg(feature = "worker")]
     Worker(worker::Args),
     #[cfg(feature = "cluster")]
     Submit(submit::Args),
@@ -115,7 +117,7 @@ impl Command {
             Self::Explore(args) => explore::run(&args),
             #[cfg(feature = "cluster")]
             Self::Coordinator(args) => coordinator::run(&args),
-            #[cfg(feature = "cluster")]
+            #[cfg(feature = "worker")]
             Self::Worker(args) => worker::run(&args),
             #[cfg(feature = "cluster")]
             Self::Submit(args) => submit::run(&args),

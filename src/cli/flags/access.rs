@@ -5,8 +5,10 @@ use std::{env, path::PathBuf};
 use anyhow::Result;
 use clap::{ValueHint, builder::BoolishValueParser};
 
+#[cfg(feature = "cluster")]
+use crate::rpc::ServerAccess;
 use crate::rpc::{
-    AccessError, Address, Client, ClientAccess, Invitation, ServerAccess, Tls, Tokens, read_secret,
+    AccessError, Address, Client, ClientAccess, Invitation, Tls, Tokens, read_secret,
 };
 
 const HEADING: &str = "Access";
@@ -16,6 +18,7 @@ const JOIN_VARIABLE: &str = "OUTFLANK_JOIN";
 const ADDRESS_VARIABLE: &str = "OUTFLANK_COORDINATOR";
 
 /// Who may call a server.
+#[cfg(feature = "cluster")]
 #[derive(clap::Args)]
 pub struct ServerArgs {
     /// Let in only these tokens, one a line: `TOKEN`, or `ROLE [NAME] TOKEN` [default: OUTFLANK_TOKEN]
@@ -39,6 +42,7 @@ pub struct ServerArgs {
     tls_ca: Option<PathBuf>,
 }
 
+#[cfg(feature = "cluster")]
 impl ServerArgs {
     pub fn load(&self) -> Result<ServerAccess> {
         let tls = self.identity.load(self.tls_ca.as_ref())?;

@@ -1,10 +1,10 @@
 //! The flags that commands share, and what each group of them opens or builds.
 
-#[cfg(feature = "cluster")]
+#[cfg(feature = "worker")]
 pub mod access;
 pub mod advisor;
 pub mod budget;
-#[cfg(feature = "cluster")]
+#[cfg(feature = "worker")]
 pub mod coordinator;
 #[cfg(feature = "cluster")]
 pub mod database;

@@ -2,7 +2,7 @@
 
 pub mod memory;
 pub mod progress;
-#[cfg(feature = "cluster")]
+#[cfg(feature = "worker")]
 pub mod runtime;
 pub mod signals;
 pub mod status;

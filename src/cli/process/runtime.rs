@@ -10,6 +10,7 @@ use super::{signals::Interrupt, status::Status};
 const SIGNAL_POLL: Duration = Duration::from_millis(25);
 
 /// Runs `work`, which has nothing to save: a signal ends the process at once.
+#[cfg(feature = "cluster")]
 pub fn run(work: impl Future<Output = Result<Status>>) -> Result<Status> {
     Interrupt::install()?;
     block_on(work)

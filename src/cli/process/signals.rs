@@ -9,10 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use signal_hook::{
-    consts::{SIGINT, SIGTERM},
-    iterator::Signals,
-};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::{progress, status::Status};
 use crate::search::Control;
@@ -30,12 +27,12 @@ pub struct Interrupt {
 
 impl Interrupt {
     pub fn install() -> Result<Self> {
-        let mut signals = Signals::new([SIGINT, SIGTERM]).context("cannot handle signals")?;
+        let mut next_signal = listen().context("cannot handle signals")?;
         let this = Self { control: Control::default(), is_deferred: Arc::default() };
         let (control, is_deferred) = (this.control.clone(), Arc::clone(&this.is_deferred));
         std::thread::Builder::new().name("signals".to_owned()).spawn(move || {
             let mut first = None;
-            for signal in signals.forever() {
+            while let Some(signal) = next_signal() {
                 if signal == SIGTERM && first.is_some_and(|first: Instant| first.elapsed() < ECHO) {
                     continue;
                 }
@@ -64,4 +61,24 @@ impl Interrupt {
         self.is_deferred.store(false, SeqCst);
         result
     }
+}
+
+/// A function that waits for the next signal.
+#[cfg(unix)]
+fn listen() -> std::io::Result<impl FnMut() -> Option<i32>> {
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    Ok(move || signals.forever().next())
+}
+
+/// Windows has only Ctrl-C, and nothing by which a thread could wait for it.
+#[cfg(windows)]
+fn listen() -> std::io::Result<impl FnMut() -> Option<i32>> {
+    let is_raised = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register(SIGINT, Arc::clone(&is_raised))?;
+    Ok(move || {
+        while !is_raised.swap(false, SeqCst) {
+            std::thread::sleep(Duration::from_millis(25));
+        }
+        Some(SIGINT)
+    })
 }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::progress;
-#[cfg(feature = "cluster")]
+#[cfg(feature = "worker")]
 use crate::rpc::{AccessError, RpcError};
 use crate::system::writing::InsideDatabase;
 
@@ -32,7 +32,7 @@ impl Status {
         if let Some(ClosedPipe) = error.downcast_ref() {
             return Self::Done;
         }
-        #[cfg(feature = "cluster")]
+        #[cfg(feature = "worker")]
         if let (Some(RpcError::BadJob(problem)), _) | (_, Some(AccessError::Setting(problem))) =
             (error.downcast_ref(), error.downcast_ref())
         {

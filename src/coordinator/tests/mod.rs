@@ -2,7 +2,9 @@
 
 mod accounts;
 mod audits;
+mod checkpoints;
 mod disputes;
+mod loans;
 mod long_units;
 mod merges;
 mod revoking;

@@ -38,7 +38,9 @@ struct Invitee {
 
 impl Invitee {
     fn grant(&self) -> Result<Grant, String> {
-        Grant::read(&[&self.role, &self.name, &self.token])
+        let mut grant = Grant::read(&[&self.role, &self.name, &self.token])?;
+        grant.caller.is_invited = true;
+        Ok(grant)
     }
 }
 

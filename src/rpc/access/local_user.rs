@@ -4,15 +4,9 @@
 //! client, so it holds for a browser too. Wherever the kernel does not say, nobody is taken for the
 //! user who runs this process.
 
-use std::{
-    fs::File,
-    io::{self, Read, Write},
-    net::{IpAddr, SocketAddr},
-    os::{fd::OwnedFd, unix::fs::MetadataExt},
-};
+use std::{io, net::SocketAddr};
 
 use bytemuck::{Pod, Zeroable};
-use socket2::{Socket, Type};
 use tokio::net::TcpStream;
 
 const AF_INET: u8 = 2;
@@ -92,7 +86,17 @@ pub(super) fn is_foreign_listener(socket: SocketAddr) -> bool {
 }
 
 /// The socket at `near` that is connected to `far`, or else listens, and whether its uid is ours.
+#[cfg(unix)]
 fn describe(near: SocketAddr, far: SocketAddr) -> io::Result<(Reply, bool)> {
+    use std::{
+        fs::File,
+        io::{Read, Write},
+        net::IpAddr,
+        os::{fd::OwnedFd, unix::fs::MetadataExt},
+    };
+
+    use socket2::{Socket, Type};
+
     if !cfg!(target_os = "linux") {
         return Err(io::ErrorKind::Unsupported.into());
     }
@@ -126,6 +130,11 @@ fn describe(near: SocketAddr, far: SocketAddr) -> io::Result<(Reply, bool)> {
         SOCK_DIAG_BY_FAMILY => Ok((reply, reply.uid == kernel.metadata()?.uid())),
         _ => Err(io::ErrorKind::NotFound.into()),
     }
+}
+
+#[cfg(not(unix))]
+fn describe(_: SocketAddr, _: SocketAddr) -> io::Result<(Reply, bool)> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 #[cfg(target_os = "linux")]

@@ -49,6 +49,8 @@ pub(crate) struct Caller {
     pub(super) role: TokenRole,
     /// The name of its token, if that has one.
     pub name: Option<Arc<str>>,
+    /// Whether that token is an invitation's.
+    pub is_invited: bool,
 }
 
 impl Caller {

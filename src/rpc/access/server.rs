@@ -175,7 +175,7 @@ impl ServerAccess {
             None if is_loopback(&remote.socket) => TokenRole::OtherUser,
             None => return Err(Denied::Unknown),
         };
-        Ok(Caller { role, name: None })
+        Ok(Caller { role, name: None, is_invited: false })
     }
 
     /// TLS for the clients that begin with a handshake.

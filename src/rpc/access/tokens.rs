@@ -54,7 +54,7 @@ impl Grant {
             return Err(format!("a token is up to {MAX_TOKEN_BYTES} printable ASCII characters"));
         }
         let name = name.map(check_name).transpose().map_err(|fault| fault.0)?.map(Arc::from);
-        Ok(Self { token: token.to_owned(), caller: Caller { role, name } })
+        Ok(Self { token: token.to_owned(), caller: Caller { role, name, is_invited: false } })
     }
 
     pub fn identity(&self) -> TokenIdentity {

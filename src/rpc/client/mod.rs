@@ -1,6 +1,12 @@
 //! Calls to a coordinator, in the project's own types, with retries.
 
+#[cfg(feature = "cluster")]
 mod database;
+#[cfg(feature = "cluster")]
+mod jobs;
+#[cfg(feature = "cluster")]
+mod loans;
+#[cfg(feature = "cluster")]
 mod upload;
 
 use std::{
@@ -21,17 +27,13 @@ use tonic::{
 };
 
 use super::{
-    AccessError, Address, ClientAccess, Invalid, JobResult, PROTOCOL, STREAM_WINDOW, TokenRole,
+    AccessError, Address, ClientAccess, Invalid, PROTOCOL, STREAM_WINDOW, TokenRole,
     access::{Bearer, Protection},
-    list, required, to_wire,
     wire::{self, coordinator_client::CoordinatorClient},
 };
 use crate::{
-    analysis::Analysis,
-    game::Position,
-    schedule::{Call, JobStatus, Orders, Status},
-    store::{JobId, JobState, Moment},
     system::terminal::printable,
+    work::{Call, Orders},
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -149,60 +151,6 @@ impl Client {
             return Err(RpcError::Refused(format!("{}; {hint}", printable(refusal.message()))));
         }
         Ok(self.open(reply)?.try_into()?)
-    }
-
-    /// The next jobs whose ids are above `after`; none if there are no more.
-    pub async fn jobs(&self, after: JobId) -> Result<Vec<JobStatus>, RpcError> {
-        let request = wire::ListJobsRequest { after };
-        let reply = self.call(async |mut stub: Stub| stub.list_jobs(request).await).await?;
-        Ok(list(reply.jobs, usize::MAX, "jobs")?)
-    }
-
-    pub async fn set_state(&self, job: JobId, state: JobState) -> Result<JobStatus, RpcError> {
-        let request = wire::SetJobStateRequest { job, state: wire::JobState::from(state).into() };
-        let reply = self.call(async |mut stub: Stub| stub.set_job_state(request).await).await?;
-        Ok(required(reply.job, "job")?)
-    }
-
-    /// The job and its next results from `start`. With `wait`, only those that are answered,
-    /// and a second or so may pass if there are none.
-    pub async fn results(
-        &self,
-        job: JobId,
-        start: u64,
-        wait: bool,
-    ) -> Result<(JobStatus, Vec<JobResult>), RpcError> {
-        let request = wire::GetResultsRequest { job, start, wait };
-        let reply = self.call(async |mut stub: Stub| stub.get_results(request).await).await?;
-        Ok((required(reply.job, "job")?, list(reply.results, usize::MAX, "results")?))
-    }
-
-    /// The forecasts of `job`, from its start to now.
-    pub async fn history(&self, job: JobId) -> Result<Vec<Moment>, RpcError> {
-        let request = wire::GetHistoryRequest { job };
-        let reply = self.call(async |mut stub: Stub| stub.get_history(request).await).await?;
-        Ok(list(reply.moments, usize::MAX, "moments")?)
-    }
-
-    pub async fn status(&self) -> Result<Status, RpcError> {
-        let request = wire::GetStatusRequest {};
-        Ok(self.call(async |mut stub: Stub| stub.get_status(request).await).await?.try_into()?)
-    }
-
-    /// What is proven about each of up to [`MAX_QUERY`](super::MAX_QUERY) positions.
-    pub async fn query(
-        &self,
-        positions: &[Position],
-        line: bool,
-    ) -> Result<Vec<Analysis>, RpcError> {
-        let request = wire::QueryRequest { positions: to_wire(positions.iter().copied()), line };
-        let reply = self.call(async |mut stub: Stub| stub.query(request.clone()).await).await?;
-        let answers: Vec<(Position, _)> = list(reply.answers, positions.len(), "answers")?;
-        let (answered, analyses): (Vec<_>, _) = answers.into_iter().unzip();
-        match answered == positions {
-            true => Ok(analyses),
-            false => Err(Invalid("the answers are about other positions".to_owned()).into()),
-        }
     }
 
     /// The token of an invitation for `name`.

@@ -24,6 +24,14 @@ impl Problem {
 }
 
 impl Transaction<'_> {
+    /// Whether the position's own record leaves `claim` to be proved, and is not disputed.
+    pub fn is_open(&self, claim: Claim) -> Result<bool, StoreError> {
+        match self.fact(&claim.position) {
+            Err(error) if error.is_contradiction() => Ok(false),
+            fact => Ok(!claim.goal.is_settled_by(fact?.bounds)),
+        }
+    }
+
     /// What the facts say to `problem`, whether or not they settle it.
     pub fn answer(&self, problem: &Problem) -> Result<Analysis, StoreError> {
         let (Problem { position, question }, standing) =

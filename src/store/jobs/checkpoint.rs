@@ -38,7 +38,7 @@ struct Record {
 
 /// A position, two scores and a move.
 #[derive(Message)]
-pub(super) struct Row {
+struct Row {
     #[prost(bytes = "vec", tag = "1")]
     key: Vec<u8>,
     #[prost(sint32, tag = "2")]
@@ -55,7 +55,7 @@ impl Row {
         Self { turn: key.encode_move(turn).into(), key: key.bytes, lower, upper }
     }
 
-    pub fn of_claim(Claim { position, goal }: Claim) -> Self {
+    fn of_claim(Claim { position, goal }: Claim) -> Self {
         Self::new(&position, (goal.alpha(), goal.beta()), None)
     }
 
@@ -70,7 +70,7 @@ impl Row {
         Some((*key.position(), key.decode_move(self.turn.try_into().ok()?)?))
     }
 
-    pub fn claim(&self) -> Option<Claim> {
+    fn claim(&self) -> Option<Claim> {
         Some(Claim { position: self.attempt()?.0, goal: Goal::window(self.lower, self.upper)? })
     }
 

@@ -4,4 +4,5 @@ pub(super) mod assignment;
 pub(super) mod checkpoint;
 pub(super) mod cost;
 pub(super) mod job;
+pub(super) mod loan;
 pub(super) mod progress;

@@ -18,11 +18,11 @@ use crate::{
             signals::Interrupt,
             status::{ClosedPipe, Status},
         },
-        render::output::count,
+        render::output::{self, count},
     },
     formats::{BYTE_ORDER_MARK, Exporter, Form, Listed},
     search::Control,
-    store::{SourceId, Store},
+    store::{PendingResult, SourceId, Store},
     system::{
         terminal::printable,
         writing::{replace_file, require_outside_database},
@@ -49,6 +49,10 @@ pub(super) struct Args {
     /// [default: obf for a file named .obf or .obf.zst, else csv]
     #[arg(long)]
     format: Option<Form>,
+
+    /// Print instead the results that wait for an audit, which are no facts, as JSON
+    #[arg(long, conflicts_with_all = ["out", "format"])]
+    pending: bool,
 }
 
 /// The positions that were written, and those that were left out.
@@ -57,6 +61,9 @@ type Tally = (u64, u64);
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let (store, control) = (open::to_read(&args.place.db)?, interrupt.control());
+    if args.pending {
+        return print_pending(&store);
+    }
     let status = |(_, disputed): Tally| if disputed == 0 { Status::Done } else { Status::Failed };
     let Some(path) = args.out.as_deref().filter(|path| path.as_os_str() != "-") else {
         let written = export(&store, args.format.unwrap_or(Form::Csv), io::stdout(), control);
@@ -74,6 +81,17 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let json = json!({ "positions": tally.0, "disputed": tally.1 });
     let text = format!("{} positions written to {}", count(tally.0), path.display());
     conclude(args.place.output, &json, text).map(|()| status(tally))
+}
+
+fn print_pending(store: &Store) -> Result<Status> {
+    for PendingResult { proof, worker, .. } in store.transaction().pending_results()? {
+        let (position, bounds) = (proof.position().to_string(), proof.bounds());
+        let (lower, upper) = (bounds.lower().discs(), bounds.upper().discs());
+        output::json(
+            &json!({ "position": position, "lower": lower, "upper": upper, "worker": worker }),
+        )?;
+    }
+    Ok(Status::Done)
 }
 
 fn write_file(store: &Store, form: Option<Form>, path: &Path, control: &Control) -> Result<Tally> {
