@@ -19,10 +19,20 @@ impl Scheduler {
             Err(error) if error.is_contradiction() => return Ok(()),
             info => info?.hint,
         };
-        let estimate = Estimate { best: tried.or(hint.estimate.best), ..hint.estimate };
-        let (chosen, overrun) = (hint.chosen.or(tried), hint.overrun.max(1));
-        let hint = Hint { estimate, chosen, overrun, is_split: true, ..hint };
+        let mut hint = Hint { chosen: hint.chosen.or(tried), is_resumed: true, ..hint };
+        hint.is_split |= flag('s');
+        if flag('o') {
+            hint.overrun = hint.overrun.max(1);
+        }
+        if flag('b') {
+            hint.estimate = Estimate { best: tried.or(hint.estimate.best), ..hint.estimate };
+        }
+        tracing::debug!("resume {position} {} {tried:?}", position.empties());
         txn.set_hint(position, hint);
         self.notice(txn, position)
     }
+}
+
+pub fn flag(c: char) -> bool {
+    std::env::var("V").unwrap_or_default().contains(c)
 }

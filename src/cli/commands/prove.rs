@@ -13,7 +13,7 @@ use crate::{
             goal::GoalArgs,
             http::{self, HttpArgs},
             input::InputArgs,
-            resources::{self, SolverArgs},
+            resources::{self, Machine, SolverArgs},
         },
         process::{
             progress, runtime,
@@ -54,7 +54,7 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     database: DatabaseArgs,
 
-    /// Local workers, which share the cores [default: 2, or as many of --threads as fit]
+    /// Local workers, which share the cores [default: one for about 8 cores and 2 at least, or as many of --threads as fit]
     #[arg(long, value_name = "N", env = "OUTFLANK_WORKERS")]
     #[arg(value_parser = clap::value_parser!(u16).range(..=1024))]
     workers: Option<u16>,
@@ -85,24 +85,18 @@ pub(in crate::cli) struct Args {
     access: ServerArgs,
 }
 
-impl Args {
-    fn workers(&self) -> usize {
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let fitting = self.solver.threads.map_or(cores.min(2), |threads| (cores / threads).max(1));
-        self.workers.map_or(fitting, usize::from)
-    }
-}
-
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
-    let (workers, budget) = (args.workers(), args.budget.start());
+    let workers = args.workers.map_or_else(|| args.solver.workers_on(Machine::this()), usize::from);
+    let budget = args.budget.start();
     if workers == 0 && args.listen.is_none() {
         bail!(UsageError("--workers 0 needs --listen, so that other workers can join".to_owned()));
     }
     if args.units.audit().needs_two_names() && workers < 2 && args.listen.is_none() {
         bail!(UsageError("--audit needs a second worker: give --workers 2 or --listen".to_owned()));
     }
-    let options = args.solver.options(NonZeroUsize::new(workers).unwrap_or(NonZeroUsize::MIN))?;
+    let options =
+        args.solver.worker_options(NonZeroUsize::new(workers).unwrap_or(NonZeroUsize::MIN))?;
     let access = args.access.load()?;
     let public =
         args.listen.as_ref().map(|at| GrpcListener::open(at, access.clone())).transpose()?;

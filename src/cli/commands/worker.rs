@@ -69,7 +69,7 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
-    let options = args.solver.options(NonZeroUsize::MIN)?;
+    let options = args.solver.worker_options(NonZeroUsize::MIN)?;
     let solver = resources::solver(&options)?;
     let name = args.name.clone().unwrap_or_else(work::default_name);
     if let Some((lent, out)) = args.offline.as_ref().zip(args.out.as_ref()) {

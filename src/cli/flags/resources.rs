@@ -13,6 +13,26 @@ use crate::{
 };
 
 const MOST_THREADS: usize = 1024;
+/// A worker keeps its table from unit to unit, and each of its threads fills it.
+#[cfg(feature = "worker")]
+const HASH_PER_THREAD: u64 = 256 << 20;
+/// The most threads that `prove` gives one worker. More find too little to share in a unit.
+#[cfg(feature = "cluster")]
+const THREADS_PER_WORKER: usize = 8;
+
+/// The cores and the bytes of memory that this process may use.
+#[derive(Clone, Copy)]
+pub struct Machine {
+    cores: usize,
+    memory: Option<u64>,
+}
+
+impl Machine {
+    pub fn this() -> Self {
+        let cores = SolverOptions::default().threads.get();
+        Self { cores, memory: memory::limit() }
+    }
+}
 
 /// The resources of one solver or worker.
 #[derive(Clone, Copy, Debug, clap::Args)]
@@ -21,7 +41,7 @@ pub struct SolverArgs {
     #[arg(long, value_name = "N", env = "OUTFLANK_THREADS", value_parser = parse_threads)]
     pub threads: Option<NonZeroUsize>,
 
-    /// Memory for the table that the threads share [default: 512MiB, less on a small machine]
+    /// Memory for the table that the threads share [default: 512MiB, or 256MiB for each thread of a larger worker; less on a small machine]
     #[arg(long, value_name = "SIZE", env = "OUTFLANK_HASH", value_parser = parse_bytes)]
     pub hash: Option<u64>,
 
@@ -34,11 +54,40 @@ impl SolverArgs {
     /// The options of each of `solvers` solvers that run on this machine at once. By default they
     /// share its cores, and their tables take at most a quarter of its memory.
     pub fn options(&self, solvers: NonZeroUsize) -> Result<SolverOptions> {
+        self.options_on(Machine::this(), solvers, 0)
+    }
+
+    /// As [`options`](Self::options), for workers, whose tables grow with their threads.
+    #[cfg(feature = "worker")]
+    pub fn worker_options(&self, workers: NonZeroUsize) -> Result<SolverOptions> {
+        self.options_on(Machine::this(), workers, HASH_PER_THREAD)
+    }
+
+    /// The workers that fill `machine`. Unless their threads are given there are two at least, so
+    /// that one searches while the other waits for the disk.
+    #[cfg(feature = "cluster")]
+    pub fn workers_on(&self, Machine { cores, .. }: Machine) -> usize {
+        if let Some(threads) = self.threads {
+            return (cores / threads).max(1);
+        }
+        let fewest = cores.div_ceil(THREADS_PER_WORKER).max(2).min(cores);
+        (fewest..=cores.min(2 * fewest)).min_by_key(|workers| cores % workers).unwrap_or(fewest)
+    }
+
+    fn options_on(
+        &self,
+        Machine { cores, memory }: Machine,
+        solvers: NonZeroUsize,
+        hash_per_thread: u64,
+    ) -> Result<SolverOptions> {
         let mut options = SolverOptions::default();
-        let cores = NonZeroUsize::new(options.threads.get() / solvers).unwrap_or(NonZeroUsize::MIN);
-        let memory = memory::limit().map_or(u64::MAX, |bytes| bytes / solvers.get() as u64);
+        let cores = NonZeroUsize::new(cores / solvers).unwrap_or(NonZeroUsize::MIN);
+        // Where the system does not say how much memory there is, a large table may not fit.
+        let hash_per_thread = memory.map_or(0, |_| hash_per_thread);
+        let memory = memory.map_or(u64::MAX, |bytes| bytes / solvers.get() as u64);
         options.threads = self.threads.unwrap_or(cores);
-        options.hash_bytes = self.hash.unwrap_or(options.hash_bytes.min(memory / 4));
+        let usual = options.hash_bytes.max(hash_per_thread * options.threads.get() as u64);
+        options.hash_bytes = self.hash.unwrap_or(usual.min(memory / 4));
         options.kernel = self.kernel;
         if options.hash_bytes > memory {
             let (asked, memory) = (ByteSize(options.hash_bytes), ByteSize(memory));
@@ -78,4 +127,20 @@ fn parse_bytes(text: &str) -> Result<u64, &'static str> {
         Ok(ByteSize(bytes)) if bytes >= 1000 => Ok(bytes),
         _ => Err("give a size of at least 1KiB with its unit, such as 512MiB or 4GiB"),
     }
+}
+
+#[cfg(feature = "cluster")]
+#[test]
+fn local_workers_fill_the_machine() {
+    let args = SolverArgs { threads: None, hash: None, kernel: KernelChoice::default() };
+    let shape = |(cores, gibibytes): (usize, u64)| {
+        let machine = Machine { cores, memory: Some(gibibytes << 30) };
+        let workers = args.workers_on(machine).try_into().unwrap();
+        let options = args.options_on(machine, workers, HASH_PER_THREAD).unwrap();
+        (workers.get(), options.threads.get(), options.hash_bytes >> 20)
+    };
+    assert_eq!(
+        [(1, 1), (2, 24), (3, 24), (20, 64), (128, 32), (128, 512)].map(shape),
+        [(1, 1, 256), (2, 1, 512), (3, 1, 512), (4, 5, 1280), (16, 8, 512), (16, 8, 2048)]
+    );
 }
