@@ -1,6 +1,6 @@
 //! How much search a forecast may spend, and how it is shared out.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::search::TYPICAL_SPEED;
 
@@ -28,6 +28,11 @@ const PLAN_SHARE: f64 = 0.6;
 /// It then chooses its first moves as well as the proof will, and those decide most of the cost.
 const PLY_SHARE: f64 = 0.5;
 
+/// The share that goes to estimating exact values, and the most for one. A single thread does that,
+/// and it only chooses the thresholds.
+const VALUE_SHARE: f64 = 0.125;
+const VALUE_MAX: f64 = 4e8;
+
 /// The share of what is left that goes to measuring transpositions, spread evenly over the plies.
 const SHARING_SHARE: f64 = 0.05;
 /// One ply's measurement takes at most this many nodes, which bounds its memory.
@@ -53,6 +58,8 @@ pub(super) struct Allowance {
     expected: f64,
     spent: f64,
     started: Instant,
+    /// The time of a pilot's earlier runs.
+    earlier: Duration,
     pub deadline: Option<Instant>,
     /// A pilot's searches are part of the proof, so they are limited by nothing but its deadline.
     is_pilot: bool,
@@ -61,15 +68,18 @@ pub(super) struct Allowance {
 }
 
 impl Allowance {
-    /// For a proof of about `predicted` nodes.
-    pub fn new(predicted: f64, limits: Limits, threads: usize, is_pilot: bool) -> Self {
+    /// For a proof of about `predicted` nodes. A `pilot` has had some of its time in earlier runs.
+    pub fn new(predicted: f64, limits: Limits, threads: usize, pilot: Option<Duration>) -> Self {
         let Limits { width, deadline, .. } = limits;
         let (started, threads) = (Instant::now(), threads as f64);
+        let (is_pilot, earlier) = (pilot.is_some(), pilot.unwrap_or_default());
+        let deadline = deadline.map(|end| end.checked_sub(earlier).unwrap_or(started));
         let mut all = Self {
             nodes: 0.0,
             expected: 0.0,
             spent: 0.0,
             started,
+            earlier,
             deadline,
             is_pilot,
             threads,
@@ -102,7 +112,7 @@ impl Allowance {
     /// One thread's nodes a second so far.
     fn speed(&self) -> f64 {
         // The first guess counts for a hundredth of a second.
-        let seconds = self.started.elapsed().as_secs_f64() * self.threads;
+        let seconds = (self.earlier + self.started.elapsed()).as_secs_f64() * self.threads;
         (self.spent + 0.01 * TYPICAL_SPEED) / (seconds + 0.01)
     }
 
@@ -130,6 +140,11 @@ impl Allowance {
     /// About how many plies lie between a question of `nodes` and its leaves.
     fn plies_below(&self, nodes: f64) -> f64 {
         ((nodes / self.leaf_nodes()).ln() / FALL_PER_PLY).clamp(2.0, 60.0)
+    }
+
+    /// The nodes for estimating the value of each of so many `claims`.
+    pub fn for_value(&self, claims: usize) -> f64 {
+        (VALUE_SHARE * self.left() / claims as f64).min(VALUE_MAX)
     }
 
     /// The most nodes for measuring the transpositions below a question of `nodes`.

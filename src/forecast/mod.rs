@@ -1,5 +1,6 @@
 mod allowance;
 mod book;
+mod notes;
 mod pass;
 mod sampler;
 mod sharing;
@@ -9,5 +10,5 @@ mod totals;
 mod visit;
 
 pub(crate) use allowance::Limits;
+pub(crate) use notes::Pilot;
 pub(crate) use sampler::{Forecast, PASSES, Sampler};
-pub(crate) use visit::Prover;

@@ -1,6 +1,14 @@
 //! The walk down a proof, in independent passes that share their searches.
 
-use std::{cmp::Reverse, collections::HashMap, num::NonZeroUsize, thread};
+use std::{
+    cmp::Reverse,
+    collections::HashMap,
+    hash::{BuildHasher, RandomState},
+    num::NonZeroUsize,
+    ops::RangeInclusive,
+    sync::mpsc,
+    thread,
+};
 
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
@@ -9,14 +17,15 @@ use super::{
     Limits,
     allowance::Allowance,
     book::{self, Book},
+    notes::{Notes, Pilot, Root, Start},
     pass::{Member, Pass, mass},
     sharing::Sharing,
     totals::Totals,
-    visit::{Efforts, Prover, Visit},
+    visit::{Efforts, Visit},
 };
 use crate::{
     game::{Bounds, Goal, Position},
-    plan::{NodeRange, Outlook, Particle, Plan, resample},
+    plan::{NodeRange, Outlook, Plan, resample},
     search::{Control, Solver, SolverError, SolverOptions, TYPICAL_SPEED, outlook},
 };
 
@@ -25,6 +34,9 @@ pub(crate) const PASSES: usize = 4;
 
 /// The tables of each thread. A leaf is small, and they are cleared for each forecast.
 const HASH_BYTES: u64 = 32 << 20;
+
+/// The place of a claim among those of a forecast, its position, and its open thresholds.
+type OpenClaim = (usize, Position, RangeInclusive<i32>);
 
 /// The predicted cost of a proof.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,39 +64,48 @@ impl Sampler {
         Ok(Self { solvers, book: Box::new(|_| None) })
     }
 
-    /// The cost of settling all of `claims` together, given the bounds that are `known`. A pilot
-    /// has a `prover` for its leaves. It tells `progress` the empties of each ply and the nodes that it
+    /// The cost of settling all of `claims` together, given the bounds that are `known`. A `pilot`
+    /// proves its leaves and keeps its notes. It tells `progress` the empties of each ply and the nodes that it
     /// then expects.
     pub fn forecast<E>(
         &mut self,
         claims: &[(Position, Goal)],
         limits: Limits,
         known: &mut dyn FnMut(&Position) -> Result<Bounds, E>,
-        mut prover: Option<&mut Prover<E>>,
+        pilot: Option<&mut dyn Pilot<E>>,
         progress: &dyn Fn(u32, f64),
     ) -> Result<Forecast, E> {
         let mut open = Vec::new();
-        for (position, goal) in claims.iter().filter(|(position, _)| !position.is_over()) {
+        for (claim, (position, goal)) in claims.iter().enumerate().filter(|it| !it.1.0.is_over()) {
             let thresholds = goal.open_thresholds(known(position)?);
-            open.extend(
-                (!thresholds.is_empty())
-                    .then(|| (*position, *thresholds.start(), *thresholds.end())),
-            );
+            open.extend((!thresholds.is_empty()).then_some((claim, *position, thresholds)));
         }
-        let nearest = |&(position, lowest, highest): &(Position, i32, i32)| {
-            let likely = outlook(&position, 0).discs as i32 & !1;
-            outlook(&position, likely.clamp(lowest, highest)).nodes
+        if open.is_empty() {
+            return Ok(Forecast::default());
+        }
+        let nearest = |(_, position, thresholds): &OpenClaim| {
+            let likely = outlook(position, 0).discs as i32 & !1;
+            outlook(position, likely.clamp(*thresholds.start(), *thresholds.end())).nodes
         };
         let predicted = open.iter().map(nearest).sum();
-        let mut allowance = Allowance::new(predicted, limits, self.solvers.len(), prover.is_some());
-        let for_value = allowance.left() / 8.0 / open.len() as f64;
-        let mut roots = Vec::new();
-        for claim in open {
-            roots.extend(self.questions(claim, for_value, &mut allowance));
-        }
+        let earlier = pilot.as_ref().map(|pilot| pilot.earlier());
+        let mut allowance = Allowance::new(predicted, limits, self.solvers.len(), earlier);
+        // Two pilots in one database must not draw the same sample, whose leaves would be free.
+        let seed =
+            if pilot.is_some() { RandomState::new().hash_one(limits.seed) } else { limits.seed };
+        let mut notes = Notes(pilot);
+        let start = notes.once("start", || {
+            let (for_value, mut roots) = (allowance.for_value(open.len()), Vec::new());
+            for claim in open {
+                roots.extend(self.questions(claim, for_value, &mut allowance));
+            }
+            Start { seed, width: allowance.width, roots }
+        })?;
+        allowance.width = start.width;
+        let mut roots = Vec::from_iter(start.roots.iter().filter_map(|root| root.member(claims)));
         roots.sort_by_key(|root| root.particle.position.empties());
 
-        let mut rng = Pcg64::seed_from_u64(limits.seed);
+        let mut rng = Pcg64::seed_from_u64(start.seed);
         let mut passes = vec![Pass::default(); PASSES];
         let (mut plies, mut sharing) = (0, Sharing::new());
         while let Some(empties) =
@@ -101,20 +122,17 @@ impl Sampler {
             allowance.expect(expected);
             progress(empties, expected);
 
-            let mut visits = self.visit_all(&passes, &mut allowance, prover.as_deref_mut())?;
-            for ((position, threshold), visit) in &mut visits {
-                if let Some(plan) = &mut visit.plan {
-                    book::steer(plan, position, *threshold, &self.book);
-                    credit(plan, position, *threshold, known)?;
-                }
-            }
+            let visits = self.visit_all(&passes, &mut allowance, known, &mut notes)?;
             let split = passes
                 .iter()
                 .flat_map(|pass| &pass.ply)
                 .filter(|it| visits[&it.key()].plan.is_some());
             if let Some(top) = resample(split.map(|it| it.particle).collect(), 1, &mut rng).pop() {
-                let spent =
-                    sharing.measure(&mut self.solvers[0], top, allowance.for_sharing(top.nodes));
+                let nodes = allowance.for_sharing(top.nodes);
+                let spent;
+                (spent, sharing) = notes.once(&format!("sharing {empties}"), || {
+                    (sharing.measure(&mut self.solvers[0], top, nodes), sharing)
+                })?;
                 allowance.spend(spent);
             }
             let distinct = sharing.distinct(empties - 1);
@@ -128,14 +146,14 @@ impl Sampler {
         Ok(summarise(&passes, plies))
     }
 
-    /// The one or two questions that settle the thresholds from `lowest` to `highest`, if the value
-    /// that `nodes` of search estimate is right.
+    /// The one or two questions that settle a claim, if the value that `nodes` of search estimate is right.
     fn questions(
         &mut self,
-        (position, lowest, highest): (Position, i32, i32),
+        (claim, position, thresholds): OpenClaim,
         nodes: f64,
         allowance: &mut Allowance,
-    ) -> impl Iterator<Item = Member> + use<> {
+    ) -> impl Iterator<Item = Root> + use<> {
+        let (lowest, highest) = thresholds.into_inner();
         let mut likely = outlook(&position, lowest).discs as i32 & !1;
         if let Some((discs, _)) = book::score(&self.book, &position) {
             likely = 2 * (discs / 2.0).round() as i32;
@@ -145,20 +163,21 @@ impl Sampler {
             allowance.spend(control.nodes() as f64);
         }
         let [first, last] = [likely, likely + 2].map(|threshold| threshold.clamp(lowest, highest));
-        (first..=last).step_by(2).filter_map(move |threshold| {
+        (first..=last).step_by(2).map(move |threshold| {
             // A value inside the window is taken to be right; a single question may go either way.
             let holds = (first < last).then_some(threshold == first);
-            let nodes = outlook(&position, threshold).nodes;
-            Member::new(Particle { position, threshold, holds, weight: 1.0, nodes }, false)
+            tracing::debug!(threshold, holds, "pricing");
+            Root { claim, threshold, holds, nodes: outlook(&position, threshold).nodes }
         })
     }
 
-    /// Visits each distinct question of the passes' plies once.
+    /// Visits each distinct question of the passes' plies once, unless the `notes` have it.
     fn visit_all<E>(
         &mut self,
         passes: &[Pass],
         allowance: &mut Allowance,
-        prover: Option<&mut Prover<E>>,
+        known: &mut dyn FnMut(&Position) -> Result<Bounds, E>,
+        notes: &mut Notes<E>,
     ) -> Result<HashMap<(Position, i32), Visit>, E> {
         let mut members = Vec::from_iter(passes.iter().flat_map(|pass| &pass.ply));
         members.sort_by_key(|member| member.key());
@@ -169,27 +188,46 @@ impl Sampler {
         let lookahead = allowance.lookahead(dearest) / mass(members.iter().copied());
         let efforts =
             Efforts { leaf_nodes: allowance.leaf_nodes(), lookahead, deadline: allowance.deadline };
-        let is_proved =
-            |member: &mut &Member| prover.is_some() && efforts.is_leaf(&member.particle);
-        let leaves = Vec::from_iter(members.extract_if(.., is_proved));
-
-        let (threads, members) = (self.solvers.len(), &members);
-        let mut done = thread::scope(|scope| {
-            let hands = self.solvers.iter_mut().zip(0..members.len()).map(|(solver, first)| {
-                let hand = members[first..].iter().step_by(threads);
-                let visit = move |it: &&Member| (it.key(), efforts.visit(&it.particle, solver));
-                scope.spawn(move || Vec::from_iter(hand.map(visit)))
-            });
-            let hands = Vec::from_iter(hands).into_iter();
-            Vec::from_iter(hands.flat_map(|hand| hand.join().expect("a search does not panic")))
-        });
-        if let Some(prover) = prover {
-            for leaf in leaves {
-                done.push((leaf.key(), efforts.prove(&leaf.particle, prover)?));
+        let (mut visits, mut leaves, mut others) = (HashMap::new(), Vec::new(), Vec::new());
+        for member in members {
+            match notes.visit(member)? {
+                Some(visit) => drop(visits.insert(member.key(), visit)),
+                None if notes.0.is_some() && efforts.is_leaf(&member.particle) => {
+                    leaves.push(member)
+                }
+                None => others.push(member),
             }
         }
-        allowance.spend(done.iter().map(|(_, visit)| visit.nodes).sum());
-        Ok(done.into_iter().collect())
+        let mut record = |member: &Member, mut visit: Visit, notes: &mut Notes<E>| {
+            let (position, threshold) = member.key();
+            if let Some(plan) = &mut visit.plan {
+                book::steer(plan, &position, threshold, &self.book);
+                credit(plan, &position, threshold, known)?;
+            }
+            notes.add_visit(member, &visit)?;
+            visits.insert(member.key(), visit);
+            Ok(())
+        };
+        let threads = self.solvers.len();
+        thread::scope(|scope| {
+            let (sender, done) = mpsc::channel();
+            for (solver, first) in self.solvers.iter_mut().zip(0..others.len()) {
+                let (mut hand, sender) = (others[first..].iter().step_by(threads), sender.clone());
+                scope.spawn(move || {
+                    hand.try_for_each(|&it| {
+                        sender.send((it, efforts.visit(&it.particle, solver))).ok()
+                    })
+                });
+            }
+            drop(sender);
+            done.into_iter().try_for_each(|(member, visit)| record(member, visit, notes))
+        })?;
+        for leaf in leaves {
+            let pilot = notes.0.as_deref_mut().expect("only a pilot sets leaves apart");
+            record(leaf, efforts.prove(&leaf.particle, pilot)?, notes)?;
+        }
+        allowance.spend(visits.values().map(|visit| visit.nodes).sum());
+        Ok(visits)
     }
 }
 

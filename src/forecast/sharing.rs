@@ -3,6 +3,10 @@
 //! A sample is too thin to meet them. So at each ply, the plan below one sampled question is
 //! expanded in full for as many plies as can be afforded, and each of those plies is merged.
 
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
 use super::pass::{Member, mass, merge};
 use crate::{
     eval::COSTS_MIN,
@@ -20,20 +24,18 @@ const PLIES_MIN: u32 = 3;
 const WEIGHT_MIN: f64 = 0.1;
 
 /// By empties, the shares of a ply's cost that merging has left: their sum, and their number.
-pub(super) struct Sharing([(f64, u32); 65]);
+#[derive(Serialize, Deserialize)]
+pub(super) struct Sharing(BTreeMap<u32, (f64, u32)>);
 
 impl Sharing {
     pub fn new() -> Self {
-        Self([(0.0, 0); 65])
+        Self(BTreeMap::new())
     }
 
     /// The share of the cost at `empties` that is left once transpositions are proved only once.
     /// Where that has not been measured, it is all.
     pub fn distinct(&self, empties: u32) -> f64 {
-        match self.0[empties as usize] {
-            (_, 0) => 1.0,
-            (sum, count) => sum / f64::from(count),
-        }
+        self.0.get(&empties).map_or(1.0, |&(sum, count)| sum / f64::from(count))
     }
 
     /// Expands the plan below `top` for up to about `nodes`, and returns those that it took.
@@ -61,7 +63,7 @@ impl Sharing {
             let before = mass(&separate);
             ply = merge(separate);
             if plies >= PLIES_MIN && before > 0.0 {
-                let (sum, count) = &mut self.0[empties as usize];
+                let (sum, count) = self.0.entry(empties).or_default();
                 (*sum, *count) = (*sum + mass(&ply) / before, *count + 1);
             }
         }

@@ -1,12 +1,17 @@
 //! Forecasts beside the real cost of small proofs.
 
-use std::{convert::Infallible, num::NonZeroUsize, time::Instant};
+use std::{
+    collections::HashMap,
+    convert::Infallible,
+    num::NonZeroUsize,
+    time::{Duration, Instant},
+};
 
 use super::*;
 use crate::{
     game::{Bounds, Goal, Position, Score, Size, Symmetry, naive},
     plan::{NodeRange, Particle},
-    search::{Control, Solver, SolverOptions, outlook},
+    search::{Control, Solution, Solver, SolverOptions, outlook},
 };
 
 fn options(threads: usize) -> SolverOptions {
@@ -77,22 +82,83 @@ fn an_expansion_finds_the_transpositions_of_its_own_plies_and_credits_no_others(
     assert!(shares[..2].iter().chain(&shares[30..]).all(|&share| share == 1.0), "{shares:?}");
 }
 
+/// A pilot whose notes are in memory, and which is cut off once it has proved `most` leaves.
+struct Desk {
+    solver: Solver,
+    notes: HashMap<String, Vec<u8>>,
+    /// The leaves that it has proved, with their nodes.
+    proved: Vec<(Position, f64)>,
+    most: usize,
+}
+
+impl Desk {
+    fn new(most: usize) -> Self {
+        let solver = Solver::new(&options(1)).unwrap();
+        Self { solver, notes: HashMap::new(), proved: Vec::new(), most }
+    }
+
+    fn run(&mut self, claim: (Position, Goal), limits: Limits) -> Result<Forecast, ()> {
+        let mut known = |position: &Position| Ok(Bounds::unknown(position.size()));
+        let mut sampler = Sampler::new(&options(2)).unwrap();
+        sampler.forecast(&[claim], limits, &mut known, Some(self), &|_, _| {})
+    }
+}
+
+impl Pilot<()> for Desk {
+    fn prove(
+        &mut self,
+        position: &Position,
+        goal: Goal,
+        control: &Control,
+    ) -> Result<Solution, ()> {
+        if self.proved.len() == self.most {
+            return Err(());
+        }
+        let solution = self.solver.solve(position, goal, control);
+        self.proved.push((*position, solution.nodes as f64));
+        Ok(solution)
+    }
+
+    fn earlier(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    fn read(&self, key: &str) -> Result<Option<Vec<u8>>, ()> {
+        Ok(self.notes.get(key).cloned())
+    }
+
+    fn write(&mut self, key: &str, note: Vec<u8>) -> Result<(), ()> {
+        assert!(self.notes.insert(key.to_owned(), note).is_none(), "{key} is searched twice");
+        Ok(())
+    }
+}
+
 #[test]
 fn a_pilot_has_its_prover_solve_a_claim_that_fits_its_time_and_gives_the_real_cost() {
-    let (claim, mut solver) = (claims().next().unwrap(), Solver::new(&options(1)).unwrap());
-    let mut spent = Vec::new();
-    let mut prover = |position: &Position, goal, control: &Control| {
-        let solution = solver.solve(position, goal, control);
-        spent.push(solution.nodes as f64);
-        Ok::<_, Infallible>(solution)
-    };
-    let deadline = Instant::now().checked_add(std::time::Duration::from_secs(100_000));
-    let (limits, mut sampler) =
-        (Limits { deadline, ..Limits::default() }, Sampler::new(&options(2)).unwrap());
-    let mut known = |position: &Position| Ok(Bounds::unknown(position.size()));
-    let Ok(forecast) =
-        sampler.forecast(&[claim], limits, &mut known, Some(&mut prover), &|_, _| {});
-    assert_eq!(spent, [forecast.cost.nodes]);
+    let deadline = Instant::now().checked_add(Duration::from_secs(100_000));
+    let (claim, mut desk) = (claims().next().unwrap(), Desk::new(usize::MAX));
+    let forecast = desk.run(claim, Limits { deadline, ..Limits::default() }).unwrap();
+    assert_eq!(desk.proved, [(claim.0.canonical().0, forecast.cost.nodes)]);
+}
+
+#[test]
+fn a_pilot_that_is_cut_off_goes_on_with_the_same_sample_and_repeats_no_search() {
+    let (claim, mut desk) = (claims().next().unwrap(), Desk::new(3));
+    assert_eq!(desk.run(claim, Limits::default()), Err(()));
+    desk.most = usize::MAX;
+    let (resumed, leaves) = (desk.run(claim, Limits::default()).unwrap(), desk.proved.len());
+    assert!(
+        leaves > 3
+            && desk.proved[..3]
+                .iter()
+                .all(|&leaf| !desk.proved[3..].iter().any(|it| it.0 == leaf.0))
+    );
+
+    // With every search noted, the price is the same, even when there is no time left.
+    let notes = desk.notes.len();
+    let again = desk.run(claim, Limits { deadline: Some(Instant::now()), ..Limits::default() });
+    assert!((again.unwrap().cost.nodes / resumed.cost.nodes - 1.0).abs() < 1e-9, "{again:?}");
+    assert_eq!((desk.notes.len(), desk.proved.len()), (notes, leaves));
 }
 
 #[test]

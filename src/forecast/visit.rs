@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use rustix::time::{ClockId, clock_gettime};
 
+use super::Pilot;
 use crate::{
     game::{Goal, Position},
     plan::{Particle, Plan, Retry, after_overrun},
@@ -12,9 +13,6 @@ use crate::{
 
 /// A leaf is stopped at this many times the largest leaf's predicted cost.
 const OVERRUN: f64 = 20.0;
-
-/// Solves a leaf, with all the threads of the process.
-pub(crate) type Prover<'a, E> = dyn FnMut(&Position, Goal, &Control) -> Result<Solution, E> + 'a;
 
 /// What became of a question.
 #[derive(Default)]
@@ -49,7 +47,7 @@ impl Efforts {
     pub fn visit(&self, particle: &Particle, solver: &mut Solver) -> Visit {
         let clock = ClockId::ThreadCPUTime;
         if self.is_leaf(particle) {
-            let Ok(visit) = self.solve(particle, clock, &mut |position, goal, control| {
+            let Ok(visit) = self.solve(particle, clock, |position, goal, control| {
                 Ok::<_, std::convert::Infallible>(solver.solve(position, goal, control))
             });
             return visit;
@@ -60,16 +58,18 @@ impl Efforts {
         Visit { nodes: control.nodes() as f64, seconds: seconds(clock) - start, rest: 0.0, plan }
     }
 
-    /// Has `prover` solve the question of `particle`.
-    pub fn prove<E>(&self, particle: &Particle, prover: &mut Prover<E>) -> Result<Visit, E> {
-        self.solve(particle, ClockId::ProcessCPUTime, prover)
+    /// Has `pilot` solve the question of `particle`.
+    pub fn prove<E>(&self, particle: &Particle, pilot: &mut dyn Pilot<E>) -> Result<Visit, E> {
+        self.solve(particle, ClockId::ProcessCPUTime, |position, goal, control| {
+            pilot.prove(position, goal, control)
+        })
     }
 
     fn solve<E>(
         &self,
         particle: &Particle,
         clock: ClockId,
-        prover: &mut Prover<E>,
+        prover: impl FnOnce(&Position, Goal, &Control) -> Result<Solution, E>,
     ) -> Result<Visit, E> {
         let control = Control::default().part((OVERRUN * self.leaf_nodes) as u64, self.deadline);
         if control.is_stopped() {

@@ -16,6 +16,7 @@ mod hints;
 mod inspect;
 mod jobs;
 mod memory;
+pub(crate) mod pilot;
 mod repair;
 #[cfg(test)]
 mod tests;

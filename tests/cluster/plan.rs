@@ -75,6 +75,24 @@ fn a_pilot_keeps_what_it_proves() {
 }
 
 #[test]
+fn a_pilot_that_is_killed_goes_on_and_one_that_has_ended_does_not() {
+    let site = Site::new();
+    let pilot = "plan start --at-least 0 --pilot --time 1h --sample 4 --threads 1 --hash 1MiB --db pilot.db";
+    let first = site.start_with(pilot, &[("RUST_LOG", "debug")]);
+    eventually("a ply", || first.messages().contains("merged").then_some(()));
+    drop(first);
+    let second = site.start(pilot);
+    eventually("resuming", || second.messages().contains("resuming its pilot").then_some(()));
+    drop(second);
+
+    let brief = "plan start --wld --pilot --time 1ms --db pilot.db";
+    for _ in 0..2 {
+        assert!(!site.start(brief).ends_with(0).messages().contains("resuming"));
+    }
+    assert_eq!(site.record("db check --db pilot.db")["valid"], true);
+}
+
+#[test]
 fn every_entry_is_priced_however_short_the_time() {
     let site = Site::new();
     let records = site.records(&format!("plan start {} --wld --time 1ms", game(40)));

@@ -9,6 +9,7 @@ use std::{
 };
 
 use anyhow::{Result, bail};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     api::open,
@@ -28,13 +29,14 @@ use crate::{
             output::{self, OutputArgs},
             plan_report::{self, Price, Row},
             report::Report,
+            rough,
         },
     },
-    forecast::{Forecast, Limits, PASSES, Prover, Sampler},
+    forecast::{Forecast, Limits, PASSES, Pilot, Sampler},
     formats::Entry,
     game::{Bounds, Goal, Position},
-    search::{Control, Solver, TYPICAL_SPEED},
-    store::{Job, JobId, Problem, Store, archive::Archive},
+    search::{Solver, TYPICAL_SPEED},
+    store::{Job, JobId, Problem, Store, pilot::PilotRun},
 };
 
 /// The time between two lines of progress where there is no terminal to draw on.
@@ -73,7 +75,8 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     db: Option<PathBuf>,
 
-    /// Really prove the largest sampled claims that fit in --time, and keep them in --db
+    /// Really prove the largest sampled claims that fit in --time, and keep them in --db; the same
+    /// command goes on with a pilot that was cut off
     #[arg(long, requires_all = ["time", "db"])]
     pilot: bool,
 
@@ -110,6 +113,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         sampler: Sampler::new(&options).map_err(resources::solver_error)?,
         store: args.db.as_deref().map(open).transpose()?.map(Rc::new),
         prover: args.pilot.then(|| resources::solver(&options)).transpose()?,
+        pilots: Vec::new(),
         jobs: Vec::new(),
         logged: Cell::new(Instant::now()),
     };
@@ -135,6 +139,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         }
         let price = forecaster.price("all entries", &entries, deadline)?;
         plan_report::total(entries.len(), price, args.output)?;
+        forecaster.end_pilots()?;
         return report.finish();
     }
 
@@ -162,6 +167,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         }
     }
     plan_report::table(rows)?;
+    forecaster.end_pilots()?;
     report.finish()
 }
 
@@ -171,6 +177,8 @@ struct Forecaster<'a> {
     store: Option<Rc<Store>>,
     /// The solver of a pilot's leaves.
     prover: Option<Solver>,
+    /// The ids of the pilots so far. Their notes are kept until every price has been printed.
+    pilots: Vec<u64>,
     /// The jobs whose forecasts stand in for a sample.
     jobs: Vec<(JobId, Job)>,
     logged: Cell<Instant>,
@@ -217,12 +225,12 @@ impl Forecaster<'_> {
         entries: &[Entry],
         deadline: Option<Instant>,
     ) -> Result<Forecast> {
-        let Self { args, sampler, store, prover, logged, .. } = self;
+        let Self { args, sampler, store, prover, pilots, logged, .. } = self;
         let claims = Vec::from_iter(entries.iter().flat_map(|entry| claims(entry, &args.goal)));
         let limits = Limits { width: args.sample.map(|n| n as usize), seed: args.seed, deadline };
         let store = store.as_deref();
         let mut known = |position: &Position| match store {
-            Some(store) => anyhow::Ok(store.transaction().solution(position)?.bounds),
+            Some(store) => Ok(store.transaction().solution(position)?.bounds),
             None => Ok(Bounds::unknown(position.size())),
         };
         let spinner = progress::spinner(|_| String::new());
@@ -235,15 +243,33 @@ impl Forecaster<'_> {
             }
             spinner.set_message(message);
         };
-        let mut prover =
-            prover.as_mut().zip(store.map(Archive::new)).map(|(solver, mut archive)| {
-                move |position: &Position, goal, control: &Control| {
-                    Ok(archive.solve(solver, position, goal, control)?)
-                }
-            });
-        let prover = prover.as_mut().map(|prover| prover as &mut Prover<_>);
-        sampler.forecast(&claims, limits, &mut known, prover, &show)
+        let mut pilot = None;
+        if let Some((solver, store)) = prover.as_mut().zip(store) {
+            let id = pilot_id(&claims, args);
+            let earlier = pilot.insert(PilotRun::new(store, solver, id)?).earlier();
+            if !earlier.is_zero() {
+                tracing::info!(
+                    "{name}: resuming its pilot after {}",
+                    rough::time(earlier.as_secs_f64())
+                );
+            }
+            pilots.push(id);
+        }
+        let pilot = pilot.as_mut().map(|pilot| pilot as &mut dyn Pilot<_>);
+        Ok(sampler.forecast(&claims, limits, &mut known, pilot, &show)?)
     }
+
+    fn end_pilots(&self) -> Result<()> {
+        let Some(store) = &self.store else { return Ok(()) };
+        Ok(self.pilots.iter().try_for_each(|&id| store.end_pilot(id))?)
+    }
+}
+
+/// Runs that agree in all of this are one pilot.
+fn pilot_id(claims: &[(Position, Goal)], args: &Args) -> u64 {
+    let claims = claims.iter().map(|(at, goal)| (at.to_string(), goal.alpha(), goal.beta()));
+    let asked = serde_json::json!([Vec::from_iter(claims), args.time, args.sample, args.seed]);
+    xxh3_64(asked.to_string().as_bytes())
 }
 
 fn claims(entry: &Entry, args: &GoalArgs) -> Vec<(Position, Goal)> {
