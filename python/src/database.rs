@@ -79,14 +79,15 @@ impl Database {
             true => Err(closed()),
             false => open(&self.path, false),
         })?;
-        for chunk in questions.chunks(1024) {
+        for chunk in questions.chunks(4096) {
             py.check_signals()?;
             py.detach(|| {
                 let database = handle.read().expect(POISONED);
                 let database = database.as_ref().ok_or_else(closed)?;
-                for (position, question) in chunk {
-                    rows.push(database.look_up(position, question.line).map_err(failure)?);
-                }
+                let positions = Vec::from_iter(chunk.iter().map(|(position, _)| *position));
+                let outcomes =
+                    database.look_up_each(&positions, chunk[0].1.line).map_err(failure)?;
+                outcomes.into_iter().for_each(|outcome| rows.push(outcome));
                 PyResult::Ok(())
             })?;
         }

@@ -33,7 +33,7 @@ struct Json<'a> {
     lower: i32,
     upper: i32,
     value: Option<i32>,
-    r#move: Option<String>,
+    r#move: Option<&'static str>,
     settled: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     alpha: Option<i32>,
@@ -55,7 +55,7 @@ struct Json<'a> {
 
 #[derive(Serialize)]
 struct MoveJson {
-    r#move: String,
+    r#move: &'static str,
     lower: i32,
     upper: i32,
 }
@@ -82,6 +82,18 @@ impl<'a> Record<'a> {
         Self { window: entry.goal, provenance: Some(&entry.provenance), ..record }
     }
 
+    /// The record with the further `fields` of a struct.
+    pub fn with<F: Serialize>(self, fields: F) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Extended<'a, F> {
+            #[serde(flatten)]
+            record: Record<'a>,
+            #[serde(flatten)]
+            fields: F,
+        }
+        Extended { record: self, fields }
+    }
+
     /// The name of a move on this record's board.
     pub fn name(&self, turn: Move) -> String {
         turn.name(self.position.size())
@@ -96,7 +108,7 @@ impl Serialize for Record<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Analysis { bounds, best, line, moves, nodes, is_imported, .. } = self.analysis;
         let scored = |&(turn, bounds): &(Move, Bounds)| MoveJson {
-            r#move: self.name(turn),
+            r#move: turn.label(self.position.size()),
             lower: bounds.lower().discs(),
             upper: bounds.upper().discs(),
         };
@@ -107,7 +119,7 @@ impl Serialize for Record<'_> {
             lower: bounds.lower().discs(),
             upper: bounds.upper().discs(),
             value: bounds.value().map(|value| value.discs()),
-            r#move: best.map(|best| self.name(best)),
+            r#move: best.map(|best| best.label(self.position.size())),
             settled: self.is_settled,
             alpha: self.window.map(Goal::alpha),
             beta: self.window.map(Goal::beta),

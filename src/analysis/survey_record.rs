@@ -60,14 +60,7 @@ impl Survey {
     /// The whole result record of entry `id`.
     #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     pub fn record(&self, id: u64, position: Position, seconds: f64) -> impl Serialize {
-        #[derive(Serialize)]
-        struct Json<'a, F> {
-            #[serde(flatten)]
-            record: Record<'a>,
-            #[serde(flatten)]
-            fields: F,
-        }
         let record = Record { seconds, ..Record::new(id, position, &self.advice.proven) };
-        Json { record, fields: self.fields(position.size()) }
+        record.with(self.fields(position.size()))
     }
 }

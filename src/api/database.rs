@@ -111,6 +111,23 @@ impl Database {
         Ok(Outcome::new((*position, question), answer.map_err(failure)?, 0.0))
     }
 
+    /// As [`look_up`](Self::look_up) for each of `positions`, in their order. A few thousand at a
+    /// time are quicker than one by one, since they are read in the order of the database.
+    ///
+    /// # Errors
+    /// As for [`query`](Self::query), if that would fail for any of them.
+    pub fn look_up_each(
+        &self,
+        positions: &[Position],
+        line: bool,
+    ) -> Result<Vec<Outcome>, DatabaseError> {
+        let question = Question { line, ..Question::new(Goal::EXACT) };
+        let answers = positions.iter().zip(self.0.transaction().look_up_each(positions, line));
+        answers
+            .map(|(&at, it)| Ok(Outcome::new((at, question), it.map_err(failure)?, 0.0)))
+            .collect()
+    }
+
     /// The bounds stored for `position` itself. It is one lookup, and may say less than
     /// [`query`](Self::query), which also draws on the position's moves.
     ///

@@ -76,7 +76,7 @@ pub(crate) fn import_files(
     mut tell: impl FnMut(ImportEvent),
 ) -> Result<Imported, StoreError> {
     let (inputs, sources): (Vec<_>, _) = files.iter().map(|file| sources(file, name)).unzip();
-    let (mut import, mut rows) = (Import::new(store, sources)?, 0);
+    let (mut import, mut rows) = (Import::new(store, sources), 0);
     let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
     let reader = thread::spawn(move || {
         let read = |(file, input)| {

@@ -3,7 +3,10 @@
 use std::{cmp::Reverse, fmt};
 
 use super::rules::Grid;
-use crate::game::{Bounds, Color, Goal, Position, Score};
+use crate::{
+    game::{Bounds, Color, Goal, Position, Score},
+    system::spool::Spooled,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Relation {
@@ -153,6 +156,34 @@ pub(super) fn position(grid: &Grid, side: Color) -> Position {
 pub(super) struct Cited {
     pub claim: Claim,
     pub line: u64,
+}
+
+impl Spooled for Cited {
+    fn put(&self, page: &mut Vec<u8>) {
+        let Claim { empties, can_place, grid, relation, discs } = self.claim;
+        let is_lower = relation == Relation::AtLeast;
+        page.extend([
+            grid.squares() as u8,
+            empties.0,
+            can_place.into(),
+            is_lower.into(),
+            discs as u8,
+        ]);
+        page.extend(grid.cells());
+        page.extend(self.line.to_le_bytes());
+    }
+
+    fn take(page: &mut &[u8]) -> Option<Self> {
+        let [squares, empties, can_place, is_lower, discs] = Spooled::take(page)?;
+        let claim = Claim {
+            empties: Reverse(empties),
+            can_place: can_place == 1,
+            grid: Grid::new(page.split_off(..squares.into())?)?,
+            relation: if is_lower == 1 { Relation::AtLeast } else { Relation::AtMost },
+            discs: (discs as i8).into(),
+        };
+        Some(Self { claim, line: u64::from_le_bytes(Spooled::take(page)?) })
+    }
 }
 
 /// What a certificate sets out to prove, in the user's orientation and colours.

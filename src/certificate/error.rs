@@ -30,7 +30,7 @@ impl VerifyError {
 
 /// A temporary file failed.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot use a temporary file: {0}; set TMPDIR to a folder with room")]
+#[error("{0}; set TMPDIR to a folder with room")]
 pub(crate) struct ScratchError(io::Error);
 
 impl From<io::Error> for ScratchError {

@@ -6,13 +6,11 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    VerifyError,
-    claim::Cited,
-    error::ScratchError,
-    spool::{Replay, Spool},
+use super::{VerifyError, claim::Cited, error::ScratchError};
+use crate::{
+    game::{Bounds, Goal, Position},
+    system::spool::{Replay, Spool},
 };
-use crate::game::{Bounds, Goal, Position};
 
 /// Every `count`th leaf from the `index`th. Shard 0 is shard `count`, so that arrays of tasks may
 /// be numbered from 0 or from 1.
@@ -75,12 +73,12 @@ pub(crate) struct Selection {
 pub(super) struct Collector {
     selection: Selection,
     seen: u64,
-    spool: Option<Spool>,
+    spool: Option<Spool<Cited>>,
 }
 
 impl Collector {
-    pub fn new(selection: Selection) -> Result<Self, ScratchError> {
-        Ok(Self { selection, seen: 0, spool: (selection.most > 0).then(Spool::new).transpose()? })
+    pub fn new(selection: Selection) -> Self {
+        Self { selection, seen: 0, spool: (selection.most > 0).then(Spool::new) }
     }
 
     /// Takes the next leaf of the file, and returns whether it is in the shard.
@@ -88,19 +86,20 @@ impl Collector {
         self.seen += 1;
         let is_in_shard = self.selection.shard.has(self.seen);
         let spool = self.spool.as_mut().filter(|_| is_in_shard);
-        spool.map_or(Ok(()), |spool| spool.push(leaf)).map(|()| is_in_shard)
+        spool.map_or(Ok(()), |spool| spool.push(leaf))?;
+        Ok(is_in_shard)
     }
 
-    pub fn finish(self) -> Result<Leaves, ScratchError> {
-        let shard = self.spool.map(Spool::replay).transpose()?;
+    pub fn finish(self) -> Leaves {
+        let shard = self.spool.map(|spool| spool.read());
         let wanted = shard.as_ref().map_or(0, Replay::left).min(self.selection.most);
-        Ok(Leaves { shard, wanted, rng: Pcg64::seed_from_u64(self.selection.seed) })
+        Leaves { shard, wanted, rng: Pcg64::seed_from_u64(self.selection.seed) }
     }
 }
 
 /// The leaves that were selected.
 pub(crate) struct Leaves {
-    shard: Option<Replay>,
+    shard: Option<Replay<Cited>>,
     wanted: u64,
     rng: Pcg64,
 }
@@ -156,7 +155,7 @@ impl Leaves {
     fn next(&mut self) -> Result<Option<Cited>, ScratchError> {
         while let Some(shard) = self.shard.as_mut().filter(|_| self.wanted > 0) {
             let is_taken = self.rng.random_range(0..shard.left()) < self.wanted;
-            let leaf = shard.pop()?;
+            let leaf = shard.next().transpose()?;
             if is_taken {
                 self.wanted -= 1;
                 return Ok(leaf);

@@ -25,7 +25,6 @@ mod read;
 #[cfg(feature = "cluster")]
 mod reasons;
 mod rules;
-mod spool;
 #[cfg(test)]
 mod tests;
 mod verify;

@@ -97,13 +97,24 @@ impl Grid {
 
     /// The least of the eight reflections and rotations.
     pub fn canonical(&self) -> Self {
-        let last = i32::from(self.width) - 1;
-        let (mut image, mut least) = (*self, *self);
-        for _ in 0..4 {
-            image = image.rearranged(|row, column| (last - column, row));
-            least = least.min(image).min(image.rearranged(|row, column| (column, row)));
-        }
-        least
+        let (width, last) = (i32::from(self.width), i32::from(self.width) - 1);
+        // An image starts at a corner, and has a step for the next column and one for the next row.
+        let corners = [
+            (0, 1, width),
+            (last, -1, width),
+            (last * width, 1, -width),
+            (last * width + last, -1, -width),
+        ];
+        let images = corners.into_iter().flat_map(|(start, a, b)| [(start, a, b), (start, b, a)]);
+        let cells = |(start, across, down): (i32, i32, i32)| {
+            self.coordinates().map(move |(row, column)| {
+                self.cells[(start + row * down + column * across) as usize]
+            })
+        };
+        let least = images.min_by(|&a, &b| cells(a).cmp(cells(b))).expect("there are eight");
+        let mut image = *self;
+        cells(least).enumerate().for_each(|(index, cell)| image.cells[index] = cell);
+        image
     }
 
     fn count(&self, cell: u8) -> i32 {
@@ -124,15 +135,6 @@ impl Grid {
         let range = 0..i32::from(self.width);
         (range.contains(&row) && range.contains(&column))
             .then(|| self.cells[self.index(row, column)])
-    }
-
-    fn rearranged(&self, origin: impl Fn(i32, i32) -> (i32, i32)) -> Self {
-        let mut image = *self;
-        self.coordinates().for_each(|(row, column)| {
-            let (from_row, from_column) = origin(row, column);
-            image.cells[self.index(row, column)] = self.cells[self.index(from_row, from_column)];
-        });
-        image
     }
 
     fn placements(&self) -> impl Iterator<Item = (Turn, Self)> {

@@ -84,7 +84,7 @@ impl<'a> Verifier<'a> {
         selection: Selection,
         mut visit: impl FnMut(Leaf),
     ) -> Result<Leaves, VerifyError> {
-        let mut leaves = Collector::new(selection)?;
+        let mut leaves = Collector::new(selection);
         self.read_whole(|found| {
             if let Found::Record(leaf, Reason::Leaf { .. }) = found
                 && leaves.offer(&leaf)?
@@ -93,7 +93,7 @@ impl<'a> Verifier<'a> {
             }
             Ok(())
         })?;
-        Ok(leaves.finish()?)
+        Ok(leaves.finish())
     }
 
     /// Checks the rest of the file, which must be all there.

@@ -55,8 +55,8 @@ pub(crate) fn write(
                 return Err(WriteError::Stopped);
             }
             draft.append(&writer.records(|claims| {
-                let grounds = |claim| statement.grounds(&Transaction::new(tables), claim);
-                claims.par_iter().map(grounds).collect()
+                let grounds = |txn: &mut Transaction, claim| statement.grounds(txn, claim);
+                claims.par_iter().map_init(|| Transaction::new(tables), grounds).collect()
             })?)?;
         }
         Ok(writer.counts)

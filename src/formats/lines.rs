@@ -2,7 +2,7 @@
 
 use std::{
     borrow::Cow,
-    io::{BufReader, Bytes, Read},
+    io::{BufRead, BufReader, ErrorKind, Read},
 };
 
 use encoding_rs::{Encoding, WINDOWS_1252};
@@ -99,7 +99,7 @@ impl Line {
 
 /// A stream of lines. It ends at the first fault.
 pub(super) struct Lines {
-    input: Bytes<BufReader<Box<dyn Read + Send>>>,
+    input: BufReader<Box<dyn Read + Send>>,
     number: u64,
     /// Whether the last line ended with a carriage return, so that a line feed is part of its end.
     after_return: bool,
@@ -127,7 +127,7 @@ impl Lines {
             None => Box::new(input),
             from => Box::new(DecodeReaderBytesBuilder::new().encoding(from).build(input)),
         };
-        let (input, charset) = (BufReader::new(input).bytes(), WINDOWS_1252);
+        let (input, charset) = (BufReader::new(input), WINDOWS_1252);
         let (returned, number, after_return, is_held, brackets, is_done, fault) =
             Default::default();
         Self { input, number, after_return, returned, is_held, charset, brackets, is_done, fault }
@@ -174,19 +174,32 @@ impl Lines {
     fn read(&mut self) -> Result<Option<Vec<u8>>, Fault> {
         let mut line = Vec::new();
         let stop = |cause| Err(fault!("{cause}; reading stops here"));
-        for byte in &mut self.input {
-            let byte = byte?;
-            match (std::mem::replace(&mut self.after_return, byte == b'\r'), byte) {
-                (true, b'\n') => {}
-                (_, b'\n' | b'\r') => return Ok(Some(line)),
-                (_, 0) => return stop(ZERO_BYTE),
-                _ if line.len() == LONGEST => {
-                    return stop("the line is longer than the limit of 1 MiB");
-                }
-                _ => line.push(byte),
+        loop {
+            let buffer = match self.input.fill_buf() {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                buffer => buffer?,
+            };
+            let Some(&first) = buffer.first() else {
+                return Ok((!line.is_empty()).then_some(line));
+            };
+            if std::mem::take(&mut self.after_return) && first == b'\n' {
+                self.input.consume(1);
+                continue;
+            }
+            let length = memchr::memchr3(b'\n', b'\r', 0, buffer).unwrap_or(buffer.len());
+            if line.len() + length > LONGEST {
+                return stop("the line is longer than the limit of 1 MiB");
+            }
+            line.extend_from_slice(&buffer[..length]);
+            let end = buffer.get(length).copied();
+            self.input.consume(length + usize::from(end.is_some()));
+            self.after_return = end == Some(b'\r');
+            match end {
+                Some(0) => return stop(ZERO_BYTE),
+                Some(_) => return Ok(Some(line)),
+                None => {}
             }
         }
-        Ok((!line.is_empty()).then_some(line))
     }
 
     /// Lines of nothing but `[` have no content, so no parser would ever refuse them.
@@ -233,7 +246,8 @@ impl Iterator for Lines {
 /// The charset that `line` declares in SGF's `CA[…]`. It must be known before the line is parsed,
 /// because in some charsets a character's second byte can be `\` or `]`.
 fn declared(line: &[u8]) -> Option<&'static Encoding> {
-    let label = &line[line.windows(3).position(|name| name == b"CA[")? + 3..];
+    let label =
+        &line[memchr::memchr_iter(b'[', line).find(|&at| line[..at].ends_with(b"CA"))? + 1..];
     Encoding::for_label(label.split(|&byte| byte == b']').next()?).map(Encoding::output_encoding)
 }
 

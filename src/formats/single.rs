@@ -42,7 +42,11 @@ pub(super) fn printed(text: &str) -> Option<Position> {
         _ => return None,
     };
     let squares = |symbol: char| {
-        cells.iter().rfold(0, |set, &cell| set << 1 | u64::from(cell == symbol as u8))
+        // The product gathers the lowest bit of each byte of a row.
+        let gather =
+            |row: &[u8; 8]| u64::from_le_bytes(*row).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let matches = cells.map(|cell| u8::from(cell == symbol as u8));
+        matches.as_chunks().0.iter().rfold(0, |set, row| set << 8 | gather(row))
     };
     let board = Board { mover: squares(side.symbol()), opponent: squares(side.other().symbol()) };
     let is_whole = board.mover | board.opponent | squares('-') == u64::MAX;

@@ -65,6 +65,13 @@ impl Records {
                 table.row(line, lines, &self.name)?.and_then(|row| row.item(options)),
             ));
         }
+        // Long lists are spelt so, and such a line can be nothing else.
+        if let Some(position) = single::printed(line.text()) {
+            let mut item = Item::board(position, None);
+            self.takes_notes = false;
+            self.notes.attach(Some(&mut item.game), false, lines);
+            return Some((place, Ok(item)));
+        }
         self.takes_notes |= diagram::starts_record(&line);
         if json::starts(line.text()) {
             let rows = json::read(line, lines).into_iter();

@@ -1,8 +1,8 @@
 //! A position as a player sees it: discs, colours and the size of the board.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
-use super::{Board, Move, Score, Size, Square, Symmetry};
+use super::{Board, Move, Score, Size, Square, Symmetry, bits};
 
 /// A side. Black moves first and is written `X`; White is written `O`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -150,11 +150,15 @@ impl Position {
     /// # Errors
     /// If the move is not legal here.
     pub fn play(&self, turn: Move) -> Result<Self, IllegalMove> {
-        let moves = self.board.moves(self.size);
+        if let Move::Place(square) = turn
+            && self.board.empty(self.size) & square.bit() != 0
+            && let flips @ 1.. = self.board.flips(square.index().into())
+        {
+            return Ok(self.next(self.board.after(square.index().into(), flips)));
+        }
         match turn {
-            Move::Place(square) if moves & square.bit() != 0 => Ok(self.place(square)),
             _ if self.is_over() => Err(IllegalMove::GameOver),
-            Move::Pass if moves == 0 => Ok(self.next(self.board.passed())),
+            Move::Pass if self.must_pass() => Ok(self.next(self.board.passed())),
             Move::Pass => Err(IllegalMove::NeedlessPass),
             Move::Place(square) if self.board.empty(self.size) & square.bit() == 0 => {
                 Err(IllegalMove::NotEmpty)
@@ -181,7 +185,8 @@ impl Position {
         (Self { board, size: self.size, side: Color::Black }, symmetry)
     }
 
-    fn place(&self, square: Square) -> Self {
+    /// The position after a disc on `square`, which must be a legal move.
+    pub(crate) fn place(&self, square: Square) -> Self {
         let index = square.index().into();
         self.next(self.board.after(index, self.board.flips(index)))
     }
@@ -193,10 +198,14 @@ impl Position {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for cell in self.cells() {
-            f.write_char(cell.map_or('-', Color::symbol))?;
+        let (Board { mover, opponent }, squares) = (self.board, usize::from(self.size.squares()));
+        let symbols = [b'-', self.side.symbol() as u8, self.side.other().symbol() as u8, b'-'];
+        let mut text = [b' '; 66];
+        for (cell, square) in text.iter_mut().zip(bits(self.size.mask())) {
+            *cell = symbols[(mover >> square & 1 | (opponent >> square & 1) << 1) as usize];
         }
-        write!(f, " {}", self.side.symbol())
+        text[squares + 1] = symbols[1];
+        f.write_str(str::from_utf8(&text[..squares + 2]).expect("the symbols are ASCII"))
     }
 }
 

@@ -54,24 +54,29 @@ impl Move {
 
     /// Reads `f5` or `pass`, in either case. `None` if the board has no such square.
     pub fn from_name(name: &str, size: Size) -> Option<Self> {
-        match *name.to_ascii_lowercase().as_bytes() {
-            [b'p', b'a', b's', b's'] => Some(Self::Pass),
-            [column @ b'a'..=b'h', row @ b'1'..=b'8'] => {
-                Square::new(size, column - b'a', row - b'1').map(Self::Place)
+        match *name.as_bytes() {
+            [column @ (b'a'..=b'h' | b'A'..=b'H'), row @ b'1'..=b'8'] => {
+                Square::new(size, column.to_ascii_lowercase() - b'a', row - b'1').map(Self::Place)
             }
-            _ => None,
+            _ => name.eq_ignore_ascii_case("pass").then_some(Self::Pass),
         }
     }
 
     /// Its lower-case name, such as `f5` or `pass`, or `??` for a square off a board of `size`.
     pub fn name(self, size: Size) -> String {
+        self.label(size).to_owned()
+    }
+
+    /// As [`name`](Self::name), with no allocation.
+    pub(crate) fn label(self, size: Size) -> &'static str {
+        const NAMES: &str = "\
+            a1b1c1d1e1f1g1h1a2b2c2d2e2f2g2h2a3b3c3d3e3f3g3h3a4b4c4d4e4f4g4h4\
+            a5b5c5d5e5f5g5h5a6b6c6d6e6f6g6h6a7b7c7d7e7f7g7h7a8b8c8d8e8f8g8h8";
         match self {
-            Self::Pass => "pass".to_owned(),
-            Self::Place(square) if square.bit() & size.mask() == 0 => "??".to_owned(),
+            Self::Pass => "pass",
+            Self::Place(square) if square.bit() & size.mask() == 0 => "??",
             Self::Place(square) => {
-                let column = b'a' + square.index() % 8 - size.margin();
-                let row = b'1' + square.index() / 8 - size.margin();
-                format!("{}{}", char::from(column), char::from(row))
+                &NAMES[2 * usize::from(square.index() - 9 * size.margin())..][..2]
             }
         }
     }

@@ -38,7 +38,7 @@ impl Symmetry {
 
     /// The image of a set of squares.
     #[inline(always)]
-    pub fn of_set(self, mut set: u64) -> u64 {
+    pub const fn of_set(self, mut set: u64) -> u64 {
         if self.0 & 1 != 0 {
             set = set.reverse_bits().swap_bytes();
         }

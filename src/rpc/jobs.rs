@@ -26,7 +26,7 @@ pub(crate) const MAX_QUESTIONS: usize = 2_000_000;
 pub(crate) const MAX_ANNOTATION: usize = 8 << 10;
 
 /// The most positions in one query.
-pub(crate) const MAX_QUERY: usize = 256;
+pub(crate) const MAX_QUERY: usize = 4096;
 
 /// What a job has to say to one of its questions.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,8 +11,6 @@ mod game;
 #[cfg(feature = "cluster")]
 mod jobs;
 mod loans;
-#[cfg(feature = "cluster")]
-mod spool;
 #[cfg(all(test, feature = "cluster"))]
 mod tests;
 #[cfg(feature = "cluster")]
@@ -44,9 +42,7 @@ pub(crate) use jobs::{
 };
 pub(crate) use loans::{LentUnit, OfflineResult};
 #[cfg(feature = "cluster")]
-pub(crate) use spool::Spool;
-#[cfg(feature = "cluster")]
-pub(crate) use upload::Upload;
+pub(crate) use upload::{Framed, Upload};
 pub(crate) use work::check_name;
 
 /// The version of the protocol, and of the program, for a message about a mismatch.

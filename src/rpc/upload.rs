@@ -5,11 +5,25 @@ use std::{hash::Hash, io};
 use prost::Message;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Spool, wire};
+use super::wire;
 use crate::store::{Budget, Problem, Submission};
+use crate::system::spool::{Spool, Spooled};
 
 /// Both ends judge progress by whole messages, so they are small enough for a slow link.
 const BYTES_PER_MESSAGE: usize = 32 << 10;
+
+/// A protocol buffer as a spool holds it, after its length.
+pub(crate) struct Framed<M>(pub M);
+
+impl<M: Message + Default> Spooled for Framed<M> {
+    fn put(&self, page: &mut Vec<u8>) {
+        self.0.encode_length_delimited(page).expect("a vector grows");
+    }
+
+    fn take(page: &mut &[u8]) -> Option<Self> {
+        M::decode_length_delimited(page).ok().map(Self)
+    }
+}
 
 /// A [`Submission`] of any length.
 pub(crate) struct Upload {
@@ -17,7 +31,7 @@ pub(crate) struct Upload {
     pub request: String,
     pub priority: i32,
     pub budget: Budget,
-    questions: Spool<wire::Question>,
+    questions: Spool<Framed<wire::Question>>,
     count: usize,
 }
 
@@ -38,7 +52,7 @@ impl Upload {
         annotation: Vec<u8>,
     ) -> io::Result<()> {
         self.count += 1;
-        self.questions.push(&wire::Question { annotation, ..problem.into() })
+        self.questions.push(&Framed(wire::Question { annotation, ..problem.into() }))
     }
 
     pub fn count(&self) -> usize {
@@ -48,7 +62,7 @@ impl Upload {
     /// Each problem with its annotation.
     pub fn problems(&self) -> impl Iterator<Item = io::Result<((u64, Problem), Vec<u8>)>> + use<> {
         self.questions.read().map(|question| {
-            let mut question = question?;
+            let Framed(mut question) = question?;
             let annotation = std::mem::take(&mut question.annotation);
             Ok((question.try_into().map_err(io::Error::other)?, annotation))
         })
@@ -76,7 +90,8 @@ impl Upload {
             while bytes < BYTES_PER_MESSAGE
                 && let Some(question) = spooled.next()
             {
-                let question = question.inspect_err(|error| tracing::error!("{error}")).ok()?;
+                let Framed(question) =
+                    question.inspect_err(|error| tracing::error!("{error}")).ok()?;
                 bytes += question.encoded_len();
                 questions.push(question);
             }

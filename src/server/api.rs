@@ -71,11 +71,7 @@ impl Api {
                 "a query has at most {MAX_QUERY} positions"
             )));
         }
-        self.look_up(move |txn| {
-            let problems = positions.into_iter().map(|position| Problem::lookup(position, line));
-            problems.map(|problem| txn.answer_with_cost(&problem)).collect()
-        })
-        .await
+        self.look_up(move |txn| txn.look_up_each(&positions, line).into_iter().collect()).await
     }
 
     /// The proof of `problem` as it stands, `depth` moves deep, with its workers.

@@ -39,6 +39,8 @@ pub(crate) enum StoreError {
          place of one, and `outflank db import` adds a certificate to one"
     )]
     File(PathBuf),
+    #[error("OUTFLANK_CACHE must be a size from 1MiB to 100GiB, such as 2GiB")]
+    CacheSize,
     #[error("the certificate {path} cannot be used: {cause}")]
     Certificate { path: PathBuf, cause: String },
     #[error(

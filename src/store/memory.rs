@@ -6,13 +6,21 @@ use super::{
     StoreError, Table, Tables, Transaction, Writes,
     facts::fact::{Fact, Record},
     facts::{filter::Filters, key::Key},
-    transaction::{Rows, fact_keys},
+    transaction::{Facts, Rows, fact_keys},
 };
 use crate::game::{Bounds, Position};
 
 /// They hold only what has been committed, so dropping a transaction is like a power cut.
-#[derive(Default)]
 pub(crate) struct MemoryTables([BTreeMap<Vec<u8>, Vec<u8>>; Table::ALL.len()], Filters);
+
+/// So little that tests meet resident layers and filters alike.
+const RESIDENT_BYTES: usize = 64 << 10;
+
+impl Default for MemoryTables {
+    fn default() -> Self {
+        Self(Default::default(), Filters::new(RESIDENT_BYTES))
+    }
+}
 
 impl MemoryTables {
     pub fn transaction(&self) -> Transaction<'_> {
@@ -20,25 +28,32 @@ impl MemoryTables {
     }
 
     pub fn commit(&mut self, writes: Writes) {
-        self.1.note(fact_keys(&writes));
-        for ((table, key), value) in writes {
-            match value {
-                Some(value) => self.0[table as usize].insert(key, value),
-                None => self.0[table as usize].remove(&key),
-            };
-        }
+        self.1.around(fact_keys(&writes), || {
+            for ((table, key), value) in &writes {
+                match value {
+                    Some(value) => self.0[*table as usize].insert(key.clone(), value.clone()),
+                    None => self.0[*table as usize].remove(key),
+                };
+            }
+        });
     }
 
     /// Deletes the record of `position` alone, as damage might.
     #[cfg(test)]
     pub fn lose(&mut self, position: &Position) {
-        self.0[Table::Facts as usize].remove(&Key::of(position).bytes);
+        self.commit(Writes::from([((Table::Facts, Key::of(position).bytes), None)]));
     }
 
     /// Drops the filters, as opening a database does.
     #[cfg(test)]
-    pub fn forget_filters(&mut self) {
-        self.1 = Filters::default();
+    pub fn forget_filters(&mut self, resident_bytes: usize) {
+        self.1 = Filters::new(resident_bytes);
+    }
+
+    /// Has every lookup go to the tables, as for layers that are too large.
+    #[cfg(test)]
+    pub fn abandon_filters(&mut self) {
+        self.1.abandon();
     }
 
     /// Runs `change` and commits its writes.
@@ -73,6 +88,12 @@ impl Tables for MemoryTables {
 
     fn read(&self, table: Table, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
         Ok(self.0[table as usize].get(key).cloned())
+    }
+
+    fn layer_from(&self, layer: u8, from: &[u8]) -> Facts<'_> {
+        let rows = self.0[Table::Facts as usize].range(from.max(&[layer]).to_vec()..);
+        let rows = rows.take_while(move |(key, _)| key[0] == layer);
+        Box::new(rows.map(|(key, value)| Ok((key[..].into(), value[..].into()))))
     }
 
     fn page(

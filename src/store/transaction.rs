@@ -3,6 +3,7 @@
 use std::{cell::OnceCell, collections::BTreeMap};
 
 use prost::Message;
+use smallvec::SmallVec;
 
 use super::{
     StoreError,
@@ -52,9 +53,28 @@ impl Table {
 /// Keys with their values, in order.
 pub(crate) type Rows = Vec<(Vec<u8>, Vec<u8>)>;
 
+/// Enough for any position's key, and for nearly any fact.
+pub(crate) const INLINE_BYTES: usize = 24;
+pub(crate) type Inline = SmallVec<[u8; INLINE_BYTES]>;
+/// A key and its value, which need no allocation if they are short.
+pub(crate) type InlinePair = (Inline, Inline);
+pub(crate) type Facts<'a> = Box<dyn Iterator<Item = Result<InlinePair, StoreError>> + 'a>;
+
 /// Committed records.
 pub(crate) trait Tables {
     fn read(&self, table: Table, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError>;
+
+    /// As [`read`](Self::read) for each of `keys`, which are in order. `table` is not that of facts.
+    fn read_sorted(
+        &self,
+        table: Table,
+        keys: &[Vec<u8>],
+    ) -> Vec<Result<Option<Vec<u8>>, StoreError>> {
+        keys.iter().map(|key| self.read(table, key)).collect()
+    }
+
+    /// The facts of `layer` in order, beginning at the key `from`.
+    fn layer_from(&self, layer: u8, from: &[u8]) -> Facts<'_>;
 
     /// Up to `most` of the records whose keys start with `prefix`, beginning at the key `from`.
     fn page(
@@ -72,11 +92,9 @@ pub(crate) trait Tables {
 /// New values by table and key. `None` deletes.
 pub(crate) type Writes = BTreeMap<(Table, Vec<u8>), Option<Vec<u8>>>;
 
-/// The keys of the facts that `writes` store.
-pub(super) fn fact_keys(writes: &Writes) -> impl Iterator<Item = &[u8]> {
-    let facts =
-        writes.iter().filter(|((table, _), value)| *table == Table::Facts && value.is_some());
-    facts.map(|((_, key), _)| &key[..])
+/// The keys of the facts that `writes` store or delete.
+pub(super) fn fact_keys(writes: &Writes) -> impl Iterator<Item = &[u8]> + Clone {
+    writes.keys().filter(|(table, _)| *table == Table::Facts).map(|(_, key)| &key[..])
 }
 
 /// Typed access to facts, hints, sources and jobs. Writes are lost unless it is committed.
@@ -127,6 +145,18 @@ impl<'a> Transaction<'a> {
         match self.writes.get(&slot) {
             Some(written) => Ok(written.clone()),
             None => self.committed.read(table, &slot.1),
+        }
+    }
+
+    /// As [`Tables::read_sorted`], with its own writes.
+    pub(super) fn read_sorted(
+        &self,
+        table: Table,
+        keys: &[Vec<u8>],
+    ) -> Vec<Result<Option<Vec<u8>>, StoreError>> {
+        match self.writes.is_empty() {
+            true => self.committed.read_sorted(table, keys),
+            false => keys.iter().map(|key| self.read(table, key.clone())).collect(),
         }
     }
 

@@ -26,7 +26,9 @@ pub(crate) fn harmless(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\t') || is_directional(c);
     let escaped =
         |c: char| if is_unsafe(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
-    if text.contains(is_unsafe) {
+    // With no early exit, many bytes are tested at once.
+    let is_plain = text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
+    if !is_plain && text.contains(is_unsafe) {
         String::from_iter(text.chars().map(escaped)).into()
     } else {
         text.into()

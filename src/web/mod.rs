@@ -23,7 +23,7 @@ mod solving;
 use std::{io, net::TcpListener, num::NonZeroUsize, sync::Arc, time::Duration};
 
 use prometheus_client::metrics::counter::Counter;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Semaphore};
 use tokio_util::sync::CancellationToken;
 
 use crate::{rpc::ServerAccess, search::Solver, server::ConnectionLimits};
@@ -44,6 +44,9 @@ const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 const PROOF_SLICE: Duration = Duration::from_secs(1);
 const ESTIMATE_SLICE: Duration = Duration::from_millis(200);
 const ESTIMATE_PLACES: u16 = 32;
+
+/// The lists of lookups that are answered at once. Each takes a thread.
+const LIST_PLACES: usize = 8;
 
 /// What requests may spend.
 #[derive(Clone, Copy, Debug)]
@@ -82,6 +85,8 @@ struct App {
     precedence: Precedence,
     /// Held while a file or a book's games are read, so that they take one thread at most.
     file_reader: Arc<Mutex<()>>,
+    /// A place for each list of lookups that is being answered.
+    lists: Arc<Semaphore>,
     requests: Counter,
     /// Only if the server ends with its proof.
     ending: Option<Ending>,
@@ -109,6 +114,7 @@ impl Site {
             speed: Speed::new(threads),
             precedence: Precedence::default(),
             file_reader: Arc::default(),
+            lists: Arc::new(Semaphore::new(LIST_PLACES)),
             requests: Counter::default(),
             ending: lingers.then(|| Ending::new(stop.clone())),
             visitors: Visitors::default(),

@@ -18,6 +18,10 @@ use super::{error::ApiError, lane::Search};
 /// The steps that may wait for a slow caller. Further ones are dropped.
 const BACKLOG: usize = 64;
 
+/// The headers of a reply that is a JSON object a line. The second keeps nginx from holding them back.
+pub(super) const LINES: [(&str, &str); 2] =
+    [("content-type", "application/x-ndjson"), ("x-accel-buffering", "no")];
+
 /// Where a search says how it stands.
 pub(super) struct Progress(Option<mpsc::Sender<Value>>);
 
@@ -54,9 +58,7 @@ pub(super) async fn respond<F: Future<Output = Result<Value, ApiError>> + Send +
         }
     });
     let body = ReceiverStream::new(body).map(|line| Ok::<_, Infallible>(format!("{line}\n")));
-    // The second header keeps nginx from holding the lines back.
-    let headers = [("content-type", "application/x-ndjson"), ("x-accel-buffering", "no")];
-    Ok((headers, Body::from_stream(body)).into_response())
+    Ok((LINES, Body::from_stream(body)).into_response())
 }
 
 /// As [`respond`], for `work` that blocks.

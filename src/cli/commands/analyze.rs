@@ -70,13 +70,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         let mut start_up = launched.elapsed().min(time / 2);
         let spinner = progress::spinner(|_| String::new());
         for entry in args.input.entries() {
-            let entry = match entry {
-                Ok(entry) => entry,
-                Err(bad) => {
-                    report.bad(&bad)?;
-                    continue;
-                }
-            };
+            let Some(entry) = report.good(entry)? else { continue };
             let show = |so_far: &Advice| {
                 let words = |it| survey_table::describe(it, None, entry.position.size());
                 let estimate = so_far.estimate.map(words).unwrap_or_default();

@@ -8,7 +8,12 @@ use crate::{
     api::open,
     certificate::{self, Counts, Statement, WriteError},
     cli::{
-        flags::{database, goal::GoalArgs, input::InputArgs, resources::parse_threads},
+        flags::{
+            database,
+            goal::GoalArgs,
+            input::InputArgs,
+            resources::{parse_threads, thread_pool},
+        },
         process::{
             progress,
             signals::Interrupt,
@@ -81,8 +86,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let spinner = progress::spinner(|_| String::new()).with_message("reading the roots");
     let statement = state(args, entries, &store, &mut report)?;
 
-    let threads = args.threads.map_or(0, NonZeroUsize::get);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    let pool = thread_pool(args.threads)?;
     let control = interrupt.control();
     let go_on = |counts: Counts| {
         if counts.records > 0 {
@@ -114,13 +118,7 @@ fn state(
 ) -> Result<Statement> {
     let (txn, mut statement, mut open) = (store.transaction(), Statement::default(), 0);
     for entry in entries {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(bad) => {
-                report.bad(&bad)?;
-                continue;
-            }
-        };
+        let Some(entry) = report.good(entry)? else { continue };
         let question = args.goal.question(&entry, false);
         match statement.add(&txn, &Problem { position: entry.position, question }) {
             Ok(answer) => report.check(&entry, &answer),

@@ -1,6 +1,6 @@
 //! `outflank query`
 
-use std::{num::NonZeroUsize, path::Path, sync::mpsc, time::Instant};
+use std::{num::NonZeroUsize, path::Path, time::Instant};
 
 use anyhow::Result;
 
@@ -16,7 +16,7 @@ use crate::{
             input::InputArgs,
             resources::{self, SolverArgs},
         },
-        process::{progress, signals::Interrupt, status::Status},
+        process::{batches::batches, progress, signals::Interrupt, status::Status},
         render::{follow, output::RecordArgs, report::Report},
     },
     formats::Entry,
@@ -68,6 +68,9 @@ pub(in crate::cli) struct Args {
     solver: SolverArgs,
 }
 
+/// The entries of `--solve` that a coordinator gets as one job. None is printed before all are proved.
+const MOST_SOLVED: usize = 256;
+
 /// An entry, and the earlier positions of its game.
 type Played = (Entry, Vec<Position>);
 
@@ -102,35 +105,52 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Status> {
-    let report = Report::open(&args.input, &args.output)?;
+    let report = Report::open(&args.input, &args.output)?.in_bursts(&args.input);
     let interrupt = Interrupt::install()?;
     match args.location.choose()? {
-        Location::Files(path) => local(args, &path, &interrupt, report),
+        Location::Files(path) if args.solve => solve_here(args, &path, &interrupt, report),
+        Location::Files(path) => look_up(args, &path, report),
         Location::Coordinator(at) => at.ask(async |client| remote(args, &client, report).await),
     }
 }
 
-fn local(args: &Args, path: &Path, interrupt: &Interrupt, mut report: Report) -> Result<Status> {
+fn look_up(args: &Args, path: &Path, mut report: Report) -> Result<Status> {
+    let store = Access::Read.open(path)?;
+    let txn = store.transaction();
+    for batch in batches(args.input.entries(), MAX_QUERY) {
+        let positions = Vec::from_iter(batch.iter().flatten().map(|entry| entry.position));
+        let mut answers = txn.look_up_each(&positions, args.line).into_iter();
+        for entry in &batch {
+            match entry {
+                Err(bad) => report.bad(bad)?,
+                Ok(entry) => {
+                    args.show(&mut report, entry, &answers.next().expect("each is answered")?, 0.0)?
+                }
+            }
+        }
+    }
+    report.finish()
+}
+
+fn solve_here(
+    args: &Args,
+    path: &Path,
+    interrupt: &Interrupt,
+    mut report: Report,
+) -> Result<Status> {
     let control = interrupt.control();
-    let new_solver = || resources::solver(&args.solver.options(NonZeroUsize::MIN)?);
-    let mut solver = args.solve.then(new_solver).transpose()?;
-    let store = if args.solve { Access::Write } else { Access::Read }.open(path)?;
+    let mut solver = resources::solver(&args.solver.options(NonZeroUsize::MIN)?)?;
+    let store = Access::Write.open(path)?;
     let mut archive = Archive::new(&store);
-    let spinner = args.solve.then(|| solve::spinner(control.clone()));
+    let spinner = solve::spinner(control.clone());
     for played in args.input.entries_with_history() {
-        let played @ (entry, _) = match &played {
-            Ok(played) => played,
-            Err(bad) => {
-                report.bad(bad)?;
-                continue;
-            }
-        };
-        let (started, mut nodes) = (Instant::now(), 0);
-        if let Some(solver) = &mut solver {
-            nodes = interrupt.defer(|| args.query(played).solve(&mut archive, solver, control))?;
-            if control.is_cancelled() {
-                return Ok(Status::Interrupted);
-            }
+        let Some(played) = &report.good(played)? else { continue };
+        let entry = &played.0;
+        let started = Instant::now();
+        let nodes =
+            interrupt.defer(|| args.query(played).solve(&mut archive, &mut solver, control))?;
+        if control.is_cancelled() {
+            return Ok(Status::Interrupted);
         }
         let seconds = if nodes > 0 { started.elapsed().as_secs_f64() } else { 0.0 };
         let answer =
@@ -142,12 +162,8 @@ fn local(args: &Args, path: &Path, interrupt: &Interrupt, mut report: Report) ->
 }
 
 async fn remote(args: &Args, client: &Client, mut report: Report) -> Result<Status> {
-    // Entries go in batches of those that are at hand, so one typed alone is answered at once.
-    let (sender, entries) = mpsc::sync_channel(MAX_QUERY);
-    let mut input = args.input.entries_with_history();
-    std::thread::spawn(move || input.try_for_each(|entry| sender.send(entry).ok()));
-    while let Ok(first) = entries.recv() {
-        let batch: Vec<_> = [first].into_iter().chain(entries.try_iter()).take(MAX_QUERY).collect();
+    let most = if args.solve { MOST_SOLVED } else { MAX_QUERY };
+    for batch in batches(args.input.entries_with_history(), most) {
         let good: Vec<_> = batch.iter().flatten().collect();
         let mut answers = ask(args, client, &good).await?.into_iter();
         for entry in &batch {

@@ -90,13 +90,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         let spinner = progress::spinner(|_| String::new());
         let (mut summary, mut has_pooled) = (Summary::default(), false);
         for game in args.input.games() {
-            let game = match game {
-                Ok(game) => game,
-                Err(bad) => {
-                    report.bad(&bad)?;
-                    continue;
-                }
-            };
+            let Some(game) = report.good(game)? else { continue };
             let id = game.id;
             let positions = match part(&game, empties) {
                 Ok(positions) => positions,

@@ -63,7 +63,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let interrupt = Interrupt::install()?;
     let mut batch = Batch::new(&args.budget.budget(), interrupt.control());
     batch.is_interactive = args.input.each_line;
-    let mut report = Report::open(&args.input, &args.output)?;
+    let mut report = Report::open(&args.input, &args.output)?.in_bursts(&args.input);
     let mut solver = resources::solver(&args.solver.options(NonZeroUsize::MIN)?)?;
     #[cfg(feature = "cluster")]
     let store = args.database.open()?;

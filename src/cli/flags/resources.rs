@@ -129,6 +129,12 @@ fn parse_bytes(text: &str) -> Result<u64, &'static str> {
     }
 }
 
+/// A pool of so many `threads`, or of one for each core.
+#[cfg(feature = "cluster")]
+pub fn thread_pool(threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get)).build()?)
+}
+
 #[cfg(feature = "cluster")]
 #[test]
 fn local_workers_fill_the_machine() {

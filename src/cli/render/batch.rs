@@ -17,8 +17,9 @@ use crate::{
     },
     formats::{Answer, BadEntry, Entry, Provenance},
     game::{Goal, Move, Position},
-    rpc::{Client, JobResult, MAX_ANNOTATION, MAX_QUESTIONS, Spool, Upload, wire},
+    rpc::{Client, Framed, JobResult, MAX_ANNOTATION, MAX_QUESTIONS, Upload, wire},
     store::{Budget, JobId, Order, Problem},
+    system::spool::Spool,
 };
 
 /// What a job may spend, and on which entries first.
@@ -79,7 +80,7 @@ impl Batch {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(bad) => {
-                    kept.push(&Kept::bad(bad))?;
+                    kept.push(&Framed(Kept::bad(bad)))?;
                     continue;
                 }
             };
@@ -95,9 +96,9 @@ impl Batch {
             let problem =
                 Problem { position: entry.position, question: goal.question(&entry, line) };
             job.push_annotated((entry.id, problem), annotation)?;
-            kept.push(&Kept { provenance: whole, ..Kept::good(entry, input.check) })?;
+            kept.push(&Framed(Kept { provenance: whole, ..Kept::good(entry, input.check) }))?;
         }
-        let entries: Box<dyn Iterator<Item = _>> = Box::new(kept.read());
+        let entries: Box<dyn Iterator<Item = _>> = Box::new(kept.read().map(|it| Ok(it?.0)));
         Ok((Self(entries.peekable()), (job.count() > 0).then_some(job)))
     }
 

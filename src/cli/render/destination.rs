@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::output;
+use super::{bursts::Bursts, output};
 use crate::{
     cli::process::status::UsageError,
     formats::BYTE_ORDER_MARK,
@@ -17,6 +17,8 @@ use crate::{
 
 pub enum Destination {
     StandardOutput,
+    /// Standard output too.
+    Bursts(Bursts),
     /// The draft has no name, so that nothing is left of it however the process ends.
     File {
         path: PathBuf,
@@ -45,11 +47,17 @@ impl Destination {
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         match self {
             Self::StandardOutput => output::bytes(bytes),
+            Self::Bursts(bursts) => bursts.write(bytes),
             Self::File { path, draft, is_ascii } => {
                 *is_ascii &= bytes.is_ascii();
                 draft.write_all(bytes).with_context(|| failure(path))
             }
         }
+    }
+
+    /// Prints what is waiting, so that a message can follow it.
+    pub fn flush(&mut self) -> Result<()> {
+        if let Self::Bursts(bursts) = self { bursts.flush() } else { Ok(()) }
     }
 
     /// The file that [`finish`](Self::finish) would replace, if there is one with anything in it.
@@ -59,7 +67,8 @@ impl Destination {
     }
 
     /// Puts the file in place. One that `is_for_spreadsheets` is marked as UTF-8 if that matters.
-    pub fn finish(self, is_for_spreadsheets: bool) -> Result<()> {
+    pub fn finish(mut self, is_for_spreadsheets: bool) -> Result<()> {
+        self.flush()?;
         let Self::File { path, draft, is_ascii } = self else { return Ok(()) };
         let publish = |mut file: &File| {
             let mut draft = draft.into_inner().map_err(IntoInnerError::into_error)?;

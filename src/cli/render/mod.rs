@@ -3,6 +3,7 @@
 #[cfg(feature = "cluster")]
 pub mod batch;
 pub mod bench_table;
+mod bursts;
 pub mod destination;
 #[cfg(feature = "cluster")]
 pub mod follow;

@@ -1,6 +1,7 @@
 //! Standard output. Every result goes through here, so that a closed pipe ends a command quietly.
 
 use std::{
+    borrow::Cow,
     fmt::Display,
     io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
@@ -124,7 +125,10 @@ pub fn json(value: &impl Serialize) -> Result<()> {
 
 /// `value` as JSON that is safe on a terminal even by way of a pipe or a file.
 pub fn json_text(value: &impl Serialize) -> Result<String> {
-    Ok(harmless(&serde_json::to_string(value)?).into_owned())
+    let mut bytes = Vec::with_capacity(1024);
+    serde_json::to_writer(&mut bytes, value)?;
+    let text = String::from_utf8(bytes)?;
+    Ok(if let Cow::Owned(escaped) = harmless(&text) { escaped } else { text })
 }
 
 /// A count with its thousands marked: `1,234,567`.

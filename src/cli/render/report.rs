@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{
+    bursts::Bursts,
     destination::Destination,
     output::{self, Format, OutputArgs, RecordArgs},
     record::Record,
@@ -87,6 +88,16 @@ impl Report {
         Self::to(Destination::StandardOutput, layout).about(input)
     }
 
+    /// The same, for a command whose records may take microseconds and that prints nothing else.
+    /// Where someone may be waiting for each record, each is still written by itself.
+    pub fn in_bursts(mut self, input: &InputArgs) -> Self {
+        let is_awaited = input.each_line || *output::IS_TERMINAL;
+        if matches!(self.destination, Destination::StandardOutput) && !is_awaited {
+            self.destination = Destination::Bursts(Bursts::default());
+        }
+        self
+    }
+
     /// The same, with the columns of a review's moves if it writes CSV or Parquet.
     pub fn of_moves(mut self) -> Self {
         if let Layout::Columns(encoder) = &mut self.layout {
@@ -161,18 +172,11 @@ impl Report {
         fields: &impl Serialize,
         text: impl FnOnce() -> String,
     ) -> Result<()> {
-        #[derive(Serialize)]
-        struct Json<'a, F> {
-            #[serde(flatten)]
-            record: Record<'a>,
-            #[serde(flatten)]
-            fields: F,
-        }
         self.records += 1;
         self.unsettled += u64::from(!record.is_settled);
         self.nodes = self.nodes.saturating_add(record.analysis.nodes);
         self.seconds += record.seconds;
-        let json = Json { record, fields };
+        let json = record.with(fields);
         match &mut self.layout {
             Layout::Json => self.json(&json),
             Layout::Page | Layout::Table => self.line(text()),
@@ -243,6 +247,11 @@ impl Report {
         }
     }
 
+    /// What was `read`, unless it is a bad entry, which is then reported.
+    pub fn good<T>(&mut self, read: Result<T, BadEntry>) -> Result<Option<T>> {
+        read.map(Some).or_else(|bad| self.bad(&bad).map(|()| None))
+    }
+
     /// Reports an entry that could not be read.
     pub fn bad(&mut self, bad: &BadEntry) -> Result<()> {
         self.error(bad.id, bad, if bad.is_io() { Status::Failed } else { Status::BadInput })
@@ -256,6 +265,7 @@ impl Report {
             error: String,
         }
         self.status = self.status.max(status);
+        self.destination.flush()?;
         progress::note(format_args!("error: {cause}"));
         match self.layout {
             Layout::Json => self.json(&Json { id, error: cause.to_string() }),

@@ -14,7 +14,7 @@ use parquet::{
     arrow::ArrowWriter,
     basic::{Compression, ZstdLevel},
     errors::Result,
-    file::properties::WriterProperties,
+    file::properties::{WriterProperties, WriterPropertiesBuilder},
 };
 use serde_json::Value;
 
@@ -25,6 +25,9 @@ use crate::game::{Move, Position};
 const BATCH_ROWS: usize = 1024;
 /// A group of rows is held in memory, encoded, until it is complete.
 const GROUP_ROWS: usize = 32 * BATCH_ROWS;
+
+/// The columns whose values hardly repeat, so that a dictionary would only cost time.
+const DISTINCT: [&str; 5] = ["id", "position", "mover", "opponent", "source.line"];
 
 #[derive(Default)]
 pub(super) struct Encoder {
@@ -58,7 +61,12 @@ impl Encoder {
         let mut writer = match self.writer.take() {
             Some(writer) => writer,
             None => {
-                let properties = WriterProperties::builder()
+                let plain = |all: WriterPropertiesBuilder, name: &str| {
+                    all.set_column_dictionary_enabled(name.into(), false)
+                };
+                let properties = DISTINCT
+                    .into_iter()
+                    .fold(WriterProperties::builder(), plain)
                     .set_compression(Compression::ZSTD(ZstdLevel::default()))
                     .set_max_row_group_row_count(Some(GROUP_ROWS));
                 ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties.build()))?

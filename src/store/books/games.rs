@@ -10,6 +10,7 @@ use std::{cmp::Ordering, iter};
 use prost::Message;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
+use super::scores::Row;
 use super::{
     BookInfo, BookKind, COUNT, Counts, GAME, GameLabel, damaged, past_pass,
     scores::{KEY_BYTES, key_bytes, row},
@@ -19,11 +20,9 @@ use crate::{
     analysis::move_between,
     game::{Move, Position},
     store::{
-        Store, StoreError, Transaction,
-        engine::{directory, sorter::Sorter},
-        facts::key::Key,
-        transaction::Table,
+        Store, StoreError, Transaction, engine::directory, facts::key::Key, transaction::Table,
     },
+    system::sorter::Sorter,
 };
 
 /// The bytes of the tag and the digest with which a game's key starts.
@@ -122,7 +121,7 @@ pub(crate) struct GamesDraft<'a> {
     store: &'a Store,
     txn: Transaction<'a>,
     /// A row for each position of each game that is counted, with the result there.
-    sorter: Sorter,
+    sorter: Sorter<Row>,
     book: BookInfo,
     /// The books whose counts stand.
     others: Vec<u64>,
@@ -133,7 +132,7 @@ impl<'a> GamesDraft<'a> {
     pub fn new(store: &'a Store, name: &str, others: &[BookInfo]) -> Result<Self, StoreError> {
         let (book, txn) = (BookInfo::new(name, BookKind::Games), store.transaction());
         let others = others.iter().map(|other| other.id).collect();
-        Ok(Self { store, txn, sorter: store.book_sorter()?, book, others })
+        Ok(Self { store, txn, sorter: store.book_sorter(), book, others })
     }
 
     /// Adds `game`. It returns `false` and adds nothing if the game was not played to its end.
@@ -196,7 +195,7 @@ impl<'a> GamesDraft<'a> {
         let Self { store, txn, sorter, mut book, .. } = self;
         store.commit(txn)?;
         let failure = directory::failure(&store.path);
-        let mut rows = sorter.finish().map_err(&failure)?.peekable();
+        let mut rows = sorter.finish().peekable();
         store.ingest_book(iter::from_fn(|| {
             let first = match rows.next()? {
                 Ok(row) => row,

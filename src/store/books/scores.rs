@@ -1,6 +1,6 @@
 //! Writing a book's scores: a whole import in any order, or a few at a time as a book grows.
 
-use std::{collections::HashMap, fs, io, iter};
+use std::{collections::HashMap, io, iter};
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -9,17 +9,12 @@ use super::{
 };
 use crate::{
     game::{Move, Position},
-    store::{
-        Store, StoreError,
-        engine::{
-            directory,
-            files::DRAFTS,
-            sorter::{Row, Sorter},
-        },
-        facts::key::Key,
-        transaction::Table,
-    },
+    store::{Store, StoreError, engine::directory, facts::key::Key, transaction::Table},
+    system::sorter::Sorter,
 };
+
+/// Rows sort as their bytes do.
+pub(super) type Row = [u8; 32];
 
 /// The rows that are sorted in memory: 128 MiB of them.
 const RUN_ROWS: usize = 1 << 22;
@@ -71,7 +66,7 @@ pub(super) fn key_bytes(row: &Row) -> &[u8] {
 /// A book of scores that is being imported. Nobody sees it until it is published.
 pub(crate) struct ScoresDraft<'a> {
     store: &'a Store,
-    sorter: Sorter,
+    sorter: Sorter<Row>,
     book: BookInfo,
     has_unset: bool,
 }
@@ -79,7 +74,7 @@ pub(crate) struct ScoresDraft<'a> {
 impl<'a> ScoresDraft<'a> {
     pub fn new(store: &'a Store, name: &str) -> Result<Self, StoreError> {
         let book = BookInfo::new(name, BookKind::Imported);
-        Ok(Self { store, sorter: store.book_sorter()?, book, has_unset: false })
+        Ok(Self { store, sorter: store.book_sorter(), book, has_unset: false })
     }
 
     /// Adds the score of `position`.
@@ -141,7 +136,7 @@ impl<'a> ScoresDraft<'a> {
     ) -> Result<(BookInfo, LeftOut), StoreError> {
         let Self { store, sorter, mut book, has_unset } = self;
         let failure = directory::failure(&store.path);
-        let mut rows = sorter.finish().map_err(&failure)?.peekable();
+        let mut rows = sorter.finish().peekable();
         let (mut layers, mut left_out) = (Layers::default(), LeftOut::default());
         let mut next = || {
             while let Some(row) = rows.next() {
@@ -223,10 +218,8 @@ impl Layers {
 }
 
 impl Store {
-    pub(super) fn book_sorter(&self) -> Result<Sorter, StoreError> {
-        let drafts = self.path.join(DRAFTS);
-        let file = fs::create_dir_all(&drafts).and_then(|()| tempfile::tempfile_in(&drafts));
-        Ok(Sorter::new(file.map_err(directory::failure(&self.path))?, RUN_ROWS))
+    pub(super) fn book_sorter(&self) -> Sorter<Row> {
+        Sorter::new(self.path.clone(), RUN_ROWS)
     }
 
     /// The scores of `book` by canonical position, with fewer empties before more.

@@ -31,9 +31,8 @@ impl Store {
             }
         }
         self.write(writes)?;
-        self.ingest(Table::Facts, facts.iter().map(|(key, value)| (key, value)))?;
-        self.filters.note(facts.iter().map(|(key, _)| &key[..]));
-        Ok(())
+        let ingest = || self.ingest(Table::Facts, facts.iter().map(|(key, value)| (key, value)));
+        self.filters.around(facts.iter().map(|(key, _)| &key[..]), ingest)
     }
 
     /// Adds `records`, which are in order, as one synced table file.

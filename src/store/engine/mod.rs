@@ -12,6 +12,5 @@ pub(super) mod ledger;
 pub(super) mod packed;
 pub(super) mod reader;
 pub(super) mod rocks;
-pub(super) mod sorter;
 pub(super) mod tuning;
 pub(super) mod watermark;

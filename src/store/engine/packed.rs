@@ -14,7 +14,7 @@ use crate::store::{
     Store, StoreError,
     error::failure,
     facts::pack::{self, Pack},
-    transaction::Table,
+    transaction::{InlinePair, Table},
 };
 
 /// The first byte of a pack's key, which no position's has. The key of its last record follows. It
@@ -29,8 +29,12 @@ fn pack_key(last: &[u8]) -> Vec<u8> {
 }
 
 /// The facts in the record of a pack, or `None` if it is no such record.
-pub(in crate::store) fn unpack(key: &[u8], value: &[u8]) -> Option<Vec<Pair>> {
+pub(in crate::store) fn unpack(key: &[u8], value: &[u8]) -> Option<Vec<InlinePair>> {
     Pack::open(key.strip_prefix(&[PACK])?, value)?.records()
+}
+
+pub(in crate::store) fn boxed((key, value): InlinePair) -> Pair {
+    (key[..].into(), value[..].into())
 }
 
 fn damaged(key: &[u8]) -> StoreError {
@@ -76,29 +80,54 @@ impl Store {
         from: &[u8],
         snapshot: Option<&'a Snapshot<'a>>,
     ) -> impl Iterator<Item = Result<Pair, StoreError>> + use<'a> {
+        self.inline_facts_from(prefix, from, snapshot).map(|pair| pair.map(boxed))
+    }
+
+    /// The same, with no allocation for a packed fact.
+    pub(in crate::store) fn inline_facts_from<'a>(
+        &'a self,
+        prefix: &[u8],
+        from: &[u8],
+        snapshot: Option<&'a Snapshot<'a>>,
+    ) -> Box<dyn Iterator<Item = Result<InlinePair, StoreError>> + 'a> {
         let loose = self.stored(Table::Facts, prefix, from, snapshot);
         let is_loose =
             |pair: &Result<Pair, _>| !pair.as_ref().is_ok_and(|it| it.0.starts_with(&[PACK]));
-        let mut loose = loose.take_while(is_loose).peekable();
+        let inline =
+            |(key, value): Pair| -> InlinePair { (key.into_vec().into(), value.into_vec().into()) };
+        let mut loose = loose.take_while(is_loose).map(move |pair| pair.map(inline)).peekable();
         // The least key that the next pack speaks for.
-        let mut least = from.to_vec();
-        let records_of = move |pair: Result<Pair, StoreError>| {
-            let records = pair.and_then(|(key, value)| {
-                let mut records = unpack(&key, &value).ok_or_else(|| damaged(&key))?;
-                records.retain(|record| *record.0 >= *least);
-                least = [&key[1..], &[0]].concat();
-                Ok(records)
-            });
-            let (records, error) =
-                records.map_or_else(|it| (Vec::new(), Some(it)), |it| (it, None));
-            records.into_iter().map(Ok).chain(error.map(Err))
-        };
-        let (packs, prefix) =
-            (self.stored(Table::Facts, &[PACK], &pack_key(from), snapshot), prefix.to_vec());
-        let is_wanted =
-            move |pair: &Result<Pair, _>| !pair.as_ref().is_ok_and(|it| !it.0.starts_with(&prefix));
-        let mut packed = packs.flat_map(records_of).take_while(is_wanted).peekable();
+        let (mut least, prefix) = (from.to_vec(), prefix.to_vec());
+        let mut packs = Some(self.stored(Table::Facts, &[PACK], &pack_key(from), snapshot));
+        let mut records = Vec::new().into_iter();
+        let packed = iter::from_fn(move || {
+            loop {
+                if let Some(record) = records.next() {
+                    return Some(Ok(record));
+                }
+                let unpacked = packs.as_mut()?.next()?.and_then(|(key, value)| {
+                    let mut all = unpack(&key, &value).ok_or_else(|| damaged(&key))?;
+                    all.drain(..all.partition_point(|record| *record.0 < *least));
+                    let wanted = all.partition_point(|record| record.0.starts_with(&prefix));
+                    least = [&key[1..], &[0]].concat();
+                    Ok((wanted, all))
+                });
+                match unpacked {
+                    Ok((wanted, mut all)) => {
+                        packs.take_if(|_| wanted < all.len());
+                        all.truncate(wanted);
+                        records = all.into_iter();
+                    }
+                    Err(error) => return packs.take().map(|_| Err(error)),
+                }
+            }
+        });
+        let is_fact = |pair: &Result<InlinePair, _>| !pair.as_ref().is_ok_and(|it| it.1.is_empty());
+        if loose.peek().is_none() {
+            return Box::new(packed.filter(is_fact));
+        }
 
+        let mut packed = packed.peekable();
         let mut has_failed = false;
         let merged = iter::from_fn(move || {
             let order = match (loose.peek(), packed.peek()) {
@@ -112,7 +141,7 @@ impl Store {
             has_failed = matches!(next, Some(Err(_)));
             next
         });
-        merged.filter(|pair| !pair.as_ref().is_ok_and(|(_, value)| value.is_empty()))
+        Box::new(merged.filter(is_fact))
     }
 
     /// Moves every fact into new packs. Nothing else may write facts meanwhile. If it is

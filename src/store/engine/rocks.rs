@@ -20,7 +20,7 @@ use super::{
     integrity::{self, Logs},
     ledger,
     reader::ManifestStamp,
-    tuning::{database_options, families, reading_options},
+    tuning::{cache_bytes, database_options, families, reading_options},
     watermark::Recorder,
 };
 use crate::{
@@ -29,7 +29,7 @@ use crate::{
         StoreError,
         error::failure,
         facts::{fact::Record, filter::Filters},
-        transaction::{Rows, Table, Tables, Transaction, Writes, fact_keys},
+        transaction::{Facts, Rows, Table, Tables, Transaction, Writes, fact_keys},
         trust::tally,
     },
 };
@@ -43,7 +43,7 @@ pub(crate) struct Store {
     pub(in crate::store) db: Arc<DB>,
     pub(in crate::store) path: PathBuf,
     pub(in crate::store) has_packs: AtomicBool,
-    pub(super) filters: Filters,
+    pub(in crate::store) filters: Filters,
     recorder: Option<Recorder>,
     write_lock: Option<WriteLock>,
     is_temporary: bool,
@@ -53,7 +53,7 @@ impl Store {
     /// Opens the database at `path` as its only writer, and creates it if it is missing. A
     /// revocation that was interrupted is finished first.
     pub fn open(path: &Path) -> Result<Self, StoreError> {
-        let mut lock = WriteLock::acquire(path)?;
+        let (filters, mut lock) = (Filters::new(cache_bytes()?), WriteLock::acquire(path)?);
         if !lock.is_new() {
             integrity::verify(path, Logs::Replay)?;
         }
@@ -70,7 +70,7 @@ impl Store {
             db,
             path: path.to_owned(),
             has_packs: false.into(),
-            filters: Filters::default(),
+            filters,
             recorder: Some(recorder),
             write_lock: Some(lock),
             is_temporary: false,
@@ -100,7 +100,7 @@ impl Store {
     /// Opens the database at `path` as it is now, and changes none of its files. Another process
     /// on this host may be writing it.
     pub fn open_to_read(path: &Path) -> Result<Self, StoreError> {
-        directory::require_database(path)?;
+        let cache = directory::require_database(path).and_then(|()| cache_bytes())?;
         let open = || {
             host::require_local_writer(path)?;
             let manifest = ManifestStamp::read(path).ok();
@@ -109,7 +109,7 @@ impl Store {
             if manifest != ManifestStamp::read(path).ok() {
                 return Err(StoreError::Restless(path.to_owned()));
             }
-            let (path, has_packs, filters) = (path.to_owned(), true.into(), Filters::default());
+            let (path, has_packs, filters) = (path.to_owned(), true.into(), Filters::new(cache));
             let store = Self {
                 db: db?,
                 path,
@@ -154,7 +154,7 @@ impl Store {
     /// manifest is as it was.
     pub(super) fn catch_up(&mut self) -> Result<(), StoreError> {
         host::require_local_writer(&self.path)?;
-        self.filters = Filters::default();
+        self.filters = Filters::new(cache_bytes()?);
         self.db.try_catch_up_with_primary().map_err(failure(&self.path))?;
         self.look_for_packs();
         Ok(())
@@ -215,8 +215,7 @@ impl Store {
             revocations
                 .extend(ids.and_then(|ids| Some((&key[..], tally::Ids::decode(ids).ok()?.ids))));
         }
-        self.write_batch(batch)?;
-        self.filters.note(fact_keys(&writes));
+        self.filters.around(fact_keys(&writes), || self.write_batch(batch))?;
         ledger::append(&self.path, &revocations).map_err(directory::failure(&self.path))
     }
 
@@ -339,6 +338,22 @@ impl Tables for Store {
         let Some(family) = self.db.cf_handle(table.name()) else { return Ok(None) };
         let found = self.db.get_cf(family, key).map_err(failure(&self.path))?;
         if table == Table::Facts { self.loose_or_packed(key, found) } else { Ok(found) }
+    }
+
+    fn read_sorted(
+        &self,
+        table: Table,
+        keys: &[Vec<u8>],
+    ) -> Vec<Result<Option<Vec<u8>>, StoreError>> {
+        let Some(family) = self.db.cf_handle(table.name()) else {
+            return keys.iter().map(|_| Ok(None)).collect();
+        };
+        let found = self.db.batched_multi_get_cf(family, keys, true).into_iter();
+        found.map(|it| Ok(it.map_err(failure(&self.path))?.map(|value| value.to_vec()))).collect()
+    }
+
+    fn layer_from(&self, layer: u8, from: &[u8]) -> Facts<'_> {
+        self.inline_facts_from(&[layer], from.max(&[layer]), None)
     }
 
     fn page(

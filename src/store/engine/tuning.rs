@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use bytesize::ByteSize;
 use rocksdb::{
     BlockBasedIndexType, BlockBasedOptions, Cache, ColumnFamilyDescriptor, DBCompressionType,
     DBRecoveryMode, Options,
@@ -15,6 +16,7 @@ const BLOCK_BYTES: usize = 4 << 10;
 /// The keys that are stored as differences from one that is stored whole.
 const RESTART_KEYS: i32 = 64;
 const CACHE_BYTES: usize = 256 << 20;
+const CACHE_VARIABLE: &str = "OUTFLANK_CACHE";
 /// The levels of zstd for files that will soon be rewritten, and for the bulk of the data. From
 /// level 12 it uses matches of three bytes, which short records are full of.
 const QUICK_LEVEL: i32 = 1;
@@ -25,6 +27,16 @@ const WINDOW_BITS: i32 = -14;
 const LOG_BYTES: u64 = 32 << 20;
 /// The table files that are worth a thread to open them. RocksDB would start 16 for each table.
 const FILES_PER_THREAD: usize = 64;
+
+/// The size of RocksDB's cache, and as much again for the layers that are kept whole.
+pub(super) fn cache_bytes() -> Result<usize, StoreError> {
+    let Some(text) = std::env::var_os(CACHE_VARIABLE).filter(|text| !text.is_empty()) else {
+        return Ok(CACHE_BYTES);
+    };
+    let size = text.to_str().and_then(|text| text.parse::<ByteSize>().ok());
+    let size = size.filter(|size| (ByteSize::mib(1)..=ByteSize::gib(100)).contains(size));
+    size.map(|size| size.as_u64() as usize).ok_or(StoreError::CacheSize)
+}
 
 pub(in crate::store) fn database_options() -> Options {
     let mut options = Options::default();
@@ -62,7 +74,7 @@ pub(in crate::store) fn table_options(table: Table) -> Options {
 /// Unlike an LRU cache, it has no list to update on a hit. Given no size of entry, it grows its table
 /// as it fills, so that opening a database does not pay for all of it.
 fn new_cache() -> Cache {
-    Cache::new_hyper_clock_cache(CACHE_BYTES, 0)
+    Cache::new_hyper_clock_cache(cache_bytes().unwrap_or(CACHE_BYTES), 0)
 }
 
 fn options_with(table: Table, cache: &Cache) -> Options {

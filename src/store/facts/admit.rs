@@ -16,7 +16,7 @@ use super::{
     evidence::Evidence,
     fact::{Fact, Record},
     key::Key,
-    records::Relative,
+    records::{Few, Relative},
 };
 use crate::{
     game::{Bounds, Move, Position},
@@ -145,26 +145,20 @@ impl<'a> Transaction<'a> {
         if !fact.is_derived() {
             return Ok(Some(fact));
         }
-        let children = self.undisputed_children(position)?;
-        let rules = Fact::by_rules(position);
-        let derived = Fact::of_moves(position, &children).and_then(|found| rules.merged(found));
-        let derived = derived.unwrap_or(rules);
-        let reaches = |&&(turn, child): &&(Move, Fact)| {
-            fact.best == Some(turn) && -child.bounds.upper() >= fact.bounds.lower()
-        };
-        let lower = match children.iter().find(reaches) {
-            _ if !fact.lower_source.is_derived() => fact,
-            Some((_, child)) => {
-                Fact { lower_source: SourceId::derived(child.upper_source.is_imported()), ..fact }
-            }
-            None => derived,
-        };
-        let upper = match derived.bounds.upper() <= fact.bounds.upper() {
-            _ if !fact.upper_source.is_derived() => fact,
-            true => Fact { upper_source: derived.upper_source, ..fact },
-            false => derived,
-        };
-        Ok(Fact::joined(lower, upper))
+        Ok(fact.supported_by(position, &self.telling_moves(position)?))
+    }
+
+    /// As [`undisputed_children`](Self::undisputed_children), with one move standing for all of which
+    /// nothing is known.
+    pub(in crate::store) fn telling_moves(
+        &self,
+        position: &Position,
+    ) -> Result<Vec<(Move, Fact)>, StoreError> {
+        Ok(self
+            .telling_children(position)?
+            .iter()
+            .map(|child| (child.turn, child.fact()))
+            .collect())
     }
 
     /// The fact after each legal move, in reading order. Of a disputed child only the rules speak.
@@ -189,6 +183,36 @@ impl<'a> Transaction<'a> {
     }
 }
 
+impl Fact {
+    /// As [`Transaction::supported`], given the facts of the `children`.
+    pub(in crate::store) fn supported_by(
+        self,
+        position: &Position,
+        children: &[(Move, Fact)],
+    ) -> Option<Self> {
+        let fact = self;
+        let rules = Fact::by_rules(position);
+        let derived = Fact::of_moves(position, children).and_then(|found| rules.merged(found));
+        let derived = derived.unwrap_or(rules);
+        let reaches = |&&(turn, child): &&(Move, Fact)| {
+            fact.best == Some(turn) && -child.bounds.upper() >= fact.bounds.lower()
+        };
+        let lower = match children.iter().find(reaches) {
+            _ if !fact.lower_source.is_derived() => fact,
+            Some((_, child)) => {
+                Fact { lower_source: SourceId::derived(child.upper_source.is_imported()), ..fact }
+            }
+            None => derived,
+        };
+        let upper = match derived.bounds.upper() <= fact.bounds.upper() {
+            _ if !fact.upper_source.is_derived() => fact,
+            true => Fact { upper_source: derived.upper_source, ..fact },
+            false => derived,
+        };
+        Fact::joined(lower, upper)
+    }
+}
+
 /// The error of `outcome` if that is a contradiction. Any other is passed on.
 pub(in crate::store) fn crossing<T>(
     outcome: Result<T, StoreError>,
@@ -208,7 +232,7 @@ struct Examined {
     /// What it comes to if it crosses nothing.
     outcome: Admitted,
     is_refuted_below: bool,
-    parents: Vec<Relative>,
+    parents: Few<Relative>,
 }
 
 impl Admission<'_, '_> {
@@ -325,7 +349,7 @@ impl Admission<'_, '_> {
             Some(merged) => {
                 (txn.refutation(position, merged)?.is_some(), txn.parents(position, None)?)
             }
-            None => (false, Vec::new()),
+            None => (false, Few::new()),
         };
         Ok(Examined { known, newer, merged, outcome, is_refuted_below, parents })
     }

@@ -7,7 +7,7 @@
 use super::{
     fact::{Fact, Record},
     key::Key,
-    records::Relative,
+    records::{Few, Relative, add_blank},
 };
 use crate::{
     game::{Bounds, Goal, Move, Position, Score},
@@ -28,6 +28,13 @@ pub(super) struct Standing {
     pub fact: Fact,
     /// Whether it or one of its children rests on an import.
     pub is_imported: bool,
+}
+
+/// Those fields of a [`Standing`] that its relatives decide.
+struct Gathered {
+    own: Fact,
+    fact: Fact,
+    is_imported: bool,
 }
 
 impl Standing {
@@ -79,7 +86,7 @@ impl Transaction<'_> {
     /// The record of `position` alone, or what the rules say, for those that build a proof from
     /// records. It is never tighter than the [`solution`](Self::solution).
     pub fn fact(&self, position: &Position) -> Result<Fact, StoreError> {
-        self.trusted(position, self.record(&Key::of(position))?)
+        self.trusted_or_rules(position, self.record_of(position)?)
     }
 
     /// The tightest bounds of `position` for which a search or an import vouches, of the position
@@ -92,33 +99,44 @@ impl Transaction<'_> {
     /// A bound that a source vouches for is given only if what it implies of each move holds up.
     /// That finds the contradictions for which no chain of stored positions exists.
     pub(super) fn standing(&self, position: &Position) -> Result<Standing, StoreError> {
+        let (record, children) = (self.record_of(position)?, self.children(position)?);
+        let Gathered { own, fact, is_imported } = self.gather(position, record, &children, None)?;
         let mut standing =
-            self.standing_of(position, self.stored_record(&Key::of(position))?, None)?;
+            Standing { position: *position, record, children, moves: None, own, fact, is_imported };
         if standing.record.is_some_and(|record| record.fact.is_vouched()) {
-            standing.moves = Some(self.moves(&standing)?);
+            standing.moves = Some(self.moves(&mut standing)?);
         }
         Ok(standing)
     }
 
     /// The fact of the position after each legal move, in reading order.
-    pub(super) fn moves(&self, of: &Standing) -> Result<Vec<(Move, Fact)>, StoreError> {
-        let after = |child: &Relative| {
-            let parent = Relative { turn: child.turn, position: of.position, record: of.record };
-            Ok((child.turn, self.standing_of(&child.position, child.record, Some(&parent))?.fact))
-        };
-        of.moves.clone().map_or_else(|| of.children.iter().map(after).collect(), Ok)
+    pub(super) fn moves(&self, of: &mut Standing) -> Result<Vec<(Move, Fact)>, StoreError> {
+        if let Some(moves) = of.moves.take() {
+            return Ok(moves);
+        }
+        let mut moves = Vec::with_capacity(of.children.len());
+        for &Relative { turn, ref position, record } in &of.children {
+            let parent = Relative { turn, position: of.position, record: of.record };
+            let mut children = self.known_children(position)?;
+            // Where only the rules speak of a position and of all its moves, nothing is derived.
+            if record.is_some() || !children.is_empty() {
+                add_blank(position, &mut children);
+            }
+            moves.push((turn, self.gather(position, record, &children, Some(&parent))?.fact));
+        }
+        Ok(moves)
     }
 
-    fn standing_of(
+    fn gather(
         &self,
         position: &Position,
         record: Option<Record>,
+        children: &[Relative],
         known_parent: Option<&Relative>,
-    ) -> Result<Standing, StoreError> {
+    ) -> Result<Gathered, StoreError> {
         let mut own = self.trusted_or_rules(position, record)?;
-        let children = self.children(position)?;
-        let moves = self.trusted_moves(&children)?;
-        if let Some(against) = own.crossed_by(position, &moves) {
+        let moves = self.trusted_moves(children)?;
+        if let Some(against) = record.and_then(|_| own.crossed_by(position, &moves)) {
             return Err(self.contradiction(position, own, against));
         }
         own =
@@ -126,7 +144,7 @@ impl Transaction<'_> {
         let fact = self.with_parents(position, own, known_parent)?;
         let is_imported =
             own.is_imported() || fact.is_imported() || moves.iter().any(|it| it.1.is_imported());
-        Ok(Standing { position: *position, record, children, moves: None, own, fact, is_imported })
+        Ok(Gathered { own, fact, is_imported })
     }
 
     /// `fact` with what the stored parents of `position` imply. One in dispute implies nothing,
@@ -138,10 +156,10 @@ impl Transaction<'_> {
         known_parent: Option<&Relative>,
     ) -> Result<Fact, StoreError> {
         let mut doubted = Vec::new();
-        for parent in self.parents(position, known_parent)? {
+        for parent in &self.parents(position, known_parent)? {
             let implied = match self.trusted_or_rules(&parent.position, parent.record) {
                 Err(error) if error.is_contradiction() => {
-                    doubted.push((parent, error));
+                    doubted.push((*parent, error));
                     continue;
                 }
                 trusted => trusted?.after(&parent.position, parent.turn),
@@ -167,9 +185,12 @@ impl Transaction<'_> {
     pub(super) fn trusted_moves(
         &self,
         children: &[Relative],
-    ) -> Result<Vec<(Move, Fact)>, StoreError> {
-        let read = |it: &Relative| Ok((it.turn, self.trusted_or_rules(&it.position, it.record)?));
-        children.iter().map(read).collect()
+    ) -> Result<Few<(Move, Fact)>, StoreError> {
+        let mut moves = Few::with_capacity(children.len());
+        for child in children {
+            moves.push((child.turn, self.trusted_or_rules(&child.position, child.record)?));
+        }
+        Ok(moves)
     }
 
     fn trusted_or_rules(

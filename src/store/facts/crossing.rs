@@ -43,7 +43,8 @@ impl Descent<'_, '_> {
             return Ok(verdict);
         }
         self.depth += 1;
-        let verdict = self.moves_prove(&self.txn.children(&node.position)?, pivot, is_more)?;
+        let verdict =
+            self.moves_prove(&self.txn.telling_children(&node.position)?, pivot, is_more)?;
         self.depth -= 1;
         self.verdicts.insert(slot, verdict);
         self.steps.extend(verdict.then_some(node.position));

@@ -1,6 +1,9 @@
 //! All that is proven about one position: how two facts merge, and how one is written.
 
-use super::key::Key;
+use super::{
+    key::{Key, Orientation},
+    shape::Shape,
+};
 use crate::work::by_rules;
 use crate::{
     game::{Bounds, Move, Position, Score},
@@ -73,8 +76,9 @@ impl Fact {
         position: &Position,
         children: &[(Move, Self)],
     ) -> Option<Self> {
-        let played = Vec::from_iter(children.iter().copied().filter(|c| Some(c.0) == self.best));
-        let by_move = Self::of_moves(position, &played)
+        let played = children.iter().find(|child| Some(child.0) == self.best);
+        let by_move = played
+            .and_then(|played| Self::of_moves(position, &[*played]))
             .and_then(|played| Self::joined(Self::by_rules(position), played));
         let mut derived = Self::of_moves(position, children).into_iter().chain(by_move);
         derived.find(|derived| derived.merged(self).is_none())
@@ -84,13 +88,13 @@ impl Fact {
     /// `turn`: no move beats the upper bound, and the stored move reaches the lower one.
     pub(super) fn after(self, parent: &Position, turn: Move) -> Self {
         let is_forced = || parent.children().nth(1).is_none();
-        let reaches = self.best.map_or_else(is_forced, |best| are_twins(parent, best, turn));
+        let reaches = || self.best.map_or_else(is_forced, |best| are_twins(parent, best, turn));
         let (all, rules) = (Bounds::unknown(parent.size()), SourceId::RULES);
         let (lower, lower_source) = match self.upper_source.is_outside() {
             true => (-self.bounds.upper(), self.upper_source),
             false => (all.lower(), rules),
         };
-        let (upper, upper_source) = match self.lower_source.is_outside() && reaches {
+        let (upper, upper_source) = match self.lower_source.is_outside() && reaches() {
             true => (-self.bounds.lower(), self.lower_source),
             false => (all.upper(), rules),
         };
@@ -155,7 +159,7 @@ impl Fact {
         self.upper_source.encode(bytes);
     }
 
-    pub(in crate::store) fn decode(key: &Key, bytes: &mut &[u8]) -> Option<Self> {
+    pub(in crate::store) fn decode(key: &Orientation, bytes: &mut &[u8]) -> Option<Self> {
         let (&[lower, upper, best], rest) = bytes.split_first_chunk()?;
         *bytes = rest;
         let score = |byte: u8| Score::new((byte as i8 & !1).into());
@@ -174,7 +178,13 @@ impl Fact {
 /// the stored move stands for all its twins.
 pub(super) fn are_twins(position: &Position, one: Move, other: Move) -> bool {
     let after = |turn| position.play(turn).ok().map(|child| child.canonical().0);
-    one == other || after(one) == after(other)
+    // Most pairs differ in their shapes, which are quicker to compare.
+    let shape = Shape::of(position.board());
+    let shape_after = |turn| match turn {
+        Move::Place(square) => shape.toggled(square.index().into()).id(),
+        Move::Pass => shape.id(),
+    };
+    one == other || shape_after(one) == shape_after(other) && after(one) == after(other)
 }
 
 /// The record of one position.
@@ -186,13 +196,17 @@ pub(crate) struct Record {
 }
 
 impl Record {
+    pub(in crate::store) fn by_rules(position: &Position) -> Self {
+        Self { fact: Fact::by_rules(position), rival: None }
+    }
+
     pub(in crate::store) fn encode(self, key: &Key) -> Vec<u8> {
         let mut bytes = Vec::new();
         self.facts().for_each(|fact| fact.encode(key, &mut bytes));
         bytes
     }
 
-    pub(in crate::store) fn decode(key: &Key, mut bytes: &[u8]) -> Option<Self> {
+    pub(in crate::store) fn decode(key: &Orientation, mut bytes: &[u8]) -> Option<Self> {
         let fact = Fact::decode(key, &mut bytes)?;
         let rival = if bytes.is_empty() { None } else { Some(Fact::decode(key, &mut bytes)?) };
         bytes.is_empty().then_some(Self { fact, rival })

@@ -1,5 +1,7 @@
 //! Positions and moves as bytes.
 
+use std::ops::Deref;
+
 use crate::game::{Board, Color, Move, Position, Size, Square, Symmetry, bits};
 
 const PASS: u8 = 64;
@@ -10,8 +12,21 @@ pub(in crate::store) struct Key {
     /// The size and empties, the occupied squares, then one bit a disc for its owner.
     /// It holds the whole canonical position, so two positions never share a key by accident.
     pub bytes: Vec<u8>,
+    orientation: Orientation,
+}
+
+/// A position, and how its moves are written in its records.
+pub(in crate::store) struct Orientation {
     position: Position,
     to_canonical: Symmetry,
+}
+
+impl Deref for Key {
+    type Target = Orientation;
+
+    fn deref(&self) -> &Orientation {
+        &self.orientation
+    }
 }
 
 /// The first byte of the key of `position`. Its parents' is one more, unless they pass.
@@ -27,12 +42,14 @@ pub(super) fn layer_of(position: &Position) -> u8 {
 /// The discs that `key` spells, whether or not they are canonical.
 pub(super) fn board_of(key: &[u8]) -> Option<Board> {
     let (&occupied, rest) = key.get(1..)?.split_first_chunk()?;
-    let mut owners = [0; 8];
-    owners.get_mut(..rest.len())?.copy_from_slice(rest);
-    let (occupied, owners) = (u64::from_be_bytes(occupied), u64::from_be_bytes(owners));
-    let mover = bits(occupied)
-        .zip((0..64).rev())
-        .fold(0, |mover, (square, place)| mover | ((owners >> place) & 1) << square);
+    let owners = rest.iter().rfold(0, |owners, &byte| owners >> 8 | u64::from(byte) << 56);
+    let occupied = Some(u64::from_be_bytes(occupied)).filter(|_| rest.len() <= 8)?;
+    let (mut mover, mut owners, mut left) = (0, owners, occupied);
+    while left != 0 {
+        let others = left & (left - 1);
+        mover |= (left ^ others) & (owners as i64 >> 63) as u64;
+        (owners, left) = (owners << 1, others);
+    }
     Some(Board { mover, opponent: occupied ^ mover })
 }
 
@@ -48,7 +65,7 @@ impl Key {
         bytes.push(layer_of(position));
         bytes.extend(occupied.to_be_bytes());
         bytes.extend(&u64::to_be_bytes(owners)[..occupied.count_ones().div_ceil(8) as usize]);
-        Self { bytes, position: *position, to_canonical }
+        Self { bytes, orientation: Orientation { position: *position, to_canonical } }
     }
 
     /// The key that is exactly `bytes`, if any position has it.
@@ -60,6 +77,12 @@ impl Key {
         };
         let key = Self::of(&Position::from_board(board_of(bytes)?, size, Color::Black)?);
         (key.bytes == bytes).then_some(key)
+    }
+}
+
+impl Orientation {
+    pub fn of(position: &Position) -> Self {
+        Self { position: *position, to_canonical: position.canonical().1 }
     }
 
     pub fn position(&self) -> &Position {
@@ -83,7 +106,13 @@ impl Key {
             index => Move::Place(Square::from_index(index)?),
         };
         let turn = self.to_canonical.inverse().of_move(canonical);
-        self.position.play(turn).is_ok().then_some(Some(turn))
+        let is_legal = match turn {
+            Move::Place(square) => {
+                self.position.board().moves(self.position.size()) & square.bit() != 0
+            }
+            Move::Pass => self.position.must_pass(),
+        };
+        is_legal.then_some(Some(turn))
     }
 }
 

@@ -20,4 +20,6 @@ pub(super) mod parents;
 pub(super) mod questions;
 pub(super) mod records;
 mod rederive;
+mod resident;
+mod shape;
 pub(super) mod withdraw;

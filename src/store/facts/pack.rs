@@ -3,11 +3,15 @@
 //! Neighbouring keys agree in most of their bits, and neighbouring values draw on few bytes. A pack
 //! keeps only the bits that vary, and is searched as it is, with nothing to decompress.
 
-use std::io;
+use std::{io, ops::Range};
 
-use bitstream_io::{BigEndian, BitRead, BitReader, BitWrite, BitWriter};
+use bitstream_io::{BigEndian, BitWrite, BitWriter};
+use smallvec::SmallVec;
 
-use crate::store::engine::rocks::Pair;
+use crate::store::{
+    engine::rocks::Pair,
+    transaction::{INLINE_BYTES, Inline, InlinePair},
+};
 
 /// The most records in a pack. The format allows twice as many, but a lookup reads half of them.
 pub(in crate::store) const RECORDS: usize = 64;
@@ -22,20 +26,32 @@ pub(in crate::store) fn number_of(key: &[u8]) -> Option<u128> {
     Some(u128::from_be_bytes(bytes))
 }
 
-/// The single bits of `mask`, lowest first.
-fn bits_of(mask: u128) -> impl Iterator<Item = u128> {
-    let rest = std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)));
-    rest.map(|rest| rest & rest.wrapping_neg()).take_while(|&bit| bit != 0)
-}
+/// The bits in which the keys of a pack differ, as runs: the place of each one's lowest bit, the
+/// place that this has once they are closed up, and as many low bits as the run is long.
+struct Mask(SmallVec<[(u32, u32, u128); 32]>);
 
-/// The bits of `number` that `mask` has, closed up. It keeps the order of numbers that differ only there.
-fn squeezed(number: u128, mask: u128) -> u128 {
-    bits_of(mask).zip(0..).map(|(bit, place)| u128::from(number & bit != 0) << place).sum()
-}
+impl Mask {
+    fn new(mut bits: u128) -> Self {
+        let (mut runs, mut closed) = (SmallVec::new(), 0);
+        while bits != 0 {
+            let place = bits.trailing_zeros();
+            let length = (bits >> place).trailing_ones();
+            let run = u128::MAX >> (u128::BITS - length);
+            runs.push((place, closed, run));
+            (bits, closed) = (bits ^ run << place, closed + length);
+        }
+        Self(runs)
+    }
 
-/// The reverse of [`squeezed`].
-fn spread(number: u128, mask: u128) -> u128 {
-    bits_of(mask).zip(0..).map(|(bit, place)| bit * (number >> place & 1)).sum()
+    /// Its bits of `number`, closed up. It keeps the order of numbers that differ only there.
+    fn squeeze(&self, number: u128) -> u128 {
+        self.0.iter().fold(0, |all, &(place, closed, run)| all | (number >> place & run) << closed)
+    }
+
+    /// The reverse.
+    fn spread(&self, number: u128) -> u128 {
+        self.0.iter().fold(0, |all, &(place, closed, run)| all | (number >> closed & run) << place)
+    }
 }
 
 /// The bits that `number` needs.
@@ -77,9 +93,9 @@ pub(in crate::store) fn encode(records: &[Pair]) -> io::Result<Vec<u8>> {
         columns.push(bytes);
     }
 
-    let mut before = 0;
+    let (mask, mut before) = (Mask::new(varying), 0);
     for (number, (_, value)) in numbers.into_iter().zip(records) {
-        let number = squeezed(number, varying);
+        let number = mask.squeeze(number);
         let gap = number - std::mem::replace(&mut before, number);
         out.write_var(width(varying.count_ones().into()), width(gap))?;
         // The leading bit goes without saying.
@@ -100,10 +116,59 @@ fn write_gamma(out: &mut impl BitWrite, number: u32) -> io::Result<()> {
     out.write_var(number.ilog2(), number ^ 1 << number.ilog2())
 }
 
-/// The reverse, for a number up to 256.
-fn read_gamma(bits: &mut impl BitRead) -> Option<u32> {
-    let rest = bits.read_unary::<1>().ok().filter(|&rest| rest <= 8)?;
-    Some(1 << rest | bits.read_var::<u32>(rest).ok()?)
+/// Reads bits, most significant first. Lookups spend much of their time here, and a reader over
+/// `io::Read` takes several times as long.
+struct Bits<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl Bits<'_> {
+    /// The most that one load always holds.
+    const MOST: u32 = 56;
+
+    /// The next bits at the top of a word, with zeros beyond the end.
+    #[inline]
+    fn peek(&self) -> u64 {
+        let rest = self.bytes.get(self.at / 8..).unwrap_or_default();
+        let tail = || rest.iter().rfold(0, |word, &byte| word >> 8 | u64::from(byte) << 56);
+        rest.first_chunk().map_or_else(tail, |&word| u64::from_be_bytes(word)) << (self.at % 8)
+    }
+
+    #[inline]
+    fn skip(&mut self, count: u32) -> Option<()> {
+        self.at += count as usize;
+        (self.at <= 8 * self.bytes.len()).then_some(())
+    }
+
+    /// Up to [`MOST`](Self::MOST) bits.
+    #[inline]
+    fn take(&mut self, count: u32) -> Option<u64> {
+        let bits = self.peek() >> 1 >> (63 - count);
+        self.skip(count).map(|()| bits)
+    }
+
+    #[inline]
+    fn take_wide(&mut self, mut count: u32) -> Option<u128> {
+        let mut bits = 0;
+        while count > Self::MOST {
+            bits = bits << Self::MOST | u128::from(self.take(Self::MOST)?);
+            count -= Self::MOST;
+        }
+        Some(bits << count | u128::from(self.take(count)?))
+    }
+
+    /// The gamma code of a number under 512.
+    fn gamma(&mut self) -> Option<u32> {
+        let zeros = Some(self.peek().leading_zeros()).filter(|&zeros| zeros <= 8)?;
+        self.take(2 * zeros + 1).map(|number| number as u32)
+    }
+}
+
+/// One column of a pack: where its bytes are among those of all, and the bits of a place in it.
+struct Column {
+    bytes: Range<usize>,
+    bits: u32,
 }
 
 /// A pack that is being read. Its methods give `None` if it is malformed.
@@ -111,9 +176,12 @@ pub(in crate::store) struct Pack<'a> {
     /// The key of its last record, which has the bits that all share.
     last: &'a [u8],
     varying: u128,
+    /// The bits of a gap's width.
+    width_bits: u32,
+    columns: SmallVec<[Column; 8]>,
     /// The bytes that occur in each column.
-    columns: Vec<Vec<u8>>,
-    bits: BitReader<&'a [u8], BigEndian>,
+    symbols: SmallVec<[u8; 256]>,
+    bits: Bits<'a>,
     left: u32,
     /// The varying bits of the last key that was read.
     number: u128,
@@ -121,23 +189,20 @@ pub(in crate::store) struct Pack<'a> {
 
 impl<'a> Pack<'a> {
     pub fn open(last: &'a [u8], bytes: &'a [u8]) -> Option<Self> {
-        let mut bits = BitReader::endian(bytes, BigEndian);
-        let left = bits.read_var::<u32>(7).ok()? + 1;
-        let varying = bits.read_var(u128::BITS).ok()?;
-        let mut column = || {
-            let (count, mut next) = (read_gamma(&mut bits)?, 0);
-            let mut bytes = Vec::with_capacity(count as usize);
+        let mut bits = Bits { bytes, at: 0 };
+        let (left, varying) = (bits.take(7)? as u32 + 1, bits.take_wide(u128::BITS)?);
+        let (mut columns, mut symbols, mut longest) = (SmallVec::new(), SmallVec::new(), 0);
+        while columns.len() <= longest {
+            let (count, start, mut next) = (bits.gamma()?, symbols.len(), 0);
             for _ in 0..count {
-                next += read_gamma(&mut bits)?;
-                bytes.push(u8::try_from(next - 1).ok()?);
+                next += bits.gamma()?;
+                symbols.push(u8::try_from(next - 1).ok()?);
             }
-            Some(bytes)
-        };
-        let mut columns = vec![column()?];
-        for _ in 0..*columns[0].last()? {
-            columns.push(column()?);
+            longest = if columns.is_empty() { next as usize - 1 } else { longest };
+            columns.push(Column { bytes: start..symbols.len(), bits: width((count - 1).into()) });
         }
-        Some(Self { last, varying, columns, bits, left, number: 0 })
+        let width_bits = width(varying.count_ones().into());
+        Some(Self { last, varying, width_bits, columns, symbols, bits, left, number: 0 })
     }
 
     /// The value under `key`, if it has that.
@@ -146,48 +211,59 @@ impl<'a> Pack<'a> {
         if !is_alike || (number_of(key)? ^ number_of(self.last)?) & !self.varying != 0 {
             return Some(None);
         }
-        let wanted = squeezed(number_of(key)?, self.varying);
-        let value_bits = self.columns.iter().map(|bytes| width(bytes.len() as u128 - 1)).sum();
+        let wanted = Mask::new(self.varying).squeeze(number_of(key)?);
+        let value_bits = self.columns.iter().map(|column| column.bits).sum();
         while self.left > 0 && self.next_number()? <= wanted {
             if self.number == wanted {
-                return self.value().map(Some);
+                return self.value().map(|value| Some(value.to_vec()));
             }
-            self.bits.skip(value_bits).ok()?;
+            self.bits.skip(value_bits)?;
         }
         Some(None)
     }
 
     /// All its records, in order.
-    pub fn records(mut self) -> Option<Vec<Pair>> {
-        let (shared, mut records) = (number_of(self.last)? & !self.varying, Vec::<Pair>::new());
+    pub fn records(mut self) -> Option<Vec<InlinePair>> {
+        let (last, mask) = (number_of(self.last)?, Mask::new(self.varying));
+        let (mut records, mut before) = (Vec::with_capacity(self.left as usize), None);
         while self.left > 0 {
-            let number = shared | spread(self.next_number()?, self.varying);
-            let key = [&self.last[..1], &number.to_be_bytes()[..self.last.len() - 1]].concat();
-            records.push((key.into(), self.value()?.into()));
+            let number = last & !self.varying | mask.spread(self.next_number()?);
+            (before.replace(number) < Some(number)).then_some(())?;
+            let mut key = [self.last[0]; INLINE_BYTES];
+            key[1..=KEY_BYTES].copy_from_slice(&number.to_be_bytes());
+            // Bits beyond the length of the keys would be lost.
+            (number.trailing_zeros() as usize >= 8 * (KEY_BYTES + 1 - self.last.len()))
+                .then_some(())?;
+            records.push((Inline::from_buf_and_len(key, self.last.len()), self.value()?));
         }
-        let is_sorted = records.is_sorted_by(|a, b| a.0 < b.0);
-        (is_sorted && *records.last()?.0 == *self.last).then_some(records)
+        (before == Some(last)).then_some(records)
     }
 
+    #[inline]
     fn next_number(&mut self) -> Option<u128> {
         self.left -= 1;
-        let gap_bits: u32 = self.bits.read_var(width(self.varying.count_ones().into())).ok()?;
-        if let Some(rest) = gap_bits.checked_sub(1) {
-            let gap = 1_u128.checked_shl(rest)? | self.bits.read_var::<u128>(rest).ok()?;
+        if let Some(rest) = (self.bits.take(self.width_bits)? as u32).checked_sub(1) {
+            let gap = 1_u128.checked_shl(rest)? | self.bits.take_wide(rest)?;
             self.number = self.number.checked_add(gap)?;
         }
         Some(self.number)
     }
 
-    fn value(&mut self) -> Option<Vec<u8>> {
-        let mut cells = Vec::with_capacity(self.columns.len());
-        for bytes in &self.columns {
-            let place: u8 = self.bits.read_var(width(bytes.len() as u128 - 1)).ok()?;
-            cells.push(*bytes.get(usize::from(place))?);
+    #[inline]
+    fn value(&mut self) -> Option<Inline> {
+        let mut cell = |column: &Column| {
+            self.symbols[column.bytes.clone()].get(self.bits.take(column.bits)? as usize).copied()
+        };
+        let (length, rest) = self.columns.split_first()?;
+        let (length, mut value) = (cell(length)?, Inline::from_buf([0; INLINE_BYTES]));
+        if rest.len() > INLINE_BYTES {
+            value.resize(rest.len(), 0);
         }
-        let length = cells.remove(0);
-        cells.truncate(length.into());
-        Some(cells)
+        for (byte, column) in value.iter_mut().zip(rest) {
+            *byte = cell(column)?;
+        }
+        value.truncate(length.into());
+        Some(value)
     }
 }
 
@@ -196,6 +272,7 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
+    use crate::store::engine::packed::boxed;
 
     /// Keys of one layer that vary in few bits or in all, with values of mixed lengths.
     fn random_records(random: &mut fastrand::Rng) -> Vec<Pair> {
@@ -218,7 +295,7 @@ mod tests {
             let records = random_records(&mut random);
             let (bytes, last) = (encode(&records).unwrap(), &records.last().unwrap().0);
             let pack = || Pack::open(last, &bytes).unwrap();
-            assert_eq!(pack().records().unwrap(), records);
+            assert!(pack().records().unwrap().into_iter().map(boxed).eq(records.clone()));
             for (key, _) in &records {
                 let mut near = key.to_vec();
                 near[random.usize(..key.len())] ^= 1 << random.u8(..8);

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::admit::crossing;
+use super::{admit::crossing, key::Key, pack::number_of};
 use crate::{
     analysis::{Analysis, Question, analyse},
     game::{Goal, Move, Position},
@@ -34,11 +34,11 @@ impl Transaction<'_> {
 
     /// What the facts say to `problem`, whether or not they settle it.
     pub fn answer(&self, problem: &Problem) -> Result<Analysis, StoreError> {
-        let (Problem { position, question }, standing) =
+        let (Problem { position, question }, mut standing) =
             (problem, self.standing(&problem.position)?);
         let mut analysis = Analysis::from(standing.solution());
         if question.all_moves {
-            let moves = self.moves(&standing)?;
+            let moves = self.moves(&mut standing)?;
             analysis.is_imported |= moves.iter().any(|(_, after)| after.is_imported());
             let mut moves =
                 Vec::from_iter(moves.iter().map(|(turn, after)| (*turn, -after.bounds)));
@@ -62,15 +62,34 @@ impl Transaction<'_> {
         Ok(Analysis { total_nodes, ..self.answer(problem)? })
     }
 
+    /// All that can be said of each of `positions`, with its cost. They are read in the order of
+    /// their keys, and answered in their own.
+    pub fn look_up_each(
+        &self,
+        positions: &[Position],
+        line: bool,
+    ) -> Vec<Result<Analysis, StoreError>> {
+        let mut keys = Vec::from_iter(positions.iter().map(|it| Key::of(it).bytes).zip(0..));
+        keys.sort_by_cached_key(|(key, _)| (key[0], number_of(key)));
+        let (keys, places): (Vec<_>, Vec<usize>) = keys.into_iter().unzip();
+        let mut answers = Vec::from_iter(positions.iter().map(|_| None));
+        for (place, total) in places.into_iter().zip(self.totals(&keys)) {
+            let answer = self.answer(&Problem::lookup(positions[place], line));
+            answers[place] =
+                Some(total.and_then(|it| Ok(Analysis { total_nodes: Some(it), ..answer? })));
+        }
+        answers.into_iter().flatten().collect()
+    }
+
     /// What to decide next for `problem`, in any order; nothing once it is answered.
     ///
     /// What follows for its position from the children is stored on the way.
     pub fn open_claims(&mut self, problem: &Problem) -> Result<Vec<Claim>, StoreError> {
         let Problem { position, question: Question { goal, all_moves, line } } = *problem;
         self.derive(&position)?;
-        let standing = self.standing(&position)?;
+        let mut standing = self.standing(&position)?;
         if all_moves {
-            let moves = position.children().zip(self.moves(&standing)?);
+            let moves = position.children().zip(self.moves(&mut standing)?);
             let open = moves.filter(|(_, (_, after))| !goal.is_settled_by(-after.bounds));
             let claims =
                 Vec::from_iter(open.map(|((_, position), _)| Claim { position, goal: -goal }));

@@ -81,6 +81,15 @@ impl Transaction<'_> {
         Ok(self.counts(&Key::of(position).bytes)?.total())
     }
 
+    /// The same for the positions with these `keys`, which are in order.
+    pub(in crate::store) fn totals(&self, keys: &[Vec<u8>]) -> Vec<Result<u64, StoreError>> {
+        let total = |bytes: Option<Vec<u8>>| {
+            Counts::decode(&bytes.unwrap_or_default()).map(|it| it.total())
+        };
+        let records = self.read_sorted(Table::Costs, keys).into_iter();
+        records.map(|record| total(record?).ok_or_else(damaged)).collect()
+    }
+
     /// Adds `nodes` of `run` to the total of `position`.
     pub fn charge(
         &mut self,

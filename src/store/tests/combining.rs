@@ -20,8 +20,7 @@ fn assert_same(one: &Scratch, other: &Scratch) {
 }
 
 fn import(db: &Scratch, proofs: &[Proof]) -> (Intake, Vec<String>) {
-    let (mut import, mut faults) =
-        (Import::new(&db.0, vec![Source::import("file")]).unwrap(), Vec::new());
+    let (mut import, mut faults) = (Import::new(&db.0, vec![Source::import("file")]), Vec::new());
     (1..).zip(proofs).for_each(|(line, proof)| import.push((0, line), proof).unwrap());
     (import.finish(|_, fault| faults.push(fault.to_string())).unwrap(), faults)
 }
@@ -127,7 +126,7 @@ fn an_import_that_contradicts_a_position_a_child_a_parent_or_itself_opens_a_disp
 fn an_import_ends_at_its_thousandth_contradiction() {
     let db = Scratch::new();
     let is_plain = |at: &Position| at.size() == Size::Eight && !at.is_over();
-    let mut import = Import::new(&db.0, vec![Source::import("file")]).unwrap();
+    let mut import = Import::new(&db.0, vec![Source::import("file")]);
     for position in naive::positions(38, 30..=30).filter(is_plain).take(1200) {
         for (lower, upper) in [(-64, 0), (2, 64)] {
             import

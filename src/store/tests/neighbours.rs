@@ -144,7 +144,7 @@ fn the_filters_hide_no_stored_parent() {
         });
         stored.insert(Key::of(&parent).bytes);
         if number % 1500 == 1499 {
-            tables.forget_filters();
+            tables.forget_filters(number % 3000 * 100);
         }
         let (_, child) = parent.children().last().unwrap();
         let stranger = Position::from_board(child.board().passed(), Size::Eight, Color::Black)
@@ -156,4 +156,57 @@ fn the_filters_hide_no_stored_parent() {
             assert_eq!(lower == -20, has_parent, "{asked}");
         }
     }
+}
+
+/// A proof's positions have many relatives and share shapes. On 4x4 many are symmetric or pass.
+#[test]
+fn answers_are_the_same_from_resident_layers_from_filters_and_from_the_disk() {
+    let (mut tables, mut random) = (MemoryTables::default(), fastrand::Rng::with_seed(3));
+    let mut asked = vec![Position::start(Size::Four)];
+    asked.extend(naive::positions(43, 6..=6).take(6));
+    for index in 0.. {
+        let Some(position) = asked.get(index).filter(|_| asked.len() < 9000) else { break };
+        asked.extend(position.children().map(|(_, child)| child));
+    }
+    for &position in asked.iter().filter(|it| it.empties() <= 7 && !it.is_over()) {
+        let source = [Source::worker("one", "b"), Source::import("file")];
+        if let Some(source) = source.get(random.usize(..6)) {
+            let proof = exact_proof(position);
+            tables
+                .update(|txn| txn.source_id(source).and_then(|id| txn.admit(&proof, id)))
+                .unwrap();
+        }
+    }
+    let answer = |txn: &Transaction, at| txn.answer_with_cost(&Problem::lookup(at, false)).unwrap();
+    let all = [0, usize::MAX].map(|resident_bytes| {
+        tables.forget_filters(resident_bytes);
+        let txn = tables.transaction();
+        Vec::from_iter(txn.look_up_each(&asked, false).into_iter().map(Result::unwrap))
+    });
+    assert!(all[0] == all[1]);
+    for (&position, known) in asked.iter().zip(&all[1]).step_by(7) {
+        tables.abandon_filters();
+        assert_eq!(&answer(&tables.transaction(), position), known, "{position}");
+        let stored = |it: &Position| tables.recorded(it).unwrap().value().filter(|_| !it.is_over());
+        let least = all_parents(&position).iter().filter_map(stored).map(|value| -value).max();
+        assert!(least <= Some(known.bounds.lower()), "{position}");
+    }
+}
+
+#[test]
+fn a_reader_of_a_resident_layer_sees_each_later_commit_and_revocation() {
+    let (db, [root, ..]) = (Scratch::new(), perfect_line());
+    let (txn, unknown) = (db.0.transaction(), Bounds::unknown(Size::Eight));
+    assert_eq!(txn.solution(&root).unwrap().bounds, unknown);
+    learn(&db.0, &exact_proof(root), "one").unwrap();
+    assert_eq!(txn.solution(&root).unwrap().bounds, exact_proof(root).bounds());
+    drop(txn);
+
+    let Scratch(store, folder) = db;
+    drop(store);
+    let db = Scratch(Store::open(folder.path()).unwrap(), folder);
+    let txn = db.0.transaction();
+    assert_eq!(txn.solution(&root).unwrap().bounds, exact_proof(root).bounds());
+    revoke(&db, "one");
+    assert_eq!(txn.solution(&root).unwrap().bounds, unknown);
 }

@@ -10,10 +10,10 @@ use crate::{
         engine::{
             bulk::{BATCH, CHANGES_PER_COMMIT},
             directory,
-            sorter::{Row, Sorter},
         },
         facts::{admit::Route, fact::Fact, key::Key},
     },
+    system::sorter::Sorter,
 };
 
 /// The most threads that one import uses for the database.
@@ -23,7 +23,8 @@ const RUN: usize = 1 << 21;
 /// The rows that one thread stores together. More would outgrow the processor's cache.
 const SHARE: usize = 1 << 17;
 
-// A row is a key padded to the longest, the numbers of its file and its line, its bounds and its move.
+/// A key padded to the longest, the numbers of its file and its line, its bounds and its move.
+type Row = [u8; 32];
 const FILE: usize = 17;
 const LINE: usize = 21;
 const BOUNDS: usize = 29;
@@ -35,7 +36,7 @@ pub(crate) type Place = (usize, u64);
 /// database is read and written once.
 pub(crate) struct Import<'a> {
     store: &'a Store,
-    sorter: Sorter,
+    sorter: Sorter<Row>,
     /// One for each file.
     sources: Vec<Source>,
     /// The files whose rows are not to be stored after all.
@@ -43,9 +44,8 @@ pub(crate) struct Import<'a> {
 }
 
 impl<'a> Import<'a> {
-    pub fn new(store: &'a Store, sources: Vec<Source>) -> Result<Self, StoreError> {
-        let file = tempfile::tempfile_in(&store.path).map_err(directory::failure(&store.path))?;
-        Ok(Self { store, sorter: Sorter::new(file, RUN), sources, discarded: Vec::new() })
+    pub fn new(store: &'a Store, sources: Vec<Source>) -> Self {
+        Self { store, sorter: Sorter::new(store.path.clone(), RUN), sources, discarded: Vec::new() }
     }
 
     pub fn push(&mut self, (file, line): Place, proof: &Proof) -> Result<(), StoreError> {
@@ -73,7 +73,7 @@ impl<'a> Import<'a> {
         let (mut writer, mut intake) = (Writer::new(self.store, &self.sources)?, Intake::default());
         let failure = directory::failure(&self.store.path);
         let is_discarded = |row: &Row| self.discarded.iter().any(|file| *file == row[FILE..LINE]);
-        let rows = self.sorter.finish().map_err(&failure)?;
+        let rows = self.sorter.finish();
         let mut rows = rows.filter(|row| !row.as_ref().is_ok_and(is_discarded)).peekable();
         // A round has one layer, so that the children of its rows are all stored before it.
         let most = SHARE * threads();

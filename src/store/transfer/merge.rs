@@ -73,8 +73,11 @@ struct Numbers(BTreeMap<u64, SourceId>);
 
 impl Numbers {
     fn of(&self, theirs: SourceId) -> Result<SourceId, StoreError> {
-        let ours =
-            if theirs.is_outside() { self.0.get(&theirs.number).copied() } else { Some(theirs) };
+        let ours = if theirs.is_outside() {
+            self.0.get(&{ theirs.number }).copied()
+        } else {
+            Some(theirs)
+        };
         ours.ok_or_else(|| StoreError::Damaged("a source of the other database".to_owned()))
     }
 

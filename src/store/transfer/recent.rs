@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::store::{
     Store, StoreError, Table, Tables, Writes,
     facts::{filter::Filters, pack::number_of},
-    transaction::Rows,
+    transaction::{Facts, Rows},
 };
 
 /// About 350 MiB. The lowest layers make way first, and what does not fit is read from the disk.
@@ -128,6 +128,10 @@ impl Tables for Recent<'_> {
         most: usize,
     ) -> Result<Rows, StoreError> {
         self.store.page(table, prefix, from, most)
+    }
+
+    fn layer_from(&self, layer: u8, from: &[u8]) -> Facts<'_> {
+        self.store.layer_from(layer, from)
     }
 
     fn filters(&self) -> &Filters {

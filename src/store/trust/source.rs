@@ -15,6 +15,8 @@ pub(in crate::store) const SOURCE_INDEX: &[u8] = b"source/";
 
 /// A source's number in one database, and whether its word rests on an import.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+// Without padding a record takes half the space, and a lookup copies dozens of them.
+#[repr(Rust, packed)]
 pub(crate) struct SourceId {
     pub(in crate::store) number: u64,
     is_imported: bool,
@@ -45,7 +47,7 @@ impl SourceId {
 
     /// Whether its number is one of `numbers`, which are in order.
     pub(in crate::store) fn is_among(self, numbers: &[u64]) -> bool {
-        numbers.binary_search(&self.number).is_ok()
+        numbers.binary_search(&{ self.number }).is_ok()
     }
 
     pub(in crate::store) fn is_worker(self) -> bool {

@@ -4,6 +4,7 @@ mod books;
 mod cluster;
 mod files;
 mod lookups;
+mod positions;
 mod searches;
 
 use std::sync::Arc;
@@ -35,6 +36,10 @@ pub(super) fn router(app: Arc<App>) -> Router {
     let reading = Router::new()
         .route("/api/info", get(info))
         .route("/api/position", get(lookups::position))
+        .route(
+            "/api/positions",
+            post(positions::positions).layer(DefaultBodyLimit::max(files::LONGEST)),
+        )
         .route("/api/game", get(lookups::game))
         .route("/api/books", get(books::list))
         .route("/api/book", get(books::show))

@@ -1,6 +1,6 @@
-use std::{fs, thread};
+use std::{fs, io::Write, net::TcpStream, thread};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Server;
 use crate::{Site, eventually, game};
@@ -24,6 +24,37 @@ fn a_position_is_the_record_that_query_gives() {
     }
     assert_eq!(server.get("/api/status").json(200)["workers"], json!([]));
     assert!(server.get("/metrics").body.contains("outflank_http_requests_total"));
+}
+
+#[test]
+fn a_list_gives_the_records_of_query_by_every_way_in() {
+    let site = Site::new();
+    site.record("solve start --size 4 --line --all-moves --db outflank.db");
+    // More than one batch, with a bad entry in the second.
+    let list = "start\nb1\nb1a1\nc4\n".repeat(1100) + "b1b1\nd3\n";
+    fs::write(site.path("request"), &list).unwrap();
+    let query =
+        |at: &str| site.start(&format!("query request --size 4 --line --json {at}")).ends_with(2);
+    let mut expected = query("--db outflank.db").records();
+    assert!(expected.len() == 4402 && expected[4401]["value"] == 10);
+
+    let server = Server::start(&site, "coordinator --listen 127.0.0.1:0");
+    assert_eq!(query(&format!("--coordinator {}", server.process.address())).records(), expected);
+    assert!(expected.remove(4400)["error"].is_string());
+    for server in [server, Server::start(&site, "explore")] {
+        // HTTP/1.0 has no chunks to take apart.
+        let mut stream = TcpStream::connect(&server.address).unwrap();
+        let head = format!("Host: localhost\r\nContent-Length: {}", list.len());
+        write!(stream, "POST /api/positions?size=4&line=true HTTP/1.0\r\n{head}\r\n\r\n{list}")
+            .unwrap();
+        let reply = std::io::read_to_string(stream).unwrap();
+        let lines = reply.split_once("\r\n\r\n").unwrap().1.lines();
+        let mut records =
+            Vec::from_iter(lines.map(|it| serde_json::from_str::<Value>(it).unwrap()));
+        assert_eq!(records.remove(4400)["id"], 4401);
+        assert_eq!(records, expected);
+        server.send("POST /api/positions?size=5", "", "start").assert_error(400, "4, 6 and 8");
+    }
 }
 
 #[test]

@@ -65,13 +65,7 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let mut advisor = Advisor { solver, book: &mut store.transaction() };
     let mut report = Report::new(&args.input, args.output);
     for entry in args.input.entries() {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(bad) => {
-                report.bad(&bad)?;
-                continue;
-            }
-        };
+        let Some(entry) = report.good(entry)? else { continue };
         let games = store.transaction().games(only.as_ref())?;
         let (player, habits) = book::habits(games, &entry.position)?;
         let (spinner, mut mistakes) = (progress::spinner(|_| String::new()), Vec::new());

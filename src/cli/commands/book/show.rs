@@ -59,13 +59,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let only = args.name.as_ref().map(|name| list::named(&store, name)).transpose()?;
     let mut report = Report::open(&args.input, &args.output)?;
     for entry in args.input.entries() {
-        let (entry, started) = match entry {
-            Ok(entry) => (entry, Instant::now()),
-            Err(bad) => {
-                report.bad(&bad)?;
-                continue;
-            }
-        };
+        let Some(entry) = report.good(entry)? else { continue };
+        let started = Instant::now();
         match look_up(&store.transaction(), &entry.position, only.as_ref(), args.games) {
             Ok((survey, listing)) => {
                 let rows = listing.game_list.iter().flatten().map(row);

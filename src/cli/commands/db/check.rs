@@ -1,5 +1,7 @@
 //! `outflank db check` and `outflank db compact`
 
+use std::num::NonZeroUsize;
+
 use anyhow::Result;
 use bytesize::ByteSize;
 use serde_json::json;
@@ -7,6 +9,7 @@ use serde_json::json;
 use super::{LocalArgs, conclude};
 use crate::{
     cli::{
+        flags::resources::{parse_threads, thread_pool},
         process::{progress, signals::Interrupt, status::Status},
         render::output::count,
     },
@@ -20,6 +23,10 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  outflank db check --db proofs.db")]
 pub(super) struct Args {
+    /// Threads that check positions [default: all cores]
+    #[arg(long, value_name = "N", env = "OUTFLANK_THREADS", value_parser = parse_threads)]
+    threads: Option<NonZeroUsize>,
+
     #[command(flatten)]
     place: LocalArgs,
 }
@@ -35,10 +42,12 @@ pub(super) struct CompactArgs {
 pub(super) fn run(args: &Args) -> Result<Status> {
     let _interrupt = Interrupt::install()?;
     let mut faults = 0;
-    let positions = Store::open_to_read(&args.place.db)?.check(|fault| {
+    let report = |fault| {
         faults += 1;
         progress::note(format_args!("error: {fault}"));
-    })?;
+    };
+    let store = Store::open_to_read(&args.place.db)?;
+    let positions = thread_pool(args.threads)?.install(|| store.check(report))?;
     let json = json!({ "valid": faults == 0, "positions": positions, "faults": faults });
     let text = format!("{} positions checked, {} faults", count(positions), count(faults));
     conclude(args.place.output, &json, text)?;

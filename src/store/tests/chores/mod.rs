@@ -132,7 +132,7 @@ impl Sequence<'_> {
             proofs = proofs.map(|it| Proof::imported(*it.position(), it.bounds(), None).unwrap());
         }
         let Copy { store, model } = self.any();
-        let mut import = Import::new(store, vec![Source::import(name)]).unwrap();
+        let mut import = Import::new(store, vec![Source::import(name)]);
         for (line, proof) in (1..).zip(proofs) {
             model.add(Revocable::Name(name.to_owned()), proof);
             import.push((0, line), &proof).unwrap();
