@@ -5,6 +5,7 @@
 
 use std::{
     io::{self, Write},
+    mem::offset_of,
     sync::OnceLock,
 };
 
@@ -20,6 +21,9 @@ pub(crate) trait Model: Pod {
     /// The start of its file. The last character numbers the layout.
     const MAGIC: &[u8];
 
+    /// The start and the length of the body of an earlier layout, which this one only adds to.
+    const EARLIER: Option<(&[u8], usize)> = None;
+
     /// The model before any training, which 4x4 uses.
     fn untrained() -> io::Result<Pages<Self>>;
 
@@ -27,18 +31,18 @@ pub(crate) trait Model: Pod {
     fn built_in(size: Size) -> &'static Self;
 
     /// Reads its file for a board of `size`.
-    fn read(mut file: &[u8], size: Size) -> io::Result<Pages<Self>> {
+    fn read(file: &[u8], size: Size) -> io::Result<Pages<Self>> {
         let invalid = || {
             let kind = String::from_utf8_lossy(Self::MAGIC);
             io::Error::new(io::ErrorKind::InvalidData, format!("not an `{kind}` file for {size}"))
         };
-        file = file
-            .strip_prefix(Self::MAGIC)
-            .and_then(|rest| rest.strip_prefix(&[size.width()]))
-            .ok_or_else(invalid)?;
+        let mut layouts = [(Self::MAGIC, size_of::<Self>())].into_iter().chain(Self::EARLIER);
+        let body =
+            |(magic, len)| Some((file.strip_prefix(magic)?.strip_prefix(&[size.width()])?, len));
+        let (body, len) = layouts.find_map(body).ok_or_else(invalid)?;
         let mut pages = Pages::<Self>::new(1)?;
         let bytes = bytemuck::bytes_of_mut(&mut pages[0]);
-        if zstd::bulk::decompress_to_buffer(file, bytes)? != size_of::<Self>() {
+        if zstd::bulk::decompress_to_buffer(body, bytes)? != len {
             return Err(invalid());
         }
         Ok(pages)
@@ -93,7 +97,8 @@ impl Model for Weights {
 }
 
 impl Model for CostModel {
-    const MAGIC: &[u8] = b"outflank costs 1";
+    const MAGIC: &[u8] = b"outflank costs 2";
+    const EARLIER: Option<(&[u8], usize)> = Some((b"outflank costs 1", offset_of!(Self, quick)));
 
     fn untrained() -> io::Result<Pages<Self>> {
         Pages::new(1)
@@ -104,4 +109,18 @@ impl Model for CostModel {
         let eight = include_bytes!("../../weights/8x8-costs.bin");
         unpack(&UNPACKED, [eight, include_bytes!("../../weights/6x6-costs.bin")], size)
     }
+}
+
+#[test]
+fn a_cost_file_of_the_first_layout_keeps_its_networks() {
+    let mut model = CostModel::untrained().unwrap();
+    let wide = bytemuck::bytes_of_mut(&mut model[0].wide);
+    wide.iter_mut().enumerate().for_each(|(i, byte)| *byte = (i % 251) as u8);
+    // The length of the body of release c6ea823's files.
+    assert_eq!(wide.len(), 4_325_376);
+    let body = zstd::bulk::compress(wide, 1).unwrap();
+    let read =
+        CostModel::read(&[b"outflank costs 1\x08", &body[..]].concat(), Size::Eight).unwrap();
+    assert!(bytemuck::bytes_of(&read[0]) == bytemuck::bytes_of(&model[0]));
+    assert!(CostModel::read(&[b"outflank costs 2\x08", &body[..]].concat(), Size::Eight).is_err());
 }

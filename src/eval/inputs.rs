@@ -1,8 +1,6 @@
-//! What the cost network sees of a question.
+//! What the wide cost network sees of a question.
 
-use std::sync::LazyLock;
-
-use super::Eval;
+use super::{OUTPUTS, Valued, valued::neighbours};
 use crate::{
     game::{Board, Size, Symmetry, bits},
     kernel::{Kernel, stable_discs},
@@ -18,13 +16,6 @@ pub(crate) const SPARSE: usize = HALF_LINES * CONTENTS + 2 * 64 + 4;
 /// The inputs that are numbers.
 pub(crate) const DENSE: usize = 12;
 
-/// The logarithms of the mean costs if the answer is yes and if it is no, and the log-odds of yes.
-pub(crate) const OUTPUTS: usize = 3;
-
-/// The logarithm of one more than a number of moves.
-static LOG_MOVES: LazyLock<[f32; 65]> =
-    LazyLock::new(|| std::array::from_fn(|moves| (moves as f64).ln_1p() as f32));
-
 /// A board and a pivot, as inputs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Inputs {
@@ -39,21 +30,12 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    /// The question at `pivot` about a `board` with these legal `moves` and this pattern `value`.
+    /// The question at `pivot` about the board of `valued`.
     #[inline(always)]
-    pub fn new(
-        kernel: impl Kernel,
-        size: Size,
-        (board, moves): (Board, u64),
-        value: Eval,
-        pivot: i32,
-    ) -> Self {
+    pub fn new(kernel: impl Kernel, size: Size, valued: &Valued, pivot: i32) -> Self {
+        let Valued { board, moves, .. } = *valued;
         let empty = board.empty(size);
-        let empties = empty.count_ones();
-        let moves = [moves, kernel.moves(board.passed(), size)];
-        let own = LOG_MOVES[moves[0].count_ones() as usize];
-        let other = LOG_MOVES[moves[1].count_ones() as usize];
-        let margin = value.0 as f32 / Eval::DISC as f32 - pivot as f32;
+        let ([own, other], margin) = (valued.log_moves(), valued.margin(pivot));
         // From -1 where the mover is far behind to 1 where it is far ahead.
         let lead = margin / (margin.abs() + 4.0);
         let count = |set: u64| set.count_ones() as f32;
@@ -71,12 +53,8 @@ impl Inputs {
             count(stable_discs(kernel, board, size)) / 8.0,
             (count(board.mover) - count(board.opponent)) / 16.0,
         ];
-        // The side that loses must try all its moves, so its mobility drives the cost.
-        let log_nodes = |lead: f32, loser: f32| {
-            (0.62 - 0.0046 * lead.max(0.0)).max(0.2) * empties as f32 + 2.2 * loser - 3.5
-        };
-        let prior = [log_nodes(margin, other), log_nodes(-margin, own) + 0.5, margin / 3.5];
-        Self { board, moves, empties, dense, prior }
+        let empties = empty.count_ones();
+        Self { board, moves, empties, dense, prior: valued.prior(empties, pivot) }
     }
 
     /// The same question about the board's image under `symmetry`.
@@ -117,12 +95,4 @@ fn ternary(bits: u64) -> u64 {
     const ONES: u64 = 0x0101_0101_0101_0101;
     let digit = |place: u32| bits >> place & ONES;
     digit(0) + 3 * digit(1) + 9 * (digit(2) + 3 * digit(3))
-}
-
-/// `discs` and the squares that touch them.
-#[inline(always)]
-fn neighbours(discs: u64) -> u64 {
-    const NOT_COLUMN_A: u64 = 0xfefe_fefe_fefe_fefe;
-    let row = discs | (discs << 1 & NOT_COLUMN_A) | (discs & NOT_COLUMN_A) >> 1;
-    row | row << 8 | row >> 8
 }

@@ -1,4 +1,4 @@
-//! A small neural network that sees the board: two hidden layers of rectified linear units.
+//! The wide cost network, which sees the whole board: two hidden layers of rectified linear units.
 //!
 //! The search calls it for each child of a large node, so it must take a fraction of a microsecond
 //! on one position at a time, which rules out the tensor libraries. Its hidden layers are summed in
@@ -10,25 +10,12 @@
 
 use bytemuck::{Pod, Zeroable, cast, cast_ref};
 
-use super::inputs::{DENSE, Inputs, OUTPUTS, SPARSE};
+use super::{DENSE, Inputs, OUTPUTS, SPARSE};
 use crate::kernel::Vectors;
 
 /// The widths of the hidden layers.
 pub(crate) const FIRST: usize = 128;
 pub(crate) const SECOND: usize = 32;
-
-/// The units of each hidden layer that a network uses. A *narrow* one is a few times quicker, and
-/// has zeroes for the weights of the others.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Shape {
-    pub first: usize,
-    pub second: usize,
-}
-
-impl Shape {
-    pub const WIDE: Self = Self { first: FIRST, second: SECOND };
-    pub const NARROW: Self = Self { first: 32, second: 16 };
-}
 
 /// What one step is worth: of a unit of the first hidden layer and a sparse input's weight, of a
 /// dense input's weight, and of a weight of the second hidden layer.
@@ -61,50 +48,33 @@ pub(crate) struct Head {
 }
 
 impl Network {
-    pub fn shape(&self) -> Shape {
-        let spare = &self.head.outputs[0][Shape::NARROW.second..];
-        match spare.iter().fold(0, |bits, weight| bits | weight.to_bits()) {
-            0 => Shape::NARROW,
-            _ => Shape::WIDE,
-        }
-    }
-
     /// The [`OUTPUTS`] for `inputs`.
     #[inline(always)]
-    pub fn outputs(&self, kernel: impl Vectors, inputs: &Inputs) -> [f32; OUTPUTS] {
-        // Each call is compiled for its own lengths.
-        match self.shape() {
-            Shape::NARROW => self.outputs_as(kernel, Shape::NARROW, inputs),
-            _ => self.outputs_as(kernel, Shape::WIDE, inputs),
-        }
-    }
-
-    #[inline(always)]
-    fn outputs_as<V: Vectors>(&self, kernel: V, shape: Shape, inputs: &Inputs) -> [f32; OUTPUTS] {
-        let first: [[i16; 2]; FIRST / 2] = cast(self.first_layer(kernel, shape, inputs));
+    pub fn outputs<V: Vectors>(&self, kernel: V, inputs: &Inputs) -> [f32; OUTPUTS] {
+        let first: [[i16; 2]; FIRST / 2] = cast(self.first_layer(kernel, inputs));
         let mut sums = [V::Ints::zeroed(); SECOND / 16];
-        for pair in 0..shape.first / 2 {
+        for pair in 0..FIRST / 2 {
             let weights: &[[i16; 32]; SECOND / 16] = cast_ref(&self.second[pair]);
-            for part in 0..shape.second / 16 {
+            for part in 0..SECOND / 16 {
                 sums[part] = kernel.add_pairs(sums[part], first[pair], cast(weights[part]));
             }
         }
         let (steps, mut sums): ([i32; SECOND], _) = (cast(sums), [0.0; SECOND]);
-        for unit in 0..shape.second {
+        for unit in 0..SECOND {
             sums[unit] = steps[unit] as f32 * (STEP * SECOND_STEP);
         }
-        self.head.forward(shape, inputs, sums).1
+        self.head.forward(inputs, sums).1
     }
 
     /// The units of the first hidden layer, in steps of [`STEP`].
     #[inline(always)]
-    fn first_layer<V: Vectors>(&self, kernel: V, shape: Shape, inputs: &Inputs) -> [i16; FIRST] {
+    fn first_layer<V: Vectors>(&self, kernel: V, inputs: &Inputs) -> [i16; FIRST] {
         let mut sums = [V::Shorts::zeroed(); FIRST / 32];
         inputs.for_each_sparse(
             #[inline(always)]
             |input| {
                 let weights = self.sparse[input].as_chunks().0;
-                for part in 0..shape.first / 32 {
+                for part in 0..FIRST / 32 {
                     sums[part] = kernel.add_bytes(sums[part], &weights[part]);
                 }
             },
@@ -112,12 +82,12 @@ impl Network {
         for input in 0..DENSE {
             let factor = ((inputs.dense[input] * INPUT_STEPS) as i16).max(-i16::MAX);
             let weights = self.dense[input].as_chunks::<32>().0;
-            for part in 0..shape.first / 32 {
+            for part in 0..FIRST / 32 {
                 sums[part] = kernel.add_fraction(sums[part], factor, cast(weights[part]));
             }
         }
         let mut units: [i16; FIRST] = cast(sums);
-        for unit in 0..shape.first {
+        for unit in 0..FIRST {
             units[unit] = units[unit].max(0);
         }
         units
@@ -129,18 +99,17 @@ impl Head {
     #[inline(always)]
     pub fn forward(
         &self,
-        shape: Shape,
         inputs: &Inputs,
         mut sums: [f32; SECOND],
     ) -> ([f32; SECOND], [f32; OUTPUTS]) {
-        for unit in 0..shape.second {
+        for unit in 0..SECOND {
             sums[unit] += self.second_bias[unit];
         }
         let second = rectified(sums);
         let outputs = [
-            inputs.prior[0] + dot(shape, &second, &self.outputs[0]),
-            inputs.prior[1] + dot(shape, &second, &self.outputs[1]),
-            inputs.prior[2] + dot(shape, &second, &self.outputs[2]),
+            inputs.prior[0] + dot(&second, &self.outputs[0]),
+            inputs.prior[1] + dot(&second, &self.outputs[1]),
+            inputs.prior[2] + dot(&second, &self.outputs[2]),
         ];
         (second, outputs)
     }
@@ -156,9 +125,9 @@ pub(crate) fn rectified<const N: usize>(mut units: [f32; N]) -> [f32; N] {
 
 /// Its sums have a fixed order, so that every kernel gets the same bits.
 #[inline(always)]
-fn dot(shape: Shape, units: &[f32; SECOND], weights: &[f32; SECOND]) -> f32 {
+pub(crate) fn dot<const N: usize>(units: &[f32; N], weights: &[f32; N]) -> f32 {
     let mut lanes = [0.0; 8];
-    for unit in 0..shape.second {
+    for unit in 0..N {
         lanes[unit % 8] += units[unit] * weights[unit];
     }
     let [a, b, c, d, e, f, g, h] = lanes;

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::WeightTable;
 use crate::game::Size;
 
 /// The fewest empties whose moves the tier orders.
@@ -12,6 +13,15 @@ pub(crate) const ORDERING_MAX: u32 = 13;
 
 /// The fewest empties at which looking at the corner patterns pays for itself.
 pub(crate) const PATTERN_ORDERING_MIN: u32 = 10;
+
+/// The weights that order moves near the end.
+#[derive(Clone, Copy)]
+pub(crate) struct Tier<'a> {
+    /// What the contents of the corner patterns add to the cost of the move that led to them.
+    pub patterns: &'a [WeightTable; 4],
+    /// By the number of empties before the move.
+    pub terms: &'a [OrderingTerms; 17],
+}
 
 /// The parts of a move's cost that need no pattern, for one number of empties.
 #[derive(Clone, Copy, Pod, Zeroable)]

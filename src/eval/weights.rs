@@ -2,11 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{ErrorModel, Eval, Features, GROUPS, OrderingTerms, WeightTable};
-use crate::{
-    game::{Board, Size},
-    kernel::Kernel,
-};
+use super::{ErrorModel, Eval, Features, GROUPS, OrderingTerms, Tier, WeightTable};
+use crate::game::{Board, Size};
 
 /// Numbers of empty squares that share their pattern weights.
 pub(crate) const PHASE_SPAN: u32 = 4;
@@ -36,11 +33,11 @@ pub(crate) struct ValueTerms {
 pub(crate) struct Weights {
     /// What the contents of each pattern are worth to the mover, in eighths of a disc.
     pub patterns: [[[WeightTable; 4]; GROUPS]; PHASES],
-    /// What the contents of the corner patterns add to the cost of the move that led to them.
+    /// The [`Tier::patterns`] for searches of any kind.
     pub ordering_patterns: [WeightTable; 4],
     /// By the number of empties.
     pub terms: [ValueTerms; 65],
-    /// By the number of empties before the move.
+    /// The [`Tier::terms`] that go with them.
     pub ordering: [OrderingTerms; 17],
     /// The error of a shallow search against a deeper one.
     pub midgame_errors: ErrorModel,
@@ -49,20 +46,22 @@ pub(crate) struct Weights {
 }
 
 impl Weights {
-    /// The estimated value of `board`, whose features and legal moves are given.
+    pub fn tier(&self) -> Tier<'_> {
+        Tier { patterns: &self.ordering_patterns, terms: &self.ordering }
+    }
+
+    /// The estimated value of `board`, given its features and both sides' legal moves.
     ///
     /// Only a finished game gets the highest or the lowest score, or rounds to it, so a search that
     /// returns one has seen a forced wipe-out.
     #[inline(always)]
     pub fn evaluate(
         &self,
-        kernel: impl Kernel,
         size: Size,
         board: Board,
         features: &Features,
-        moves: u64,
+        [moves, other_moves]: [u64; 2],
     ) -> Eval {
-        let other_moves = kernel.moves(board.passed(), size);
         if moves | other_moves == 0 {
             return Eval::from_discs(board.final_score(size));
         }

@@ -32,6 +32,14 @@ fn runs(from: u64, through: u64, shift: u32) -> (u64, u64) {
 }
 
 impl Board {
+    /// A quick hash of the discs and of `salt`, for choosing a slot in memory.
+    #[inline(always)]
+    pub(crate) fn mixed(self, salt: u64) -> u64 {
+        let product = u128::from(self.mover ^ 0x9e37_79b9_7f4a_7c15)
+            * u128::from((self.opponent ^ 0xd1b5_4a32_d192_ed03).wrapping_add(salt));
+        (product >> 64) as u64 ^ product as u64
+    }
+
     /// The empty squares.
     #[inline(always)]
     pub fn empty(self, size: Size) -> u64 {

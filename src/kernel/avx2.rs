@@ -63,6 +63,21 @@ impl Lanes for Four {
     }
 }
 
+impl Four {
+    /// The number of squares in each lane.
+    #[inline(always)]
+    fn counts(self) -> Self {
+        const BITS: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+        let (bits, nibbles) = (cast([BITS; 2]), self.splat(0x0f0f_0f0f_0f0f_0f0f));
+        // SAFETY: only `Avx2` makes a `Four`, so the CPU has AVX2.
+        Self(unsafe {
+            let low = _mm256_shuffle_epi8(bits, self.and(nibbles).0);
+            let high = _mm256_shuffle_epi8(bits, self.down(self.splat(4)).and(nibbles).0);
+            _mm256_sad_epu8(_mm256_add_epi8(low, high), _mm256_setzero_si256())
+        })
+    }
+}
+
 impl Wide for Four {
     #[inline(always)]
     fn xor(self, other: Self) -> Self {
@@ -151,17 +166,70 @@ impl Avx2 {
         }
     }
 
+    /// By axis, the discs on the lines through `square` whose run has the right low end, and the
+    /// mirror images of those whose run has the right high end.
+    #[inline(always)]
+    fn held(self, board: WideBoard<Four>, square: u32) -> [__m256i; 2] {
+        let mirror = &MIRRORS[square as usize % 64];
+        // SAFETY: `self` shows that the CPU has AVX2.
+        let image = unsafe {
+            WideBoard {
+                mover: Four(_mm256_shuffle_epi8(board.mover.0, cast(mirror.shuffle))),
+                opponent: Four(_mm256_shuffle_epi8(board.opponent.0, cast(mirror.shuffle))),
+            }
+        };
+        let low = self.held_from_below(board, &LINES[square as usize % 64]);
+        [low, self.held_from_below(image, &mirror.lines)]
+    }
+
+    /// The flips of the moves to four `squares`, one in each lane. `places` has them too.
+    ///
+    /// Transposing the moves' lines unites all four at once, and leaves the flips in a vector.
+    #[inline(always)]
+    fn flips_of_siblings(self, board: WideBoard<Four>, squares: [u32; 4], places: Four) -> Four {
+        let [a, b] = [self.held(board, squares[0]), self.held(board, squares[1])];
+        let [c, d] = [self.held(board, squares[2]), self.held(board, squares[3])];
+        let [even, odd] = UPSIDE_DOWN;
+        // SAFETY: `self` shows that the CPU has AVX2.
+        unsafe {
+            let low = self.halves_united(
+                _mm256_or_si256(
+                    _mm256_unpacklo_epi64(a[0], b[0]),
+                    _mm256_unpackhi_epi64(a[0], b[0]),
+                ),
+                _mm256_or_si256(
+                    _mm256_unpacklo_epi64(c[0], d[0]),
+                    _mm256_unpackhi_epi64(c[0], d[0]),
+                ),
+            );
+            let (ab, cd) = (_mm256_unpacklo_epi64(a[1], b[1]), _mm256_unpacklo_epi64(c[1], d[1]));
+            let rows = _mm256_permute2x128_si256::<0x20>(ab, cd);
+            let others = Four(_mm256_permute2x128_si256::<0x31>(ab, cd)).or(self.halves_united(
+                _mm256_unpackhi_epi64(a[1], b[1]),
+                _mm256_unpackhi_epi64(c[1], d[1]),
+            ));
+            let rows = Four(_mm256_sad_epu8(rows, _mm256_setzero_si256()));
+            let upright = Four(_mm256_shuffle_epi8(others.0, cast([even, odd, even, odd])));
+            low.and(upright.or(rows.up(places.and(places.splat(56)))))
+        }
+    }
+
+    /// The union of the halves of `first`, and then that of the halves of `second`.
+    #[inline(always)]
+    fn halves_united(self, first: __m256i, second: __m256i) -> Four {
+        // SAFETY: `self` shows that the CPU has AVX2.
+        unsafe {
+            let crossed = _mm256_permute2x128_si256::<0x21>(first, second);
+            Four(_mm256_blend_epi32::<0xf0>(first, second)).or(Four(crossed))
+        }
+    }
+
     /// Both ends of the runs on each line through `square`.
     #[inline(always)]
     fn ends(self, board: WideBoard<Four>, square: u32) -> Ends {
-        let (square, [even, odd]) = (square as usize % 64, UPSIDE_DOWN);
-        let mirror = &MIRRORS[square];
+        let ([low, high], [even, odd]) = (self.held(board, square), UPSIDE_DOWN);
         // SAFETY: `self` shows that the CPU has AVX2.
         unsafe {
-            let mover = Four(_mm256_shuffle_epi8(board.mover.0, cast(mirror.shuffle)));
-            let opponent = Four(_mm256_shuffle_epi8(board.opponent.0, cast(mirror.shuffle)));
-            let high = self.held_from_below(WideBoard { mover, opponent }, &mirror.lines);
-            let low = self.held_from_below(board, &LINES[square]);
             // The shuffle back clears the row's lane. Summing its bytes gathers the row instead.
             let back = _mm256_shuffle_epi8(high, cast([u64::MAX, odd, even, odd]));
             Ends {
@@ -182,6 +250,12 @@ impl Avx2 {
             _mm_cvtsi128_si64(_mm_or_si128(two, _mm_unpackhi_epi64(two, two))) as u64
         }
     }
+}
+
+/// The numbers of the vectors that hold `children`, of which there is at least one.
+#[inline(always)]
+fn groups<const N: usize>(children: &Children<N>) -> std::ops::Range<usize> {
+    0..children.len().div_ceil(4).clamp(1, N / 4)
 }
 
 // SAFETY: only `detect` makes one.
@@ -224,8 +298,29 @@ unsafe impl Kernel for Avx2 {
     }
 
     #[inline(always)]
+    fn play_all<const N: usize>(self, board: Board, mut moves: u64, out: &mut Children<N>) {
+        out.reset(moves);
+        let board = WideBoard::new(self, board);
+        for group in groups(out) {
+            let (mut squares, mut bytes) = ([0; 4], 0);
+            for (lane, square) in squares.iter_mut().enumerate() {
+                *square = moves.trailing_zeros();
+                bytes |= *square << (8 * lane);
+                moves &= moves.wrapping_sub(1);
+            }
+            out.squares.as_chunks_mut::<4>().0[group] = bytes.to_le_bytes();
+            // SAFETY: `self` shows that the CPU has AVX2.
+            let places = Four(unsafe { _mm256_cvtepu8_epi64(_mm_cvtsi32_si128(bytes as i32)) });
+            let flips = self.flips_of_siblings(board, squares, places);
+            let after = board.after(places.splat(1).up(places), flips);
+            out.movers.as_chunks_mut::<4>().0[group] = cast(after.mover.0);
+            out.opponents.as_chunks_mut::<4>().0[group] = cast(after.opponent.0);
+        }
+    }
+
+    #[inline(always)]
     fn find_replies<const N: usize>(self, children: &mut Children<N>, size: Size) {
-        for group in 0..children.len().div_ceil(4).min(N / 4) {
+        for group in groups(children) {
             let movers = self.four(children.movers.as_chunks().0[group]);
             let opponents = self.four(children.opponents.as_chunks().0[group]);
             let replies = moves_of_boards(movers, opponents, size);
@@ -240,12 +335,19 @@ unsafe impl Kernel for Avx2 {
         query: StableQuery,
         size: Size,
     ) -> u64 {
-        for group in 0..children.len().div_ceil(4).min(N / 4) {
+        let mut places = 0;
+        for group in groups(children) {
             let discs = self.four(children.opponents.as_chunks().0[group]);
             let stable = query.among(discs, discs.and(discs.splat(query.empty)), size);
             children.stable.as_chunks_mut::<4>().0[group] = cast(stable.0);
+            let wanted = stable.splat(u64::from(query.wanted).wrapping_sub(1));
+            // SAFETY: `self` shows that the CPU has AVX2.
+            let enough = unsafe {
+                _mm256_movemask_pd(cast(_mm256_cmpgt_epi64(stable.counts().0, wanted.0)))
+            };
+            places |= (enough as u64) << (4 * group);
         }
-        children.with_stable(query.wanted)
+        places & children.places()
     }
 
     #[inline(always)]
@@ -265,6 +367,25 @@ unsafe impl Kernel for Avx2 {
         cast(unsafe {
             _mm256_add_epi16(cast(sum), _mm256_mullo_epi16(cast(*term), _mm256_set1_epi16(factor)))
         })
+    }
+
+    #[inline(always)]
+    fn add_eight(self, sum: [i16; 8], term: &[i8; 8]) -> [i16; 8] {
+        // SAFETY: `self` shows that the CPU has AVX2.
+        cast(unsafe { _mm_add_epi16(cast(sum), _mm_cvtepi8_epi16(_mm_cvtsi64_si128(cast(*term)))) })
+    }
+
+    #[inline(always)]
+    fn rectified_dots(self, units: [i16; 16], [a, b, c]: &[[i16; 16]; 3]) -> [i32; 3] {
+        // SAFETY: `self` shows that the CPU has AVX2.
+        let [a, b, c, _]: [i32; 4] = cast(unsafe {
+            let units = _mm256_max_epi16(cast(units), _mm256_setzero_si256());
+            let (a, b) = (_mm256_madd_epi16(units, cast(*a)), _mm256_madd_epi16(units, cast(*b)));
+            let c = _mm256_madd_epi16(units, cast(*c));
+            let halves = _mm256_hadd_epi32(_mm256_hadd_epi32(a, b), _mm256_hadd_epi32(c, c));
+            _mm_add_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256::<1>(halves))
+        });
+        [a, b, c]
     }
 
     #[inline(always)]

@@ -337,6 +337,16 @@ unsafe impl Kernel for Avx512 {
     }
 
     #[inline(always)]
+    fn add_eight(self, sum: [i16; 8], term: &[i8; 8]) -> [i16; 8] {
+        self.0.add_eight(sum, term)
+    }
+
+    #[inline(always)]
+    fn rectified_dots(self, units: [i16; 16], rows: &[[i16; 16]; 3]) -> [i32; 3] {
+        self.0.rectified_dots(units, rows)
+    }
+
+    #[inline(always)]
     fn prefetch<T>(self, target: &T) {
         self.0.prefetch(target);
     }

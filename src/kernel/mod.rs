@@ -137,6 +137,21 @@ pub(crate) unsafe trait Kernel: Vectors + Send + Sync + 'static {
         sum
     }
 
+    /// `sum + term` in each lane, wrapping.
+    #[inline(always)]
+    fn add_eight(self, sum: [i16; 8], term: &[i8; 8]) -> [i16; 8] {
+        std::array::from_fn(|lane| sum[lane].wrapping_add(term[lane].into()))
+    }
+
+    /// The dot product of the positive `units` with each of `rows`, wrapping.
+    #[inline(always)]
+    fn rectified_dots(self, units: [i16; 16], rows: &[[i16; 16]; 3]) -> [i32; 3] {
+        rows.map(|row| {
+            let product = |lane: usize| i32::from(units[lane].max(0)) * i32::from(row[lane]);
+            (0..16).map(product).fold(0, i32::wrapping_add)
+        })
+    }
+
     /// Starts to load the cache line of `target`.
     #[inline(always)]
     fn prefetch<T>(self, _target: &T) {}

@@ -92,6 +92,34 @@ fn multiples_are_added_lane_by_lane_and_wrap() {
     }
 }
 
+#[test]
+fn bytes_are_added_to_lanes_and_wrap() {
+    let mut rng = fastrand::Rng::with_seed(17);
+    for _ in 0..500 {
+        let (sum, term) = ([(); 8].map(|()| rng.i16(..)), [(); 8].map(|()| rng.i8(..)));
+        let expected: [i16; 8] =
+            std::array::from_fn(|lane| (i64::from(sum[lane]) + i64::from(term[lane])) as i16);
+        for any in AnyKernel::supported() {
+            assert_eq!(with_kernel!(any, kernel => kernel.add_eight(sum, &term)), expected);
+        }
+    }
+}
+
+#[test]
+fn dot_products_leave_out_negative_units_and_wrap() {
+    let mut rng = fastrand::Rng::with_seed(18);
+    for _ in 0..500 {
+        let [units, rows @ ..] = [(); 4].map(|()| [(); 16].map(|()| rng.i16(..)));
+        let expected = rows.map(|row| {
+            let positive = units.into_iter().zip(row).filter(|&(unit, _)| unit > 0);
+            positive.map(|(unit, weight)| i64::from(unit) * i64::from(weight)).sum::<i64>() as i32
+        });
+        for any in AnyKernel::supported() {
+            assert_eq!(with_kernel!(any, kernel => kernel.rectified_dots(units, &rows)), expected);
+        }
+    }
+}
+
 /// The discs that some order of placements flips, whichever side makes each.
 fn ever_flipped(board: Board, size: Size) -> u64 {
     let placements = [board, board.passed()].into_iter().flat_map(|board| {

@@ -8,30 +8,38 @@ use std::sync::{
     atomic::{AtomicU64, Ordering::Relaxed},
 };
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
-
 use super::node::{Edge, Node, Question};
 
 const WAYS: usize = 4;
 
 /// The bytes of a bucket whose nodes have a usual number of moves.
-const BUCKET_BYTES: u64 = (size_of::<Mutex<Bucket>>() + WAYS * 8 * size_of::<Edge>()) as u64;
+const BUCKET_BYTES: u64 = (size_of::<Mutex<Bucket>>() + WAYS * 4 * size_of::<Edge>()) as u64;
 
 /// Each part of a graph has at least this many buckets, however little memory it is given.
 const BUCKETS_MIN: u64 = 64;
 
 /// Questions of up to this many empties are most of the lookahead, and are soon of no more use.
 /// They have buckets of their own, few enough to stay in the CPU's caches.
-const SMALL_MAX: u32 = 20;
-const SMALL_BUCKETS_PER_THREAD: u64 = 512;
+const SMALL_MAX: u32 = 24;
+const SMALL_BUCKETS_PER_THREAD: u64 = 128;
 
-type Bucket = [Option<Node>; WAYS];
-
-/// Buckets that take no memory until one is used.
-struct Part {
-    len: usize,
-    buckets: OnceLock<Box<[Mutex<Bucket>]>>,
+/// What finding and displacing a node need to know of it, so that they read one cache line.
+#[derive(Clone, Copy, Default)]
+struct Tag {
+    hash: u32,
+    effort: u32,
+    visit: u32,
 }
+
+#[derive(Default)]
+#[repr(C)]
+struct Bucket {
+    tags: [Tag; WAYS],
+    nodes: [Option<Node>; WAYS],
+}
+
+/// Buckets that take no memory until they are used, so that a small search starts at once.
+type Part = Box<[OnceLock<Box<Mutex<Bucket>>>]>;
 
 /// The nodes of a solver's lookahead.
 pub(crate) struct Graph {
@@ -44,15 +52,14 @@ pub(crate) struct Graph {
 impl Graph {
     /// An empty graph for `threads`, which will take up to about `bytes`.
     pub fn new(bytes: u64, threads: usize) -> Self {
-        let part = |len: u64| Part { len: len.max(BUCKETS_MIN) as usize, buckets: OnceLock::new() };
+        let part = |len: u64| (0..len.max(BUCKETS_MIN)).map(|_| OnceLock::new()).collect();
         let all = bytes / BUCKET_BYTES;
         let small = (SMALL_BUCKETS_PER_THREAD * threads as u64).min(all / 2);
         Self { small: part(small), large: part(all - small), clock: 0.into() }
     }
 
     pub fn clear(&mut self) {
-        self.small.buckets.take();
-        self.large.buckets.take();
+        self.small.iter_mut().chain(&mut self.large).for_each(|bucket| drop(bucket.take()));
         self.clock = 0.into();
     }
 
@@ -67,42 +74,61 @@ impl Graph {
 
     /// The nodes like that of `question` that it has room for.
     pub(super) fn capacity(&self, question: Question) -> usize {
-        self.part(question).len * WAYS
+        self.part(question).len() * WAYS
     }
 
-    fn bucket(&self, question: Question) -> MutexGuard<'_, Bucket> {
-        let Part { len, buckets } = self.part(question);
-        let buckets = buckets.get_or_init(|| (0..*len).map(|_| Mutex::default()).collect());
-        let words = [question.board.mover, question.board.opponent];
-        let hash = xxh3_64_with_seed(bytemuck::bytes_of(&words), question.pivot as u64);
-        let bucket = &buckets[((u128::from(hash) * *len as u128) >> 64) as usize];
+    /// Where the node of `question` is, or would be.
+    pub(super) fn slot(&self, question: Question) -> Slot<'_> {
+        let (part, hash) = (self.part(question), question.board.mixed(question.pivot as u64));
+        let place = ((u128::from(hash) * part.len() as u128) >> 64) as usize;
+        let bucket = part[place].get_or_init(Box::default);
+        Slot { question, bucket, hash: hash as u32, lifetime: part.len() as u32 }
+    }
+}
+
+/// The place of one question in a [`Graph`].
+pub(super) struct Slot<'a> {
+    pub question: Question,
+    bucket: &'a Mutex<Bucket>,
+    hash: u32,
+    /// The steps in which each bucket gets about one new node.
+    lifetime: u32,
+}
+
+impl Slot<'_> {
+    fn lock(&self) -> MutexGuard<'_, Bucket> {
         // Whatever a panic has left there is only advice.
-        bucket.lock().unwrap_or_else(PoisonError::into_inner)
+        self.bucket.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Calls `act` on the node of `question`, if there is one. `act` must not use the graph.
-    pub(super) fn with<T>(
-        &self,
-        question: Question,
-        act: impl FnOnce(&mut Node) -> T,
-    ) -> Option<T> {
-        self.bucket(question).iter_mut().flatten().find(|node| node.question == question).map(act)
+    /// Calls `act` on the question's node, if there is one. `act` must not use the graph.
+    #[inline(always)]
+    pub fn with<T>(&self, act: impl FnOnce(&mut Node) -> T) -> Option<T> {
+        let Bucket { tags, nodes } = &mut *self.lock();
+        let way = tags.iter().position(|tag| tag.hash == self.hash)?;
+        let node = nodes[way].as_mut().filter(|node| node.question == self.question)?;
+        let result = act(node);
+        (tags[way].effort, tags[way].visit) = (node.effort, node.visit);
+        Some(result)
     }
 
-    /// Stores `node`, unless another thread has just stored one for its question.
-    pub(super) fn insert(&self, node: Node) {
-        let lifetime = self.part(node.question).len.ilog2();
-        let mut bucket = self.bucket(node.question);
-        if bucket.iter().flatten().any(|other| other.question == node.question) {
-            return;
-        }
+    /// Stores the question's `node`, unless another thread has just stored one.
+    #[inline(always)]
+    pub fn insert(&self, node: Node) {
+        let Bucket { tags, nodes } = &mut *self.lock();
         // A node is worth its effort, over its age in turnovers of the buckets.
-        let worth = |slot: &&mut Option<Node>| {
-            let other = slot.as_ref()?;
-            let age = (node.visit.wrapping_sub(other.visit) as i32).unsigned_abs();
-            Some((u64::from(other.effort) << 32) / (u64::from(age) + (1 << lifetime)))
+        let worth = |tag: &Tag| {
+            let age = (node.visit.wrapping_sub(tag.visit) as i32).unsigned_abs();
+            (tag.effort as f32 / (age as f32 + self.lifetime as f32)).to_bits()
         };
-        let slot = bucket.iter_mut().min_by_key(worth).expect("a bucket has slots");
-        *slot = Some(node);
+        let way = match tags.iter().position(|tag| tag.hash == self.hash) {
+            Some(way) if nodes[way].as_ref().is_some_and(|it| it.question == node.question) => {
+                return;
+            }
+            Some(way) => way,
+            None => (0..WAYS).min_by_key(|&way| worth(&tags[way])).expect("a bucket has slots"),
+        };
+        tags[way] = Tag { hash: self.hash, effort: node.effort, visit: node.visit };
+        nodes[way] = Some(node);
     }
 }

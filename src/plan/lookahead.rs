@@ -6,9 +6,11 @@
 //! run the loop below one question at once.
 
 use super::{
-    Graph, Outlook,
-    node::{Edge, Next, Node, Question, Summary},
+    Costs, Graph, Outlook,
+    graph::Slot,
+    node::{Edges, Next, Node, Question, Summary},
 };
+use crate::game::Board;
 
 /// A move whose node has been displaced gets twice its earlier steps at once, so that it learns
 /// something new, but no more than this. So a lookahead goes on deepening when its graph is full.
@@ -29,10 +31,10 @@ pub(crate) enum Breadth {
 pub(crate) trait Source {
     /// The edges of those legal moves of `question` that are among `squares`, of which there is at
     /// least one, and the squares of any that it leaves out. It never leaves out all.
-    fn predict(&self, question: Question, squares: u64, breadth: Breadth) -> (Vec<Edge>, u64);
+    fn predict(&mut self, question: Question, squares: u64, breadth: Breadth) -> (Edges, u64);
 
-    /// The outlook of the move to `square`, if a proof settles it.
-    fn proven(&self, question: Question, square: u8) -> Option<Outlook>;
+    /// The costs of the move of `question` that leads to `child`, if a proof settles it.
+    fn proven(&self, question: Question, child: Board) -> Option<Costs>;
 }
 
 /// A spell of lookahead, during which each node looks for new proofs only once.
@@ -81,15 +83,12 @@ impl<'a, S: Source> Lookahead<'a, S> {
 
     /// Takes in what has been seen below the moves of `question` from other roots.
     pub fn catch_up(&mut self, question: Question) {
-        let open = |node: &mut Node| {
-            let open = node.edges.iter().filter(|edge| !edge.is_closed());
-            Vec::from_iter(open.map(|edge| edge.square))
-        };
-        for square in self.graph.with(question, open).unwrap_or_default() {
-            let (child, has_passed) = question.after(square);
-            if let Some(below) = self.graph.with(child, |node| node.summary()) {
-                self.graph.with(question, |node| {
-                    node.hear(square, seen_from_above(below, has_passed), false);
+        let slot = self.graph.slot(question);
+        let edges = slot.with(|node| node.edges.clone()).unwrap_or_default();
+        for edge in edges.iter().filter(|edge| !edge.is_closed()) {
+            if let Some(below) = self.graph.slot(edge.below(question)).with(|node| node.summary()) {
+                slot.with(|node| {
+                    node.hear(edge.square, below, false);
                     node.back_up();
                 });
             }
@@ -100,15 +99,17 @@ impl<'a, S: Source> Lookahead<'a, S> {
     pub fn root(&mut self, question: Question, breadth: Breadth, visit: Visit) -> Root {
         let read = |node: &mut Node| {
             let Summary { effort, is_closed, .. } = node.summary();
-            let moves = node.edges.iter().map(|edge| (edge.square.into(), edge.outlook()));
+            let moves = node.edges.iter().map(|edge| (edge.square.into(), edge.costs().into()));
             (Root { moves: moves.collect(), effort, is_closed }, node.hidden)
         };
+        let slot = self.graph.slot(question);
         loop {
-            let (root, hidden) = self.enter(question, breadth, visit, read).0;
+            let (root, hidden) = self.enter(&slot, breadth, visit, |node, _| read(node)).0;
             if breadth == Breadth::Contenders || hidden == 0 {
                 return root;
             }
-            self.widen(question, hidden);
+            let edges = self.predict(question, hidden, Breadth::All).0;
+            slot.with(|node| node.widen(&edges));
         }
     }
 
@@ -125,83 +126,86 @@ impl<'a, S: Source> Lookahead<'a, S> {
         before: u32,
         visit: Visit,
     ) -> (Summary, bool) {
-        let start = self.steps;
-        let (mut summary, is_new) =
-            self.enter(question, Breadth::Contenders, visit, |node| node.summary());
-        let again = if is_new { before.saturating_mul(2).min(REGROWTH_MAX) } else { 0 };
-        let end = start + u64::from(steps.max(again));
-        while self.steps < end {
-            let left = (end - self.steps) as u32;
-            // The node may be displaced at any time. What is known of it then still goes up.
-            let Some(next) = self.graph.with(question, |node| node.select(left)) else { break };
-            let updated = match next {
+        let (slot, start) = (self.graph.slot(question), self.steps);
+        // What a node has to say, and what to do with the steps that are left, if any.
+        let turn =
+            |node: &mut Node, left: u32| (node.summary(), (left > 0).then(|| node.select(left)));
+        let with_regrowth = steps.max(before.saturating_mul(2).min(REGROWTH_MAX));
+        let ((mut summary, mut next), is_new) =
+            self.enter(&slot, Breadth::Contenders, visit, |node, is_new| {
+                turn(node, if is_new { with_regrowth.saturating_sub(1) } else { steps })
+            });
+        let end = start + u64::from(if is_new { with_regrowth } else { steps });
+        while let Some(action) = next.take() {
+            let now = match action {
                 Next::Nothing => return (Summary { is_closed: true, ..summary }, is_new),
-                Next::Widen(hidden) => self.widen(question, hidden),
-                Next::Below { square, steps, before } => {
-                    let ((child, has_passed), start) = (question.after(square), self.steps);
-                    let (below, is_new) = self.descend(child, steps, before, visit);
-                    self.graph.with(question, |node| {
+                Next::Widen(hidden) => {
+                    let edges = self.predict(question, hidden, Breadth::All).0;
+                    slot.with(|node| {
+                        node.widen(&edges);
+                        turn(node, end.saturating_sub(self.steps) as u32)
+                    })
+                }
+                Next::Below { square, question, steps, before } => {
+                    let start = self.steps;
+                    let (below, is_new) = self.descend(question, steps, before, visit);
+                    slot.with(|node| {
                         node.effort = node.effort.saturating_add((self.steps - start) as u32);
-                        node.hear(square, seen_from_above(below, has_passed), is_new);
+                        node.hear(square, below, is_new);
                         node.back_up();
-                        node.summary()
+                        turn(node, end.saturating_sub(self.steps) as u32)
                     })
                 }
             };
-            summary = updated.unwrap_or(summary);
+            // The node may be displaced at any time. What is known of it then still goes up.
+            (summary, next) = now.unwrap_or((summary, None));
         }
         (summary, is_new)
     }
 
-    /// Calls `read` on the node of `question`, up to date with the proofs, and says whether it is new.
+    /// Calls `read` on the node of `slot`, up to date with the proofs. Both learn whether it is new.
+    #[inline(always)]
     fn enter<T>(
         &mut self,
-        question: Question,
+        slot: &Slot,
         breadth: Breadth,
         Visit(visit): Visit,
-        read: impl Fn(&mut Node) -> T,
+        read: impl Fn(&mut Node, bool) -> T,
     ) -> (T, bool) {
-        let known = self.graph.with(question, |node| {
+        let known = slot.with(|node| {
             if std::mem::replace(&mut node.visit, visit) != visit {
                 self.credit(node);
             }
-            read(node)
+            read(node, false)
         });
         if let Some(known) = known {
             return (known, false);
         }
-        let (edges, hidden) = self.source.predict(question, u64::MAX, breadth);
-        let mut node = Node::new(question, edges, hidden, visit);
-        let result = read(&mut node);
-        self.graph.insert(node);
-        self.steps += 1;
+        let moves = self.predict(slot.question, u64::MAX, breadth);
+        let mut node = Node::new(slot.question, moves, visit);
+        let result = read(&mut node, true);
+        slot.insert(node);
         (result, true)
+    }
+
+    /// One step.
+    #[inline(always)]
+    fn predict(&mut self, question: Question, squares: u64, breadth: Breadth) -> (Edges, u64) {
+        self.steps += 1;
+        self.source.predict(question, squares, breadth)
     }
 
     /// Makes free those moves of `node` that have been proved.
     fn credit(&self, node: &mut Node) {
         let mut is_changed = false;
-        for edge in node.edges.iter_mut().filter(|edge| edge.outlook().nodes > 0.0) {
-            if let Some(outlook) = self.source.proven(node.question, edge.square) {
-                (*edge, is_changed) = (Edge::new(edge.square, outlook, true), true);
+        for edge in node.edges.iter_mut().filter(|edge| !edge.costs().is_settled()) {
+            if let Some(costs) = self.source.proven(node.question, edge.child(node.question)) {
+                edge.settle(costs);
+                is_changed = true;
             }
         }
         if is_changed {
             node.back_up();
         }
     }
-
-    fn widen(&mut self, question: Question, hidden: u64) -> Option<Summary> {
-        let (edges, _) = self.source.predict(question, hidden, Breadth::All);
-        self.steps += 1;
-        self.graph.with(question, |node| {
-            node.widen(&edges);
-            node.summary()
-        })
-    }
-}
-
-/// The summary of the question after a move, for the side that made the move.
-fn seen_from_above(below: Summary, has_passed: bool) -> Summary {
-    if has_passed { below } else { Summary { outlook: below.outlook.opposite(), ..below } }
 }

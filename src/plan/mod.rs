@@ -2,12 +2,13 @@
 //!
 //! The solver, the scheduler, the sampler and training all take their rules from here.
 //!
-//! - `outlook` says what a yes-or-no question should cost, backs that up from its moves, and has
-//!   the rules for proven bounds, overruns and estimates of the value.
+//! - `outlook` says what a yes-or-no question should cost, and has the rules for proven bounds,
+//!   overruns and estimates of the value. `backup` gets that from the outlooks of its moves.
 //! - `lookahead` sharpens the outlooks below a question by a best-first search. It keeps what it
 //!   has seen in a `graph` of `node`s, which all of a solver's threads share.
 //! - `sample` follows a [`Plan`] with weighted questions that stand for a whole proof.
 
+mod backup;
 mod graph;
 mod lookahead;
 mod node;
@@ -18,14 +19,13 @@ mod sample;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use backup::{Costs, Failures};
 pub(crate) use graph::Graph;
 pub(crate) use lookahead::{Breadth, Lookahead, Source, Visit};
-pub(crate) use node::{Edge, Question};
-pub(crate) use outlook::{
-    Failures, Outlook, Retry, after_overrun, is_clear, is_likely, is_unlikely,
-};
+pub(crate) use node::{Edge, Edges, Question};
 #[cfg(feature = "cluster")]
 pub(crate) use outlook::{LOGISTIC_DEVIATION, chance_of_lead, unproven};
+pub(crate) use outlook::{Outlook, Retry, after_overrun, is_clear, is_likely, is_unlikely};
 #[cfg(feature = "cluster")]
 pub(crate) use range::{LeftJson, NodeRange};
 pub(crate) use sample::{Particle, resample};

@@ -1,14 +1,12 @@
 //! One question of the lookahead with its moves, and the choice of where to look next.
 
-use super::{Failures, Outlook, is_likely};
+use smallvec::SmallVec;
+
+use super::{Costs, Failures, backup::lesser, is_likely};
 use crate::game::{Board, Size};
 
 /// A move with no effort yet counts as having had this many steps, which favours depth over breadth.
 const HEAD_START: f64 = 2.0;
-
-/// A move that has had many steps gets this fraction of them more at once, which spares most walks
-/// down to it.
-const STRIDE_DIVISOR: u32 = 4;
 
 /// The steps below a node after which the moves that were left out are predicted too.
 const WIDEN_AFTER: u32 = 16;
@@ -22,68 +20,88 @@ pub(crate) struct Question {
 }
 
 impl Question {
+    #[inline(always)]
     pub fn empties(self) -> u32 {
         self.board.empty(self.size).count_ones()
     }
-
-    /// The board after the move to `square`.
-    pub fn child(self, square: u8) -> Board {
-        self.board.after(square.into(), self.board.flips(square.into()))
-    }
-
-    /// The question after the move to `square`, which does not end the game, and whether the other
-    /// side has had to pass.
-    pub(super) fn after(self, square: u8) -> (Self, bool) {
-        let board = self.child(square);
-        match board.moves(self.size) {
-            0 => (Self { board: board.passed(), ..self }, true),
-            _ => (Self { board, pivot: -self.pivot, ..self }, false),
-        }
-    }
 }
 
-/// A move, with its outlook for the side that makes it.
+/// A move, with its costs for the side that makes it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
-    outlook: Outlook,
-    /// That of `outlook`, which every choice and every sort reads.
+    costs: Costs,
+    /// That of `costs`, which every choice and every sort reads.
     price: f64,
+    flips: u64,
     /// The steps that have gone below it, or are on their way there in some thread.
     effort: u32,
     pub square: u8,
+    /// Whether the other side then has no move.
+    forces_pass: bool,
     /// Whether there is nothing to learn by looking below it.
     is_closed: bool,
 }
 
+/// The moves of a node. Most have few, and need no memory of their own.
+pub(crate) type Edges = SmallVec<[Edge; 4]>;
+
 impl Edge {
-    /// One that has not been looked below. If it `is_leaf`, or is settled, it never will be.
-    pub fn new(square: u8, outlook: Outlook, is_leaf: bool) -> Self {
-        let is_closed = is_leaf || outlook.nodes == 0.0;
-        Self { outlook, price: outlook.price(), effort: 0, square, is_closed }
+    /// The move to `square` that makes `flips` and leaves `replies`, which has not been looked below.
+    /// If it `is_leaf`, or is settled, it never will be.
+    #[inline(always)]
+    pub fn new((square, flips, replies): (u32, u64, u64), costs: Costs, is_leaf: bool) -> Self {
+        Self {
+            costs,
+            price: costs.price(),
+            flips,
+            effort: 0,
+            square: square as u8,
+            forces_pass: replies == 0,
+            is_closed: is_leaf || costs.is_settled(),
+        }
     }
 
-    pub fn outlook(&self) -> Outlook {
-        self.outlook
+    pub fn costs(&self) -> Costs {
+        self.costs
     }
 
     pub(super) fn is_closed(&self) -> bool {
         self.is_closed
+    }
+
+    /// The board that it leads to from that of `question`.
+    pub(super) fn child(&self, question: Question) -> Board {
+        question.board.after(self.square.into(), self.flips)
+    }
+
+    /// The question that it leads to, if it does not end the game.
+    pub(super) fn below(&self, question: Question) -> Question {
+        match self.forces_pass {
+            true => Question { board: self.child(question).passed(), ..question },
+            false => Question { board: self.child(question), pivot: -question.pivot, ..question },
+        }
+    }
+
+    /// Takes in the `costs` that a proof has left it with.
+    pub(super) fn settle(&mut self, costs: Costs) {
+        (self.costs, self.price, self.is_closed) = (costs, costs.price(), true);
     }
 }
 
 /// What a node tells the one above it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Summary {
-    pub outlook: Outlook,
+    pub costs: Costs,
     pub effort: u32,
     pub is_closed: bool,
 }
 
 /// What to do next at a node.
 pub(super) enum Next {
-    /// Spend `steps` below a move that has had `before`.
+    /// Spend `steps` on the `question` below a move that has had `before`.
     Below {
         square: u8,
+        question: Question,
         steps: u32,
         before: u32,
     },
@@ -96,43 +114,43 @@ pub(super) enum Next {
 pub(super) struct Node {
     pub question: Question,
     /// By rising price. There is at least one.
-    pub edges: Vec<Edge>,
+    pub edges: Edges,
     /// The squares of the moves that were left out, since the others should suffice.
     pub hidden: u64,
     /// The steps that have been spent on it and below it.
     pub effort: u32,
     /// When it last took in what has been proved.
     pub visit: u32,
-    outlook: Outlook,
+    costs: Costs,
 }
 
 impl Node {
-    pub fn new(question: Question, edges: Vec<Edge>, hidden: u64, visit: u32) -> Self {
-        let outlook = edges[0].outlook;
-        let mut node = Self { question, edges, hidden, effort: 1, visit, outlook };
+    pub fn new(question: Question, (edges, hidden): (Edges, u64), visit: u32) -> Self {
+        let costs = edges[0].costs;
+        let mut node = Self { question, edges, hidden, effort: 1, visit, costs };
         node.back_up();
         node
     }
 
     pub fn summary(&self) -> Summary {
         let is_closed = self.edges.iter().all(|edge| edge.is_closed) && !self.is_too_narrow();
-        Summary { outlook: self.outlook, effort: self.effort, is_closed }
+        Summary { costs: self.costs, effort: self.effort, is_closed }
     }
 
-    /// Sorts the moves, and sets the outlook from theirs.
+    /// Sorts the moves, and sets the costs from theirs.
     pub fn back_up(&mut self) {
-        self.edges.sort_unstable_by(|a, b| a.price.total_cmp(&b.price));
+        let edges = &mut self.edges[..];
+        // No price is negative, so their bits are in the same order.
+        edges.sort_unstable_by_key(|edge| edge.price.to_bits());
         // A no has to refute the hidden moves too. Each is taken to be like the last of the others.
-        let last = self.edges[self.edges.len() - 1].outlook;
-        let rest = (self.hidden != 0).then(|| {
-            let nodes = last.by_answer()[1] * f64::from(self.hidden.count_ones());
-            Outlook { nodes, chance: 0.0, no_over_yes: 1.0, ..last }
-        });
-        self.outlook = Outlook::of_ordered(self.edges.iter().map(Edge::outlook).chain(rest));
+        let last = edges[edges.len() - 1].costs;
+        let if_no = last.if_no * f64::from(self.hidden.count_ones());
+        let rest = Costs { if_no, odds: 0.0, ..last };
+        self.costs = Costs::of_ordered(edges.iter().map(Edge::costs).chain([rest]));
     }
 
     fn is_too_narrow(&self) -> bool {
-        self.hidden != 0 && (self.effort >= WIDEN_AFTER || !is_likely(self.outlook.chance))
+        self.hidden != 0 && (self.effort >= WIDEN_AFTER || !is_likely(self.costs.chance()))
     }
 
     /// Where some of `steps` should go: to the move that has had the least effort for what depends
@@ -141,34 +159,36 @@ impl Node {
         if self.is_too_narrow() {
             return Next::Widen(self.hidden);
         }
-        let stake = self.outlook.chance * self.outlook.nodes;
+        let stake = self.costs.chance() * self.costs.nodes();
         let (lowest_price, mut failures) = (self.edges[0].price, Failures::default());
         let (mut best, mut highest) = (None, 0.0);
         for edge in &mut self.edges {
-            let as_part = failures.chance() * edge.outlook.nodes;
-            failures.then(edge.outlook.chance);
+            let as_part = failures.chance() * edge.costs.nodes();
+            failures.then_at_odds(edge.costs.odds);
             let closeness = lowest_price / edge.price;
             let as_rival = stake * closeness * closeness;
-            let neglect = as_part.max(as_rival) / (f64::from(edge.effort) + HEAD_START);
+            let neglect = -lesser(-as_rival, -as_part) / (f64::from(edge.effort) + HEAD_START);
             if neglect > highest && !edge.is_closed {
                 (best, highest) = (Some(edge), neglect);
             }
         }
         let Some(edge) = best else { return Next::Nothing };
-        let (before, steps) = (edge.effort, (edge.effort / STRIDE_DIVISOR).clamp(1, steps));
+        let before = edge.effort;
+        // Doubling its steps at once spares most walks down to it.
+        let steps = before.max(1).min(steps);
         edge.effort = before.saturating_add(steps);
-        Next::Below { square: edge.square, steps, before }
+        Next::Below { square: edge.square, question: edge.below(self.question), steps, before }
     }
 
-    /// Takes in what lies `below` the move to `square`, for the side that makes it. If that node
-    /// `is_new`, any earlier effort there is lost. The caller backs up.
+    /// Takes in what lies `below` the move to `square`. If that node `is_new`, any earlier effort
+    /// there is lost. The caller backs up.
     pub fn hear(&mut self, square: u8, below: Summary, is_new: bool) {
-        let Summary { outlook, effort, is_closed } = below;
         // Another thread may have found the move settled in the meantime.
         let edge = self.edges.iter_mut().find(|edge| edge.square == square && !edge.is_closed);
         if let Some(edge) = edge {
-            let effort = if is_new { effort } else { effort.max(edge.effort) };
-            *edge = Edge { effort, ..Edge::new(square, outlook, is_closed) };
+            edge.costs = if edge.forces_pass { below.costs } else { below.costs.opposite() };
+            edge.effort = if is_new { below.effort } else { below.effort.max(edge.effort) };
+            (edge.price, edge.is_closed) = (edge.costs.price(), below.is_closed);
         }
     }
 

@@ -1,18 +1,8 @@
-//! What it should cost to settle a yes-or-no question, and the rule that backs that up from moves.
+//! What it should cost to settle a yes-or-no question.
 
 use std::cmp::Ordering;
 
-use crate::game::Size;
-
-/// The share of their separate costs that moves take when they are searched with one table.
-const SHARED_TABLE: f64 = 0.95;
-
-/// The nodes that a position takes besides those below its moves.
-const OWN_NODES: f64 = 20.0;
-
-/// The less likely answer is charged at most this many times the other's cost. Proving it could
-/// take a million times as long, but the search turns to another move long before that.
-const SURPRISE: f64 = 8.0;
+use super::backup::{Costs, odds};
 
 /// An answer is likely if the other has less than this chance.
 const DOUBT: f64 = 0.1;
@@ -89,18 +79,18 @@ pub(crate) struct Outlook {
 
 impl Outlook {
     /// From the mean costs if the answer is yes and if it is no, which are positive.
-    pub fn new([if_yes, if_no]: [f64; 2], chance: f64, discs: f64) -> Self {
-        let (if_yes, if_no) = match chance > 0.5 {
-            true => (if_yes, if_no.min(SURPRISE * if_yes)),
-            false => (if_yes.min(SURPRISE * if_no), if_no),
-        };
+    pub fn new(nodes: [f64; 2], chance: f64, discs: f64) -> Self {
+        Self::with_costs(Costs::new(nodes, odds(chance), discs), chance)
+    }
+
+    fn with_costs(Costs { if_yes, if_no, discs, .. }: Costs, chance: f64) -> Self {
         let nodes = chance * if_yes + (1.0 - chance) * if_no;
-        Self { nodes, chance, discs, no_over_yes: if_no / if_yes }
+        Self { nodes, chance, discs, no_over_yes: if nodes > 0.0 { if_no / if_yes } else { 1.0 } }
     }
 
     /// That of a question whose answer is known from a proven bound of `discs`.
     pub fn settled(holds: bool, discs: i32) -> Self {
-        Self { nodes: 0.0, chance: u8::from(holds).into(), discs: discs.into(), no_over_yes: 1.0 }
+        Costs::settled(holds, discs).into()
     }
 
     /// The mean costs if the answer is yes and if it is no.
@@ -142,88 +132,19 @@ impl Outlook {
 
     /// The outlook of a position whose `moves` are tried in this order until one succeeds.
     pub fn of_ordered(moves: impl IntoIterator<Item = Self>) -> Self {
-        let mut failures = Failures::default();
-        let mut discs = -f64::from(Size::Eight.squares());
-        // The cost of the failures so far, and the sum of chance times cost over the successes.
-        let (mut failed, mut succeeded) = (0.0, 0.0);
-        for outlook in moves {
-            let [if_yes, if_no] = outlook.by_answer();
-            succeeded += failures.then(outlook.chance) * (failed + if_yes);
-            failed += if_no;
-            discs = outlook.discs.max(discs);
-        }
-        let chance = 1.0 - failures.chance();
-        let if_yes = if chance > 0.0 { succeeded / chance } else { failed };
-        let with_own = |nodes: f64| OWN_NODES + SHARED_TABLE * nodes;
-        Self::new([with_own(if_yes), with_own(failed)], chance, discs)
+        Costs::of_ordered(moves.into_iter().map(Costs::from)).into()
     }
 }
 
-/// The chance that every move of a sequence fails.
-///
-/// Sibling moves succeed and fail together far more often than independent events would, because
-/// one misjudgement of the position misleads about them all. So their odds add as the sides of a
-/// right triangle do, which lies between taking the greatest and treating them as independent.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Failures {
-    squared_odds: f64,
-    /// That some move so far succeeds.
-    success: f64,
-}
-
-impl Failures {
-    /// That all moves so far fail.
-    pub fn chance(self) -> f64 {
-        1.0 - self.success
-    }
-
-    /// Adds a move that succeeds with `chance`, and returns the chance that it is the first to.
-    pub fn then(&mut self, chance: f64) -> f64 {
-        let odds = chance / (1.0 - chance);
-        self.squared_odds += odds * odds;
-        let before = self.success;
-        self.success = 1.0 - 1.0 / (1.0 + self.squared_odds.sqrt());
-        self.success - before
+impl From<Costs> for Outlook {
+    fn from(costs: Costs) -> Self {
+        Self::with_costs(costs, costs.chance())
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn outlook(nodes: f64, chance: f64) -> Outlook {
-        Outlook::new([nodes; 2], chance, chance)
-    }
-
-    #[track_caller]
-    fn assert_costs(nodes: f64, below: f64) {
-        assert!((nodes - OWN_NODES - SHARED_TABLE * below).abs() < 1e-3, "{nodes}");
-    }
-
-    #[test]
-    fn a_prover_pays_for_its_cheapest_sure_move_and_a_defender_for_all() {
-        let mut sure = [outlook(9e6, 1.0), outlook(1e3, 0.0), outlook(2e6, 1.0)];
-        assert_costs(Outlook::of_moves(&mut sure).nodes, 2e6);
-        assert_eq!(sure.map(|outlook| outlook.nodes), [2e6, 9e6, 1e3]);
-        assert_costs(Outlook::of_moves(&mut [outlook(1e6, 0.0), outlook(3e6, 0.0)]).nodes, 4e6);
-    }
-
-    #[test]
-    fn a_doubtful_move_is_charged_for_its_repair() {
-        let both = Outlook::of_moves(&mut [outlook(1e7, 0.5), Outlook::new([1e6, 3e6], 0.5, 0.0)]);
-        assert!(0.5 < both.chance && both.chance < 0.75, "{both:?}");
-        let [if_yes, if_no] = both.by_answer();
-        assert_costs(if_yes, (0.5 * 1e6 + (both.chance - 0.5) * 13e6) / both.chance);
-        assert_costs(if_no, 13e6);
-        let [opposite_yes, opposite_no] = both.opposite().by_answer();
-        assert!((opposite_yes - if_no).abs() < 1e-3 && (opposite_no - if_yes).abs() < 1e-3);
-    }
-
-    #[test]
-    fn a_proven_move_makes_its_position_all_but_free() {
-        let mut moves =
-            [outlook(1e9, 0.999), Outlook::settled(false, -8), Outlook::settled(true, 4)];
-        let Outlook { nodes, chance, discs, .. } = Outlook::of_moves(&mut moves);
-        assert_eq!((nodes, chance, discs), (OWN_NODES, 1.0, 4.0));
+impl From<Outlook> for Costs {
+    fn from(outlook: Outlook) -> Self {
+        let [if_yes, if_no] = outlook.by_answer();
+        Self { if_yes, if_no, odds: odds(outlook.chance), discs: outlook.discs }
     }
 }

@@ -14,25 +14,30 @@ struct MadeUp {
     lost: HashSet<Board>,
 }
 
-fn made_up(board: Board) -> Outlook {
+fn made_up(board: Board) -> Costs {
     let [a, b] = [board.mover, board.opponent].map(|discs| (discs % 997 + 1) as f64);
-    Outlook::new([100.0 + a, 100.0 + b], a / (a + b), 0.0)
+    Costs::new([100.0 + a, 100.0 + b], a / b, 0.0)
+}
+
+fn child(Question { board, .. }: Question, square: u32) -> Board {
+    board.after(square, board.flips(square))
 }
 
 impl Source for &MadeUp {
-    fn predict(&self, question: Question, squares: u64, breadth: Breadth) -> (Vec<Edge>, u64) {
+    fn predict(&mut self, question: Question, squares: u64, breadth: Breadth) -> (Edges, u64) {
         let mut hidden = question.board.moves(question.size) & squares;
         let count = if breadth == Breadth::All { 64 } else { 2 };
-        let edges = Vec::from_iter(bits(hidden).take(count).map(|square| {
+        let edges = Edges::from_iter(bits(hidden).take(count).map(|square| {
             hidden ^= 1 << square;
-            let child = question.child(square as u8);
-            Edge::new(square as u8, made_up(child), is_leaf(question, child))
+            let child = child(question, square);
+            let turn = (square, question.board.flips(square), child.moves(question.size));
+            Edge::new(turn, made_up(child), is_leaf(question, child))
         }));
         (edges, hidden)
     }
 
-    fn proven(&self, question: Question, square: u8) -> Option<Outlook> {
-        self.lost.contains(&question.child(square)).then(|| Outlook::settled(true, 64))
+    fn proven(&self, _: Question, child: Board) -> Option<Costs> {
+        self.lost.contains(&child).then(|| Costs::settled(true, 64))
     }
 }
 
@@ -45,11 +50,11 @@ fn is_leaf(question: Question, child: Board) -> bool {
 struct Whole<'a>(&'a MadeUp);
 
 impl Source for Whole<'_> {
-    fn predict(&self, question: Question, squares: u64, _: Breadth) -> (Vec<Edge>, u64) {
+    fn predict(&mut self, question: Question, squares: u64, _: Breadth) -> (Edges, u64) {
         self.0.predict(question, squares, Breadth::All)
     }
 
-    fn proven(&self, _: Question, _: u8) -> Option<Outlook> {
+    fn proven(&self, _: Question, _: Board) -> Option<Costs> {
         None
     }
 }
@@ -62,12 +67,14 @@ fn questions() -> impl Iterator<Item = Question> {
 
 fn recursion(question: Question) -> Outlook {
     let of_move = |square: u32| {
-        let child = question.child(square as u8);
-        if is_leaf(question, child) {
-            return made_up(child);
+        let board = child(question, square);
+        if is_leaf(question, board) {
+            made_up(board).into()
+        } else if board.moves(question.size) == 0 {
+            recursion(Question { board: board.passed(), ..question })
+        } else {
+            recursion(Question { board, pivot: -question.pivot, ..question }).opposite()
         }
-        let (below, has_passed) = question.after(square as u8);
-        if has_passed { recursion(below) } else { recursion(below).opposite() }
     };
     Outlook::of_moves(&mut Vec::from_iter(bits(question.board.moves(question.size)).map(of_move)))
 }
@@ -121,7 +128,7 @@ fn another_thread_finds_the_graph_and_credits_what_has_been_proved_since() {
     let before = first.root(question, Breadth::All, visit);
     let &(last, _) = before.moves.last().unwrap();
 
-    source.lost.insert(question.child(last as u8));
+    source.lost.insert(child(question, last));
     let mut second = Lookahead::new(&graph, &source);
     let visit = second.visit();
     let after = second.root(question, Breadth::All, visit);

@@ -1,8 +1,10 @@
 //! The exact search far from the end: ordered with care, shared between threads, and stoppable.
 
 use super::{
-    limits::{DEEP_MIN, TABLE_MIN},
+    limits::CLOSE_PLANNED_MIN,
+    ranking::restricting,
     searcher::{NO_SCORE, Searcher, Stopped},
+    shallow::Node,
     split::{Agenda, Outcome, Proving},
     tables::{Hint, Proof},
 };
@@ -28,7 +30,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     pub fn prove(&mut self, board: Board, pivot: i32, moves: u64) -> Result<i32, Stopped> {
         frame!(self.kernel, (self, board, pivot, moves), |this, board, pivot, moves| {
             let empties = Self::empties(board);
-            if empties < DEEP_MIN {
+            if empties < this.lead.deep_min {
                 return Ok(this.prove_small(board, pivot, moves, empties));
             }
             this.check_stop()?;
@@ -73,13 +75,16 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 this.kernel.expand(board, moves, Self::SIZE, &mut children);
                 let (mut outcome, open) = this.recall_children(board, &children, pivot);
                 if outcome.cutoff.is_none() {
+                    let outer = this.lead;
                     let agenda = this.agenda(board, pivot, open, proven);
                     let node = this.shallow.node(board, moves);
-                    outcome = if this.is_worth_planning(&node, pivot, &agenda) {
-                        this.prove_by_plan(board, pivot, &children, open, outcome)?
+                    let result = if this.is_worth_planning(&node, pivot, &agenda) {
+                        this.prove_by_plan(board, pivot, &children, open, outcome)
                     } else {
-                        this.search_children(Proving { pivot }, &node, &children, agenda, outcome)?
+                        this.prove_by_rank(&node, pivot, &children, agenda, outcome)
                     };
+                    this.lead = outer;
+                    outcome = result?;
                 }
                 let proof = Proof::new(outcome.best, outcome.cutoff, this.nodes - nodes_before);
                 this.tables.proofs.put(&Self::key(board), proof);
@@ -87,6 +92,31 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 Ok(outcome)
             }
         )
+    }
+
+    /// Searches the children on the `agenda` of a `node` that is not planned. A small one that should
+    /// be won first tries the moves that leave the fewest replies, which spares evaluating the rest.
+    #[inline(always)]
+    fn prove_by_rank(
+        &mut self,
+        node: &Node,
+        pivot: i32,
+        children: &Children<64>,
+        mut agenda: Agenda,
+        mut outcome: Outcome<i32>,
+    ) -> Result<Outcome<i32>, Stopped> {
+        let mut later = 0;
+        if self.lead.favours(pivot) && Self::empties(node.board) < CLOSE_PLANNED_MIN {
+            later = agenda.open ^ restricting(children, agenda.open, Self::SIZE);
+        }
+        agenda.open ^= later;
+        loop {
+            outcome = self.search_children(Proving { pivot }, node, children, agenda, outcome)?;
+            agenda.open = std::mem::take(&mut later);
+            if agenda.open == 0 || outcome.cutoff.is_some() {
+                return Ok(outcome);
+            }
+        }
     }
 
     /// What selective searches have found out about the `open` moves of `board`. `proven` is the
@@ -123,7 +153,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         let mut outcome = Outcome { best: NO_SCORE, cutoff: None };
         let mut open = children.places();
         let empties = Self::empties(board);
-        if empties <= TABLE_MIN {
+        if empties <= self.lead.table_min {
             return (outcome, open);
         }
         for i in 0..children.len() {

@@ -11,6 +11,13 @@ pub const TABLE_MIN: u32 = 11;
 /// can be stopped. Below it a subtree takes microseconds.
 pub const DEEP_MIN: u32 = 14;
 
+/// The same two limits where one side has a wide lead.
+pub const TABLE_MIN_IF_LOPSIDED: u32 = 14;
+pub const DEEP_MIN_IF_LOPSIDED: u32 = 15;
+
+/// The most empties that the `near` layer is given.
+pub const NEAR_MAX: u32 = DEEP_MIN_IF_LOPSIDED - 1;
+
 /// The fewest empties at which a selective search is selective. Below it, it asks for a proof.
 pub const SELECTIVE_MIN: u32 = 12;
 
@@ -24,4 +31,4 @@ pub const CLOSE_PLANNED_MIN: u32 = 22;
 pub const PRINCIPAL_MAX: u32 = 12;
 
 // The `near` layer lists at most 16 moves, and its ordering terms go no further.
-const _: () = assert!(DEEP_MIN <= 16 && PRINCIPAL_MAX < DEEP_MIN && SELECTIVE_MIN <= DEEP_MIN);
+const _: () = assert!(NEAR_MAX <= 16 && PRINCIPAL_MAX < DEEP_MIN && SELECTIVE_MIN <= DEEP_MIN);

@@ -24,6 +24,7 @@ mod deep;
 mod expander;
 mod journal;
 mod last;
+mod lead;
 mod limits;
 mod near;
 #[cfg(test)]

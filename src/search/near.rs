@@ -1,7 +1,7 @@
 //! The exact search near the end: ordered by the small tier, remembered, and never interrupted.
 
 use super::{
-    limits::{DEEP_MIN, TABLE_MIN, UNSORTED_MAX},
+    limits::{NEAR_MAX, UNSORTED_MAX},
     queue::Queue,
     searcher::{NO_SCORE, Searcher},
     stability::Insight,
@@ -14,16 +14,16 @@ use crate::{
 };
 
 /// The steps in which stable discs are looked for.
-const STABLE_STEPS: u32 = 5;
+const STABLE_STEPS: u32 = 4;
 
 /// What each stable disc that a move gives takes off its cost.
 const STABLE_GAIN: i32 = 20;
 
 impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
-    /// The exact search of a board with fewer than [`DEEP_MIN`] `empties` and these legal `moves`.
+    /// The exact search of a board with at most [`NEAR_MAX`] `empties` and these legal `moves`.
     #[inline(always)]
     pub fn prove_small(&mut self, board: Board, pivot: i32, moves: u64, empties: u32) -> i32 {
-        debug_assert!(empties < DEEP_MIN && pivot % 2 != 0);
+        debug_assert!(empties <= NEAR_MAX && pivot % 2 != 0);
         if let Some(upper) = self.stability_cutoff(board, pivot, empties) {
             self.nodes += 1;
             return upper;
@@ -34,7 +34,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     /// The same for a board that is not to be cut off by the opponent's stable discs.
     #[inline(always)]
     fn small(&mut self, board: Board, pivot: i32, insight: Insight, empties: u32) -> i32 {
-        if empties >= TABLE_MIN {
+        if empties >= self.lead.table_min {
             self.near::<16, true>(board, pivot, insight)
         } else if empties > 8 {
             self.near::<16, false>(board, pivot, insight)
@@ -78,13 +78,14 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
 
                 let nodes_before = this.nodes;
                 let mut children = Children::<N>::new();
-                this.kernel.expand(board, moves, Self::SIZE, &mut children);
+                this.kernel.play_all(board, moves, &mut children);
                 if Self::may_have_stable_move(board, pivot)
                     && let Some(lower) =
                         this.stable_move((board, pivot), &mut children, stable, STABLE_STEPS)
                 {
                     return lower;
                 }
+                this.kernel.find_replies(&mut children, Self::SIZE);
                 let mut queue = Queue::<N>::new();
                 this.order_near::<N, SHARED>(
                     board,
@@ -133,7 +134,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         queue: &mut Queue<N>,
     ) {
         let empties = Self::empties(board);
-        if SHARED && empties > TABLE_MIN {
+        if SHARED && empties > self.lead.table_min {
             for i in 0..children.len() {
                 self.tables.proofs.prefetch(self.kernel, &Self::key(children.board(i)));
             }
@@ -142,8 +143,8 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             return queue.push(0, 0);
         }
         self.nodes += children.len() as u64;
-        let (weights, corners) = (self.shallow.weights, self.shallow.map.corners());
-        let terms = &weights.ordering[empties as usize % 16];
+        let (tier, corners) = (self.lead.tier, self.shallow.map.corners());
+        let terms = &tier.terms[empties as usize];
         let odd = board.odd_quadrants(Self::SIZE);
         let patterns = if N > 8 && empties >= PATTERN_ORDERING_MIN {
             Some(corners.of(self.kernel, board))
@@ -152,7 +153,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         };
         for i in 0..children.len() {
             let square = children.square(i);
-            if empties > UNSORTED_MAX + 1 && empties <= TABLE_MIN {
+            if empties == self.lead.table_min {
                 self.cache.prefetch(self.kernel, &Self::key(children.board(i)));
             }
             let mut cost = terms.cost(Self::SIZE, square, odd, children.replies(i))
@@ -164,7 +165,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                     square,
                     board.opponent ^ children.board(i).mover,
                 );
-                cost += after.weigh(&weights.ordering_patterns);
+                cost += after.weigh(tier.patterns);
             }
             queue.push(i, if Some(square) == favourite { Queue::<N>::FIRST } else { cost });
         }

@@ -7,7 +7,10 @@ use rand_pcg::Pcg64;
 
 use super::{predictor::outlook, *};
 use crate::{
-    eval::{COSTS_MIN, CostModel, Model},
+    eval::{
+        COSTS_MIN, CostModel, Model,
+        quick::{OUTPUT_STEP, STEP},
+    },
     game::{Goal, Position, Size, naive},
     kernel::Pages,
 };
@@ -25,10 +28,18 @@ fn open_positions(seed: u64, empties: u32) -> impl Iterator<Item = Position> {
 /// A model whose outputs are the prior's plus these.
 fn shifted(outputs: [f32; 3]) -> Arc<Pages<CostModel>> {
     let mut model = CostModel::untrained().unwrap();
-    for network in &mut model[0].networks {
+    for network in &mut model[0].wide {
         network.head.second_bias[0] = 1.0;
         for (weights, output) in network.head.outputs.iter_mut().zip(outputs) {
             weights[0] = output;
+        }
+    }
+    for network in &mut model[0].quick {
+        network.is_trained[0] = 1;
+        // The first unit is always 16.
+        network.counts[0].iter_mut().for_each(|row| row[0] = (16.0 / STEP) as i16);
+        for (weights, output) in network.outputs.iter_mut().zip(outputs) {
+            weights[0] = (output / 16.0 / OUTPUT_STEP) as i16;
         }
     }
     Arc::new(model)
@@ -52,7 +63,7 @@ fn a_lookahead_spends_what_it_reports_with_any_threads_and_even_when_its_graph_i
 #[test]
 fn a_lookahead_that_runs_out_of_questions_reports_only_what_it_has_spent() {
     let (position, control) =
-        (open_positions(60, COSTS_MIN + 3).next().unwrap(), Control::default());
+        (open_positions(60, COSTS_MIN + 6).next().unwrap(), Control::default());
     let plan = solver(1, 1 << 24).plan(&position, 0, 1 << 30, &control);
     assert!(plan.effort.max(control.nodes()) < 100_000, "{} {}", plan.effort, control.nodes());
 }

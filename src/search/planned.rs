@@ -5,7 +5,8 @@
 //! budget is stopped and priced again beside its rivals; what it has proved stays in the table.
 
 use super::{
-    limits::CLOSE_PLANNED_MIN,
+    lead::Lead,
+    limits::{CLOSE_PLANNED_MIN, DEEP_MIN_IF_LOPSIDED},
     queue::Queue,
     scope::Scope,
     searcher::{Searcher, Stopped},
@@ -25,7 +26,7 @@ use crate::{
 };
 
 /// The nodes of exact search that take as long as a step of lookahead.
-const NODES_PER_STEP: u64 = 120;
+const NODES_PER_STEP: u64 = 60;
 
 /// How much a search plans. A node's *stake* is its cost times its chance, which is what a better
 /// order could save.
@@ -37,13 +38,35 @@ pub(super) struct Outlay {
     /// The share of the stake that goes to lookahead: at a stake of a million nodes, and at least.
     share: f64,
     share_min: f64,
+    /// The power of the stake by which the lookahead grows.
+    growth: f64,
+    /// A small node is close unless one side leads by the board's squares over this. In a small
+    /// close node the best move is nearly always the cheapest.
+    lead_divisor: i32,
+    /// Whether the search below a clear node relies on its [`Lead`].
+    relies_on_leads: bool,
 }
 
 impl Outlay {
-    /// For a claim on 8x8, which is usually lopsided, and whose narrow networks make a step cheap.
-    const AMPLE: Self = Self { empties_min: 16, stake_min: 1000.0, share: 0.05, share_min: 0.025 };
-    const MODEST: Self =
-        Self { empties_min: 18, stake_min: 5000.0, share: 0.036, share_min: 0.006 };
+    /// For a claim on 8x8, which is usually lopsided, and whose quick networks make a step cheap.
+    const AMPLE: Self = Self {
+        empties_min: DEEP_MIN_IF_LOPSIDED,
+        stake_min: 400.0,
+        share: 0.05,
+        share_min: 0.04,
+        growth: 0.75,
+        lead_divisor: 16,
+        relies_on_leads: true,
+    };
+    const MODEST: Self = Self {
+        empties_min: 18,
+        stake_min: 5000.0,
+        share: 0.018,
+        share_min: 0.003,
+        growth: 0.65,
+        lead_divisor: 5,
+        relies_on_leads: false,
+    };
     const NONE: Self = Self { empties_min: u32::MAX, ..Self::MODEST };
 
     /// For a search from `empties` on a board of `size`. Most of one that is `for_value` is close,
@@ -62,15 +85,8 @@ impl Outlay {
 const STAKE_MIN_IN_DOUBT: f64 = 2e5;
 const SHARE_MIN_IN_DOUBT: f64 = 0.006;
 
-/// A node is close unless the mover leads by the board's squares over this. In a small close node
-/// the best move is nearly always the cheapest.
-const LEAD_DIVISOR: i32 = 5;
-
-/// The power of the stake by which the lookahead grows.
-const LOOKAHEAD_GROWTH: f64 = 0.65;
-
 /// The least steps between two looks at whether to go on, and the most for each thread.
-const ROUND_MIN: u32 = 2;
+const ROUND_MIN: u32 = 8;
 const STEPS_MAX: u32 = 512;
 
 /// Threads share a lookahead in pieces of at least this many steps.
@@ -163,7 +179,7 @@ fn lookahead_for(outlay: &Outlay, order: &Order, whole: Outlook, wasted: f64) ->
     let [(_, first), (_, second), ..] = order[..] else { return 0.0 };
     let closeness = (first.price() / second.price()).min(1.0);
     let stake = whole.chance * whole.nodes * closeness + wasted;
-    let nodes = outlay.share * 1e6 * (stake / 1e6).powf(LOOKAHEAD_GROWTH);
+    let nodes = outlay.share * 1e6 * (stake / 1e6).powf(outlay.growth);
     let least = if is_likely(whole.chance) { outlay.share_min } else { SHARE_MIN_IN_DOUBT };
     nodes.max(least * stake)
 }
@@ -179,22 +195,31 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             return false;
         }
         // The pattern value is far cheaper than the network, and rules out most small nodes.
-        let value = self.shallow.evaluate(node);
-        if Self::empties(node.board) < CLOSE_PLANNED_MIN
-            && value.discs() - pivot < Self::SQUARES / LEAD_DIVISOR
-        {
+        let valued = self.shallow.valued(node);
+        let (lead, wide) = (valued.value.discs() - pivot, Self::SQUARES / self.outlay.lead_divisor);
+        if Self::empties(node.board) < CLOSE_PLANNED_MIN && lead < wide {
+            self.expect(if lead <= -wide { 0.0 } else { 0.5 }, pivot);
             return false;
         }
-        let Outlook { nodes, chance, .. } = self.lookahead.source.predictor.of_valued(
-            self.kernel,
-            (node.board, node.moves),
-            value,
-            pivot,
-        );
+        let costs = self.lookahead.source.predictor.of_valued(self.kernel, &valued, pivot);
+        let (nodes, chance) = (costs.nodes(), costs.chance());
+        self.expect(chance, pivot);
         match is_likely(chance) {
             true => nodes >= self.outlay.stake_min,
             false => chance * nodes >= STAKE_MIN_IN_DOUBT && agenda.favourite.is_none(),
         }
+    }
+
+    /// Sets the lead for a search that has this `chance` to pass `pivot`.
+    #[inline(always)]
+    fn expect(&mut self, chance: f64, pivot: i32) {
+        self.lead = match self.outlay.relies_on_leads && is_clear(chance) {
+            true => {
+                let tier = self.lookahead.source.predictor.tier();
+                Lead::wide(tier, if chance > 0.5 { pivot } else { -pivot })
+            }
+            false => Lead::none(self.shallow.weights),
+        };
     }
 
     fn question(board: Board, pivot: i32) -> plan::Question {
@@ -223,7 +248,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         mut open: u64,
         mut outcome: Outcome<i32>,
     ) -> Result<Outcome<i32>, Stopped> {
-        let (moves, question) = (self.moves(board), Proving { pivot });
+        let (moves, question) = (board.moves(Self::SIZE), Proving { pivot });
         let place = |square: u32| (moves & ((1 << square) - 1)).count_ones() as usize;
         // By square, the nodes that each move has spent in attempts that overran.
         let mut overruns = [0.0; 64];
@@ -245,6 +270,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
                 );
                 let mut queue = Queue::new();
                 (0..).zip(&order).for_each(|(rank, &(square, _))| queue.push(place(square), rank));
+                self.expect(chance, pivot);
                 let sharing = (Self::empties(board), is_unlikely(chance), has_failed);
                 return self.search_queue(question, children, queue, sharing, outcome);
             }
@@ -252,6 +278,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
             let overrun = &mut overruns[square as usize];
             let budget = (PATIENCE * first.nodes).max(BUDGET_MIN).max(*overrun);
             let branch = Branch::of(children, place(square));
+            self.expect(first.chance, pivot);
             match self.within(budget, |this| question.ask(this, branch))? {
                 Some(value) if outcome.add(value, square, pivot) => break,
                 Some(_) => (open, has_failed) = (open ^ 1 << place(square), true),
@@ -280,7 +307,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
     /// The plan for whether `board`, which has a legal move, is worth more than `pivot`.
     pub fn plan(&mut self, board: Board, pivot: i32, effort: Effort) -> Plan {
         let Choice { order, steps } =
-            self.choose(board, pivot, (self.moves(board), Breadth::All), effort, &[0.0; 64]);
+            self.choose(board, pivot, (board.moves(Self::SIZE), Breadth::All), effort, &[0.0; 64]);
         let turn = |square: u32| Move::placing(Some(square));
         let moves = order.iter().filter_map(|&(square, outlook)| Some((turn(square)?, outlook)));
         let effort = u64::from(steps) * NODES_PER_STEP;
@@ -372,7 +399,8 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
 
     /// Runs ever deeper selective searches at `pivot` for about `nodes`, to leave their hints.
     fn guess_for(&mut self, board: Board, pivot: i32, nodes: f64) -> Result<(), Stopped> {
-        let (node, empties) = (self.shallow.node(board, self.moves(board)), Self::empties(board));
+        let (node, empties) =
+            (self.shallow.node(board, board.moves(Self::SIZE)), Self::empties(board));
         let midgame =
             (4..empties.saturating_sub(11)).step_by(2).map(|depth| Draft { depth, rung: 0 });
         let to_the_end = (0..2).map(|rung| Draft { depth: empties.min(63), rung });

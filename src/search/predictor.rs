@@ -2,10 +2,10 @@
 
 use super::shallow::Shallow;
 use crate::{
-    eval::{CostModel, Eval, Inputs, Model, Weights},
+    eval::{CostModel, Eval, Model, Tier, Valued, Weights},
     game::{Board, Position, Size},
     kernel::{AnyKernel, Kernel, frame, with_kernel},
-    plan::Outlook,
+    plan::{Costs, Outlook},
 };
 
 /// The pattern weights and the cost model of one size of board.
@@ -26,63 +26,65 @@ pub(crate) fn outlook(position: &Position, threshold: i32) -> Outlook {
     Predictor::built_in(position.size()).outlook(position.board(), (threshold - 1) | 1)
 }
 
-impl Predictor<'_> {
+impl<'a> Predictor<'a> {
     pub fn built_in(size: Size) -> Self {
         Self { kernel: AnyKernel::fastest(), size, weights: Weights::built_in(size), costs: None }
     }
 
+    #[inline(always)]
+    fn model(&self) -> &'a CostModel {
+        self.costs.unwrap_or_else(|| CostModel::built_in(self.size))
+    }
+
+    /// The ordering tier for a side with a wide lead.
+    pub(super) fn tier(&self) -> Tier<'a> {
+        self.model().tier().unwrap_or(self.weights.tier())
+    }
+
     /// The outlook on whether `board` is worth more than `pivot`.
     pub fn outlook(&self, board: Board, pivot: i32) -> Outlook {
-        with_kernel!(self.kernel, kernel => frame!(kernel, (self, board, pivot, ()), |this, board, pivot, ()| {
+        self.costs(board, pivot).into()
+    }
+
+    fn costs(&self, board: Board, pivot: i32) -> Costs {
+        with_kernel!(self.kernel, kernel => self.of_valued(kernel, &self.valued(board), pivot))
+    }
+
+    /// What the cost model needs to know about `board`.
+    pub fn valued(&self, board: Board) -> Valued {
+        with_kernel!(self.kernel, kernel => frame!(kernel, (self, board, (), ()), |this, board, (), ()| {
             let mut shallow = Shallow::new(kernel, this.weights, this.size);
-            let node = shallow.node(board, kernel.moves(board, this.size));
-            this.of_valued(kernel, (board, node.moves), shallow.evaluate(&node), pivot)
+            shallow.valued(&shallow.node(board, kernel.moves(board, this.size)))
         }))
     }
 
-    /// What the network sees of that question. The mover has a legal move.
-    pub fn inputs(&self, board: Board, pivot: i32) -> Inputs {
-        with_kernel!(self.kernel, kernel => frame!(kernel, (self, board, pivot, ()), |this, board, pivot, ()| {
-            let mut shallow = Shallow::new(kernel, this.weights, this.size);
-            let node = shallow.node(board, kernel.moves(board, this.size));
-            Inputs::new(kernel, this.size, (board, node.moves), shallow.evaluate(&node), pivot)
-        }))
-    }
-
-    /// As [`outlook`](Self::outlook), for a board whose legal moves and pattern `value` are given.
+    /// As [`outlook`](Self::outlook), for the board of `valued`.
     #[inline(always)]
-    pub(super) fn of_valued<K: Kernel>(
+    pub(super) fn of_valued<K: Kernel>(&self, kernel: K, valued: &Valued, pivot: i32) -> Costs {
+        frame!(kernel, (self, valued, pivot, ()), |this, valued, pivot, ()| {
+            this.of_valued_inline(kernel, this.size, valued, pivot)
+        })
+    }
+
+    /// The same in the caller's frame, where the board's `size` is a constant.
+    #[inline(always)]
+    pub(super) fn of_valued_inline<K: Kernel>(
         &self,
         kernel: K,
-        (board, moves): (Board, u64),
-        value: Eval,
+        size: Size,
+        valued: &Valued,
         pivot: i32,
-    ) -> Outlook {
-        frame!(
-            kernel,
-            (self, (board, moves), value, pivot),
-            |this, (board, moves), value, pivot| {
-                let size = this.size;
-                if moves == 0 {
-                    return this.without_a_move(board, pivot);
-                }
-                if pivot.abs() > size.squares().into() {
-                    return Outlook::settled(pivot < 0, pivot - pivot.signum());
-                }
-                let inputs = Inputs::new(kernel, size, (board, moves), value, pivot);
-                let model = this.costs.unwrap_or_else(|| CostModel::built_in(size));
-                let (nodes, chance) = model.predict(kernel, &inputs);
-                Outlook::new(nodes, chance, f64::from(value.0) / f64::from(Eval::DISC))
-            }
-        )
-    }
-
-    #[cold]
-    fn without_a_move(&self, board: Board, pivot: i32) -> Outlook {
-        if board.passed().moves(self.size) == 0 {
-            let score = board.final_score(self.size);
-            return Outlook::settled(score > pivot, score);
+    ) -> Costs {
+        if valued.moves == [0, 0] {
+            let score = valued.board.final_score(size);
+            return Costs::settled(score > pivot, score);
+        } else if valued.moves[0] == 0 {
+            return self.costs(valued.board.passed(), -pivot).opposite();
+        } else if pivot.abs() > size.squares().into() {
+            return Costs::settled(pivot < 0, pivot - pivot.signum());
         }
-        self.outlook(board.passed(), -pivot).opposite()
+        let [if_yes, if_no, odds] = self.model().predict(kernel, size, valued, pivot);
+        let discs = f64::from(valued.value.0) / f64::from(Eval::DISC);
+        Costs::new([if_yes.into(), if_no.into()], odds.into(), discs)
     }
 }

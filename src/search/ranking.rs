@@ -24,6 +24,8 @@ const LOG_REPLIES: [i32; 40] = [
 
 /// The cost of each square where the opponent may come to have a move.
 const FRONTIER_COST: i32 = 26;
+/// A move restricts the opponent if its replies cost at most this much more than the least.
+const RESTRICTING_COST: i32 = 160;
 /// The margin beyond which a move is all but sure to pass.
 const AMPLE_MARGIN: i32 = 10;
 /// What a disc of margin takes off the cost: by the static value, by a search, and beyond ample.
@@ -56,10 +58,22 @@ fn frontier(board: Board, size: Size) -> u64 {
 
 /// What the replies of `child` add to the cost of the move that leads to it.
 #[inline(always)]
-fn reply_cost(child: &Node, size: Size) -> i32 {
-    let replies = child.moves.count_ones() + (child.moves & size.corners()).count_ones();
+fn reply_cost(child: Board, replies: u64, size: Size) -> i32 {
+    let replies = replies.count_ones() + (replies & size.corners()).count_ones();
     LOG_REPLIES[replies.min(39) as usize]
-        + FRONTIER_COST * frontier(child.board, size).count_ones() as i32
+        + FRONTIER_COST * frontier(child, size).count_ones() as i32
+}
+
+/// The places among `wanted` of the `children` whose replies cost nearly the least.
+#[inline(always)]
+pub(super) fn restricting(children: &Children<64>, wanted: u64, size: Size) -> u64 {
+    let (mut costs, mut least) = ([0; 64], i32::MAX);
+    for i in bits(wanted).map(|i| i as usize % 64) {
+        costs[i] = reply_cost(children.board(i), children.replies(i), size) as i16;
+        least = least.min(costs[i].into());
+    }
+    let is_near = |i: u32| i32::from(costs[i as usize % 64]) <= least + RESTRICTING_COST;
+    bits(wanted).fold(0, |all, i| all | u64::from(is_near(i)) << i)
 }
 
 /// What an estimate `margin` above the pivot takes off a move's cost.
@@ -80,7 +94,9 @@ fn wipe_out_gain(value: Eval, depth: u32, size: Size) -> i32 {
 /// The cost of the move to `child` with no search, if the evaluation gives that move `value`.
 #[inline(always)]
 pub(super) fn static_cost(child: &Node, value: Eval, pivot: Eval, size: Size) -> i32 {
-    reply_cost(child, size) - wipe_out_gain(value, 0, size) - margin_gain(value - pivot, 0)
+    reply_cost(child.board, child.moves, size)
+        - wipe_out_gain(value, 0, size)
+        - margin_gain(value - pivot, 0)
 }
 
 /// Plies to search below each child, for a node that is itself searched `reach` plies deep.
@@ -116,8 +132,8 @@ impl<K: Kernel> Shallow<'_, K> {
                 for i in bits(wanted).map(|i| i as usize % 64) {
                     let child = this.child(node, children, i);
                     let value = -this.evaluate(&child);
-                    let replies =
-                        reply_cost(&child, this.size) - wipe_out_gain(value, 0, this.size);
+                    let replies = reply_cost(child.board, child.moves, this.size)
+                        - wipe_out_gain(value, 0, this.size);
                     let margin = value - pivot;
                     scores[i] = (replies, margin);
                     best_margin = best_margin.max(margin);

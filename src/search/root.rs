@@ -154,7 +154,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         while !open.is_empty() {
             let pivot = aim.threshold(*open.start(), *open.end()) - 1;
             let known = self.tables.proofs.get(&Self::key(board)).unwrap_or(Proof::NOTHING);
-            let outcome = self.prove_moves(board, pivot, self.moves(board), known.square)?;
+            let outcome = self.prove_moves(board, pivot, board.moves(Self::SIZE), known.square)?;
             match outcome.cutoff {
                 Some(_) => solution.raise(outcome.best, Move::placing(outcome.cutoff)),
                 None => solution.cap(outcome.best),
@@ -186,7 +186,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         let open = goal.open_thresholds(bounds);
         let (lowest, highest) = (*open.start(), *open.end());
         let empties = Self::empties(board);
-        let node = self.shallow.node(board, self.moves(board));
+        let node = self.shallow.node(board, board.moves(Self::SIZE));
         let mut guess = self
             .shallow
             .search(&node, 2, -Eval::INFINITY + Eval(1), Eval::INFINITY - Eval(1))
@@ -257,7 +257,7 @@ impl<K: Kernel, const WIDTH: u8> Searcher<'_, K, WIDTH> {
         (mut lowest, mut highest): (i32, i32),
         draft: Draft,
     ) -> Result<(i32, Option<u32>), Stopped> {
-        let node = self.shallow.node(board, self.moves(board));
+        let node = self.shallow.node(board, board.moves(Self::SIZE));
         let (mut aim, mut value, mut best) = (Aim::at(guess, GUESS_PATIENCE), guess, None);
         while lowest <= highest {
             let pivot = Eval::pivot_at(aim.threshold(lowest, highest) - 1);

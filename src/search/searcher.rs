@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{
     expander::Expander,
+    lead::Lead,
     planned::Outlay,
     predictor::Predictor,
     scope::Scope,
@@ -38,8 +39,9 @@ pub(super) struct Searcher<'a, K, const WIDTH: u8> {
     pub cache: &'a mut Cache,
     pub tables: &'a Tables,
     pub shallow: Shallow<'a, K>,
-    pub lookahead: Lookahead<'a, Expander<'a>>,
+    pub lookahead: Lookahead<'a, Expander<'a, K, WIDTH>>,
     pub outlay: Outlay,
+    pub lead: Lead<'a>,
     pub team: &'a Team<'a>,
     /// Its place in the team.
     pub seat: usize,
@@ -61,7 +63,7 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
         outlay: Outlay,
     ) -> Self {
         let shallow = Shallow::new(kernel, predictor.weights, Self::SIZE);
-        let lookahead = Lookahead::new(graph, Expander { predictor, tables });
+        let lookahead = Lookahead::new(graph, Expander::new(kernel, predictor, tables));
         let (nodes, reported, scope) = (0, 0, None);
         Self {
             kernel,
@@ -72,6 +74,7 @@ impl<'a, K: Kernel, const WIDTH: u8> Searcher<'a, K, WIDTH> {
             shallow,
             lookahead,
             outlay,
+            lead: Lead::none(predictor.weights),
             team,
             seat,
             scope,

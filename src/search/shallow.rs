@@ -2,7 +2,7 @@
 
 use super::queue::Queue;
 use crate::{
-    eval::{Eval, FeatureMap, Features, Weights},
+    eval::{Eval, FeatureMap, Features, Valued, Weights},
     game::{Board, Size, bits},
     kernel::{Children, Kernel, frame},
 };
@@ -50,8 +50,16 @@ impl<'a, K: Kernel> Shallow<'a, K> {
 
     #[inline(always)]
     pub fn evaluate(&mut self, node: &Node) -> Eval {
+        self.valued(node).value
+    }
+
+    /// What the cost model needs to know about `node`.
+    #[inline(always)]
+    pub fn valued(&mut self, &Node { board, moves, ref features }: &Node) -> Valued {
         self.nodes += 1;
-        self.weights.evaluate(self.kernel, self.size, node.board, &node.features, node.moves)
+        let moves = [moves, self.kernel.moves(board.passed(), self.size)];
+        let value = self.weights.evaluate(self.size, board, features, moves);
+        Valued { board, moves, corners: features[0], value }
     }
 
     /// Fail-soft alpha-beta of `depth` placements, between odd pivots that may be equal.

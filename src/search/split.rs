@@ -33,6 +33,7 @@ const HOPELESS_DISCOUNT: u32 = 6;
 const HOPELESS_APPEAL: usize = 8;
 
 /// What is known about a node's moves before they are searched.
+#[derive(Clone, Copy)]
 pub(super) struct Agenda {
     /// The places of the children that need a search.
     pub open: u64,

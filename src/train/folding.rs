@@ -39,6 +39,16 @@ impl Folding {
         table
     }
 
+    /// The number of parameters.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// For each weight table, the parameter behind each index.
+    pub fn tables(&self) -> impl Iterator<Item = &[u32]> {
+        self.tables.iter().map(Vec::as_slice)
+    }
+
     /// The parameter of each of the 16 patterns in the group numbered `number`.
     #[inline]
     pub fn parameters(&self, number: usize, group: &Group) -> [usize; 16] {

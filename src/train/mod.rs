@@ -147,10 +147,14 @@ pub(crate) fn train(
         Target::Costs { from } => {
             let stages =
                 (0..=CostModel::phase_of(most_empties)).map(|phase| Stage::Costs { phase });
+            let stages = stages.chain([Stage::Ordering]);
             let first =
                 from.as_ref().map_or_else(CostModel::untrained, |model| copy_of(&model[0]))?;
             let values = |_: &CostModel| copy_of(Weights::built_in(recipe.size));
-            run.stages(stages, first, values, |batch, _, next| costs::fit(batch, batch.stage, next))
+            run.stages(stages, first, values, |batch, stage, next| match stage {
+                Stage::Costs { phase } => costs::fit(batch, phase, next),
+                _ => costs::tier::fit(batch, next),
+            })
         }
     })
 }

@@ -8,12 +8,14 @@ use rand::seq::SliceRandom;
 use super::{
     Batch, Fit, TrainError,
     folding::Folding,
-    ordering_samples::{CutNode, Trial, cut_nodes},
+    ordering_samples::{CutNode, Trial, cut_nodes, root},
     proofs,
     walk::Pool,
 };
 use crate::{
-    eval::{FeatureMap, ORDERING_MAX, OrderingTerms, PATTERN_ORDERING_MIN, Weights},
+    eval::{
+        FeatureMap, ORDERING_MAX, OrderingTerms, PATTERN_ORDERING_MIN, Tier, WeightTable, Weights,
+    },
     game::{Board, Size, Symmetry},
     kernel::Portable,
 };
@@ -33,13 +35,25 @@ pub(super) fn fit(batch: &Batch, weights: &mut Weights) -> Result<Fit, TrainErro
     held_pool.proofs =
         proofs::lines(batch, "held proofs", &held_pool, ORDERING_MAX, roots / 60 + 2)?;
     let make = |purpose, pool, roots| {
-        batch.make(purpose, roots, 100, |rng, roots| cut_nodes(batch, pool, rng, roots))
+        batch.make(purpose, roots, 100, |rng, roots| {
+            let roots = Vec::from_iter((0..roots).map(|_| root(batch, pool, rng)));
+            cut_nodes(batch, |bytes| batch.solver(bytes), &roots, ORDERING_MAX, rng)
+        })
     };
-    let (mut nodes, held) =
+    let (nodes, held) =
         (make("samples", &pool, roots)?, make("held samples", &held_pool, roots / 30 + 4)?);
+    improve(batch, (nodes, &held), &mut weights.ordering_patterns, &mut weights.ordering)
+}
 
-    let mut model = Model::read(batch.recipe.size, weights, &nodes);
-    let before = model.waste(&held);
+/// Fits the tier with these `patterns` and `terms` to `nodes`, and measures it on `held`.
+pub(super) fn improve(
+    batch: &Batch,
+    (mut nodes, held): (Vec<CutNode>, &[CutNode]),
+    patterns: &mut [WeightTable; 4],
+    terms: &mut [OrderingTerms; 17],
+) -> Result<Fit, TrainError> {
+    let mut model = Model::read(batch.recipe.size, Tier { patterns, terms }, &nodes);
+    let before = model.waste(held);
     let mut rng = batch.rng("order", 0);
     let steps = (PASSES * nodes.len()) as f32;
     for pass in 0..PASSES {
@@ -49,8 +63,8 @@ pub(super) fn fit(batch: &Batch, weights: &mut Weights) -> Result<Fit, TrainErro
             model.step(node, RATE * (1.0 - (pass * nodes.len() + i) as f32 / steps));
         }
     }
-    model.write(weights);
-    let after = Model::read(batch.recipe.size, weights, &nodes).waste(&held);
+    model.write(patterns, terms);
+    let after = Model::read(batch.recipe.size, Tier { patterns, terms }, &nodes).waste(held);
     Ok(Fit {
         samples: nodes.len(),
         measure: "nodes over those of the cheapest move",
@@ -78,11 +92,11 @@ struct Model {
 }
 
 impl Model {
-    fn read(size: Size, weights: &Weights, nodes: &[CutNode]) -> Self {
+    fn read(size: Size, tier: Tier, nodes: &[CutNode]) -> Self {
         let folding = Folding::new(size, 1);
-        let mut parameters = folding.read(&weights.ordering_patterns);
+        let mut parameters = folding.read(tier.patterns);
         let terms_start = parameters.len();
-        let terms = weights.ordering.iter().flat_map(|terms| [terms.replies, terms.squares]);
+        let terms = tier.terms.iter().flat_map(|terms| [terms.replies, terms.squares]);
         parameters.extend(terms.flatten().map(f32::from));
 
         let least_image = |square: usize| {
@@ -155,10 +169,9 @@ impl Model {
         spent / least
     }
 
-    fn write(&self, weights: &mut Weights) {
-        self.folding.write(&self.parameters, &mut weights.ordering_patterns);
-        for (terms, fitted) in
-            weights.ordering.iter_mut().zip(self.parameters[self.terms_start..].chunks(256))
+    fn write(&self, patterns: &mut [WeightTable; 4], terms: &mut [OrderingTerms; 17]) {
+        self.folding.write(&self.parameters, patterns);
+        for (terms, fitted) in terms.iter_mut().zip(self.parameters[self.terms_start..].chunks(256))
         {
             terms.replies = std::array::from_fn(|slot| fitted[slot].round() as i16);
             terms.squares = self.folded_squares.map(|slot| fitted[128 + slot].round() as i16);

@@ -27,27 +27,33 @@ pub(super) struct CutNode {
     pub trials: Vec<Trial>,
 }
 
-/// The cut nodes of a random part of the proofs of `roots` positions.
+/// A board from a game of `pool`, and a pivot.
+pub(super) fn root(batch: &Batch, pool: &Pool, rng: &mut Pcg64) -> (Board, i32) {
+    let empties = rng.random_range(ROOT_EMPTIES);
+    let board = pool.sample(rng, empties);
+    // Most thresholds are near the value, as in a search for it, and some leave a wide margin.
+    let widest = if rng.random_ratio(1, 3) { 24 } else { 4 };
+    let slack = rng.random_range(0..=widest);
+    (board, ((batch.shallow_eval().value(board, 4).discs() - slack) & !1) - 1)
+}
+
+/// The cut nodes with up to `empties` in a random part of the proofs of `roots`, which are boards
+/// with pivots. Each solver comes from `solver`, which is given the bytes of its tables.
 pub(super) fn cut_nodes(
     batch: &Batch,
-    pool: &Pool,
+    solver: impl Fn(u64) -> Result<Solver, TrainError>,
+    roots: &[(Board, i32)],
+    empties: u32,
     rng: &mut Pcg64,
-    roots: usize,
 ) -> Result<Vec<CutNode>, TrainError> {
     let mut sampler = Sampler {
-        prover: batch.solver(1 << 22)?,
-        meters: (0..=ORDERING_MAX).map(|_| batch.solver(1 << 12)).collect::<Result<_, _>>()?,
+        prover: solver(1 << 22)?,
+        meters: (0..=empties).map(|_| solver(1 << 12)).collect::<Result<_, _>>()?,
         control: Control::default(),
         found: Vec::new(),
     };
-    for _ in 0..roots {
-        let empties = rng.random_range(ROOT_EMPTIES);
-        let board = pool.sample(rng, empties);
-        // Most thresholds are near the value, as in a search for it, and some leave a wide margin.
-        let widest = if rng.random_ratio(1, 3) { 24 } else { 4 };
-        let slack = rng.random_range(0..=widest);
-        let threshold = (batch.shallow_eval().value(board, 4).discs() - slack) & !1;
-        sampler.at_least(rng, &batch.position(board), threshold);
+    for &(board, pivot) in roots {
+        sampler.at_least(rng, &batch.position(board), pivot + 1);
     }
     Ok(sampler.found)
 }
@@ -71,7 +77,7 @@ impl Sampler {
         if solution.bounds.lower().discs() < threshold {
             return self.every_move_fails(rng, position, threshold);
         }
-        if position.empties() <= ORDERING_MAX && position.children().count() > 1 {
+        if (position.empties() as usize) < self.meters.len() && position.children().count() > 1 {
             self.measure(position, threshold);
         }
         if let Some(child) = solution.best.and_then(|turn| position.play(turn).ok()) {

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The lookahead behind each sampled choice, in nodes.
-pub(super) const LOOKAHEAD: u64 = 240;
+pub(super) const LOOKAHEAD: u64 = 180;
 
 /// Typical claims are sampled this many plies above the questions that are drawn from them, but with
 /// no fewer empties than this.
@@ -19,7 +19,7 @@ const TYPICAL_PLIES: u32 = 8;
 const TYPICAL_EMPTIES_MIN: u32 = 34;
 /// There is one for this many samples, and each ply gets this many nodes of lookahead for each.
 const SAMPLES_PER_CLAIM: usize = 2000;
-const TYPICAL_LOOKAHEAD: f64 = 1e4;
+const TYPICAL_LOOKAHEAD: f64 = 3e3;
 
 /// A proof is sampled in proportion to one of these powers of the cost. Time goes into the dear
 /// questions, but the search must know the cheap ones well to steer towards them.

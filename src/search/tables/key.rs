@@ -14,8 +14,6 @@ impl Key {
     #[inline(always)]
     pub fn new(board: Board, size: Size) -> Self {
         let words = [board.mover | !size.mask(), board.opponent | !size.mask()];
-        let product = u128::from(words[0] ^ 0x9e37_79b9_7f4a_7c15)
-            * u128::from(words[1] ^ 0xd1b5_4a32_d192_ed03);
-        Self { words, hash: (product >> 64) as u64 ^ product as u64 }
+        Self { words, hash: Board { mover: words[0], opponent: words[1] }.mixed(0) }
     }
 }

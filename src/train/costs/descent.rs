@@ -1,18 +1,18 @@
-//! Fitting one network to samples by minibatch gradient descent, with Adam (Kingma and Ba, 2015).
+//! Fitting a wide network to samples by minibatch gradient descent, with Adam (Kingma and Ba, 2015).
 
 use std::io;
 
 use rand::{Rng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
-use super::{labels::Sample, parameters::Parameters};
+use super::{labels::Sample, learner::Learner, parameters::Parameters};
 use crate::{
     eval::{
-        DENSE, Network, SPARSE,
-        network::{FIRST, SECOND, Shape},
+        Inputs, Network, OUTPUTS, Valued,
+        network::{FIRST, SECOND},
     },
-    game::Symmetry,
-    kernel::{AnyKernel, Pages, Vectors, frame, with_kernel},
+    game::{Size, Symmetry},
+    kernel::{AnyKernel, Pages, Portable, Vectors, frame, with_kernel},
     train::{Batch, TrainError},
 };
 
@@ -28,11 +28,11 @@ const MOMENTUM: [f32; 2] = [0.9, 0.995];
 const DECAY: f32 = 0.1;
 
 /// The weights, the gradient, and Adam's running means of the gradient and of its square.
-pub(super) struct Descent(Pages<Parameters>, Shape);
+pub(super) struct Descent(Pages<Parameters>);
 
 impl Descent {
     /// Small random weights, with outputs of zero.
-    pub fn random(shape: Shape, rng: &mut Pcg64) -> io::Result<Self> {
+    pub fn random(rng: &mut Pcg64) -> io::Result<Self> {
         let mut pages = Pages::<Parameters>::new(4)?;
         let Parameters { sparse, dense, second, .. } = &mut pages[0];
         let mut fill =
@@ -40,28 +40,71 @@ impl Descent {
         fill(sparse.as_flattened_mut(), 0.02);
         fill(dense.as_flattened_mut(), 0.4);
         fill(second.as_flattened_mut(), 0.15);
-        pages[0].trim(shape);
-        Ok(Self(pages, shape))
+        Ok(Self(pages))
     }
 
-    /// The weights of `network` that `shape` has room for.
-    pub fn from(network: &Network, shape: Shape) -> io::Result<Self> {
+    /// The weights of `network`.
+    pub fn from(network: &Network) -> io::Result<Self> {
         let mut pages = Pages::<Parameters>::new(4)?;
         pages[0].load(network);
-        pages[0].trim(shape);
-        Ok(Self(pages, shape))
+        Ok(Self(pages))
     }
 
-    /// Rounds the weights into `network`.
-    pub fn store(&mut self, network: &mut Network) {
-        self.0[0].trim(self.1);
+    /// One step of size `rate`. `filled` is the share of the mean square that comes from data.
+    #[inline(always)]
+    fn step(
+        &mut self,
+        kernel: impl Vectors,
+        minibatch: &[Sample<Inputs>],
+        (rate, filled): (f32, f32),
+    ) {
+        let [weights, gradient, mean, square] = &mut *self.0 else {
+            unreachable!("there are four")
+        };
+        let mut backward = [[0.0; FIRST]; SECOND];
+        for (from, row) in weights.second.iter().enumerate() {
+            for (to, &weight) in row.iter().enumerate() {
+                backward[to][from] = weight;
+            }
+        }
+        for sample in minibatch {
+            weights.differentiate(kernel, &backward, sample, gradient);
+        }
+        let (kept, rate) = (1.0 - rate * DECAY, rate * filled.sqrt());
+        let [weights, gradient, mean, square] =
+            [weights, gradient, mean, square].map(Parameters::flat);
+        for ((weight, slope), (mean, square)) in
+            weights.iter_mut().zip(gradient).zip(mean.iter_mut().zip(square))
+        {
+            // The small constants keep unused weights' means clear of subnormal numbers, which are slow.
+            *mean = MOMENTUM[0] * *mean + (1.0 - MOMENTUM[0]) * *slope + 1e-12;
+            *square = MOMENTUM[1] * *square + (1.0 - MOMENTUM[1]) * (*slope * *slope + 1e-4);
+            *weight = kept * *weight - rate * *mean / square.sqrt();
+            *slope = 0.0;
+        }
+    }
+}
+
+impl Learner for Descent {
+    type Inputs = Inputs;
+    type Network = Network;
+
+    fn inputs(size: Size, valued: &Valued, pivot: i32) -> Inputs {
+        Inputs::new(Portable, size, valued, pivot)
+    }
+
+    fn outputs(network: &Network, inputs: &Inputs) -> [f32; OUTPUTS] {
+        network.outputs(Portable, inputs)
+    }
+
+    fn store(&self, network: &mut Network) {
         self.0[0].store(network);
     }
 
-    pub fn run(
+    fn run(
         &mut self,
         batch: &Batch,
-        samples: &mut [Sample],
+        samples: &mut [Sample<Inputs>],
         rng: &mut Pcg64,
     ) -> Result<(), TrainError> {
         let symmetries = Vec::from_iter(Symmetry::all());
@@ -79,53 +122,11 @@ impl Descent {
                 let rate = RATE * (1.0 - done as f32 / steps as f32).min(done as f32 / 100.0);
                 let filled = 1.0 - MOMENTUM[1].powi(done);
                 with_kernel!(AnyKernel::fastest(), kernel => frame!(kernel, (&mut *self, &*minibatch, rate, filled), |this, minibatch, rate, filled| {
-                    // Each call is compiled for its own lengths.
-                    match this.1 {
-                        Shape::NARROW => this.step(kernel, Shape::NARROW, minibatch, (rate, filled)),
-                        _ => this.step(kernel, Shape::WIDE, minibatch, (rate, filled)),
-                    }
+                    this.step(kernel, minibatch, (rate, filled))
                 }));
             }
         }
         Ok(())
-    }
-
-    /// One step of size `rate`. `filled` is the share of the mean square that comes from data.
-    #[inline(always)]
-    fn step(
-        &mut self,
-        kernel: impl Vectors,
-        shape: Shape,
-        minibatch: &[Sample],
-        (rate, filled): (f32, f32),
-    ) {
-        let [weights, gradient, mean, square] = &mut *self.0 else {
-            unreachable!("there are four")
-        };
-        let mut backward = [[0.0; FIRST]; SECOND];
-        for (from, row) in weights.second.iter().enumerate() {
-            for (to, &weight) in row.iter().enumerate() {
-                backward[to][from] = weight;
-            }
-        }
-        for sample in minibatch {
-            weights.differentiate(kernel, shape, &backward, sample, gradient);
-        }
-        let (kept, rate) = (1.0 - rate * DECAY, rate * filled.sqrt());
-        let [weights, gradient, mean, square] =
-            [weights, gradient, mean, square].map(Parameters::flat);
-        for (row, start) in (0..weights.len()).step_by(FIRST).enumerate() {
-            let used = start..start + if row < SPARSE + DENSE { shape.first } else { FIRST };
-            let means = mean[used.clone()].iter_mut().zip(&mut square[used.clone()]);
-            let weights = weights[used.clone()].iter_mut().zip(&mut gradient[used]);
-            for ((weight, slope), (mean, square)) in weights.zip(means) {
-                // The small constants keep unused weights' means clear of subnormal numbers, which are slow.
-                *mean = MOMENTUM[0] * *mean + (1.0 - MOMENTUM[0]) * *slope + 1e-12;
-                *square = MOMENTUM[1] * *square + (1.0 - MOMENTUM[1]) * (*slope * *slope + 1e-4);
-                *weight = kept * *weight - rate * *mean / square.sqrt();
-                *slope = 0.0;
-            }
-        }
     }
 }
 
@@ -134,12 +135,13 @@ mod tests {
     use rand::SeedableRng;
 
     use super::*;
-    use crate::{game::naive, kernel::Portable, search::Predictor};
+    use crate::{game::naive, search::Predictor};
 
-    fn samples() -> Vec<Sample> {
+    fn samples() -> Vec<Sample<Inputs>> {
         let open = naive::positions(40, 13..=28).filter(|at| !at.is_over() && !at.must_pass());
         let sample = |at: crate::game::Position| {
-            let inputs = Predictor::built_in(at.size()).inputs(at.board(), 1);
+            let inputs =
+                Descent::inputs(at.size(), &Predictor::built_in(at.size()).valued(at.board()), 1);
             Sample {
                 inputs,
                 log_nodes: [inputs.prior[0] + 0.5, inputs.prior[1] - 0.4],
@@ -150,26 +152,20 @@ mod tests {
         open.take(20).map(sample).collect()
     }
 
-    fn descent(shape: Shape) -> Descent {
+    fn descent() -> Descent {
         let mut rng = Pcg64::seed_from_u64(41);
-        let mut descent = Descent::random(shape, &mut rng).unwrap();
+        let mut descent = Descent::random(&mut rng).unwrap();
         descent.0[0].head.outputs.as_flattened_mut().fill_with(|| rng.random_range(-0.3..0.3));
-        descent.0[0].trim(shape);
         descent
     }
 
     #[test]
     fn the_stored_network_agrees_with_its_full_precision_twin_on_every_kernel() {
-        [Shape::NARROW, Shape::WIDE].into_iter().for_each(agrees_with_twin);
-    }
-
-    fn agrees_with_twin(shape: Shape) {
         let mut network = Pages::<Network>::new(1).unwrap();
-        descent(shape).store(&mut network[0]);
-        assert!(network[0].shape() == shape);
-        let twin = Descent::from(&network[0], Shape::WIDE).unwrap();
+        descent().store(&mut network[0]);
+        let twin = Descent::from(&network[0]).unwrap();
         for sample in samples() {
-            let expected = twin.0[0].forward(Portable, Shape::WIDE, &sample.inputs).outputs;
+            let expected = twin.0[0].forward(Portable, &sample.inputs).outputs;
             let portable = network[0].outputs(Portable, &sample.inputs);
             for ((rounded, full), prior) in portable.iter().zip(expected).zip(sample.inputs.prior) {
                 assert!((rounded - full).abs() < 0.03 && full != prior, "{rounded} for {full}");
@@ -185,22 +181,17 @@ mod tests {
 
     #[test]
     fn the_gradient_is_the_slope_of_the_loss() {
-        [Shape::NARROW, Shape::WIDE].into_iter().for_each(gradient_is_slope);
-    }
-
-    fn gradient_is_slope(shape: Shape) {
-        let mut descent = descent(shape);
+        let mut descent = descent();
         let [weights, gradient, ..] = &mut *descent.0 else { panic!() };
         let backward =
             std::array::from_fn(|to| std::array::from_fn(|from| weights.second[from][to]));
         let samples = samples();
         samples
             .iter()
-            .for_each(|sample| weights.differentiate(Portable, shape, &backward, sample, gradient));
+            .for_each(|sample| weights.differentiate(Portable, &backward, sample, gradient));
         let loss = |weights: &Parameters| -> f64 {
-            let of = |sample: &Sample| {
-                let outputs =
-                    weights.forward(Portable, shape, &sample.inputs).outputs.map(f64::from);
+            let of = |sample: &Sample<Inputs>| {
+                let outputs = weights.forward(Portable, &sample.inputs).outputs.map(f64::from);
                 let of_cost = |answer: usize| {
                     let excess = f64::from(sample.log_nodes[answer]) - outputs[answer];
                     f64::from(sample.weights[answer]) * (excess.exp() - excess)

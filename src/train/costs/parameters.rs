@@ -1,7 +1,4 @@
-//! The cost network in full precision, and the gradient of its loss.
-//!
-//! The cost's loss is the gamma deviance, whose minimum is at the mean cost and not the median,
-//! because means are what add up over a proof. The chance's loss is the cross-entropy.
+//! The wide network in full precision, and the gradient of its loss.
 
 use std::array::from_fn;
 
@@ -11,13 +8,10 @@ use super::labels::Sample;
 use crate::{
     eval::{
         DENSE, Inputs, Network, OUTPUTS, SPARSE,
-        network::{DENSE_STEP, FIRST, Head, SECOND, SECOND_STEP, STEP, Shape, rectified},
+        network::{DENSE_STEP, FIRST, Head, SECOND, SECOND_STEP, STEP, rectified},
     },
     kernel::Vectors,
 };
-
-/// A sample pulls as if it cost no more than this many times its prediction.
-const OUTLIER: f32 = 12.0;
 
 /// A network's weights in full precision, or a number for each of them.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -51,15 +45,6 @@ impl Parameters {
         self.head = network.head;
     }
 
-    /// Zeroes the weights of the units that `shape` does not use.
-    pub fn trim(&mut self, shape: Shape) {
-        self.sparse.iter_mut().chain(&mut self.dense).for_each(|row| row[shape.first..].fill(0.0));
-        self.second[shape.first..].fill([0.0; SECOND]);
-        let Head { second_bias, outputs } = &mut self.head;
-        let rows = self.second.iter_mut().chain(outputs).chain([second_bias]);
-        rows.for_each(|row| row[shape.second..].fill(0.0));
-    }
-
     /// Rounds the weights into `network`.
     pub fn store(&self, network: &mut Network) {
         let sparse = network.sparse.as_flattened_mut().iter_mut().zip(self.sparse.as_flattened());
@@ -78,31 +63,30 @@ impl Parameters {
     }
 
     #[inline(always)]
-    pub fn forward<V: Vectors>(&self, kernel: V, shape: Shape, inputs: &Inputs) -> Activations {
+    pub fn forward<V: Vectors>(&self, kernel: V, inputs: &Inputs) -> Activations {
         let mut sums = FirstVectors::<V>::zeroed();
         inputs.for_each_sparse(
             #[inline(always)]
-            |input| add_scaled(kernel, &mut sums, 1.0, &self.sparse[input][..shape.first]),
+            |input| add_scaled(kernel, &mut sums, 1.0, &self.sparse[input]),
         );
         for (&input, weights) in inputs.dense.iter().zip(&self.dense) {
-            add_scaled(kernel, &mut sums, input, &weights[..shape.first]);
+            add_scaled(kernel, &mut sums, input, weights);
         }
         let first: [f32; FIRST] = rectified(cast(sums));
 
         // Four sums, so that an addition need not wait for the one before it.
         let mut sums = [[V::Floats::zeroed(); SECOND / 16]; 4];
-        for (units, weights) in
-            first[..shape.first].as_chunks::<4>().0.iter().zip(self.second.as_chunks::<4>().0)
+        for (units, weights) in first.as_chunks::<4>().0.iter().zip(self.second.as_chunks::<4>().0)
         {
             for sum in 0..4 {
-                add_scaled(kernel, &mut sums[sum], units[sum], &weights[sum][..shape.second]);
+                add_scaled(kernel, &mut sums[sum], units[sum], &weights[sum]);
             }
         }
         let [mut sum, others @ ..] = sums;
         for other in others {
             add_scaled(kernel, &mut sum, 1.0, &cast::<_, [f32; SECOND]>(other));
         }
-        let (second, outputs) = self.head.forward(shape, inputs, cast(sum));
+        let (second, outputs) = self.head.forward(inputs, cast(sum));
         Activations { first, second, outputs }
     }
 
@@ -112,35 +96,29 @@ impl Parameters {
     pub fn differentiate<V: Vectors>(
         &self,
         kernel: V,
-        shape: Shape,
         backward: &[[f32; FIRST]; SECOND],
-        sample: &Sample,
+        sample: &Sample<Inputs>,
         gradient: &mut Self,
     ) {
-        let Activations { first, second, outputs } = self.forward(kernel, shape, &sample.inputs);
-        let of_cost = |answer: usize| {
-            sample.weights[answer]
-                * (1.0 - (sample.log_nodes[answer] - outputs[answer]).exp().min(OUTLIER))
-        };
-        let slopes = [of_cost(0), of_cost(1), 1.0 / (1.0 + (-outputs[2]).exp()) - sample.chance];
+        let Activations { first, second, outputs } = self.forward(kernel, &sample.inputs);
         let mut at_second = [0.0; SECOND];
-        for (output, slope) in slopes.into_iter().enumerate() {
+        for (output, slope) in sample.slopes(outputs).into_iter().enumerate() {
             accumulate(kernel, &mut gradient.head.outputs[output], slope, &second);
             accumulate(kernel, &mut at_second, slope, &self.head.outputs[output]);
         }
         mask(&mut at_second, &second);
 
         accumulate(kernel, &mut gradient.head.second_bias, 1.0, &at_second);
-        for (weights, &unit) in gradient.second.iter_mut().zip(&first[..shape.first]) {
-            accumulate(kernel, weights, unit, &at_second[..shape.second]);
+        for (weights, &unit) in gradient.second.iter_mut().zip(&first) {
+            accumulate(kernel, weights, unit, &at_second);
         }
         let mut sums = FirstVectors::<V>::zeroed();
-        for (weights, &slope) in backward.iter().zip(&at_second[..shape.second]) {
-            add_scaled(kernel, &mut sums, slope, &weights[..shape.first]);
+        for (weights, &slope) in backward.iter().zip(&at_second) {
+            add_scaled(kernel, &mut sums, slope, weights);
         }
         let mut at_first: [f32; FIRST] = cast(sums);
         mask(&mut at_first, &first);
-        let at_first = &at_first[..shape.first];
+        let at_first = &at_first;
 
         for (weights, &input) in gradient.dense.iter_mut().zip(&sample.inputs.dense) {
             accumulate(kernel, weights, input, at_first);
