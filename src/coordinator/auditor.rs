@@ -92,7 +92,7 @@ impl Dispatcher {
         self.rate.share_for(name, self.scheduler.names())
     }
 
-    pub fn screen_report(
+    fn screen_report(
         &mut self,
         txn: &mut Transaction,
         worker: &WorkerInfo,

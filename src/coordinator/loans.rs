@@ -15,8 +15,12 @@ use crate::{
 };
 
 impl Dispatcher {
-    /// Reserves what the stored loans of unfinished jobs have out.
+    /// Reserves what the stored loans of unfinished jobs have out. `prove` does not, as nobody may
+    /// be able to return or recall them there.
     pub fn take_up_loans(&mut self, txn: &Transaction, date: u64) -> Result<(), StoreError> {
+        if !self.scheduler.resumes_jobs() {
+            return Ok(());
+        }
         for loan in txn.loans()?.iter().filter(|loan| loan.expires > date) {
             if txn.job(loan.job)?.is_some_and(|job| !job.state().is_final()) {
                 self.reserve(loan);
@@ -130,8 +134,19 @@ impl Dispatcher {
             ));
         };
         let has_expired = !self.loans.contains(&(loan.expires, id, loan.job));
-        let (share, disputes) = (self.audit_share(&worker.name), txn.disputed()?.len());
-        let mut receipt = Receipt { has_expired, is_audited: share > 0.0, ..Receipt::default() };
+        // A file whose audits have begun is not believed just because its auditors have gone.
+        let share = match self.audits.of(&worker.name).next() {
+            Some(_) => self.rate.in_company(),
+            None => self.audit_share(&worker.name),
+        };
+        let (source, disputes) =
+            (Source::worker(&worker.name, &worker.build), txn.disputed()?.len());
+        let mut receipt = Receipt {
+            worker: worker.name.clone(),
+            has_expired,
+            is_audited: share > 0.0,
+            ..Receipt::default()
+        };
         for (place, report) in places.into_iter().zip(reports) {
             let (lent, claim) = (&mut loan.claims[place], report.unit.claim);
             // A newcomer's whole file would be audited at once, before any of it had earned credit.
@@ -162,9 +177,10 @@ impl Dispatcher {
                 is_leaving: true,
             };
             self.scheduler.hear_returned(txn, &call)?;
-            self.screen_report(txn, worker, &call.reports[0], is_first)?;
+            let Report { nodes, ref proofs, .. } = call.reports[0];
+            self.screen(txn, &source, (claim, nodes, proofs), share, is_first)?;
             self.counts.reports += 1;
-            if let Some(ban) = txn.ban(&Source::worker(&worker.name, &worker.build))? {
+            if let Some(ban) = txn.ban(&source)? {
                 txn.set_loan(&loan);
                 return Ok(Reply::Banned(ban));
             }

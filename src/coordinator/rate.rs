@@ -32,6 +32,11 @@ impl AuditRate {
         if self.is_required || names.any(|other| other != name) { self.share } else { 0.0 }
     }
 
+    /// The share while workers of two names are connected.
+    pub(super) fn in_company(self) -> f64 {
+        self.share
+    }
+
     /// Whether jobs wait for open audits while workers of these `names` are connected.
     pub(super) fn is_awaited<'a>(self, mut names: impl Iterator<Item = &'a str>) -> bool {
         self.share_for(names.next().unwrap_or_default(), names) > 0.0

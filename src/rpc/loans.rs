@@ -61,6 +61,7 @@ impl TryFrom<wire::OfflineResult> for OfflineResult {
 impl From<Receipt> for wire::TakeBackResponse {
     fn from(receipt: Receipt) -> Self {
         Self {
+            worker: receipt.worker,
             new: receipt.new,
             repeated: receipt.repeated,
             stale: receipt.stale,
@@ -79,6 +80,7 @@ impl From<Receipt> for wire::TakeBackResponse {
 impl From<wire::TakeBackResponse> for Receipt {
     fn from(reply: wire::TakeBackResponse) -> Self {
         let wire::TakeBackResponse {
+            worker,
             new,
             repeated,
             stale,
@@ -92,6 +94,7 @@ impl From<wire::TakeBackResponse> for Receipt {
             audits_doubted,
         } = reply;
         Self {
+            worker,
             new,
             repeated,
             stale,

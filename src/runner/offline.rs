@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashSet,
-    fs::{self, File},
+    fs::{self, File, TryLockError},
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -39,21 +39,20 @@ pub(crate) struct Offline {
 impl Offline {
     /// Takes the `shard` of the file `lent`, and credits what the file `results` has of it.
     pub fn open(lent: &Path, shard: Shard, results: &Path) -> Result<Self, OfflineError> {
-        let (units, earlier) = (read_loan(lent)?, read_results(results)?);
+        let units = read_loan(lent)?;
+        // The lock is let go while the file is read and mended, which Windows would not allow.
+        let earlier = append_to(results).map(drop).and_then(|()| read_results(results))?;
         let has = HashSet::<_>::from_iter(earlier.iter().map(|it| (it.loan, it.report.unit.id)));
         let own = (1..).zip(units).filter(|&(place, _)| shard.has(place)).map(|(_, unit)| unit);
         let (done, left): (Vec<_>, _) = own.partition(|it| has.contains(&(it.loan, it.unit.id)));
 
         // Writing it again drops a line that a kill has cut, and undoes another program's encoding.
-        // A sound file stays in place, as another run may be adding to it.
         let text = String::from_iter(earlier.iter().map(files::line));
-        let mended = match fs::read(results).is_ok_and(|found| found == text.as_bytes()) {
-            true => Ok(()),
-            false => replace_file(results, |mut file| file.write_all(text.as_bytes())),
-        };
-        let file = mended
-            .and_then(|()| File::options().append(true).open(results))
-            .map_err(|cause| OfflineError::Write(results.to_owned(), cause))?;
+        if !fs::read(results).is_ok_and(|found| found == text.as_bytes()) {
+            replace_file(results, |mut file| file.write_all(text.as_bytes()))
+                .map_err(|cause| OfflineError::Write(results.to_owned(), cause))?;
+        }
+        let file = append_to(results)?;
         Ok(Self { left, done: done.len(), path: results.to_owned(), results: file })
     }
 
@@ -81,6 +80,22 @@ impl Offline {
             .map_err(|cause| OfflineError::Write(self.path.clone(), cause))?;
         self.done += 1;
         Ok(Some(result.report))
+    }
+}
+
+/// Opens or makes the file of results, for this run alone.
+fn append_to(path: &Path) -> Result<File, OfflineError> {
+    if path.metadata().is_ok_and(|it| !it.is_file()) {
+        return Err(bad(path, "it is not a regular file"));
+    }
+    let file = File::options().read(true).append(true).create(true).open(path);
+    let file = file.map_err(|cause| OfflineError::Write(path.to_owned(), cause))?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => {
+            Err(bad(path, "another run is writing it; give each run an --out of its own"))
+        }
+        // Some clusters' file systems have no locks.
+        _ => Ok(file),
     }
 }
 
@@ -113,10 +128,7 @@ fn read_loan(path: &Path) -> Result<Vec<LentUnit>, OfflineError> {
 
 /// The results that an earlier run has left, if any.
 fn read_results(path: &Path) -> Result<Vec<OfflineResult>, OfflineError> {
-    let Contents { items, faults } = match files::read(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        read => read.map_err(|cause| bad(path, cause))?,
-    };
+    let Contents { items, faults } = files::read(path).map_err(|cause| bad(path, cause))?;
     match &faults[..] {
         [] | [(_, Fault::Cut)] => Ok(items),
         [(line, fault), ..] => Err(bad(

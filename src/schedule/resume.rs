@@ -8,6 +8,11 @@ use crate::{
 };
 
 impl Scheduler {
+    /// Whether it takes up the jobs that earlier runs have left.
+    pub fn resumes_jobs(&self) -> bool {
+        self.settings.resumes_jobs
+    }
+
     /// Has `position` proved move by move, by way of the move that was being `tried` if one suffices.
     pub fn resume(
         &mut self,

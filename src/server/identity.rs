@@ -3,8 +3,8 @@
 use std::hash::{BuildHasher, RandomState};
 
 use crate::{
-    rpc::{Caller, Denied, ServerAccess},
-    schedule::WorkerInfo,
+    rpc::{Caller, Denied, Right, ServerAccess},
+    work::{MAX_NAME_BYTES, WorkerInfo},
 };
 
 pub(super) struct Identities {
@@ -37,5 +37,19 @@ impl Identities {
         }
         worker.session = self.key.hash_one((&caller.name, worker.session)).max(1);
         Ok(())
+    }
+
+    /// The same for the `worker` that a returned file names. A worker's own named token vouches for
+    /// the file. Any other caller may be handing in a stranger's, which must not share the credit
+    /// of a connected worker, nor escape its audits.
+    pub fn impose_on_file(&self, caller: &Caller, worker: &mut WorkerInfo) -> Result<(), Denied> {
+        let mut caller = caller.clone();
+        if caller.name.is_none() || caller.require(Right::Admin).is_ok() {
+            (caller.name, worker.name) = (None, format!("offline-{}", worker.name));
+            while worker.name.len() > MAX_NAME_BYTES {
+                worker.name.pop();
+            }
+        }
+        self.impose(&caller, worker)
     }
 }

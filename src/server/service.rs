@@ -234,7 +234,7 @@ impl coordinator_server::Coordinator for Service {
             self.allow(request, Right::Work)?;
         let (mut worker, reports) =
             (rpc::required(worker, "worker")?, rpc::list(reports, MAX_HELD, "reports")?);
-        self.identities.impose(&caller, &mut worker)?;
+        self.identities.impose_on_file(&caller, &mut worker)?;
         self.ration(&caller, &worker, findings(&reports))?;
         let reply =
             self.api.event_loop.request(|ticket| Event::TakeBack(loan, worker, reports, ticket));

@@ -6,6 +6,8 @@ pub(crate) type LoanId = u64;
 /// What has become of the results of a loan that were returned together.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Receipt {
+    /// The name under which they count.
+    pub worker: String,
     /// The results whose claims were still open, and that had not been returned before.
     pub new: u64,
     /// Those that had been returned before.

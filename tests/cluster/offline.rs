@@ -50,14 +50,14 @@ fn a_cut_file_gives_what_it_has_and_is_resumed_and_a_repeated_one_changes_nothin
     }
     assert_eq!(values(&site, &at), [0; 4]);
     assert_eq!(site.record(&format!("jobs list {at}"))["units"], 4);
-    assert!(site.start("db export").ends_with(0).output().contains("search:far"));
+    assert!(site.start("db export").ends_with(0).output().contains("search:offline-far"));
 }
 
 #[test]
-fn shards_from_another_system_are_audited_by_a_connected_worker() {
+fn shards_from_another_system_are_audited_even_if_they_bear_the_name_of_the_only_worker() {
     let site = Site::new();
     let (_server, at) = lending(&site);
-    let _auditor = site.start(&format!("worker --name near {at}"));
+    let _auditor = site.start(&format!("worker --name far {at}"));
     eventually("the worker", || site.record(&format!("status {at}"))["workers"].get(0).cloned());
     work(&site, "--shard 1/2 --out 1.jsonl");
     work(&site, "--shard 2/2 --out 2.jsonl");
@@ -101,4 +101,20 @@ fn files_that_are_stale_changed_or_of_another_kind_are_named_and_lose_nothing() 
     assert_eq!(values(&site, &at), [0; 4]);
     let receipt = site.start(&format!("jobs return results.jsonl {at}")).ends_with(0).output();
     assert!(receipt.contains("4 are stale") && receipt.contains("expired"), "{receipt}");
+}
+
+#[test]
+fn two_runs_never_share_a_file_of_results() {
+    let site = Site::new();
+    let _server = lending(&site);
+    let held = fs::File::create(site.path("results.jsonl")).unwrap();
+    held.lock().unwrap();
+    site.assert_fails("worker --offline loan.jsonl --out results.jsonl", 2, "another run");
+}
+
+#[test]
+fn prove_does_not_wait_for_what_a_coordinator_has_lent() {
+    let site = Site::new();
+    drop(lending(&site));
+    assert_eq!(site.record(&format!("prove {}", game(14)))["value"], 0);
 }

@@ -37,7 +37,7 @@ fn offer(rig: &mut Rig, loan: u64, reports: Vec<Report>) -> Reply {
 
 fn hand_in(rig: &mut Rig, reports: Vec<Report>) -> Receipt {
     match offer(rig, TERMS.loan, reports) {
-        Reply::Returned(receipt) => receipt,
+        Reply::Returned(receipt) => Receipt { worker: String::new(), ..receipt },
         other => panic!("the results got {other:?}"),
     }
 }
@@ -113,6 +113,19 @@ fn a_false_result_is_never_a_fact_and_bars_its_worker() {
     rig.finish(&[2, 3]);
     assert!(matches!(offer(&mut rig, TERMS.loan, vec![falsely(units[0])]), Reply::Banned(_)));
     rig.assert_answers(&exact(units[0].claim.position));
+}
+
+#[test]
+fn a_file_whose_audits_have_begun_is_not_believed_when_its_auditor_has_gone() {
+    let (mut rig, units) = lending(0.0, 2);
+    rig.config.audit = AuditRate::DEFAULT;
+    rig.restart();
+    rig.work(2, Vec::new());
+    assert_eq!(hand_in(&mut rig, vec![falsely(units[0])]).audits, 1);
+    rig.restart();
+    let receipt = hand_in(&mut rig, vec![falsely(units[0]), falsely(units[1])]);
+    assert_eq!((receipt.is_audited, receipt.audits), (true, 2));
+    assert!(units.iter().all(|unit| !rig.is_known(&unit.claim.position)));
 }
 
 #[test]

@@ -100,13 +100,14 @@ async fn deliver(
 ) -> Result<Summary, RpcError> {
     // The audits of the largest earn the credit that spares the rest.
     reports.sort_by_key(|report| Reverse(report.unit.claim.position.empties()));
-    let mut summary = Summary { worker: worker.name.clone(), ..Summary::default() };
+    let mut summary = Summary::default();
     let (mut client, mut has_waited) = (client.clone(), false);
     loop {
         let sent = Vec::from_iter(reports.drain(..reports.len().min(MAX_HELD)));
         let receipt: Receipt = client.take_back(loan, worker, &sent).await?;
         client = client.patient();
         summary = Summary {
+            worker: receipt.worker,
             new: summary.new + receipt.new,
             repeated: summary.repeated + receipt.repeated,
             stale: summary.stale + receipt.stale,
@@ -116,7 +117,6 @@ async fn deliver(
             audited: summary.audited || receipt.is_audited,
             audits: receipt.audits,
             doubted: receipt.audits_doubted,
-            ..summary
         };
         reports.splice(..0, sent.into_iter().filter(|it| receipt.deferred.contains(&it.unit.id)));
         if reports.is_empty() && receipt.audits_moving == 0 {
