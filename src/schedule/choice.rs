@@ -136,12 +136,7 @@ impl StepPlanner {
             let candidates = self.candidates(moves, threshold, overrun, &progress);
             let mut outlooks = Vec::from_iter(candidates.iter().map(|it| it.outlook));
             let outlook = Outlook::of_moves(&mut outlooks);
-            let is_tried = |it: &Candidate| {
-                it.child.hint.is_resumed && parent.hint.chosen == Some(it.prospect.turn)
-            };
-            let (steps, chosen) = match outlooks.iter().any(|outlook| outlook.chance > 0.5)
-                || (super::resume::flag('a') && candidates.iter().any(is_tried))
-            {
+            let (steps, chosen) = match outlooks.iter().any(|outlook| outlook.chance > 0.5) {
                 true => self.one_of(parent, &candidates, threshold),
                 false => (all_of(&candidates, threshold, belief.chance(threshold)), None),
             };
@@ -241,14 +236,6 @@ impl StepPlanner {
                 (was_tried || child.hint.is_split) && child.lookahead(2 - threshold).is_none();
             self.price(candidate, threshold, 0.0) * candidate.discount
                 / if has_start { HEAD_START } else { 1.0 }
-                / if child.hint.is_resumed
-                    && parent.hint.chosen == Some(turn)
-                    && super::resume::flag('l')
-                {
-                    16.0
-                } else {
-                    1.0
-                }
         };
         let mut ranked = Vec::from_iter(candidates.iter().map(|it| (priced(it), it)));
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));

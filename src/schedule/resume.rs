@@ -8,11 +8,6 @@ use crate::{
 };
 
 impl Scheduler {
-    /// Whether it takes up the jobs that earlier runs have left.
-    pub fn resumes_jobs(&self) -> bool {
-        self.settings.resumes_jobs
-    }
-
     /// Has `position` proved move by move, by way of the move that was being `tried` if one suffices.
     pub fn resume(
         &mut self,
@@ -24,20 +19,10 @@ impl Scheduler {
             Err(error) if error.is_contradiction() => return Ok(()),
             info => info?.hint,
         };
-        let mut hint = Hint { chosen: hint.chosen.or(tried), is_resumed: true, ..hint };
-        hint.is_split |= flag('s');
-        if flag('o') {
-            hint.overrun = hint.overrun.max(1);
-        }
-        if flag('b') {
-            hint.estimate = Estimate { best: tried.or(hint.estimate.best), ..hint.estimate };
-        }
-        tracing::debug!("resume {position} {} {tried:?}", position.empties());
+        let estimate = Estimate { best: tried.or(hint.estimate.best), ..hint.estimate };
+        let (chosen, overrun) = (hint.chosen.or(tried), hint.overrun.max(1));
+        let hint = Hint { estimate, chosen, overrun, is_split: true, ..hint };
         txn.set_hint(position, hint);
         self.notice(txn, position)
     }
-}
-
-pub fn flag(c: char) -> bool {
-    std::env::var("V").unwrap_or_default().contains(c)
 }

@@ -131,6 +131,11 @@ impl Scheduler {
         Ok(scheduler)
     }
 
+    /// Whether it takes up the jobs that earlier runs have left.
+    pub fn resumes_jobs(&self) -> bool {
+        self.settings.resumes_jobs
+    }
+
     /// Reads a job from `txn`, in place of what it has of it in memory. Its units stay out.
     pub fn reload(&mut self, txn: &Transaction, id: JobId) -> Result<(), StoreError> {
         let Some(mut record) = txn.job(id)?.filter(|job| !job.state().is_final()) else {

@@ -233,7 +233,7 @@ impl Sizing {
             return None;
         }
         // What a stopped attempt has proved is of use only to the parts.
-        if cost <= target && hint.overrun == 0 && !hint.is_resumed {
+        if cost <= target && hint.overrun == 0 {
             return Some(UnitLimits::to_prove(target));
         }
         let effort = self.scouting(cost, chance, hint);

@@ -23,8 +23,6 @@ pub(crate) struct Hint {
     pub overrun: u64,
     /// Whether it is being proved move by move.
     pub is_split: bool,
-    /// Whether a unit that was lost has left it partly proved.
-    pub is_resumed: bool,
     /// The estimate in discs that follows from those of its moves, once it is split.
     pub minimax: Option<i32>,
     /// The move by which it is being proved, if one should suffice.
@@ -34,18 +32,7 @@ pub(crate) struct Hint {
 impl Hint {
     pub fn new(estimate: Estimate, effort: u64) -> Self {
         let (prediction, is_scouted, overrun, is_split, minimax, chosen) = Default::default();
-        let is_resumed = false;
-        Self {
-            estimate,
-            effort,
-            prediction,
-            is_scouted,
-            overrun,
-            is_split,
-            is_resumed,
-            minimax,
-            chosen,
-        }
+        Self { estimate, effort, prediction, is_scouted, overrun, is_split, minimax, chosen }
     }
 
     /// The best idea of the value.
@@ -74,7 +61,6 @@ impl Hint {
             overrun: self.overrun.max(newer.overrun),
             is_scouted: self.is_scouted || newer.is_scouted,
             is_split: self.is_split || newer.is_split,
-            is_resumed: self.is_resumed || newer.is_resumed,
             minimax: newer.minimax.or(self.minimax),
             chosen: newer.chosen.or(self.chosen),
             ..if newer.effort >= self.effort { newer } else { self }
@@ -102,8 +88,6 @@ struct Record {
     prediction: Option<Prediction>,
     #[prost(uint32, optional, tag = "9")]
     chosen: Option<u32>,
-    #[prost(bool, tag = "10")]
-    is_resumed: bool,
 }
 
 impl Transaction<'_> {
@@ -127,7 +111,6 @@ impl Transaction<'_> {
                 is_scouted,
                 overrun,
                 is_split,
-                is_resumed: record.is_resumed,
                 minimax: record.minimax.map(|discs| discs.clamp(-64, 64)),
                 chosen: record.chosen.map_or(Some(None), decode)?,
             })
@@ -136,17 +119,8 @@ impl Transaction<'_> {
 
     pub fn set_hint(&mut self, position: &Position, hint: Hint) {
         let key = Key::of(position);
-        let Hint {
-            estimate,
-            effort,
-            prediction,
-            is_scouted,
-            overrun,
-            is_split,
-            minimax,
-            chosen,
-            ..
-        } = hint;
+        let Hint { estimate, effort, prediction, is_scouted, overrun, is_split, minimax, chosen } =
+            hint;
         let (discs, best) = (estimate.discs, key.encode_move(estimate.best).into());
         let chosen = chosen.map(|turn| key.encode_move(Some(turn)).into());
         let record = Record {
@@ -159,7 +133,6 @@ impl Transaction<'_> {
             minimax,
             prediction,
             chosen,
-            is_resumed: hint.is_resumed,
         };
         self.write(Table::Hints, key.bytes, record.encode_to_vec());
     }
