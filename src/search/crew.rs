@@ -17,7 +17,7 @@ use super::{
 use crate::{
     eval::{CostModel, Model, Weights},
     game::{Board, Bounds, Goal, Move, Position, Size},
-    kernel::{AnyKernel, Kernel, with_kernel},
+    kernel::{AnyKernel, Kernel, Portable, with_kernel},
     plan::{Graph, Plan},
 };
 
@@ -85,7 +85,8 @@ impl Crew<'_> {
         let team = Team::new(control, limit, self.caches.len().min(useful));
         let board = position.board();
         with_kernel!(self.kernel, kernel => match position.size() {
-            Size::Four => self.lead::<_, 4>(kernel, &team, board, job),
+            // 4x4 takes microseconds with any kernel, and each copy of the search slows the build.
+            Size::Four => self.lead::<_, 4>(Portable, &team, board, job),
             Size::Six => self.lead::<_, 6>(kernel, &team, board, job),
             Size::Eight => self.lead::<_, 8>(kernel, &team, board, job),
         });
