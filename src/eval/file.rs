@@ -41,7 +41,8 @@ pub(crate) trait Model: Pod {
             |(magic, len)| Some((file.strip_prefix(magic)?.strip_prefix(&[size.width()])?, len));
         let (body, len) = layouts.find_map(body).ok_or_else(invalid)?;
         let mut pages = Pages::<Self>::new(1)?;
-        let bytes = bytemuck::bytes_of_mut(&mut pages[0]);
+        // zstd uses whatever room it is given beyond the body for its own work.
+        let bytes = &mut bytemuck::bytes_of_mut(&mut pages[0])[..len];
         if zstd::bulk::decompress_to_buffer(body, bytes)? != len {
             return Err(invalid());
         }

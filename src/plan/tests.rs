@@ -83,7 +83,8 @@ fn recursion(question: Question) -> Outlook {
 fn an_exhaustive_lookahead_backs_up_what_a_plain_recursion_does_with_any_threads() {
     let source = MadeUp::default();
     for (question, threads) in questions().zip([1, 1, 1, 2, 4, 8]) {
-        let graph = Graph::new(1 << 24, threads);
+        // The room for small questions follows the threads, and none may be displaced here.
+        let graph = Graph::new(1 << 26, 256);
         let mut lookahead = Lookahead::new(&graph, Whole(&source));
         let visit = lookahead.visit();
         thread::scope(|scope| {

@@ -148,7 +148,8 @@ fn of_two_entries_whose_scouts_cost_the_same_the_cheaper_is_scouted_first() {
         rig.job(job).job.left().nodes
     };
     let costing = |nodes: std::ops::Range<f64>| {
-        games(1, 30).take(1000).find(|&position| nodes.contains(&predicted(position))).unwrap()
+        let mut positions = (26..36).flat_map(|empties| games(1, empties).take(100));
+        positions.find(|&position| nodes.contains(&predicted(position))).unwrap()
     };
     let (dear, cheap) = (costing(1.2e9..2e9), costing(1.5e8..3e8));
     for positions in [[dear, cheap], [cheap, dear]] {

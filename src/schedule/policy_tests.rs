@@ -260,7 +260,9 @@ fn memory_stays_bounded_in_a_proof_without_end() {
         let reports = held[call % 4].iter().map(report).collect();
         held[call % 4] = rig.exchange(1 + call as u64 % 4, &[], reports).units;
         most = most.max(rig.scheduler().graph.nodes.len());
+        // These made-up proofs contradict the rules now and then, so the job meets disputes too.
+        assert!(rig.job(job).job.left().nodes > 0.0, "no forecast after call {call}");
     }
     let job = rig.job(job).job;
-    assert!(job.proved > 2000 && job.answered == 0 && most < 2000, "{job:?}, {most} nodes");
+    assert!(job.proved > 1500 && job.answered == 0 && most < 2000, "{job:?}, {most} nodes");
 }

@@ -127,7 +127,9 @@ impl ActiveJob {
         *changes = changes.saturating_sub(1);
         let is_resting = *changes > 0 && now < *until;
         let is_answered = self.record.answered == self.record.entries;
-        if !self.is_running() || !is_answered && (is_resting || !self.has_begun()) {
+        // A dispute takes an entry's plan away until it is settled, and the last figure then stands.
+        let has_plan = self.has_begun() && self.steps().next().is_some();
+        if !self.is_running() || !is_answered && (is_resting || !has_plan) {
             return Ok(());
         }
         self.forecaster.trials.review(graph, txn, &mut self.record.measured)?;

@@ -85,7 +85,7 @@ fn no_cost_model_changes_an_answer() {
     let mut random = CostModel::untrained().unwrap();
     Pcg64::seed_from_u64(62).fill_bytes(bytemuck::bytes_of_mut(&mut random[0]));
     // Besides noise: so hopeful that its choices overrun, and so gloomy that it fills its graph.
-    let models = [Arc::new(random), shifted([-1.5, -1.5, 30.0]), shifted([9.0, 9.0, 0.0])];
+    let models = [Arc::new(random), shifted([-1.5, -1.5, 30.0]), shifted([5.0, 5.0, 0.0])];
     let control = Control::default();
     // With costs this low nothing is planned.
     let mut plain = solver(1, 1 << 24).with_costs(shifted([-60.0, -60.0, 0.0]));

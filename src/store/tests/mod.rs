@@ -208,10 +208,11 @@ fn a_damaged_record_is_an_error_and_never_a_value() {
         &[0, 2, 255, 1, 1, 9],
     ];
     for record in records {
-        let tables = MemoryTables::default();
-        let mut txn = Transaction::new(&tables);
-        txn.change(Table::Facts, key::Key::of(&start).bytes, Some(record.to_vec()));
-        assert!(matches!(txn.fact(&start), Err(StoreError::Damaged(_))), "{record:?}");
+        let mut tables = MemoryTables::default();
+        let key = key::Key::of(&start).bytes;
+        tables.update(|txn| txn.change(Table::Facts, key, Some(record.to_vec())));
+        let found = tables.transaction().fact(&start);
+        assert!(matches!(found, Err(StoreError::Damaged(_))), "{record:?}");
     }
 }
 
