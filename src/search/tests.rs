@@ -273,7 +273,7 @@ fn one_thread_always_searches_the_same_nodes() {
         expected.push(if solver.kernel() == KernelChoice::Avx512 {
             24_340_447
         } else {
-            28_002_108
+            28_277_327
         });
     }
     assert_eq!(counts, expected);

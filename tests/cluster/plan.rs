@@ -77,7 +77,7 @@ fn a_pilot_keeps_what_it_proves() {
 #[test]
 fn a_pilot_that_is_killed_goes_on_and_one_that_has_ended_does_not() {
     let site = Site::new();
-    let pilot = "plan start --at-least 0 --pilot --time 1h --sample 4 --threads 1 --hash 1MiB --db pilot.db";
+    let pilot = "plan start --at-least 0 --pilot --time 3m --sample 4 --threads 1 --hash 1MiB --db pilot.db";
     let first = site.start_with(pilot, &[("RUST_LOG", "debug")]);
     eventually("a ply", || first.messages().contains("merged").then_some(()));
     drop(first);

@@ -39,7 +39,8 @@ fn a_signal_ends_a_search_or_a_wait_with_130_and_no_record() {
 fn a_closed_pipe_ends_quietly() {
     let mut child = started(&["solve", "-", "--json"]);
     drop(child.stdout.take());
-    writeln!(child.stdin.as_mut().unwrap(), "{BOARD}\nstart").unwrap();
+    // A process that another test is starting may hold the pipe open for a moment.
+    while writeln!(child.stdin.as_mut().unwrap(), "{BOARD}").is_ok() {}
     let done = child.wait_with_output().unwrap();
     assert_eq!((done.status.code(), done.stderr.len()), (Some(0), 0));
 }
