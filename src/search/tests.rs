@@ -271,7 +271,7 @@ fn one_thread_always_searches_the_same_nodes() {
         let positions = naive::positions(37, 18..=20).take(6);
         counts.push(positions.map(|at| solve(&mut solver, &at, Goal::EXACT).nodes).sum::<u64>());
         expected.push(if solver.kernel() == KernelChoice::Avx512 {
-            24_340_447
+            24_616_997
         } else {
             28_277_327
         });

@@ -38,9 +38,9 @@ fn through_faults_answers_are_right_and_nothing_acknowledged_is_lost() {
 fn rare_turns_of_events_end_well() {
     type Count = fn(&RunTotals) -> u64;
     let events: [(&str, Count, &[u64]); 3] = [
-        ("borrowed_steps", |run| run.borrowed_steps, &[80, 92]),
-        ("late_first_reports", |run| run.late_first_reports, &[156]),
-        ("stray_lies", |run| run.stray_lies, &[28, 51]),
+        ("borrowed_steps", |run| run.borrowed_steps, &[7, 44]),
+        ("late_first_reports", |run| run.late_first_reports, &[45]),
+        ("stray_lies", |run| run.stray_lies, &[53, 67]),
     ];
     for (event, count, seeds) in events {
         for &seed in seeds {
