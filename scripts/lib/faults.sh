@@ -15,7 +15,7 @@ build_network() {
     number=$((number + 1))
     ip netns add "$host" && ip link add "$host" type veth peer name eth0 netns "$host" &&
       ip link set "$host" master switch up && ip -n "$host" link set eth0 up &&
-      ip -n "$host" address add "10.0.0.$number/24" dev eth0 &&
+      ip -n "$host" address add "10.0.0.$number/24" dev eth0 && ip -n "$host" link set lo up &&
       filter "$host" "numgen random mod 2 < 0 drop" "" || return 1
   done
   has_network=1 address=10.0.0.1:7464
