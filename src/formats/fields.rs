@@ -13,7 +13,10 @@ use super::{
 
 /// `text` up to its comment. The mark in a label such as `Game #2:` starts none.
 pub(super) fn uncommented(text: &str) -> &str {
-    let mark = |text: &str| [text.find(['%', '#']), text.find("//")].into_iter().flatten().min();
+    let mark = |text: &str| {
+        let mut marks = memchr::memchr3_iter(b'%', b'#', b'/', text.as_bytes());
+        marks.find(|&at| text.as_bytes()[at] != b'/' || text[at..].starts_with("//"))
+    };
     let Some(at) = mark(text) else { return text };
     let (before, after) = (&text[..at], &text[at + 1..]);
     let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());

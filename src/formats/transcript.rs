@@ -84,7 +84,9 @@ impl Transcript {
     }
 
     fn scan_with(text: &str, has_colours: bool) -> Self {
-        let is_gap = |c: char| c.is_whitespace() || ",;.:()[]|/>→–…、".contains(c);
+        let is_gap = |c: char| {
+            !c.is_ascii_alphanumeric() && (c.is_whitespace() || ",;.:()[]|/>→–…、".contains(c))
+        };
         let mut this = Self::default();
         let mut rest = text.trim_start_matches(is_gap);
         while !rest.is_empty() {

@@ -19,7 +19,7 @@ pub(super) struct Row {
 }
 
 pub(super) fn is_gap(c: char) -> bool {
-    c.is_whitespace() || BARS.contains(&c)
+    !c.is_ascii_alphanumeric() && (c.is_whitespace() || BARS.contains(&c))
 }
 
 /// The first word of `text` and what follows it.
