@@ -125,7 +125,7 @@ async fn deliver(
             if !std::mem::replace(&mut has_waited, true) {
                 tracing::info!(
                     "waiting for other workers to audit {}; if you stop this, run it again",
-                    printable(&worker.name)
+                    printable(&summary.worker)
                 );
             }
             tokio::time::sleep(AUDIT_POLL).await;
