@@ -156,3 +156,12 @@ fn a_peer_that_denies_a_leaf_gets_a_second_opinion() {
         assert!(verdict["error"].as_str().unwrap().contains(words), "{verdict}");
     }
 }
+
+#[test]
+fn the_shipped_proof_shows_a_draw_if_its_leaves_hold() {
+    let proof = concat!(env!("CARGO_MANIFEST_DIR"), "/proofs/draw-32.cert");
+    let done = run(&["verify", proof, "--resolve", "none", "--json"], "");
+    let verdict = &done.records()[0];
+    assert_eq!((done.status, verdict["leaves"].as_u64()), (Some(3), Some(295)));
+    assert_eq!((verdict["lower"].as_i64(), verdict["upper"].as_i64()), (Some(0), Some(0)));
+}
