@@ -79,6 +79,7 @@ pub(crate) struct Outlook {
 
 impl Outlook {
     /// From the mean costs if the answer is yes and if it is no, which are positive.
+    #[cfg(any(test, feature = "cluster"))]
     pub fn new(nodes: [f64; 2], chance: f64, discs: f64) -> Self {
         Self::with_costs(Costs::new(nodes, odds(chance), discs), chance)
     }

@@ -1,5 +1,6 @@
 //! `--coordinator`, for the commands that always ask one.
 
+#[cfg(feature = "cluster")]
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -27,6 +28,7 @@ impl CoordinatorArgs {
 }
 
 /// The `--db` of a command that asks a coordinator unless it is given one.
+#[cfg(feature = "cluster")]
 #[derive(clap::Args)]
 pub struct StoredArgs {
     /// Read this database instead, which needs no coordinator and knows of no workers
@@ -35,6 +37,7 @@ pub struct StoredArgs {
     db: Option<PathBuf>,
 }
 
+#[cfg(feature = "cluster")]
 impl StoredArgs {
     pub fn path(&self) -> Option<&Path> {
         self.db.as_deref()
