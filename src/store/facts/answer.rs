@@ -5,7 +5,7 @@
 //! same way. So they depend on the position alone, and not on how it was reached or who asks.
 
 use super::{
-    fact::{Fact, Record},
+    fact::{Fact, Record, Side},
     key::Key,
     records::{Few, Relative, add_blank},
 };
@@ -15,8 +15,18 @@ use crate::{
     store::{Claim, StoreError, Transaction},
 };
 
+/// Which of the bounds that parents imply are taken in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Implied {
+    All,
+    /// Those on which a job's answer may rest. What a searched lower bound says of its move is left
+    /// out while that bound could rise, since the parent would then keep only the better move.
+    Lasting,
+}
+
 /// All that the database says of one position.
 pub(super) struct Standing {
+    implied: Implied,
     position: Position,
     record: Option<Record>,
     children: Vec<Relative>,
@@ -93,16 +103,33 @@ impl Transaction<'_> {
     /// itself or of a parent.
     pub fn vouched(&self, position: &Position) -> Result<Fact, StoreError> {
         let own = self.fact(position)?.filter(position, |source| !source.is_derived());
-        self.with_parents(position, own, None)
+        self.with_parents(position, own, None, Implied::All)
     }
 
     /// A bound that a source vouches for is given only if what it implies of each move holds up.
     /// That finds the contradictions for which no chain of stored positions exists.
     pub(super) fn standing(&self, position: &Position) -> Result<Standing, StoreError> {
+        self.standing_by(position, Implied::All)
+    }
+
+    pub(super) fn standing_by(
+        &self,
+        position: &Position,
+        implied: Implied,
+    ) -> Result<Standing, StoreError> {
         let (record, children) = (self.record_of(position)?, self.children(position)?);
-        let Gathered { own, fact, is_imported } = self.gather(position, record, &children, None)?;
-        let mut standing =
-            Standing { position: *position, record, children, moves: None, own, fact, is_imported };
+        let Gathered { own, fact, is_imported } =
+            self.gather(position, record, &children, None, implied)?;
+        let mut standing = Standing {
+            implied,
+            position: *position,
+            record,
+            children,
+            moves: None,
+            own,
+            fact,
+            is_imported,
+        };
         if standing.record.is_some_and(|record| record.fact.is_vouched()) {
             standing.moves = Some(self.moves(&mut standing)?);
         }
@@ -122,7 +149,8 @@ impl Transaction<'_> {
             if record.is_some() || !children.is_empty() {
                 add_blank(position, &mut children);
             }
-            moves.push((turn, self.gather(position, record, &children, Some(&parent))?.fact));
+            let after = self.gather(position, record, &children, Some(&parent), of.implied)?;
+            moves.push((turn, after.fact));
         }
         Ok(moves)
     }
@@ -133,6 +161,7 @@ impl Transaction<'_> {
         record: Option<Record>,
         children: &[Relative],
         known_parent: Option<&Relative>,
+        implied: Implied,
     ) -> Result<Gathered, StoreError> {
         let mut own = self.trusted_or_rules(position, record)?;
         let moves = self.trusted_moves(children)?;
@@ -141,7 +170,7 @@ impl Transaction<'_> {
         }
         own =
             Fact::of_moves(position, &moves).and_then(|derived| own.merged(derived)).unwrap_or(own);
-        let fact = self.with_parents(position, own, known_parent)?;
+        let fact = self.with_parents(position, own, known_parent, implied)?;
         let is_imported =
             own.is_imported() || fact.is_imported() || moves.iter().any(|it| it.1.is_imported());
         Ok(Gathered { own, fact, is_imported })
@@ -154,16 +183,21 @@ impl Transaction<'_> {
         position: &Position,
         mut fact: Fact,
         known_parent: Option<&Relative>,
+        wanted: Implied,
     ) -> Result<Fact, StoreError> {
         let mut doubted = Vec::new();
         for parent in &self.parents(position, known_parent)? {
-            let implied = match self.trusted_or_rules(&parent.position, parent.record) {
+            let said = match self.trusted_or_rules(&parent.position, parent.record) {
                 Err(error) if error.is_contradiction() => {
                     doubted.push((*parent, error));
                     continue;
                 }
-                trusted => trusted?.after(&parent.position, parent.turn),
+                trusted => trusted?,
             };
+            let mut implied = said.after(&parent.position, parent.turn);
+            if wanted == Implied::Lasting && said.bounds.value().is_none() && !said.is_imported() {
+                implied = Side::Lower.of(position, implied).unwrap_or(implied);
+            }
             let merged =
                 fact.merged(implied).ok_or_else(|| self.contradiction(position, fact, implied))?;
             // A move is worth more than the same bound without one.

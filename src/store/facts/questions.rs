@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{admit::crossing, key::Key, pack::number_of};
+use super::{admit::crossing, answer::Implied, key::Key, pack::number_of};
 use crate::{
     analysis::{Analysis, Question, analyse},
     game::{Goal, Move, Position},
@@ -34,8 +34,20 @@ impl Transaction<'_> {
 
     /// What the facts say to `problem`, whether or not they settle it.
     pub fn answer(&self, problem: &Problem) -> Result<Analysis, StoreError> {
+        self.answer_by(problem, Implied::All)
+    }
+
+    /// Whether a job may go on counting `problem` as answered.
+    pub(in crate::store) fn stays_answered(&self, problem: &Problem) -> Result<bool, StoreError> {
+        match self.answer_by(problem, Implied::Lasting) {
+            Err(error) if error.is_contradiction() => Ok(false),
+            answer => Ok(answer?.answers(problem.question)),
+        }
+    }
+
+    fn answer_by(&self, problem: &Problem, implied: Implied) -> Result<Analysis, StoreError> {
         let (Problem { position, question }, mut standing) =
-            (problem, self.standing(&problem.position)?);
+            (problem, self.standing_by(&problem.position, implied)?);
         let mut analysis = Analysis::from(standing.solution());
         if question.all_moves {
             let moves = self.moves(&mut standing)?;
@@ -46,7 +58,7 @@ impl Transaction<'_> {
             analysis.moves = Some(moves);
         }
         if question.line {
-            analysis.line = self.line(position)?.0;
+            analysis.line = self.line(position, implied)?.0;
         }
         let mut reached = *position;
         for &turn in analysis.line.iter().flatten() {
@@ -87,7 +99,7 @@ impl Transaction<'_> {
     pub fn open_claims(&mut self, problem: &Problem) -> Result<Vec<Claim>, StoreError> {
         let Problem { position, question: Question { goal, all_moves, line } } = *problem;
         self.derive(&position)?;
-        let mut standing = self.standing(&position)?;
+        let mut standing = self.standing_by(&position, Implied::Lasting)?;
         if all_moves {
             let moves = position.children().zip(self.moves(&mut standing)?);
             let open = moves.filter(|(_, (_, after))| !goal.is_settled_by(-after.bounds));
@@ -100,7 +112,7 @@ impl Transaction<'_> {
         if !line {
             return Ok(Vec::from_iter(standing.open_claim(goal)));
         }
-        match self.line(&position) {
+        match self.line(&position, Implied::Lasting) {
             Err(cause @ StoreError::BrokenLine(_)) => {
                 Err(self.investigate(&position)?.unwrap_or(cause))
             }
@@ -112,9 +124,10 @@ impl Transaction<'_> {
     /// of play from there, and returns that contradiction. A second call changes nothing.
     ///
     /// A reader can be the first to meet one, if the position between its two sides is not stored.
-    /// Two parents that cross at one child have no record to dispute, and stay an error to read.
     pub fn investigate(&mut self, root: &Position) -> Result<Option<StoreError>, StoreError> {
         if let Some(error) = self.open_dispute(root)? {
+            return Ok(Some(error));
+        } else if let Some(error) = self.dispute_parents(root)? {
             return Ok(Some(error));
         }
         let mut line = vec![*root];
@@ -141,11 +154,15 @@ impl Transaction<'_> {
     ///
     /// A whole line may lack the bound of a forced move, without which the positions after it would
     /// not be known exactly when they are asked about on their own.
-    fn line(&self, position: &Position) -> Result<(Option<Vec<Move>>, Option<Claim>), StoreError> {
+    fn line(
+        &self,
+        position: &Position,
+        implied: Implied,
+    ) -> Result<(Option<Vec<Move>>, Option<Claim>), StoreError> {
         let (mut lacking, mut forced) = (None, None);
         let question = Question { goal: Goal::EXACT, all_moves: false, line: true };
         let analysis = analyse(position, question, |&at: &Position, goal| {
-            let solution = self.playable(&at)?;
+            let solution = self.standing_by(&at, implied)?.playable();
             let open = Claim { position: at, goal }.beyond(solution.bounds);
             lacking = lacking.or(open);
             forced = forced.or(open.filter(|_| at.children().nth(1).is_none()));

@@ -4,6 +4,7 @@ use super::{
     facts::{key::Key, parents::all_parents},
     *,
 };
+use crate::analysis::Question;
 
 /// A position with a choice of moves at each of three steps of perfect play, and those steps.
 fn perfect_line() -> [Position; 4] {
@@ -46,6 +47,20 @@ fn a_parent_gives_a_bare_board_the_bounds_that_it_shows_for_the_move() {
         assert_eq!(txn.open_claim(&best, goal).unwrap().unwrap().goal, Goal::at_least(value));
     }
     assert_eq!(txn.open_claim(&best, Goal::at_most(value)).unwrap(), None);
+}
+
+#[test]
+fn a_job_rests_on_a_parents_move_only_if_that_cannot_be_displaced() {
+    let (db, [root, child, ..]) = (Scratch::new(), perfect_line());
+    let (value, exact) = (naive::value(&root), exact_proof(root));
+    let question = Question { goal: Goal::at_least(2 - value), all_moves: false, line: false };
+    let problem = Problem { position: child, question };
+    learn(&db.0, &Proof::new(root, bounds(value, 64), exact.best()).unwrap(), "a").unwrap();
+    assert!(db.0.transaction().answer(&problem).unwrap().answers(question));
+    assert_eq!(db.0.transaction().open_claims(&problem).unwrap().len(), 1);
+    assert!(!db.0.transaction().stays_answered(&problem).unwrap());
+    learn(&db.0, &exact, "a").unwrap();
+    assert!(db.0.transaction().open_claims(&problem).unwrap().is_empty());
 }
 
 #[test]
@@ -102,7 +117,7 @@ fn the_same_crossing_is_disputed_at_once_if_the_upper_bound_comes_last() {
 }
 
 #[test]
-fn two_parents_that_cross_at_one_child_are_both_withheld() {
+fn two_parents_that_cross_at_one_child_are_both_withheld_and_can_be_disputed() {
     let (db, [root, child, ..]) = (Scratch::new(), perfect_line());
     let other = all_parents(&child).into_iter().find(|other| *other != root).unwrap();
     let (turn, _) = other.children().find(|(_, next)| *next == child).unwrap();
@@ -114,6 +129,14 @@ fn two_parents_that_cross_at_one_child_are_both_withheld() {
         assert!(refusal.contains("liar") && refusal.contains("honest"), "{refusal}");
     }
     assert_eq!(db.faults().len(), 2);
+
+    let mut txn = db.0.transaction();
+    assert!(txn.investigate(&child).unwrap().unwrap().is_contradiction());
+    assert!([root, child, other].iter().all(|at| txn.solution(at).is_err()));
+    let dispute = txn.dispute(&root).unwrap().unwrap();
+    assert_eq!(dispute.claim.as_ref().unwrap().worker, "honest");
+    let suspects = txn.uphold(&dispute).unwrap();
+    assert_eq!(Vec::from_iter(suspects.iter().map(|it| &*it.worker)), ["liar"]);
 }
 
 #[test]

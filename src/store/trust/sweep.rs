@@ -132,12 +132,7 @@ impl Sweep {
     ) -> Result<bool, StoreError> {
         if index < job.entries {
             let entry = txn.entry(id, index)?;
-            let keeps_answer = entry.effort.is_none()
-                || match txn.answer(&entry.problem) {
-                    Err(error) if error.is_contradiction() => false,
-                    answer => answer?.answers(entry.problem.question),
-                };
-            if keeps_answer {
+            if entry.effort.is_none() || txn.stays_answered(&entry.problem)? {
                 return Ok(false);
             }
             txn.set_entry(id, index, &Entry { effort: None, ..entry });
