@@ -19,14 +19,14 @@ const WIDTH: f64 = 20.0;
 const WIDTH_MIN: f64 = 16.0;
 
 /// A leaf is predicted to take at most this share of the allowance over the questions at a ply.
-const LEAF_SHARE: f64 = 0.3;
+const LEAF_SHARE: f64 = 1.0;
 
 /// The share of what is left that goes to lookahead, and not to leaves, spread evenly over the plies.
 const PLAN_SHARE: f64 = 0.6;
 
 /// Where the forecast has its whole `SHARE`, one ply's lookahead may take this much of what is left.
-/// It then chooses its first moves as well as the proof will, and those decide most of the cost.
-const PLY_SHARE: f64 = 0.5;
+/// The first moves decide most of the cost.
+const PLY_SHARE: f64 = 0.15;
 
 /// The share that goes to estimating exact values, and the most for one. A single thread does that,
 /// and it only chooses the thresholds.

@@ -14,11 +14,12 @@ use crate::{
     search::{Control, Solver},
 };
 
-/// The nodes of lookahead behind each choice of an expansion.
-const LOOKAHEAD: u64 = 800;
+/// The nodes that take as long as expanding one question. It gets no lookahead, which would not
+/// change the shares.
+const NODES_PER_QUESTION: f64 = 200.0;
 
-/// Two paths need this many moves to meet, so the plies before say nothing.
-const PLIES_MIN: u32 = 3;
+/// Fewer paths have met in the plies before this than in those after, which are all much alike.
+const PLIES_MIN: u32 = 4;
 
 /// Questions that are less likely to be needed than this are left out. They are many and cost little.
 const WEIGHT_MIN: f64 = 0.1;
@@ -33,9 +34,14 @@ impl Sharing {
     }
 
     /// The share of the cost at `empties` that is left once transpositions are proved only once.
-    /// Where that has not been measured, it is all.
+    /// Where that has not been measured, it is the mean of the plies that have been.
     pub fn distinct(&self, empties: u32) -> f64 {
-        self.0.get(&empties).map_or(1.0, |&(sum, count)| sum / f64::from(count))
+        let all = || self.0.values().copied().reduce(|a, b| (a.0 + b.0, a.1 + b.1));
+        self.0
+            .get(&empties)
+            .copied()
+            .or_else(all)
+            .map_or(1.0, |(sum, count)| sum / f64::from(count))
     }
 
     /// Expands the plan below `top` for up to about `nodes`, and returns those that it took.
@@ -43,19 +49,14 @@ impl Sharing {
         let (mut ply, mut spent) =
             (Vec::from_iter(Member::new(Particle { weight: 1.0, ..top }, false)), 0.0);
         for (plies, empties) in (1..).zip((COSTS_MIN..top.position.empties()).rev()) {
-            let needed = ply.len() as f64 * LOOKAHEAD as f64;
+            let needed = ply.len() as f64 * NODES_PER_QUESTION;
             if spent + needed > nodes {
                 break;
             }
             spent += needed;
             let children = ply.iter().flat_map(|Member { particle, .. }| {
                 let Particle { position, threshold, .. } = particle;
-                particle.children(&solver.plan(
-                    position,
-                    *threshold,
-                    LOOKAHEAD,
-                    &Control::default(),
-                ))
+                particle.children(&solver.plan(position, *threshold, 0, &Control::default()))
             });
             let likely = children.filter(|(_, child)| child.weight >= WEIGHT_MIN);
             let separate =

@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use super::{Failures, Plan, back_up, is_likely, is_unlikely};
+use super::{Failures, Plan, back_up, is_clear, is_likely, is_unlikely};
 use crate::game::Position;
 
 /// A chance below this is a rounding error.
@@ -14,7 +14,7 @@ pub(crate) struct Particle {
     pub position: Position,
     /// An even score.
     pub threshold: i32,
-    /// The answer that the sampled proof supposes it to have. At the top that is left to chance.
+    /// The answer that the sampled proof supposes it to have. At the top that is left to its plan.
     pub holds: Option<bool>,
     pub weight: f64,
     /// Its predicted cost, given that answer.
@@ -32,10 +32,14 @@ impl Particle {
     /// If it fails, so does every move. If it holds, each move is weighted by the chance that it is
     /// the first to succeed, and again by the chance that it fails before a later one succeeds. So
     /// a first choice that may be false brings in a share of its repair.
+    ///
+    /// An unlikely answer is not followed, since the search gives up a move long before it has proved
+    /// one. It could cost a thousand times as much as the likely answer, which stands in for it.
     pub fn children(&self, plan: &Plan) -> Vec<(usize, Self)> {
         let chance = back_up(&plan.moves).chance;
         // What the plan rules out is not supposed.
-        let share = match self.holds.filter(|_| 0.0 < chance && chance < 1.0) {
+        let supposed = self.holds.filter(|_| 0.0 < chance && chance < 1.0);
+        let share = match supposed.or(is_clear(chance).then_some(chance > 0.5)) {
             Some(holds) => u8::from(holds).into(),
             None => chance,
         };
@@ -46,12 +50,10 @@ impl Particle {
             let mut fails = 1.0 - scale * (1.0 - failures.chance());
             let position = self.position.play(turn).expect("a plan's moves are legal");
             let [if_yes, if_no] = outlook.by_answer();
-            // The search gives up a move long before it has proved an unlikely answer. So that answer
-            // is not followed, and the other is given the weight of its predicted cost.
             if is_likely(outlook.chance) {
-                (succeeds, fails) = (succeeds + fails * outlook.no_over_yes, 0.0);
+                (succeeds, fails) = (succeeds + fails, 0.0);
             } else if is_unlikely(outlook.chance) {
-                (succeeds, fails) = (0.0, fails + succeeds / outlook.no_over_yes);
+                (succeeds, fails) = (0.0, fails + succeeds);
             }
             for (holds, share, nodes) in [(false, succeeds, if_yes), (true, fails, if_no)] {
                 let (threshold, holds, weight) =
@@ -122,7 +124,21 @@ mod tests {
     use rand_pcg::Pcg64;
 
     use super::*;
-    use crate::game::Size;
+    use crate::{game::Size, plan::Outlook};
+
+    #[test]
+    fn the_unlikely_answer_of_a_clear_question_is_not_followed() {
+        let position = Position::start(Size::Six);
+        let (cheap, dear) = (Outlook::new([1e6; 2], 0.98, 0.0), Outlook::new([1e9; 2], 0.01, 0.0));
+        let turns = position.children().map(|(turn, _)| turn);
+        let moves = Vec::from_iter(turns.zip([cheap, dear, dear, dear]));
+        let plan = Plan { outlook: back_up(&moves), moves, effort: 0 };
+        for holds in [None, Some(true)] {
+            let particle = Particle { position, threshold: 0, holds, weight: 1.0, nodes: 1.0 };
+            let mass: f64 = particle.children(&plan).iter().map(|(_, child)| child.mass()).sum();
+            assert!((1e6..1.01e6).contains(&mass), "{holds:?}: {mass}");
+        }
+    }
 
     #[test]
     fn resampling_keeps_the_mass_and_the_expected_count() {
