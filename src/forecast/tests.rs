@@ -72,14 +72,17 @@ fn a_claim_that_is_asked_twice_is_counted_once_however_it_is_turned() {
 }
 
 #[test]
-fn an_expansion_finds_the_transpositions_of_its_own_plies_and_credits_no_others() {
+fn an_expansion_finds_the_transpositions_of_its_own_plies_and_gives_others_their_mean() {
     let (position, mut sharing) = (Position::start(Size::Eight), sharing::Sharing::new());
     let top = Particle { position, threshold: 20, holds: Some(false), weight: 7.0, nodes: 1e9 };
+    assert_eq!(sharing.distinct(50), 1.0);
     let spent = sharing.measure(&mut Solver::new(&options(1)).unwrap(), top, 1e6);
     let shares = Vec::from_iter((0..60).rev().map(|empties| sharing.distinct(empties)));
     assert!(spent <= 1e6 && shares.iter().all(|share| (0.5..=1.0).contains(share)), "{shares:?}");
     assert!(shares[2..12].iter().any(|&share| share < 0.99), "{shares:?}");
-    assert!(shares[..2].iter().chain(&shares[30..]).all(|&share| share == 1.0), "{shares:?}");
+    let mean = shares[0];
+    assert!(mean < 1.0 && shares[30..].iter().all(|&share| share == mean), "{shares:?}");
+    assert!(shares.iter().any(|&share| share > mean), "{shares:?}");
 }
 
 /// A pilot whose notes are in memory, and which is cut off once it has proved `most` leaves.

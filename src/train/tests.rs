@@ -74,7 +74,11 @@ fn a_round_of_the_cost_model_resumes_to_the_same_file_and_learns() {
     let first_round = || (1, Target::Costs { from: None });
     let (result, fits) = run(first_round(), &whole, 2, usize::MAX);
     result.unwrap();
-    assert!(fits[..2].iter().all(|(_, fit)| fit.after < 0.99 * fit.before), "{fits:?}");
+    // Only the first phase has real labels. Each later one starts from the network that labels it,
+    // so in a round this small it can only be seen to stay close to those.
+    let (first, later) = (&fits[0].1, &fits[1..6]);
+    assert!(first.after < 0.9 * first.before, "{fits:?}");
+    assert!(later.iter().all(|(_, fit)| fit.after < 1.0), "{fits:?}");
     let bytes = std::fs::read(&whole).unwrap();
 
     assert!(matches!(run(first_round(), &resumed, 1, 2).0, Err(TrainError::Stopped)));
