@@ -7,7 +7,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    admit::crossing,
     fact::{Fact, Record, Side, are_twins},
     key::Key,
     records::Relative,
@@ -185,27 +184,6 @@ impl Transaction<'_> {
             }
         }
         Ok(Some(self.contradiction(position, fact, rival)))
-    }
-
-    /// Opens a dispute if workers' bounds of two parents cross at `child`, and returns it.
-    ///
-    /// Neither crosses a record. So the upper bound that one implies is stored for the child, on the
-    /// word of the same worker, and the other parent is then refuted by it. Where a source is no
-    /// worker, nobody could decide that dispute, and the crossing stays an error to read.
-    pub(super) fn dispute_parents(
-        &mut self,
-        child: &Position,
-    ) -> Result<Option<StoreError>, StoreError> {
-        let implied = |parent: &Relative| {
-            parent.fact().after(&parent.position, parent.turn).filter(child, SourceId::is_worker)
-        };
-        let implied = Vec::from_iter(self.parents(child, None)?.iter().map(implied));
-        let is_crossed =
-            |cap: &&Fact| implied.iter().any(|it| it.bounds.lower() > cap.bounds.upper());
-        match implied.iter().find(is_crossed).and_then(|&cap| Side::Upper.of(child, cap)) {
-            Some(cap) => crossing(self.admit_fact(&Key::of(child), cap)),
-            None => Ok(None),
-        }
     }
 
     /// Stores what the children say beside a fact that it crosses. Returns the record.

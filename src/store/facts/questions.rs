@@ -124,10 +124,10 @@ impl Transaction<'_> {
     /// of play from there, and returns that contradiction. A second call changes nothing.
     ///
     /// A reader can be the first to meet one, if the position between its two sides is not stored.
+    /// Two parents that cross at one child have no record to dispute, and stay an error to read.
+    /// Storing what one implies would make a record, but that would outlive the parent's revocation.
     pub fn investigate(&mut self, root: &Position) -> Result<Option<StoreError>, StoreError> {
         if let Some(error) = self.open_dispute(root)? {
-            return Ok(Some(error));
-        } else if let Some(error) = self.dispute_parents(root)? {
             return Ok(Some(error));
         }
         let mut line = vec![*root];

@@ -117,7 +117,7 @@ fn the_same_crossing_is_disputed_at_once_if_the_upper_bound_comes_last() {
 }
 
 #[test]
-fn two_parents_that_cross_at_one_child_are_both_withheld_and_can_be_disputed() {
+fn two_parents_that_cross_at_one_child_are_both_withheld() {
     let (db, [root, child, ..]) = (Scratch::new(), perfect_line());
     let other = all_parents(&child).into_iter().find(|other| *other != root).unwrap();
     let (turn, _) = other.children().find(|(_, next)| *next == child).unwrap();
@@ -131,12 +131,10 @@ fn two_parents_that_cross_at_one_child_are_both_withheld_and_can_be_disputed() {
     assert_eq!(db.faults().len(), 2);
 
     let mut txn = db.0.transaction();
-    assert!(txn.investigate(&child).unwrap().unwrap().is_contradiction());
-    assert!([root, child, other].iter().all(|at| txn.solution(at).is_err()));
-    let dispute = txn.dispute(&root).unwrap().unwrap();
-    assert_eq!(dispute.claim.as_ref().unwrap().worker, "honest");
-    let suspects = txn.uphold(&dispute).unwrap();
-    assert_eq!(Vec::from_iter(suspects.iter().map(|it| &*it.worker)), ["liar"]);
+    txn.investigate(&child).unwrap();
+    txn.revoke_position(&other).unwrap();
+    let value = naive::value(&child);
+    assert_eq!(txn.solution(&child).unwrap().bounds, bounds(value, value));
 }
 
 #[test]
