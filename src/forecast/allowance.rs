@@ -18,9 +18,6 @@ const USUAL_NODES: f64 = 4e8;
 const WIDTH: f64 = 20.0;
 const WIDTH_MIN: f64 = 16.0;
 
-/// A leaf is predicted to take at most this share of the allowance over the questions at a ply.
-const LEAF_SHARE: f64 = 1.0;
-
 /// The share of what is left that goes to lookahead, and not to leaves, spread evenly over the plies.
 const PLAN_SHARE: f64 = 0.6;
 
@@ -134,7 +131,7 @@ impl Allowance {
 
     /// The greatest predicted cost at which a question is solved, and not split.
     pub fn leaf_nodes(&self) -> f64 {
-        LEAF_SHARE * self.left() / self.width as f64
+        self.left() / self.width as f64
     }
 
     /// About how many plies lie between a question of `nodes` and its leaves.
