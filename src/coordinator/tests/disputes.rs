@@ -96,3 +96,26 @@ fn a_move_that_its_child_refutes_is_disputed_when_a_lookup_meets_it() {
     rig.finish(&[2, 3]);
     assert!(rig.is_banned(1) && rig.status().disputes == 0 && rig.is_known(&child));
 }
+
+#[test]
+fn two_parents_that_cross_at_one_child_are_settled_by_proving_it() {
+    let transposing = |root: Position| {
+        let after = |at: Position| at.children().map(|child| child.1).collect::<Vec<_>>();
+        let parents = Vec::from_iter(after(root).into_iter().flat_map(after));
+        let mut pairs = parents.iter().flat_map(|a| parents.iter().map(move |b| (*a, *b)));
+        pairs.find_map(|(a, b)| {
+            let (turn, _) = b.children().find(|(_, child)| a != b && after(a).contains(child))?;
+            Some((a, b, turn))
+        })
+    };
+    for (honest, lying, turn) in games(5, 10).filter_map(transposing).take(4) {
+        let mut rig = rig(0.0, 1e9);
+        rig.leave_with(1, vec![stating(unsolicited(0, lying), value(&honest) + 2, Some(turn))]);
+        rig.leave_with(2, vec![truly(unsolicited(0, honest))]);
+        assert!(rig.transaction().solution(&honest).is_err() && rig.status().disputes == 0);
+        let job = rig.submit(0, [exact(honest)]);
+        rig.finish(&[2, 3, 4]);
+        assert!(rig.is_banned(1) && !rig.is_banned(2) && rig.state(job) == JobState::Done);
+        rig.assert_answers(&exact(honest));
+    }
+}

@@ -185,7 +185,8 @@ impl Transaction<'_> {
         known_parent: Option<&Relative>,
         wanted: Implied,
     ) -> Result<Fact, StoreError> {
-        let mut doubted = Vec::new();
+        // What is not wanted may cross all the same.
+        let (mut doubted, mut all) = (Vec::new(), fact);
         for parent in &self.parents(position, known_parent)? {
             let said = match self.trusted_or_rules(&parent.position, parent.record) {
                 Err(error) if error.is_contradiction() => {
@@ -195,11 +196,11 @@ impl Transaction<'_> {
                 trusted => trusted?,
             };
             let mut implied = said.after(&parent.position, parent.turn);
+            all = all.merged(implied).ok_or_else(|| self.contradiction(position, all, implied))?;
             if wanted == Implied::Lasting && said.bounds.value().is_none() && !said.is_imported() {
                 implied = Side::Lower.of(position, implied).unwrap_or(implied);
             }
-            let merged =
-                fact.merged(implied).ok_or_else(|| self.contradiction(position, fact, implied))?;
+            let merged = fact.merged(implied).expect("looser bounds do not cross");
             // A move is worth more than the same bound without one.
             let keeps_move = fact.best.is_some() && merged.bounds.lower() == fact.bounds.lower();
             fact = Fact::joined(if keeps_move { fact } else { merged }, merged)

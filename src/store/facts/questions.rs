@@ -97,6 +97,32 @@ impl Transaction<'_> {
     ///
     /// What follows for its position from the children is stored on the way.
     pub fn open_claims(&mut self, problem: &Problem) -> Result<Vec<Claim>, StoreError> {
+        self.lacking_claims(problem).or_else(|error| {
+            let claim = error.disputed_position().map(|child| self.claim_between_parents(child));
+            Ok(vec![claim.transpose()?.flatten().ok_or(error)?])
+        })
+    }
+
+    /// The claim on which two parents of `child` disagree, if a worker is one of their sources.
+    ///
+    /// They have no record to dispute. Either answer to the claim crosses one of them, and so opens a
+    /// dispute. A copy of what one implies would too, but it would outlive that one's revocation.
+    fn claim_between_parents(&self, child: Position) -> Result<Option<Claim>, StoreError> {
+        let parents = self.parents(&child, None)?;
+        let implied = parents.iter().map(|it| it.fact().after(&it.position, it.turn));
+        let high = implied.clone().max_by_key(|fact| fact.bounds.lower());
+        let low = implied.min_by_key(|fact| fact.bounds.upper());
+        let Some((high, _)) = high.zip(low).filter(|(high, low)| {
+            high.bounds.lower() > low.bounds.upper()
+                && (high.lower_source.is_worker() || low.upper_source.is_worker())
+        }) else {
+            return Ok(None);
+        };
+        let claim = Claim { position: child, goal: Goal::at_least(high.bounds.lower().discs()) };
+        Ok(self.is_open(claim)?.then_some(claim))
+    }
+
+    fn lacking_claims(&mut self, problem: &Problem) -> Result<Vec<Claim>, StoreError> {
         let Problem { position, question: Question { goal, all_moves, line } } = *problem;
         self.derive(&position)?;
         let mut standing = self.standing_by(&position, Implied::Lasting)?;
@@ -124,8 +150,7 @@ impl Transaction<'_> {
     /// of play from there, and returns that contradiction. A second call changes nothing.
     ///
     /// A reader can be the first to meet one, if the position between its two sides is not stored.
-    /// Two parents that cross at one child have no record to dispute, and stay an error to read.
-    /// Storing what one implies would make a record, but that would outlive the parent's revocation.
+    /// Two parents that cross at one child stay an error to read, until a job has that child proved.
     pub fn investigate(&mut self, root: &Position) -> Result<Option<StoreError>, StoreError> {
         if let Some(error) = self.open_dispute(root)? {
             return Ok(Some(error));

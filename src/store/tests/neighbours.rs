@@ -117,7 +117,7 @@ fn the_same_crossing_is_disputed_at_once_if_the_upper_bound_comes_last() {
 }
 
 #[test]
-fn two_parents_that_cross_at_one_child_are_both_withheld() {
+fn two_parents_that_cross_at_one_child_are_both_withheld_and_a_job_asks_for_the_child() {
     let (db, [root, child, ..]) = (Scratch::new(), perfect_line());
     let other = all_parents(&child).into_iter().find(|other| *other != root).unwrap();
     let (turn, _) = other.children().find(|(_, next)| *next == child).unwrap();
@@ -132,6 +132,10 @@ fn two_parents_that_cross_at_one_child_are_both_withheld() {
 
     let mut txn = db.0.transaction();
     txn.investigate(&child).unwrap();
+    let deciding = Claim { position: child, goal: Goal::at_least(naive::value(&child)) };
+    for position in [root, child, other] {
+        assert_eq!(txn.open_claims(&Problem::lookup(position, false)).unwrap(), [deciding]);
+    }
     txn.revoke_position(&other).unwrap();
     let value = naive::value(&child);
     assert_eq!(txn.solution(&child).unwrap().bounds, bounds(value, value));
