@@ -1,7 +1,7 @@
 //! The one rule that backs up the cost and the chance of a position from those of its moves.
 
 /// The share of their separate costs that moves take when they are searched with one table.
-const SHARED_TABLE: f64 = 0.95;
+pub(crate) const SHARED_TABLE: f64 = 0.95;
 
 /// The nodes that a position takes besides those below its moves.
 const OWN_NODES: f64 = 20.0;

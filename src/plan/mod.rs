@@ -19,6 +19,8 @@ mod sample;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "cluster")]
+pub(crate) use backup::SHARED_TABLE;
 pub(crate) use backup::{Costs, Failures};
 pub(crate) use graph::Graph;
 pub(crate) use lookahead::{Breadth, Lookahead, Source, Visit};

@@ -108,6 +108,23 @@ fn after_a_tenth_the_forecast_has_lost_its_bias_and_its_interval_holds_the_end()
 }
 
 #[test]
+fn only_one_of_the_replies_that_must_all_be_refuted_is_charged_for_a_surprise() {
+    let root = games(LEAF_EMPTIES + 1).find(|at| at.children().count() >= 12).unwrap();
+    let (mut rig, mut problem) = (Rig::new(LEAF), at_least_zero(root));
+    problem.question.goal = Goal::at_least(2);
+    rig.submit(0, [problem]);
+    let mut scouted = report(rig.exchange(1, &[], Vec::new()).units[0], 1.0);
+    for opinion in scouted.opinions.iter_mut().filter(|opinion| opinion.position != root) {
+        let reply = opinion.prediction.as_mut().unwrap();
+        (reply.chance, reply.nodes_if_no) = (0.95, 8.0 * reply.nodes_if_yes);
+    }
+    rig.exchange(1, &[], vec![scouted]);
+    // The sum of the replies' own mean costs would give 1.35.
+    let ratio = rig.job(1).job.left().nodes / cost(&root, 2);
+    assert!((0.9..1.1).contains(&ratio), "{ratio}");
+}
+
+#[test]
 fn probes_go_below_most_replies_where_a_worker_would_stay_below_few() {
     let replies_reached = |sample| {
         let (mut rig, root) = large_job(1.0);

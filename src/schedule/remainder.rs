@@ -14,7 +14,7 @@ use super::{
     step::{NodeAim, PlanStep, StepRole},
 };
 use crate::{
-    plan::{NodeRange, Retry, after_overrun},
+    plan::{NodeRange, Retry, SHARED_TABLE, after_overrun},
     store::{JobId, Moment, StoreError, Transaction},
 };
 
@@ -35,7 +35,7 @@ const LONGEST_GAP: u64 = 6 * 3600 * 1000;
 /// A claim that the plan needs, and has not opened.
 pub(super) struct Unopened {
     aim: NodeAim,
-    /// By the cost model, with its share of the repair of choices above it that may fail.
+    /// Its share of the cost that is backed up to the roots, by the cost model.
     pub nodes: f64,
     /// Those of the part that it is, or whose chosen move it is.
     empties: u32,
@@ -49,6 +49,10 @@ impl Graph {
     }
 
     /// The edge of the plan beneath `roots`, with each claim once.
+    ///
+    /// Each open claim's cost is shared out among its steps. It is more than their sum where a choice
+    /// may need repair, and less where all are needed: each step's own cost includes its unlikely
+    /// answer, and the first of those ends them all.
     pub fn frontier<'a>(&'a self, roots: impl IntoIterator<Item = &'a PlanStep>) -> Vec<Unopened> {
         let mut next = Vec::from_iter(roots.into_iter().map(|step| (step, 1.0, 0)));
         let (mut seen, mut edge) = (FxHashSet::default(), Vec::new());
@@ -62,8 +66,9 @@ impl Graph {
             match pursuit.and_then(|it| it.steps.as_ref().zip(it.standing)) {
                 Some((steps, standing)) => {
                     let needed = steps.iter().filter(|step| step.is_needed());
-                    let repair = standing.left / needed.clone().map(|step| step.cost).sum::<f64>();
-                    next.extend(needed.map(|step| (step, weight * repair.max(1.0), empties)));
+                    let apart = needed.clone().map(|step| step.cost).sum::<f64>();
+                    let weight = weight * standing.left / SHARED_TABLE / apart;
+                    next.extend(needed.map(|step| (step, weight, empties)));
                 }
                 None => edge.push(Unopened { aim, nodes: weight * step.uncorrected, empties }),
             }
