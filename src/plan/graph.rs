@@ -4,7 +4,7 @@
 //! one of least worth in its bucket, and a move keeps its outlook when the node below it is gone.
 
 use std::sync::{
-    Mutex, MutexGuard, OnceLock, PoisonError,
+    Arc, Mutex, MutexGuard, OnceLock, PoisonError,
     atomic::{AtomicU64, Ordering::Relaxed},
 };
 
@@ -41,9 +41,20 @@ struct Bucket {
 /// Buckets that take no memory until they are used, so that a small search starts at once.
 type Part = Box<[OnceLock<Box<Mutex<Bucket>>>]>;
 
+fn part(buckets: u64) -> Part {
+    (0..buckets.max(BUCKETS_MIN)).map(|_| OnceLock::new()).collect()
+}
+
 /// The nodes of a solver's lookahead.
 pub(crate) struct Graph {
     small: Part,
+    common: Arc<Common>,
+    /// The graphs that have that in common.
+    count: u32,
+}
+
+/// What the graphs of several solvers may share.
+struct Common {
     large: Part,
     /// Goes up with each visit and each step.
     clock: AtomicU64,
@@ -52,37 +63,50 @@ pub(crate) struct Graph {
 impl Graph {
     /// An empty graph for `threads`, which will take up to about `bytes`.
     pub fn new(bytes: u64, threads: usize) -> Self {
-        let part = |len: u64| (0..len.max(BUCKETS_MIN)).map(|_| OnceLock::new()).collect();
-        let all = bytes / BUCKET_BYTES;
-        let small = (SMALL_BUCKETS_PER_THREAD * threads as u64).min(all / 2);
-        Self { small: part(small), large: part(all - small), clock: 0.into() }
+        Self::sharing(bytes, threads, 1).next().expect("one was asked for")
+    }
+
+    /// `count` empty graphs for `threads` each, which share their large questions and `bytes`.
+    pub fn sharing(bytes: u64, threads: usize, count: usize) -> impl Iterator<Item = Self> {
+        let (all, count) = (bytes / BUCKET_BYTES, count as u32);
+        let small =
+            (SMALL_BUCKETS_PER_THREAD * threads as u64).min(all / 2 / u64::from(count.max(1)));
+        let common =
+            Arc::new(Common { large: part(all - small * u64::from(count)), clock: 0.into() });
+        (0..count).map(move |_| Self { small: part(small), common: common.clone(), count })
     }
 
     pub fn clear(&mut self) {
-        self.small.iter_mut().chain(&mut self.large).for_each(|bucket| drop(bucket.take()));
-        self.clock = 0.into();
+        let common = Arc::get_mut(&mut self.common).expect("a shared graph is never cleared");
+        self.small.iter_mut().chain(&mut common.large).for_each(|bucket| drop(bucket.take()));
+        common.clock = 0.into();
     }
 
     /// The time of a new visit, after `steps` that have not been counted yet. It wraps.
     pub(super) fn tick(&self, steps: u64) -> u32 {
-        (self.clock.fetch_add(steps + 1, Relaxed) + steps + 1) as u32
+        (self.common.clock.fetch_add(steps + 1, Relaxed) + steps + 1) as u32
     }
 
-    fn part(&self, question: Question) -> &Part {
-        if question.empties() <= SMALL_MAX { &self.small } else { &self.large }
+    /// The part for `question`, and the number of such parts that go by the clock.
+    fn part(&self, question: Question) -> (&Part, u32) {
+        match question.empties() <= SMALL_MAX {
+            true => (&self.small, self.count),
+            false => (&self.common.large, 1),
+        }
     }
 
     /// The nodes like that of `question` that it has room for.
     pub(super) fn capacity(&self, question: Question) -> usize {
-        self.part(question).len() * WAYS
+        self.part(question).0.len() * WAYS
     }
 
     /// Where the node of `question` is, or would be.
     pub(super) fn slot(&self, question: Question) -> Slot<'_> {
-        let (part, hash) = (self.part(question), question.board.mixed(question.pivot as u64));
+        let ((part, parts), hash) =
+            (self.part(question), question.board.mixed(question.pivot as u64));
         let place = ((u128::from(hash) * part.len() as u128) >> 64) as usize;
         let bucket = part[place].get_or_init(Box::default);
-        Slot { question, bucket, hash: hash as u32, lifetime: part.len() as u32 }
+        Slot { question, bucket, hash: hash as u32, lifetime: part.len() as u32 * parts }
     }
 }
 

@@ -1,10 +1,6 @@
 //! Some of a solver's threads, at work on one position.
 
-use std::{
-    ops::RangeInclusive,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
-    thread,
-};
+use std::{ops::RangeInclusive, thread};
 
 use super::{
     Control, Effort, Estimate, Predictor, Solution,
@@ -30,7 +26,6 @@ pub(crate) struct Crew<'a> {
     pub(super) graph: &'a Graph,
     pub(super) weights: Option<&'a Weights>,
     pub(super) costs: Option<&'a CostModel>,
-    pub(super) nodes_this_generation: &'a AtomicU64,
 }
 
 /// What the first thread of a team does while the others help.
@@ -46,15 +41,14 @@ pub(super) enum Job<'a> {
 impl Crew<'_> {
     /// A crew of one for each of its threads, so that each can search a position of its own.
     pub fn split(self) -> Vec<Self> {
-        let Self { kernel, tables, caches, graph, weights, costs, nodes_this_generation } = self;
-        let alone =
-            |caches| Self { kernel, tables, caches, graph, weights, costs, nodes_this_generation };
+        let Self { kernel, tables, caches, graph, weights, costs } = self;
+        let alone = |caches| Self { kernel, tables, caches, graph, weights, costs };
         caches.chunks_mut(1).map(alone).collect()
     }
 
     /// Whether it should be given back, so that the tables can start a new generation.
     pub fn is_due(&self) -> bool {
-        fills(self.tables, self.nodes_this_generation)
+        self.tables.is_due()
     }
 
     /// Searches until `goal` is settled or `control` says to stop.
@@ -90,7 +84,7 @@ impl Crew<'_> {
             Size::Six => self.lead::<_, 6>(kernel, &team, board, job),
             Size::Eight => self.lead::<_, 8>(kernel, &team, board, job),
         });
-        self.nodes_this_generation.fetch_add(team.nodes(), Relaxed);
+        self.tables.count(team.nodes());
         team.nodes()
     }
 
@@ -141,11 +135,6 @@ impl Crew<'_> {
             leader.report_nodes();
         });
     }
-}
-
-/// Whether a generation's `nodes` have stored about a table's worth of positions, which ends it.
-pub(super) fn fills(tables: &Tables, nodes: &AtomicU64) -> bool {
-    nodes.load(Relaxed) / 128 > tables.proofs.capacity()
 }
 
 /// What the table holds about `position`, without a search.

@@ -1,15 +1,10 @@
 //! The solver that users hold: it owns the tables, and lends them to a crew for each search.
 
-use std::{
-    io,
-    num::NonZeroUsize,
-    sync::{Arc, atomic::AtomicU64},
-    thread,
-};
+use std::{io, num::NonZeroUsize, sync::Arc, thread};
 
 use super::{
     Control, Effort, Estimate, Solution,
-    crew::{self, Crew, Job},
+    crew::{Crew, Job},
     selective::CERTAINTY,
     tables::{Cache, Draft, Tables},
 };
@@ -66,14 +61,14 @@ pub enum SolverError {
 /// ```
 pub struct Solver {
     kernel: AnyKernel,
-    tables: Tables,
+    /// Only [`sharing`](Self::sharing) gives them a second owner.
+    tables: Arc<Tables>,
     /// One for each thread, side by side so that they share huge pages.
     caches: Pages<Cache>,
     graph: Graph,
     /// In place of the built-in ones.
     weights: Option<Arc<Pages<Weights>>>,
     costs: Option<Arc<Pages<CostModel>>>,
-    nodes_this_generation: AtomicU64,
 }
 
 impl Solver {
@@ -82,15 +77,33 @@ impl Solver {
     /// # Errors
     /// If the CPU cannot run the kernel, or the tables cannot be allocated.
     pub fn new(options: &SolverOptions) -> Result<Self, SolverError> {
+        let graph = Graph::new(options.hash_bytes / GRAPH_SHARE, options.threads.get());
+        Self::with_memory(options, Tables::new(options.hash_bytes)?.into(), graph)
+    }
+
+    /// `count` solvers with `options` that pool their memory, so that each finds what the others
+    /// have proved and looked at. They cannot check each other, and none may be cleared.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn sharing(options: &SolverOptions, count: usize) -> Result<Vec<Self>, SolverError> {
+        let bytes = options.hash_bytes.saturating_mul(count as u64);
+        let tables = Arc::new(Tables::new(bytes)?);
+        let graphs = Graph::sharing(bytes / GRAPH_SHARE, options.threads.get(), count);
+        graphs.map(|graph| Self::with_memory(options, tables.clone(), graph)).collect()
+    }
+
+    fn with_memory(
+        options: &SolverOptions,
+        tables: Arc<Tables>,
+        graph: Graph,
+    ) -> Result<Self, SolverError> {
         Ok(Self {
             kernel: AnyKernel::new(options.kernel)
                 .ok_or(SolverError::UnsupportedKernel(options.kernel))?,
-            tables: Tables::new(options.hash_bytes)?,
+            tables,
             caches: Pages::new(options.threads.get())?,
-            graph: Graph::new(options.hash_bytes / GRAPH_SHARE, options.threads.get()),
+            graph,
             weights: None,
             costs: None,
-            nodes_this_generation: 0.into(),
         })
     }
 
@@ -125,10 +138,9 @@ impl Solver {
 
     /// Forgets every earlier search.
     pub fn clear(&mut self) {
-        self.tables.clear();
+        Arc::get_mut(&mut self.tables).expect("shared tables are never cleared").clear();
         self.caches.clear();
         self.graph.clear();
-        self.nodes_this_generation = 0.into();
     }
 
     /// Searches until `goal` is settled or `control` says to stop.
@@ -139,7 +151,7 @@ impl Solver {
     /// What the table holds about `position`, without a search.
     #[cfg(any(test, feature = "worker"))]
     pub(crate) fn known(&self, position: &Position) -> Solution {
-        crew::known(&self.tables, position)
+        super::crew::known(&self.tables, position)
     }
 
     /// An opinion of `position` after about `nodes` nodes of search.
@@ -250,10 +262,7 @@ impl Solver {
 
     /// All its threads, ready to search.
     pub(crate) fn crew(&mut self) -> Crew<'_> {
-        if crew::fills(&self.tables, &self.nodes_this_generation) {
-            self.tables.grow_older();
-            self.nodes_this_generation = 0.into();
-        }
+        self.tables.grow_older();
         Crew {
             kernel: self.kernel,
             tables: &self.tables,
@@ -261,7 +270,23 @@ impl Solver {
             graph: &self.graph,
             weights: self.weights.as_ref().map(|own| &own[0]),
             costs: self.costs.as_ref().map(|own| &own[0]),
-            nodes_this_generation: &self.nodes_this_generation,
         }
     }
+}
+
+#[cfg(feature = "cluster")]
+#[test]
+fn solvers_that_share_their_memory_find_each_others_proofs_and_lookahead() {
+    let options =
+        SolverOptions { threads: NonZeroUsize::MIN, hash_bytes: 1 << 22, ..Default::default() };
+    let small = crate::game::naive::positions(1, 16..=16).find(|it| it.size() == Size::Eight);
+    let (small, large) = (small.unwrap(), "f5d6c3d3c4f4f6f3e6e7d7c5".parse().unwrap());
+    let efforts = Solver::sharing(&options, 2).unwrap().into_iter().map(|mut solver| {
+        let control = Control::default();
+        solver.plan(&large, -30, 100_000, &control);
+        (control.nodes(), solver.solve(&small, Goal::EXACT, &Control::default()))
+    });
+    let [(looked, first), (looked_again, second)] = Vec::from_iter(efforts)[..] else { panic!() };
+    assert!(looked > 90_000 && first.nodes > 0 && first.bounds == second.bounds);
+    assert_eq!((looked_again, second.nodes), (0, 0));
 }

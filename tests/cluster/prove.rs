@@ -29,6 +29,14 @@ fn it_agrees_with_solve_on_every_move_and_proves_a_line_that_a_second_run_only_r
 }
 
 #[test]
+fn an_auditor_does_not_find_the_proof_in_a_shared_table() {
+    let audited = format!("prove {} --workers 2 --threads 1 --audit 1", game(16));
+    let record = Site::new().record(&audited);
+    let [proof, all] = ["nodes", "total_nodes"].map(|field| record[field].as_u64().unwrap());
+    assert!(all - proof > proof / 10, "{record}");
+}
+
+#[test]
 fn goals_are_settled_on_every_board_and_bad_entries_keep_their_place() {
     let site = Site::new();
     let lines = [game(14), "f5d6c5f6e7f4g5e6e3", "f5f5", "-----OX--XO----- X", game(15), "a1"];

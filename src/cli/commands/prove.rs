@@ -27,6 +27,7 @@ use crate::{
         },
     },
     rpc::{Address, Client},
+    search::Solver,
     server::{self, GrpcListener, LocalCluster, Role, Server},
     store::{Job, JobState, Store},
     web::Site,
@@ -107,7 +108,12 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         batch.finish(&mut report)?;
         return report.finish();
     };
-    let solvers = (0..workers).map(|_| resources::solver(&options)).collect::<Result<Vec<_>>>()?;
+    // A worker that audits another must not find that one's proof in its table.
+    let solvers = match args.units.audit().needs_two_names() {
+        true => (0..workers).map(|_| Solver::new(&options)).collect(),
+        false => Solver::sharing(&options, workers),
+    };
+    let solvers = solvers.map_err(resources::solver_error)?;
 
     let store = Store::open(&args.database.db)?;
     access.keep_invitations_in(&args.database.db)?;

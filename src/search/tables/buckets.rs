@@ -60,7 +60,7 @@ impl Bucket {
 
 pub(in crate::search) struct Buckets<R> {
     buckets: Pages<Bucket>,
-    generation: u32,
+    generation: AtomicU32,
     record: PhantomData<R>,
 }
 
@@ -68,7 +68,7 @@ impl<R: Record> Buckets<R> {
     /// An empty table of `bytes`, and of one bucket at least.
     pub fn new(bytes: u64) -> io::Result<Self> {
         let len = usize::try_from(bytes / size_of::<Bucket>() as u64).unwrap_or(usize::MAX);
-        Ok(Self { buckets: Pages::new(len.max(1))?, generation: 0, record: PhantomData })
+        Ok(Self { buckets: Pages::new(len.max(1))?, generation: 0.into(), record: PhantomData })
     }
 
     /// The entries that it has room for.
@@ -78,11 +78,11 @@ impl<R: Record> Buckets<R> {
 
     pub fn clear(&mut self) {
         self.buckets.clear();
-        self.generation = 0;
+        self.generation = 0.into();
     }
 
-    pub fn grow_older(&mut self) {
-        self.generation = (self.generation + 1) % GENERATIONS;
+    pub fn grow_older(&self) {
+        self.generation.store((self.generation.load(Relaxed) + 1) % GENERATIONS, Relaxed);
     }
 
     #[inline(always)]
@@ -114,25 +114,26 @@ impl<R: Record> Buckets<R> {
             return;
         }
         fence(Release);
+        let generation = self.generation.load(Relaxed);
         let way = if let Some(way) = bucket.way_of(key) {
             record = R::unpack(bucket.records[way].load(Relaxed)).updated(record);
             way
         } else {
-            let way = self.victim(bucket);
+            let way = Self::victim(bucket, generation);
             bucket.keys[way][0].store(key.words[0], Relaxed);
             bucket.keys[way][1].store(key.words[1], Relaxed);
             way
         };
-        bucket.records[way].store(record.pack() | self.generation << RECORD_BITS, Relaxed);
+        bucket.records[way].store(record.pack() | generation << RECORD_BITS, Relaxed);
         bucket.version.store(version.wrapping_add(2), Release);
     }
 
     #[inline(always)]
-    fn victim(&self, bucket: &Bucket) -> usize {
+    fn victim(bucket: &Bucket, generation: u32) -> usize {
         let mut lowest = u32::MAX;
         for (way, word) in (0..).zip(&bucket.records) {
             let bits = word.load(Relaxed);
-            let age = self.generation.wrapping_sub(bits >> RECORD_BITS) % GENERATIONS;
+            let age = generation.wrapping_sub(bits >> RECORD_BITS) % GENERATIONS;
             let priority = R::unpack(bits).worth() + 4 * (GENERATIONS - age);
             lowest = lowest.min(if bits == 0 { way } else { priority << 2 | way });
         }
@@ -169,7 +170,7 @@ mod tests {
 
     #[test]
     fn the_cheapest_entry_is_replaced_unless_another_is_much_older() {
-        let mut table = Buckets::<u32>::new(0).unwrap();
+        let table = Buckets::<u32>::new(0).unwrap();
         let held =
             |table: &Buckets<u32>| (1..10).filter_map(|n| table.get(&key(n))).collect::<Vec<_>>();
         for n in [5, 2, 7, 3] {
