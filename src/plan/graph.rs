@@ -62,6 +62,7 @@ struct Common {
 
 impl Graph {
     /// An empty graph for `threads`, which will take up to about `bytes`.
+    #[cfg(any(test, feature = "cluster"))]
     pub fn new(bytes: u64, threads: usize) -> Self {
         Self::sharing(bytes, threads, 1).next().expect("one was asked for")
     }

@@ -77,34 +77,23 @@ impl Solver {
     /// # Errors
     /// If the CPU cannot run the kernel, or the tables cannot be allocated.
     pub fn new(options: &SolverOptions) -> Result<Self, SolverError> {
-        let graph = Graph::new(options.hash_bytes / GRAPH_SHARE, options.threads.get());
-        Self::with_memory(options, Tables::new(options.hash_bytes)?.into(), graph)
+        Ok(Self::sharing(options, 1)?.remove(0))
     }
 
     /// `count` solvers with `options` that pool their memory, so that each finds what the others
-    /// have proved and looked at. They cannot check each other, and none may be cleared.
-    #[cfg(feature = "cluster")]
+    /// have proved and looked at. Several cannot check each other, and may not be cleared.
     pub(crate) fn sharing(options: &SolverOptions, count: usize) -> Result<Vec<Self>, SolverError> {
-        let bytes = options.hash_bytes.saturating_mul(count as u64);
+        let kernel =
+            AnyKernel::new(options.kernel).ok_or(SolverError::UnsupportedKernel(options.kernel))?;
+        let (bytes, threads) =
+            (options.hash_bytes.saturating_mul(count as u64), options.threads.get());
+        // The tables come before the graphs, since only they can refuse a size.
         let tables = Arc::new(Tables::new(bytes)?);
-        let graphs = Graph::sharing(bytes / GRAPH_SHARE, options.threads.get(), count);
-        graphs.map(|graph| Self::with_memory(options, tables.clone(), graph)).collect()
-    }
-
-    fn with_memory(
-        options: &SolverOptions,
-        tables: Arc<Tables>,
-        graph: Graph,
-    ) -> Result<Self, SolverError> {
-        Ok(Self {
-            kernel: AnyKernel::new(options.kernel)
-                .ok_or(SolverError::UnsupportedKernel(options.kernel))?,
-            tables,
-            caches: Pages::new(options.threads.get())?,
-            graph,
-            weights: None,
-            costs: None,
-        })
+        let solver = |graph| {
+            let (tables, caches) = (tables.clone(), Pages::new(threads)?);
+            Ok(Self { kernel, tables, caches, graph, weights: None, costs: None })
+        };
+        Graph::sharing(bytes / GRAPH_SHARE, threads, count).map(solver).collect()
     }
 
     /// The same solver with the room for lookahead that one with tables of `hash_bytes` has.
@@ -274,7 +263,12 @@ impl Solver {
     }
 }
 
-#[cfg(feature = "cluster")]
+#[test]
+fn tables_that_no_machine_has_room_for_are_an_error() {
+    let options = SolverOptions { hash_bytes: 1 << 62, ..Default::default() };
+    assert!(matches!(Solver::new(&options), Err(SolverError::OutOfMemory(_))));
+}
+
 #[test]
 fn solvers_that_share_their_memory_find_each_others_proofs_and_lookahead() {
     let options =
