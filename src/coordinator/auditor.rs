@@ -62,8 +62,7 @@ impl Dispatcher {
         mut call: Call,
         now: Duration,
     ) -> Result<bool, StoreError> {
-        let checks = call.held.extract_if(.., |(unit, _)| self.audits.has(unit.id));
-        let checks = Vec::from_iter(checks.map(|(unit, _)| unit));
+        let checks = Vec::from_iter(call.held.extract_if(.., |(unit, _)| self.audits.has(unit.id)));
         let votes = Vec::from_iter(call.reports.extract_if(.., |r| self.audits.has(r.unit.id)));
         let (worker, session) = (&call.worker, call.worker.session);
         let is_issued = |report: &Report| self.scheduler.has_issued(session, &report.unit);
@@ -82,6 +81,7 @@ impl Dispatcher {
             }
         }
         if is_current {
+            self.scheduler.hear_checks(session, &checks, &votes);
             self.audits.reconcile(session, if call.is_leaving { &[] } else { &checks });
         }
         Ok(is_current)

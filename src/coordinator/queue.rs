@@ -112,9 +112,9 @@ impl AuditQueue {
     }
 
     /// Frees the checks that `session` was given and does not list among its `units`.
-    pub fn reconcile(&mut self, session: SessionId, units: &[Unit]) {
+    pub fn reconcile(&mut self, session: SessionId, units: &[(Unit, u64)]) {
         let mut given = self.held.remove(&session).unwrap_or_default();
-        let dropped = given.extract_if(.., |&mut id| units.iter().all(|unit| unit.id != id));
+        let dropped = given.extract_if(.., |&mut id| units.iter().all(|(unit, _)| unit.id != id));
         Vec::from_iter(dropped).into_iter().for_each(|id| self.offer(id));
         if !given.is_empty() {
             self.held.insert(session, given);

@@ -49,6 +49,8 @@ pub(super) struct LeaseHolder {
     pub heard: Duration,
     pub has_left: bool,
     pub leases: BTreeMap<u64, Lease>,
+    /// The checks of audits that it holds, and their nodes so far. They have no leases.
+    checks: BTreeMap<u64, u64>,
     /// The entry of its last unit, and the way from there.
     pub trail: Option<(Owner, Vec<NodeAim>)>,
     units: u64,
@@ -86,10 +88,25 @@ impl LeaseHolder {
         }
         let seconds = now.saturating_sub(self.heard).as_secs_f64();
         let kept = (-seconds / SPEED_MEMORY).exp();
-        self.recent = (self.recent.0 * kept + spent as f64, self.recent.1 * kept + seconds);
-        self.nodes = self.nodes.saturating_add(spent);
+        self.recent = (self.recent.0 * kept, self.recent.1 * kept + seconds);
+        self.spend(spent);
         self.heard = now;
         issued
+    }
+
+    /// Takes in the checks that its latest call has `held` or `finished`.
+    pub fn hear_checks(&mut self, held: &[(Unit, u64)], finished: &[Report]) {
+        let running = held.iter().map(|(unit, nodes)| (unit.id, *nodes));
+        let told = std::mem::replace(&mut self.checks, running.clone().collect());
+        for (id, total) in running.chain(finished.iter().map(|it| (it.unit.id, it.nodes))) {
+            self.spend(total.saturating_sub(told.get(&id).copied().unwrap_or(0)));
+        }
+        self.units += finished.len() as u64;
+    }
+
+    fn spend(&mut self, nodes: u64) {
+        self.recent.0 += nodes as f64;
+        self.nodes = self.nodes.saturating_add(nodes);
     }
 
     /// The unit that it is searching, and its job.
@@ -110,7 +127,7 @@ impl LeaseHolder {
     pub fn status(&self, now: Duration, is_silent: bool) -> WorkerStatus {
         WorkerStatus {
             worker: self.info.clone(),
-            held: self.leases.len() as u64,
+            held: (self.leases.len() + self.checks.len()) as u64,
             units: self.units,
             nodes: self.nodes,
             nodes_per_second: if is_silent { 0 } else { self.speed() },

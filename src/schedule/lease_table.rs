@@ -67,6 +67,11 @@ impl LeaseTable {
         self.workers.get(&session).filter(|worker| !worker.has_left)
     }
 
+    /// The worker, even if it has left.
+    pub fn worker_mut(&mut self, session: SessionId) -> Option<&mut LeaseHolder> {
+        self.workers.get_mut(&session)
+    }
+
     pub fn is_idle(&self, session: SessionId) -> bool {
         self.worker(session).is_some_and(|worker| worker.leases.is_empty())
     }
@@ -178,6 +183,7 @@ impl LeaseTable {
         for session in Vec::from_iter(silent.map(|(&session, _)| session)) {
             let mut worker = self.workers.remove(&session).expect("it was just found");
             self.release(&std::mem::take(&mut worker.leases), true);
+            worker.hear_checks(&[], &[]);
             self.alerts.remove(&session);
             if !worker.has_left {
                 lost.push(worker.info.clone());

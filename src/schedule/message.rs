@@ -99,9 +99,10 @@ impl Status {
         self.jobs.iter().map(JobStatus::allowed).sum()
     }
 
-    /// The time that it takes at that speed, if anything is moving.
+    /// The time that it takes, if anything is moving. Workers that are auditing bring it no nearer.
     pub fn seconds_left(&self) -> Option<f64> {
-        seconds_for(self.left().nodes, self.nodes_per_second())
+        let speeds = self.jobs.iter().map(|job| job.activity.nodes_per_second);
+        seconds_for(self.left().nodes, speeds.fold(0, u64::saturating_add))
     }
 }
 

@@ -3,8 +3,8 @@
 use std::{collections::HashMap, time::Duration};
 
 use super::{
-    Hold, JobActivity, JobStatus, Scheduler, Waiting, WorkerStatus, active_job::ActiveJob,
-    lease_holder::LeaseHolder, message::seconds_for,
+    Hold, JobActivity, JobStatus, Report, Scheduler, SessionId, Unit, Waiting, WorkerStatus,
+    active_job::ActiveJob, lease_holder::LeaseHolder, message::seconds_for,
 };
 use crate::{
     game::Position,
@@ -44,6 +44,13 @@ impl JobStatus {
 }
 
 impl Scheduler {
+    /// Counts a worker's search for audits in its status, after the rest of its call was heard.
+    pub fn hear_checks(&mut self, session: SessionId, held: &[(Unit, u64)], finished: &[Report]) {
+        if let Some(worker) = self.leases.worker_mut(session) {
+            worker.hear_checks(held, finished);
+        }
+    }
+
     /// The moment before which a worker that was last heard is silent.
     fn silent_before(&self) -> Duration {
         self.now.saturating_sub(SILENCE.min(self.settings.lease * 3 / 4))

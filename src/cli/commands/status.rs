@@ -85,7 +85,7 @@ fn as_text(status: &Status) -> String {
         lines.push(format!("To go      {}", rough::nodes(status.left())));
     }
     if status.audits > 0 {
-        lines.push(format!("Audits     {} wait for a worker of another name", status.audits));
+        lines.push(format!("Audits     {} open, each for a worker of another name", status.audits));
     }
     if status.disputes > 0 {
         lines.push(format!("Disputes   {} positions have bounds that cross", status.disputes));

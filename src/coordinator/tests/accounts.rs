@@ -75,6 +75,29 @@ fn a_job_says_why_it_waits() {
 }
 
 #[test]
+fn a_worker_that_audits_is_shown_at_work_but_brings_the_end_no_nearer() {
+    let mut rig = rig(1.0, 1e9);
+    rig.submit(0, games(5, 7).take(1).map(exact));
+    let units = rig.work(1, Vec::new());
+    rig.leave_with(1, all_truly(units));
+    rig.submit(0, [exact(Position::start(Size::Eight))]);
+    let check = rig.work(2, Vec::new())[0];
+    let shown = |rig: &Rig| {
+        let worker = rig.status().workers.remove(0);
+        (worker.held, worker.units, worker.nodes, worker.nodes_per_second)
+    };
+    for nodes in [5000, 10_000] {
+        rig.now += Duration::from_secs(1);
+        rig.heartbeat(2, check, nodes);
+        assert_eq!(shown(&rig), (1, 0, nodes, 5000));
+    }
+    assert!(rig.status().left().nodes > 0.0);
+    assert_eq!(rig.status().seconds_left(), None);
+    rig.work(2, vec![Report { nodes: 12_000, ..truly(check) }]);
+    assert!(matches!(shown(&rig), (0, 1, 12_000, _)));
+}
+
+#[test]
 fn a_killed_worker_is_silent_then_lost_and_counts_once_when_it_is_back() {
     let mut rig = rig(0.0, 1e9);
     rig.submit(0, games(5, 7).take(1).map(exact));
