@@ -12,7 +12,8 @@ use super::node::{Edge, Node, Question};
 
 const WAYS: usize = 4;
 
-/// The bytes of a bucket whose nodes have a usual number of moves.
+/// The nominal bytes of a bucket. Large questions have more moves than this allows for, so a graph
+/// that is full of them takes about twice its nominal size.
 const BUCKET_BYTES: u64 = (size_of::<Mutex<Bucket>>() + WAYS * 4 * size_of::<Edge>()) as u64;
 
 /// Each part of a graph has at least this many buckets, however little memory it is given.
@@ -61,7 +62,7 @@ struct Common {
 }
 
 impl Graph {
-    /// An empty graph for `threads`, which will take up to about `bytes`.
+    /// An empty graph for `threads`, of a nominal size of `bytes`.
     #[cfg(any(test, feature = "cluster"))]
     pub fn new(bytes: u64, threads: usize) -> Self {
         Self::sharing(bytes, threads, 1).next().expect("one was asked for")

@@ -15,7 +15,8 @@ use crate::{
     plan::{Graph, Outlook, Plan},
 };
 
-/// The lookahead's graph may grow to the size of the tables over this.
+/// The nominal size of the lookahead's graph is that of the tables over this. A full one takes
+/// about twice its nominal size.
 const GRAPH_SHARE: u64 = 8;
 
 /// The resources of a [`Solver`]. They change how long an answer takes, never the answer.

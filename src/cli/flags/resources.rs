@@ -41,7 +41,7 @@ pub struct SolverArgs {
     #[arg(long, value_name = "N", env = "OUTFLANK_THREADS", value_parser = parse_threads)]
     pub threads: Option<NonZeroUsize>,
 
-    /// Memory for the table that the threads share [default: 512MiB, or 256MiB for each thread of a larger worker; less on a small machine]
+    /// Memory for the table that the threads share; lookahead takes up to a quarter more [default: 512MiB, or 256MiB for each thread of a larger worker; less on a small machine]
     #[arg(long, value_name = "SIZE", env = "OUTFLANK_HASH", value_parser = parse_bytes)]
     pub hash: Option<u64>,
 
