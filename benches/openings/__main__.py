@@ -1,4 +1,4 @@
-"""The measurements in docs/analysis.md and docs/books.md: python3 benches/openings COMMAND ..."""
+"""The measurements in the analysis, books and runbook pages: python3 benches/openings COMMAND"""
 
 import argparse
 import inspect
@@ -16,6 +16,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     estimates.puzzles,
     levels.ladder,
     levels.against,
+    levels.proof,
     books.six,
     books.eight,
     books.large,
