@@ -106,7 +106,10 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     }
     Interrupt::install()?;
     let deadline = args.time.and_then(|time| Instant::now().checked_add(time));
-    let options = args.solver.options(NonZeroUsize::MIN)?;
+    let options = match args.pilot {
+        true => args.solver.pilot_options()?,
+        false => args.solver.options(NonZeroUsize::MIN)?,
+    };
     let open = if args.pilot { Store::open } else { open::to_read };
     let mut forecaster = Forecaster {
         args,

@@ -20,6 +20,13 @@ const HASH_PER_THREAD: u64 = 256 << 20;
 #[cfg(feature = "cluster")]
 const THREADS_PER_WORKER: usize = 8;
 
+/// The most of the memory that a table may have. A full lookahead graph takes a quarter as much
+/// again, which leaves a sixteenth for everything else.
+const LARGEST_SHARE: f64 = 0.75;
+/// The same for a pilot, which has two graphs.
+#[cfg(feature = "cluster")]
+const LARGEST_PILOT_SHARE: f64 = 0.625;
+
 /// The cores and the bytes of memory that this process may use.
 #[derive(Clone, Copy)]
 pub struct Machine {
@@ -54,13 +61,19 @@ impl SolverArgs {
     /// The options of each of `solvers` solvers that run on this machine at once. By default they
     /// share its cores, and their tables take at most a quarter of its memory.
     pub fn options(&self, solvers: NonZeroUsize) -> Result<SolverOptions> {
-        self.options_on(Machine::this(), solvers, 0)
+        self.options_on(Machine::this(), solvers, 0, LARGEST_SHARE)
+    }
+
+    /// As [`options`](Self::options), for the sampler and the prover of a pilot together.
+    #[cfg(feature = "cluster")]
+    pub fn pilot_options(&self) -> Result<SolverOptions> {
+        self.options_on(Machine::this(), NonZeroUsize::MIN, 0, LARGEST_PILOT_SHARE)
     }
 
     /// As [`options`](Self::options), for workers, whose tables grow with their threads.
     #[cfg(feature = "worker")]
     pub fn worker_options(&self, workers: NonZeroUsize) -> Result<SolverOptions> {
-        self.options_on(Machine::this(), workers, HASH_PER_THREAD)
+        self.options_on(Machine::this(), workers, HASH_PER_THREAD, LARGEST_SHARE)
     }
 
     /// The workers that fill `machine`. Unless their threads are given there are two at least, so
@@ -79,6 +92,7 @@ impl SolverArgs {
         Machine { cores, memory }: Machine,
         solvers: NonZeroUsize,
         hash_per_thread: u64,
+        largest_share: f64,
     ) -> Result<SolverOptions> {
         let mut options = SolverOptions::default();
         let cores = NonZeroUsize::new(cores / solvers).unwrap_or(NonZeroUsize::MIN);
@@ -89,10 +103,17 @@ impl SolverArgs {
         let usual = options.hash_bytes.max(hash_per_thread * options.threads.get() as u64);
         options.hash_bytes = self.hash.unwrap_or(usual.min(memory / 4));
         options.kernel = self.kernel;
-        if options.hash_bytes > memory {
-            let (asked, memory) = (ByteSize(options.hash_bytes), ByteSize(memory));
+        let largest = ByteSize((memory as f64 * largest_share) as u64);
+        let (asked, memory) = (ByteSize(options.hash_bytes), ByteSize(memory));
+        if asked > memory {
             let problem = format!("--hash {asked} is more than the {memory} of memory at hand");
             return Err(UsageError(problem).into());
+        }
+        if asked > largest {
+            tracing::warn!(
+                "--hash {asked} leaves no room for lookahead in {memory} of memory, so the table gets {largest}"
+            );
+            options.hash_bytes = largest.0;
         }
         Ok(options)
     }
@@ -142,11 +163,23 @@ fn local_workers_fill_the_machine() {
     let shape = |(cores, gibibytes): (usize, u64)| {
         let machine = Machine { cores, memory: Some(gibibytes << 30) };
         let workers = args.workers_on(machine).try_into().unwrap();
-        let options = args.options_on(machine, workers, HASH_PER_THREAD).unwrap();
+        let options = args.options_on(machine, workers, HASH_PER_THREAD, LARGEST_SHARE).unwrap();
         (workers.get(), options.threads.get(), options.hash_bytes >> 20)
     };
     assert_eq!(
         [(1, 1), (2, 24), (3, 24), (20, 64), (128, 32), (128, 512)].map(shape),
         [(1, 1, 256), (2, 1, 512), (3, 1, 512), (4, 5, 1280), (16, 8, 512), (16, 8, 2048)]
     );
+}
+
+#[test]
+fn a_table_leaves_room_for_lookahead_and_one_beyond_the_memory_is_refused() {
+    let granted = |gibibytes: u64| {
+        let (hash, kernel) = (Some(gibibytes << 30), KernelChoice::default());
+        let (machine, two) = (Machine { cores: 2, memory: Some(32 << 30) }, 2.try_into().unwrap());
+        let options =
+            SolverArgs { threads: None, hash, kernel }.options_on(machine, two, 0, LARGEST_SHARE);
+        options.ok().map(|options| options.hash_bytes >> 30)
+    };
+    assert_eq!([11, 13, 16, 17].map(granted), [Some(11), Some(12), Some(12), None]);
 }
