@@ -24,6 +24,11 @@ impl NodeRange {
         Self { nodes, low: nodes / factor, high: nodes * factor }
     }
 
+    /// The `error` that would give an interval as wide as this one, unless it is empty.
+    pub fn error(self) -> Option<f64> {
+        (self.low > 0.0).then(|| (self.high / self.low).ln() / (2.0 * DEVIATIONS))
+    }
+
     /// Each of the three figures after `change`, which keeps their order.
     #[must_use]
     pub fn map(self, change: impl Fn(f64) -> f64) -> Self {

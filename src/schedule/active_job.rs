@@ -61,7 +61,7 @@ pub(super) struct ActiveJob {
 
 impl ActiveJob {
     pub fn new(id: JobId, record: Job) -> Self {
-        let (next, forecaster) = (record.first_open, Forecaster::new(record.measured.correction));
+        let (next, forecaster) = (record.first_open, Forecaster::new(&record));
         Self { id, next, forecaster, saved: record.clone(), record, ..Self::default() }
     }
 

@@ -85,6 +85,8 @@ pub(super) struct StepPlan {
     pub steps: Vec<PlanStep>,
     /// The nodes that all of it still needs.
     pub nodes: f64,
+    /// The mean nodes of a second threshold that is not planned, but follows if the first surprises.
+    pub sequel: f64,
     /// The first threshold, its outlook as backed up from the moves, and the move that should suffice.
     pub threshold: i32,
     pub outlook: Outlook,
@@ -140,7 +142,7 @@ impl StepPlanner {
                 true => self.one_of(parent, &candidates, threshold),
                 false => (all_of(&candidates, threshold, belief.chance(threshold)), None),
             };
-            StepPlan { steps, nodes: outlook.nodes, threshold, outlook, chosen }
+            StepPlan { steps, nodes: outlook.nodes, sequel: 0.0, threshold, outlook, chosen }
         };
         let mut plan = part(first);
         if let Some(StepPlan { steps, nodes, .. }) = second.map(part) {
@@ -149,6 +151,11 @@ impl StepPlanner {
                 steps.into_iter().map(|step| PlanStep { doubt: step.doubt + doubt, ..step }),
             );
             plan.nodes += nodes;
+        } else {
+            let (open, chance) = (goal.open_thresholds(belief.bounds), plan.outlook.chance);
+            let next = [(first + 2, chance), (first - 2, 1.0 - chance)].into_iter();
+            let next = next.filter(|(threshold, _)| open.contains(threshold));
+            plan.sequel = next.map(|(threshold, chance)| chance * part(threshold).nodes).sum();
         }
         plan
     }

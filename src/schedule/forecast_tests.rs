@@ -125,6 +125,31 @@ fn only_one_of_the_replies_that_must_all_be_refuted_is_charged_for_a_surprise() 
 }
 
 #[test]
+fn a_narrow_win_or_loss_is_also_charged_for_the_chance_of_a_draw() {
+    let root = games(LEAF_EMPTIES + 1).find(|at| outlook(at, 0).discs.abs() < 2.0).unwrap();
+    let forecast = |goal, discs: i32| {
+        let (mut rig, mut problem) = (Rig::new(LEAF), at_least_zero(root));
+        problem.question.goal = goal;
+        rig.submit(0, [problem]);
+        let scouted = report(rig.exchange(1, &[], Vec::new()).units[0], 1.0);
+        let below = root.children().enumerate();
+        let below = below.map(|(place, (_, child))| (child, 4 * place as i32 - discs));
+        let opinions = below.chain([(root, discs)]).map(|(position, discs)| {
+            Opinion::new(position, Estimate { discs, best: None }, 1 << 20)
+        });
+        rig.exchange(1, &[], vec![Report { opinions: opinions.collect(), ..scouted }]);
+        rig.job(1).job.left().nodes
+    };
+    for (discs, threshold, expected) in
+        [(-1, 0, 1.1..2.0), (1, 2, 1.1..2.0), (-20, 0, 0.99..1.05), (20, 2, 0.99..1.05)]
+    {
+        let ratio =
+            forecast(Goal::WIN_DRAW_LOSS, discs) / forecast(Goal::at_least(threshold), discs);
+        assert!(expected.contains(&ratio), "{ratio} at {discs}");
+    }
+}
+
+#[test]
 fn probes_go_below_most_replies_where_a_worker_would_stay_below_few() {
     let replies_reached = |sample| {
         let (mut rig, root) = large_job(1.0);
@@ -152,8 +177,9 @@ fn a_restart_keeps_the_forecast_and_a_reader_of_the_database_sees_the_same() {
 
     rig.restart();
     rig.round(None);
-    let after = rig.job(1).job.left().nodes;
-    assert!((after / before.nodes - 1.0).abs() < 0.05, "{before:?} {after}");
+    let after = rig.job(1).job.left();
+    let changes = [after.nodes / before.nodes, after.low / before.low, after.high / before.high];
+    assert!(changes.iter().all(|it| (it - 1.0).abs() < 0.05), "{before:?} {after:?}");
 }
 
 #[test]

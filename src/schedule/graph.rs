@@ -52,6 +52,8 @@ pub(super) struct Pursuit {
     pub steps: Option<Vec<PlanStep>>,
     /// What those above were last told, if it has ever been open.
     pub standing: Option<WorkState>,
+    /// The [sequel](super::choice::StepPlan::sequel) of its plan, which only the forecast counts.
+    pub sequel: f64,
 }
 
 pub(super) struct GraphNode {
@@ -141,7 +143,13 @@ impl Graph {
         let node = self.node_mut(aim.node);
         match node.pursuit_mut(aim) {
             Some(pursuit) => pursuit.wanted_by += 1,
-            None => node.pursuits.push(Pursuit { aim, wanted_by: 1, steps: None, standing: None }),
+            None => node.pursuits.push(Pursuit {
+                aim,
+                wanted_by: 1,
+                steps: None,
+                standing: None,
+                sequel: 0.0,
+            }),
         }
     }
 

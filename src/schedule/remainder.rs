@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     plan::{NodeRange, Retry, SHARED_TABLE, after_overrun},
-    store::{JobId, Moment, StoreError, Transaction},
+    store::{Job, JobId, Moment, StoreError, Transaction},
 };
 
 /// The standard deviation of the logarithm of the rest that no sample removes. The plan may yet
@@ -52,7 +52,8 @@ impl Graph {
     ///
     /// Each open claim's cost is shared out among its steps. It is more than their sum where a choice
     /// may need repair, and less where all are needed: each step's own cost includes its unlikely
-    /// answer, and the first of those ends them all.
+    /// answer, and the first of those ends them all. A window of which only one threshold is planned
+    /// is on the edge too, with the mean cost of the next.
     pub fn frontier<'a>(&'a self, roots: impl IntoIterator<Item = &'a PlanStep>) -> Vec<Unopened> {
         let mut next = Vec::from_iter(roots.into_iter().map(|step| (step, 1.0, 0)));
         let (mut seen, mut edge) = (FxHashSet::default(), Vec::new());
@@ -63,6 +64,14 @@ impl Graph {
             let empties =
                 if role == StepRole::Part { aim.node.position().empties() } else { above };
             let pursuit = self.nodes[&aim.node].pursuit(aim);
+            if let Some(sequel) = pursuit.map(|it| it.sequel).filter(|&nodes| nodes > 0.0) {
+                let factor = self.planner.model.cost_factor(aim.node.position().size());
+                edge.push(Unopened {
+                    aim,
+                    nodes: weight * sequel / SHARED_TABLE / factor,
+                    empties,
+                });
+            }
             match pursuit.and_then(|it| it.steps.as_ref().zip(it.standing)) {
                 Some((steps, standing)) => {
                     let needed = steps.iter().filter(|step| step.is_needed());
@@ -104,9 +113,9 @@ impl Total {
 #[derive(Default)]
 pub(super) struct Forecaster {
     pub trials: Trials,
-    /// The correction that an earlier run had come to. It holds for the claims which that run
-    /// split, until this one opens them.
-    inherited: Option<f64>,
+    /// The correction that an earlier run had come to, and the error of its forecast. They hold for
+    /// the claims which that run split, until this one opens them.
+    inherited: Option<Ratio>,
     /// The changes to let pass, and the time until which they may.
     rest: (usize, Duration),
     /// The last moment that this run has added to the history.
@@ -114,7 +123,12 @@ pub(super) struct Forecaster {
 }
 
 impl Forecaster {
-    pub fn new(inherited: Option<f64>) -> Self {
+    pub fn new(job: &Job) -> Self {
+        let earlier = job.measured.correction.zip(job.latest.left.error());
+        let inherited = earlier.map(|(mean, error)| Ratio {
+            mean,
+            error: (error.powi(2) - PLAN_ERROR.powi(2)).max(0.0).sqrt(),
+        });
         Self { inherited, ..Self::default() }
     }
 }
@@ -163,14 +177,18 @@ impl ActiveJob {
         let (ratios, mut total) = (Ratios::of(&self.record.measured), Total::default());
         let mut unstarted = 0.0;
         for &Unopened { aim, nodes, empties } in edge {
-            let (node, ratio) = (&graph.nodes[&aim.node], ratios.at(empties));
+            let node = &graph.nodes[&aim.node];
             let is_inherited = node.info.hint.minimax.is_some() && node.backed_up.is_empty();
-            let nodes =
-                nodes * self.forecaster.inherited.filter(|_| is_inherited).unwrap_or(ratio.mean);
+            let (ratio, count) = match self.forecaster.inherited.filter(|_| is_inherited) {
+                // That error has those of the many claims below this one in it already.
+                Some(ratio) => (ratio, f64::INFINITY),
+                None => (ratios.at(empties), 1.0),
+            };
+            let nodes = nodes * ratio.mean;
             unstarted += nodes;
             if leases.holds.get(&aim.node).is_none_or(|held| held.1 != Hold::Audit) {
                 let spent = leases.nodes_at(aim.node) as f64;
-                total.add(after_overrun(nodes - spent, spent, Retry::SameTable), 1.0, ratio);
+                total.add(after_overrun(nodes - spent, spent, Retry::SameTable), count, ratio);
             }
         }
         let predicted = self.steps().map(|step| step.uncorrected).sum::<f64>();

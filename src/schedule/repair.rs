@@ -185,13 +185,14 @@ impl Graph {
     fn adopt(
         &mut self,
         aim: NodeAim,
-        StepPlan { steps, nodes, .. }: StepPlan,
+        StepPlan { steps, nodes, sequel, .. }: StepPlan,
         leases: &LeaseTable,
     ) -> bool {
         // What both plans want is never let go.
         steps.iter().for_each(|step| self.want(step.aim));
         let standing = WorkState { left: nodes, ..self.standing_of_all(&steps, leases) };
         let pursuit = self.node_mut(aim.node).pursuit_mut(aim).expect("the aim is open");
+        pursuit.sequel = sequel;
         let old = pursuit.steps.replace(steps).unwrap_or_default();
         let has_changed =
             old.is_empty() || pursuit.standing.is_none_or(|told| standing.differs_from(told));
