@@ -158,10 +158,12 @@ fn a_peer_that_denies_a_leaf_gets_a_second_opinion() {
 }
 
 #[test]
-fn the_shipped_proof_shows_a_draw_if_its_leaves_hold() {
-    let proof = concat!(env!("CARGO_MANIFEST_DIR"), "/proofs/draw-32.cert");
-    let done = run(&["verify", proof, "--resolve", "none", "--json"], "");
-    let verdict = &done.records()[0];
-    assert_eq!((done.status, verdict["leaves"].as_u64()), (Some(3), Some(295)));
-    assert_eq!((verdict["lower"].as_i64(), verdict["upper"].as_i64()), (Some(0), Some(0)));
+fn the_shipped_proofs_show_a_draw_if_their_leaves_hold() {
+    for (empties, leaves) in [(32, 295), (38, 1072)] {
+        let proof = format!("{}/proofs/draw-{empties}.cert", env!("CARGO_MANIFEST_DIR"));
+        let done = run(&["verify", &proof, "--resolve", "none", "--json"], "");
+        let verdict = &done.records()[0];
+        assert_eq!((done.status, verdict["leaves"].as_u64()), (Some(3), Some(leaves)));
+        assert_eq!((verdict["lower"].as_i64(), verdict["upper"].as_i64()), (Some(0), Some(0)));
+    }
 }
